@@ -1,0 +1,90 @@
+package scan
+
+import (
+	"io"
+
+	"fsu/match"
+	"fsu/scan/walk"
+)
+
+// A Request describes one search.
+type Request struct {
+	// Pattern is what to look for. With none, no file is opened and the sink
+	// gets a File call for each file in scope.
+	Pattern *match.Pattern
+	Scope   walk.Scope
+	Options
+	// Workers is the number of goroutines; zero means one for each processor.
+	Workers int
+	// Convert, if set, may return a stream to search in place of the file at
+	// path, such as its decompressed form, or nil to search the file itself.
+	// It is called from several goroutines. An error from the stream's Close
+	// is reported as a problem with that file.
+	Convert func(path string) (io.ReadCloser, error)
+}
+
+// Options say how each file is searched and what the sink hears of it.
+type Options struct {
+	Detail Detail
+	// Invert selects the lines that do not match.
+	Invert bool
+	// Before and After are the lines of context round each selected line.
+	Before, After int
+	// Passthru reports every line that is not selected as context.
+	Passthru bool
+	// MaxCount, if positive, ends a file after that many selected lines and
+	// the context that follows them.
+	MaxCount int64
+	// StopOnNonMatch ends a file at the first unselected line after a selected one.
+	StopOnNonMatch bool
+	// LineNumbers fills in Line.Number.
+	LineNumbers bool
+	// Matches fills in Line.Matches and File.Matches.
+	Matches bool
+	// Replace, if set, fills in Match.Replacement. It implies Matches.
+	Replace *match.Template
+	// EveryFile reports the files in which nothing was selected too.
+	EveryFile bool
+	// Binary applies to the files that a walk finds, NamedBinary to the files
+	// and streams that are roots.
+	Binary, NamedBinary Binary
+	// KeepBOM searches a byte order mark and what follows it as plain bytes.
+	// Otherwise the mark is dropped and UTF-16 is searched as UTF-8.
+	KeepBOM bool
+	// Decode, if set, turns a file with no byte order mark into UTF-8.
+	Decode func(io.Reader) io.Reader
+}
+
+// Detail is how much a search finds out about each file.
+type Detail uint8
+
+const (
+	// Lines reports each selected line and its context.
+	Lines Detail = iota
+	// Counts reports only the totals of each file.
+	Counts
+	// Presence ends each file at its first selected line, and reports no lines.
+	Presence
+)
+
+// Binary says what a NUL byte in a file means. Each policy depends on the
+// file's bytes alone, never on how they were read.
+type Binary uint8
+
+const (
+	// BinarySkip selects nothing in a file that holds a NUL anywhere.
+	BinarySkip Binary = iota
+	// BinaryStop ends a file before the line that holds its first NUL, or at
+	// its start if that NUL lies within BinaryProbe bytes.
+	BinaryStop
+	// BinaryHide reports lines as BinaryStop does, then goes on counting
+	// without reporting them, taking each NUL for a line end. With the Lines
+	// detail it stops at the first such hidden line.
+	BinaryHide
+	// BinaryAsText gives NUL no meaning.
+	BinaryAsText
+)
+
+// BinaryProbe is the length of the head of a file in which a NUL makes all of
+// it binary. It is the size of ripgrep's first read.
+const BinaryProbe = 64 << 10

@@ -1,0 +1,50 @@
+// Package walk decides which files are in the scope of a search.
+//
+// It offers the steps of a walk (open a root, list a directory, enter a
+// child) and leaves their scheduling to the caller, so that the search and the
+// index share one definition of scope.
+package walk
+
+import (
+	"io"
+	"os"
+
+	"fsu/scan/ignore"
+)
+
+// A Root is a place where a walk starts: a directory, a file or a stream.
+// A root is in scope whatever the rules say.
+type Root struct {
+	// Path names the root, and starts every path reported below it.
+	// Empty stands for the working directory, and adds no prefix.
+	Path string
+	// File, if set, is the root already open, and Path is only a label. The
+	// walk reaches everything through it, which confines a walk that follows
+	// no links. The caller closes it.
+	File *os.File
+	// Abs is the absolute path of File, where the rules above it are found.
+	Abs string
+	// Stream, if set, is searched in place of a file, and Path is only a label.
+	Stream io.Reader
+	// Listed marks a file that an earlier walk found, rather than one that the
+	// user named.
+	Listed bool
+}
+
+// A Scope says which files a search covers.
+type Scope struct {
+	Roots []Root
+	Rules ignore.Config
+	// Follow follows symbolic links below the roots.
+	Follow bool
+	// OneFileSystem stays on the file system of each root.
+	OneFileSystem bool
+	// MaxDepth, if set, is the deepest level in scope; a root's entries are at 1.
+	MaxDepth *int
+	// MaxFileSize, if set, leaves out larger files.
+	MaxFileSize *int64
+	// Skip, if set, leaves out an entry that the rules would keep, and all
+	// below it. It gets the slash-separated path below the root, which it must
+	// not keep, and is called from several goroutines.
+	Skip func(rel string, isDir bool) bool
+}
