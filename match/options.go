@@ -1,0 +1,63 @@
+package match
+
+// Case says how letters of different case compare.
+type Case int
+
+const (
+	// CaseSensitive tells upper from lower case.
+	CaseSensitive Case = iota
+	// CaseInsensitive applies Unicode simple case folding.
+	CaseInsensitive
+	// CaseSmart ignores case if the patterns spell at least one literal
+	// character and none in upper case.
+	CaseSmart
+)
+
+// Options changes what a pattern means. The zero value is ripgrep's default.
+type Options struct {
+	Case Case
+	// Literal takes each pattern as plain bytes.
+	Literal bool
+	// Word keeps matches that have no word character on either side.
+	Word bool
+	// WholeLine keeps matches that run from the start of a line to the end of
+	// one. It overrides Word.
+	WholeLine bool
+	// Multiline lets a match hold line terminators. Without it they are
+	// removed from every class, and a pattern that spells one is an error.
+	// Either way, ^ and $ match at the ends of each line.
+	Multiline bool
+	// DotAll lets . match a newline under Multiline.
+	DotAll bool
+	// CRLF makes ^, $ and . treat "\r\n" as a line ending.
+	CRLF bool
+	// NullData ends lines with NUL instead of a newline.
+	NullData bool
+	// NoUnicode makes classes, word boundaries and case folding ASCII only, and
+	// lets . match any single byte.
+	NoUnicode bool
+	// Backtrack adds look-around and back-references, and gives up the
+	// guarantee of linear time for a time limit: see [Matcher.Err].
+	Backtrack bool
+	// SizeLimit bounds the compiled pattern, in bytes. Zero means
+	// [DefaultSizeLimit].
+	SizeLimit int
+	// CacheLimit bounds each of a Matcher's automaton caches, in bytes. Zero
+	// means [DefaultCacheLimit].
+	CacheLimit int
+}
+
+const (
+	// DefaultSizeLimit admits a list of some hundred thousand words.
+	DefaultSizeLimit = 100 << 20
+	// DefaultCacheLimit holds some ten thousand states. Memory is only taken as
+	// states are needed, and a full cache slows a search but never fails it.
+	DefaultCacheLimit = 16 << 20
+)
+
+func (o Options) terminator() byte {
+	if o.NullData {
+		return 0
+	}
+	return '\n'
+}
