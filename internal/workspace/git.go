@@ -1,0 +1,67 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// InGitDir reports whether some file system would take a component of path for ".git".
+func InGitDir(path string) bool {
+	for name := range strings.FieldsFuncSeq(path, isSlash) {
+		if isDotGit(name) {
+			return true
+		}
+	}
+	return false
+}
+
+func isSlash(r rune) bool { return r == '/' || r == '\\' }
+
+// isDotGit knows the spellings that git itself guards against: any case, the
+// code points that HFS+ ignores, and NTFS's short name, streams and trailing
+// dots and spaces.
+func isDotGit(name string) bool {
+	name = strings.Map(func(r rune) rune {
+		if 0x200c <= r && r <= 0x200f || 0x202a <= r && r <= 0x202e || 0x206a <= r && r <= 0x206f || r == 0xfeff {
+			return -1
+		}
+		return r
+	}, name)
+	name, _, _ = strings.Cut(name, ":")
+	name = strings.TrimRight(name, ". ")
+	return strings.EqualFold(name, ".git") || strings.EqualFold(name, "git~1")
+}
+
+// gitFiles lists what git trusts but is not under a ".git": the user's and the
+// system's configuration, and the repository to which a root's .git points.
+func gitFiles(roots []Root) []string {
+	files := []string{os.Getenv("GIT_CONFIG_GLOBAL"), os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"}
+	if home, err := os.UserHomeDir(); err == nil {
+		files = append(files, filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config", "git"))
+	}
+	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {
+		files = append(files, filepath.Join(config, "git"))
+	}
+	for _, r := range roots {
+		dotGit := filepath.Join(r.Path, ".git")
+		files = append(files, dotGit, gitDirNamedBy(dotGit))
+	}
+	return files
+}
+
+// gitDirNamedBy returns the directory named by a .git that is a file, or "".
+func gitDirNamedBy(dotGit string) string {
+	if info, err := os.Stat(dotGit); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	data, _ := os.ReadFile(dotGit) // What we cannot read, git cannot follow.
+	dir, ok := strings.CutPrefix(strings.TrimSpace(string(data)), "gitdir: ")
+	if !ok {
+		return ""
+	}
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(filepath.Dir(dotGit), dir)
+}

@@ -1,0 +1,72 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/windows"
+)
+
+// maxPath is the longest path that Windows knows, in UTF-16 units.
+const maxPath = 32768
+
+// openNoLinks opens path and then asks what was opened, since Windows has no
+// flag that refuses links and junctions all along a path.
+func openNoLinks(path string) (*os.File, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	final, err := finalPath(windows.Handle(f.Fd()))
+	if err == nil && !strings.EqualFold(final, path) {
+		err = ErrSwapped
+	}
+	if err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func lstatNoLinks(path string) (fs.FileInfo, error) {
+	// While the directory is open, neither it nor any above it can be renamed.
+	dir, err := openNoLinks(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	info, err := os.Lstat(path)
+	return info, errors.Unwrap(err)
+}
+
+// diskSpelling resolves case, short names and junctions.
+func diskSpelling(path string) (string, bool) {
+	name, err := windows.UTF16PtrFromString(path)
+	if err != nil {
+		return "", false
+	}
+	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	h, err := windows.CreateFile(name, 0, shareAll, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+	if err != nil {
+		return "", false
+	}
+	defer windows.CloseHandle(h)
+	final, err := finalPath(h)
+	return final, err == nil
+}
+
+func finalPath(h windows.Handle) (string, error) {
+	buf := make([]uint16, maxPath)
+	n, err := windows.GetFinalPathNameByHandle(h, &buf[0], maxPath, 0)
+	if err != nil {
+		return "", err
+	}
+	path := windows.UTF16ToString(buf[:min(n, maxPath)])
+	if share, ok := strings.CutPrefix(path, `\\?\UNC\`); ok {
+		return `\\` + share, nil
+	}
+	return strings.TrimPrefix(path, `\\?\`), nil
+}

@@ -1,0 +1,164 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// maxLinks bounds the symlinks followed in one path, as Linux does.
+const maxLinks = 40
+
+const separator = string(filepath.Separator)
+
+// Resolve turns a caller's name into a real path that may be used for access.
+// The path need not exist. A symlink in the last place is followed.
+func (w *Workspace) Resolve(name string, access Access) (string, error) {
+	return w.resolve(name, access, true)
+}
+
+// ResolveEntry is Resolve for moving, deleting or describing the directory
+// entry itself: a symlink in the last place is not followed.
+func (w *Workspace) ResolveEntry(name string, access Access) (string, error) {
+	return w.resolve(name, access, false)
+}
+
+func (w *Workspace) resolve(name string, access Access, follow bool) (string, error) {
+	spelled, err := w.Absolute(name)
+	if err != nil {
+		return "", err
+	}
+	path, err := resolve(spelled, follow)
+	// Refusals come first and show only what the caller wrote, so that they
+	// tell nothing of what lies outside.
+	reason := w.refusal(path, access)
+	if clean := filepath.Clean(spelled); reason == nil && clean != path {
+		if w.deny.match(clean) {
+			reason = ErrDenied
+		} else if access != Read && InGitDir(clean) {
+			reason = ErrGit
+		}
+	}
+	if reason != nil {
+		return "", w.refuse(quoteOdd(name), reason)
+	}
+	if err != nil {
+		return "", w.Explain(path, err)
+	}
+	return path, nil
+}
+
+// Absolute converts a caller's name to an absolute native path, without
+// following symlinks or judging it.
+func (w *Workspace) Absolute(name string) (string, error) {
+	if name == "" {
+		return "", &Error{Err: ErrEmpty}
+	}
+	path, err := w.native(name)
+	if err == nil && runtime.GOOS == "windows" {
+		err = checkWindowsNames(path[len(filepath.VolumeName(path)):])
+	}
+	switch {
+	case err != nil:
+		return "", &Error{Path: quoteOdd(name), Err: err}
+	case filepath.IsAbs(path):
+		// Merely looking at a network path makes Windows log in to that host.
+		if volume := filepath.VolumeName(path); len(volume) > len("C:") && !w.onVolume(volume) {
+			return "", w.refuse(quoteOdd(name), ErrOutside)
+		}
+		return path, nil
+	case w.base == "":
+		return "", w.refuse(quoteOdd(name), ErrOutside)
+	case os.IsPathSeparator(path[0]):
+		return filepath.VolumeName(w.base) + path, nil
+	}
+	// Not filepath.Join: ".." after a symlink leaves the link's target.
+	return w.base + separator + path, nil
+}
+
+func (w *Workspace) onVolume(volume string) bool {
+	for _, r := range w.roots {
+		if strings.EqualFold(filepath.VolumeName(r.Path), volume) {
+			return true
+		}
+	}
+	return w.unconfined
+}
+
+// Real returns the real path of a native name, which need not exist. It
+// confines nothing.
+func Real(name string) (string, error) {
+	abs, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return resolve(abs, true)
+}
+
+// resolve follows the symlinks in an absolute path, dangling ones included.
+// Unlike filepath.EvalSymlinks it accepts a missing tail, and on failure it
+// still returns its best idea of the path.
+func resolve(abs string, follow bool) (string, error) {
+	done, todo := splitTop(abs)
+	var failure error
+	for links := 0; todo != ""; {
+		var name string
+		name, todo, _ = strings.Cut(todo, separator)
+		todo = strings.TrimLeft(todo, separator)
+		next := filepath.Join(done, name)
+		if failure != nil || todo == "" && !follow {
+			done = next
+			continue
+		}
+		target, err := linkTarget(next)
+		switch {
+		case target == "":
+			done, failure = next, err
+		case links == maxLinks:
+			done, failure = next, errors.New("too many levels of symbolic links")
+		default:
+			links++
+			if filepath.IsAbs(target) {
+				done, target = splitTop(target)
+			}
+			todo = target + separator + todo
+		}
+	}
+	if !follow && done != filepath.Dir(done) {
+		return filepath.Join(onDisk(filepath.Dir(done)), filepath.Base(done)), failure
+	}
+	return onDisk(done), failure
+}
+
+// splitTop splits an absolute path into the top of its volume and the rest.
+func splitTop(abs string) (top, rest string) {
+	abs = filepath.FromSlash(abs)
+	volume := filepath.VolumeName(abs)
+	return volume + separator, abs[len(volume):]
+}
+
+// linkTarget returns "" if path is missing or is not a symlink.
+func linkTarget(path string) (string, error) {
+	info, err := os.Lstat(path)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return os.Readlink(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return "", err
+}
+
+// onDisk gives the part of path that exists the spelling that it has on disk.
+func onDisk(path string) string {
+	if spelled, ok := diskSpelling(path); ok {
+		return spelled
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(onDisk(parent), filepath.Base(path))
+	}
+	return path
+}
