@@ -1,0 +1,250 @@
+package ignore
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Dir holds the rules in force in one directory.
+type Dir struct {
+	filter   *Filter
+	parent   *Dir   // nil for the topmost directory whose rules are read
+	name     string // the absolute path if there is no parent
+	depth    int
+	rules    cursors
+	globs    cursors
+	inputs   []string
+	gitRules bool // .gitignore counts here
+	gitFold  bool // the repository sets core.ignoreCase
+}
+
+// ignoreFiles are the files that any directory may hold.
+var ignoreFiles = [...]struct {
+	name   string
+	marker Markers
+	source source
+}{
+	{".gitignore", markGitignore, fromGitignore},
+	{".ignore", markIgnore, fromIgnore},
+	{".rgignore", markRgignore, fromRgignore},
+}
+
+// Child returns the state of d's subdirectory name, which is yet to be loaded.
+// It is safe for concurrent use after [Dir.Load], and does not keep name.
+func (d *Dir) Child(name string) *Dir {
+	return &Dir{
+		filter: d.filter, parent: d, name: strings.Clone(name), depth: d.depth + 1,
+		rules: d.rules.descend(name), globs: d.globs.descend(name),
+		gitRules: d.gitRules, gitFold: d.gitFold,
+	}
+}
+
+// Load adds the directory's own rules. Call it once on each Dir, a start too,
+// before Decide or Child. has tells what the listing held, and read returns the
+// contents of a file in it. The errors are warnings: d is usable after them.
+func (d *Dir) Load(has Markers, read func(name string) ([]byte, error)) []error {
+	if has == 0 {
+		return nil
+	}
+	var errs []error
+	if has&markRepository != 0 && !d.filter.cfg.NoVCS {
+		errs = d.enterRepository(!d.filter.cfg.NoExclude)
+	}
+	for _, file := range ignoreFiles {
+		if has&file.marker != 0 && d.reads(file.source) {
+			data, err := read(file.name)
+			errs = append(errs, d.addRules(file.source, filepath.Join(d.path(), file.name), data, err)...)
+		}
+	}
+	return errs
+}
+
+// Inputs returns the files outside the walked listings that d's own rules were
+// read from, or would be if they existed. While none of them changes, appears
+// or goes, and the directory's own ignore files stay the same, so do its rules.
+// It is complete after [Dir.Load].
+func (d *Dir) Inputs() []string { return d.inputs }
+
+func (d *Dir) path() string {
+	if d.parent == nil {
+		return d.name
+	}
+	return filepath.Join(d.parent.path(), d.name)
+}
+
+func (d *Dir) reads(s source) bool {
+	cfg := &d.filter.cfg
+	switch s {
+	case fromGitignore:
+		return d.gitRules && !cfg.NoVCS
+	case fromRgignore:
+		return !cfg.NoDot && !cfg.NoRgignore
+	default:
+		return !cfg.NoDot
+	}
+}
+
+// addRules adds the outcome of reading an ignore file.
+func (d *Dir) addRules(s source, path string, data []byte, err error) []error {
+	if isAbsent(err) {
+		return nil
+	} else if err != nil {
+		return []error{err}
+	}
+	root, errs := parseRules(path, data, syntax{git: s.isGit(), fold: d.filter.cfg.FoldCase || s.isGit() && d.gitFold})
+	d.rules = d.rules.with(root, rankOf(s, d.depth))
+	return errs
+}
+
+// readInput reads a file outside the walked listings, and notes it.
+func (d *Dir) readInput(path string) ([]byte, error) {
+	d.inputs = append(d.inputs, path)
+	return readRegular(path)
+}
+
+func (d *Dir) addInput(s source, path string) []error {
+	data, err := d.readInput(path)
+	return d.addRules(s, path, data, err)
+}
+
+// enterRepository makes d the top of a repository, which git's rules from
+// further up do not reach into.
+func (d *Dir) enterRepository(withExclude bool) []error {
+	d.gitRules = true
+	d.rules = slices.DeleteFunc(slices.Clone(d.rules), func(c cursor) bool {
+		s := c.rank.source()
+		return s == fromGlobal || s.isGit() && !d.filter.cfg.NoRequireGit
+	})
+	repo := findRepository(d.path(), d.readInput)
+	errs := d.addGlobal(repo)
+	if withExclude {
+		errs = append(errs, d.addInput(fromExclude, filepath.Join(repo.commonDir, "info", "exclude"))...)
+	}
+	return errs
+}
+
+// addGlobal applies git's configuration as it stands in repo, which may be zero.
+func (d *Dir) addGlobal(repo repository) []error {
+	config := loadGitConfig(repo, d.readInput)
+	d.gitFold = config.ignoreCase
+	if d.filter.cfg.NoGlobal || config.excludesFile == "" {
+		return nil
+	}
+	return d.addInput(fromGlobal, resolve(d.path(), config.excludesFile))
+}
+
+// Start returns the state of a directory where a walk begins, with the rules
+// that reach it from above. It is yet to be loaded. The errors are warnings.
+// The directory itself is not judged: what the user names is searched.
+func (f *Filter) Start(absDir string) (*Dir, []error) {
+	absDir = filepath.Clean(absDir)
+	errs := slices.Clone(f.fileErrs)
+	levels, inputs := f.levelsAbove(absDir)
+	d := &Dir{filter: f, name: levels[0].path, gitRules: f.cfg.NoRequireGit || f.cfg.Ceiling != ""}
+	if f.cfg.NoRequireGit && !f.cfg.NoVCS {
+		errs = append(errs, d.addGlobal(repository{})...)
+	}
+	for i, above := range levels[:len(levels)-1] {
+		errs = append(errs, d.loadAbove(above)...)
+		inputs = append(inputs, d.inputs...)
+		d = d.Child(filepath.Base(levels[i+1].path))
+	}
+	d.inputs = append(inputs, d.inputs...)
+	f.addFlagRules(d, absDir)
+	return d, errs
+}
+
+// A level is the start or a directory above it.
+type level struct {
+	path         string
+	isRepository bool
+}
+
+// levelsAbove lists the directories whose rules can reach start, from the
+// topmost down to start itself, and the paths that it probed for repositories.
+func (f *Filter) levelsAbove(start string) (levels []level, probed []string) {
+	if f.cfg.NoVCS && f.cfg.NoDot {
+		return []level{{path: start}}, nil
+	}
+	confined := f.cfg.Ceiling != ""
+	for path := physical(start); ; path = filepath.Dir(path) {
+		here := level{path: path}
+		// Without a ceiling, the start's own listing tells soon enough.
+		if confined || len(levels) > 0 && !f.cfg.NoVCS {
+			git, jj := filepath.Join(path, ".git"), filepath.Join(path, ".jj")
+			here.isRepository = exists(git) || exists(jj)
+			if len(levels) > 0 {
+				probed = append(probed, git, jj)
+			}
+		}
+		levels = append(levels, here)
+		if confined && here.isRepository {
+			break
+		}
+		if filepath.Dir(path) == path {
+			if confined {
+				ceiling := physical(f.cfg.Ceiling)
+				levels = levels[:1+max(0, slices.IndexFunc(levels, func(l level) bool { return l.path == ceiling }))]
+			}
+			break
+		}
+	}
+	slices.Reverse(levels)
+	return levels, probed
+}
+
+// loadAbove is Load for a directory that is not listed.
+func (d *Dir) loadAbove(l level) []error {
+	cfg := &d.filter.cfg
+	var errs []error
+	if l.isRepository && !cfg.NoVCS {
+		errs = d.enterRepository(!cfg.NoExclude && !cfg.NoParent)
+	}
+	for _, file := range ignoreFiles {
+		if !cfg.NoParent && d.reads(file.source) {
+			errs = append(errs, d.addInput(file.source, filepath.Join(l.path, file.name))...)
+		}
+	}
+	return errs
+}
+
+// addFlagRules brings the globs and the extra ignore files from the working
+// directory to the start. A start outside it is matched by its absolute path.
+func (f *Filter) addFlagRules(d *Dir, start string) {
+	if f.globs.root == nil && len(f.cfg.Files) == 0 {
+		return
+	}
+	var files cursors
+	for i, root := range f.files {
+		files = files.with(root, rankOf(fromFlag, i))
+	}
+	d.globs = d.globs.with(f.globs.root, 0)
+	way, err := filepath.Rel(f.cfg.Dir, start)
+	if err != nil || !filepath.IsLocal(way) {
+		way = start
+	}
+	if f.cfg.Dir != "" && way != "." {
+		for name := range strings.SplitSeq(way, string(filepath.Separator)) {
+			files, d.globs = files.descend(name), d.globs.descend(name)
+		}
+	}
+	d.rules = slices.Concat(d.rules, files)
+	for _, path := range f.cfg.Files {
+		d.inputs = append(d.inputs, f.abs(path))
+	}
+}
+
+// physical resolves symlinks, as git does before it looks for a repository.
+func physical(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Clean(path)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -1,0 +1,72 @@
+package ignore
+
+import "strings"
+
+// A PathGlob is a compiled set of globs over slash-separated relative paths.
+// It is safe for concurrent use. The nil PathGlob matches nothing.
+//
+// A glob with no slash, or only a final one, matches a name at any depth; any
+// other is anchored at the start of the path. A final slash matches only
+// directories. * and ? stay within a name, ** spans directories, and [a-z],
+// [!a-z], {a,b} and \ mean what they do in a shell.
+type PathGlob struct {
+	top  cursors
+	fold bool
+}
+
+// CompileGlobs returns a matcher for paths that match any of the patterns.
+func CompileGlobs(patterns []string, foldCase bool) (*PathGlob, error) {
+	var list ruleList
+	for _, original := range patterns {
+		pattern, flags := original, rule(0)
+		if foldCase {
+			pattern = strings.ToLower(pattern)
+		}
+		if rest, ok := strings.CutSuffix(pattern, "/"); ok {
+			pattern, flags = rest, dirOnly
+		}
+		body := strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+		globs, err := parseGlob(body, syntax{strict: true, runes: true, fold: foldCase})
+		if err != nil {
+			return nil, globError(original, err)
+		}
+		for i, glob := range globs {
+			list.addGlobs(globs[i:i+1], len(glob) > 1 || body != pattern, flags)
+		}
+	}
+	return &PathGlob{cursors{}.with(list.root, 0), foldCase}, nil
+}
+
+// Match reports whether path itself matches.
+func (g *PathGlob) Match(path string, isDir bool) bool {
+	return g != nil && g.top.matchPath(g.normal(path), isDir, false)
+}
+
+// Covers reports whether path, or a directory that it lies in, matches.
+func (g *PathGlob) Covers(path string, isDir bool) bool {
+	return g != nil && g.top.matchPath(g.normal(path), isDir, true)
+}
+
+// normal folds the letters that segments do not fold themselves.
+func (g *PathGlob) normal(path string) string {
+	for i := 0; g.fold && i < len(path); i++ {
+		if path[i] >= 0x80 {
+			return strings.ToLower(path)
+		}
+	}
+	return path
+}
+
+func (cs cursors) matchPath(path string, isDir, orParent bool) bool {
+	for len(cs) > 0 {
+		name, rest, more := strings.Cut(path, "/")
+		if !more {
+			return cs.match(name, isDir) != 0
+		}
+		if orParent && cs.match(name, true) != 0 {
+			return true
+		}
+		cs, path = cs.descend(name), rest
+	}
+	return false
+}

@@ -1,0 +1,146 @@
+package ignore
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+	"unicode"
+)
+
+// maxFileSize is the largest ignore or configuration file that is read. Git
+// draws the same line for its ignore files.
+const maxFileSize = 100 << 20
+
+const utf8BOM = "\xef\xbb\xbf"
+
+// A source is a kind of ignore file. A greater one overrides a lesser.
+type source uint8
+
+const (
+	fromFlag source = iota
+	fromGlobal
+	fromExclude
+	fromGitignore
+	fromIgnore
+	fromRgignore
+)
+
+func (s source) isGit() bool { return fromGlobal <= s && s <= fromGitignore }
+
+// A RuleError reports an ignore file, or a line of one, that could not be
+// understood. All other rules still apply.
+type RuleError struct {
+	Path string
+	Line int // 0 if the whole file is meant
+	Err  error
+}
+
+// Error names the file, the line and the cause.
+func (e *RuleError) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.Path, e.Err)
+	}
+	return fmt.Sprintf("%s: line %d: %v", e.Path, e.Line, e.Err)
+}
+
+// Unwrap returns the cause.
+func (e *RuleError) Unwrap() error { return e.Err }
+
+var errUTF16 = errors.New("saved as UTF-16, in which git finds no rules; save it as UTF-8")
+
+// A ruleList compiles lines in gitignore format, in order.
+type ruleList struct {
+	root        *node // nil while empty
+	latest      rule
+	hasPositive bool
+}
+
+// parseRules compiles an ignore file. Its tree is nil if it holds no rule.
+func parseRules(path string, data []byte, syn syntax) (*node, []error) {
+	text := strings.TrimPrefix(string(data), utf8BOM)
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+		return nil, []error{&RuleError{Path: path, Err: errUTF16}}
+	}
+	var list ruleList
+	var errs []error
+	number := 0
+	for line := range strings.SplitSeq(text, "\n") {
+		number++
+		// To git, a malformed rule is no error: it matches nothing.
+		if err := list.add(strings.TrimSuffix(line, "\r"), syn); err != nil && !syn.git {
+			errs = append(errs, &RuleError{Path: path, Line: number, Err: err})
+		}
+	}
+	return list.root, errs
+}
+
+func (l *ruleList) add(line string, syn syntax) error {
+	pattern := trimTrailingSpace(line, syn)
+	if pattern == "" || pattern[0] == '#' {
+		return nil
+	}
+	var flags rule
+	if rest, ok := strings.CutPrefix(pattern, "!"); ok {
+		pattern, flags = rest, negated
+	}
+	if rest, ok := strings.CutSuffix(pattern, "/"); ok {
+		pattern, flags = rest, flags|dirOnly
+	}
+	globs, err := parseGlob(strings.TrimPrefix(pattern, "/"), syn)
+	if err != nil {
+		return globError(line, err)
+	}
+	l.addGlobs(globs, strings.Contains(pattern, "/"), flags)
+	return nil
+}
+
+func (l *ruleList) addGlobs(globs [][]segment, anchored bool, flags rule) {
+	if l.root == nil {
+		l.root = new(node)
+	}
+	l.latest += ruleStep
+	l.hasPositive = l.hasPositive || flags&negated == 0
+	for _, glob := range globs {
+		l.root.add(glob, anchored, l.latest|flags)
+	}
+}
+
+func globError(pattern string, err error) error {
+	return fmt.Errorf("error parsing glob %q: %w", pattern, err)
+}
+
+// trimTrailingSpace drops the blanks that end a line, unless they are escaped.
+func trimTrailingSpace(line string, syn syntax) string {
+	trimmed := strings.TrimRight(line, " ")
+	if !syn.git {
+		trimmed = strings.TrimRightFunc(line, unicode.IsSpace)
+	}
+	backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`))
+	if backslashes%2 == 1 && strings.HasPrefix(line[len(trimmed):], " ") {
+		return line[:len(trimmed)+1]
+	}
+	return trimmed
+}
+
+// readRegular reads a file that need not exist. Anything but a regular file
+// counts as absent, so that a FIFO cannot hang a search.
+func readRegular(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fs.ErrNotExist
+	case info.Size() > maxFileSize:
+		return nil, &RuleError{Path: path, Err: fmt.Errorf("larger than %d MiB", maxFileSize>>20)}
+	}
+	return os.ReadFile(path)
+}
+
+// isAbsent reports whether err says that there is no file to read.
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR)
+}
