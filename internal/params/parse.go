@@ -1,0 +1,216 @@
+package params
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// maxDepth bounds recursion. The deepest real arguments, a pipeline's, nest six levels.
+const maxDepth = 100
+
+// Parse reads JSON as models write it. Beyond the standard it takes raw
+// newlines and tabs in strings, single quotes, unquoted keys, trailing commas,
+// and Python's True, False and None. It refuses what would need a guess: an
+// unknown escape, half a surrogate pair, or a key given twice.
+//
+// The result is made of map[string]any, []any, string, [json.Number], bool and nil.
+func Parse(text string) (any, error) {
+	p := parser{text: text}
+	value, err := p.value(0)
+	if err != nil {
+		return nil, err
+	}
+	if p.skipSpace(); p.pos < len(text) {
+		return nil, p.errorf("text follows the value")
+	}
+	return value, nil
+}
+
+type parser struct {
+	text string
+	pos  int
+}
+
+func (p *parser) errorf(format string, args ...any) error {
+	where := "the end"
+	if p.pos < len(p.text) {
+		where = fmt.Sprintf("byte %d, before %.24q", p.pos, p.text[p.pos:])
+	}
+	return fmt.Errorf("invalid JSON at %s: %s", where, fmt.Sprintf(format, args...))
+}
+
+// skipSpace returns the next byte that is not space, or 0 at the end.
+func (p *parser) skipSpace() byte {
+	for ; p.pos < len(p.text); p.pos++ {
+		if c := p.text[p.pos]; c != ' ' && c != '\t' && c != '\r' && c != '\n' {
+			return c
+		}
+	}
+	return 0
+}
+
+func (p *parser) take(c byte) bool {
+	if p.skipSpace() != c {
+		return false
+	}
+	p.pos++
+	return true
+}
+
+func (p *parser) value(depth int) (any, error) {
+	if depth > maxDepth {
+		return nil, p.errorf("nested more than %d deep", maxDepth)
+	}
+	switch p.skipSpace() {
+	case '{':
+		return p.object(depth)
+	case '[':
+		return p.list(depth)
+	case '"', '\'':
+		return p.quoted()
+	}
+	start := p.pos
+	switch word := p.word(); {
+	case word == "true" || word == "True":
+		return true, nil
+	case word == "false" || word == "False":
+		return false, nil
+	case word == "null" || word == "None":
+		return nil, nil
+	case json.Valid([]byte(word)):
+		return json.Number(word), nil
+	}
+	p.pos = start
+	return nil, p.errorf("want a value; text needs quotes")
+}
+
+// word reads the characters of a number, a constant or an unquoted key.
+func (p *parser) word() string {
+	start := p.pos
+	for ; p.pos < len(p.text); p.pos++ {
+		c := p.text[p.pos]
+		if letter := c | 0x20; (letter < 'a' || letter > 'z') && (c < '0' || c > '9') && strings.IndexByte("_+-.", c) < 0 {
+			break
+		}
+	}
+	return p.text[start:p.pos]
+}
+
+// items calls item for each element up to the closing bracket.
+func (p *parser) items(closing byte, item func() error) error {
+	p.pos++
+	for !p.take(closing) {
+		if err := item(); err != nil {
+			return err
+		}
+		if !p.take(',') && p.skipSpace() != closing {
+			return p.errorf("want a comma or %c; a quote inside a string needs a backslash", closing)
+		}
+	}
+	return nil
+}
+
+func (p *parser) list(depth int) (any, error) {
+	list := []any{}
+	err := p.items(']', func() error {
+		value, err := p.value(depth + 1)
+		list = append(list, value)
+		return err
+	})
+	return list, err
+}
+
+func (p *parser) object(depth int) (any, error) {
+	object := map[string]any{}
+	err := p.items('}', func() error {
+		key, err := p.key()
+		if err != nil {
+			return err
+		}
+		if _, twice := object[key]; twice {
+			return p.errorf("the key %s is given twice", quote(key))
+		}
+		if !p.take(':') {
+			return p.errorf("want a colon after the key %s", quote(key))
+		}
+		object[key], err = p.value(depth + 1)
+		return err
+	})
+	return object, err
+}
+
+func (p *parser) key() (string, error) {
+	if c := p.skipSpace(); c == '"' || c == '\'' {
+		return p.quoted()
+	}
+	if key := p.word(); key != "" {
+		return key, nil
+	}
+	return "", p.errorf("want a key or }")
+}
+
+func (p *parser) quoted() (string, error) {
+	opening, closing := p.pos, p.text[p.pos]
+	p.pos++
+	var unescaped []byte
+	for start := p.pos; p.pos < len(p.text); {
+		switch p.text[p.pos] {
+		case closing:
+			tail := p.text[start:p.pos]
+			p.pos++
+			if unescaped == nil {
+				return tail, nil
+			}
+			return string(append(unescaped, tail...)), nil
+		case '\\':
+			unescaped = append(unescaped, p.text[start:p.pos]...)
+			r, err := p.escape()
+			if err != nil {
+				return "", err
+			}
+			unescaped, start = utf8.AppendRune(unescaped, r), p.pos
+		default:
+			p.pos++
+		}
+	}
+	p.pos = opening
+	return "", p.errorf("the string is not closed")
+}
+
+func (p *parser) escape() (rune, error) {
+	const letters, meanings = `"'\/bfnrt`, "\"'\\/\b\f\n\r\t"
+	rest := p.text[p.pos:]
+	if len(rest) > 1 {
+		if i := strings.IndexByte(letters, rest[1]); i >= 0 {
+			p.pos += 2
+			return rune(meanings[i]), nil
+		}
+	}
+	r, ok := codeUnit(rest)
+	if !ok {
+		return 0, p.errorf(`unknown escape; write a backslash as \\`)
+	}
+	if utf16.IsSurrogate(r) {
+		low, _ := codeUnit(rest[codeUnitLen:])
+		if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+			return 0, p.errorf("half of a surrogate pair is not a character")
+		}
+		p.pos += codeUnitLen
+	}
+	p.pos += codeUnitLen
+	return r, nil
+}
+
+const codeUnitLen = len(`\u0000`)
+
+func codeUnit(text string) (rune, bool) {
+	if len(text) < codeUnitLen || !strings.HasPrefix(text, `\u`) {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(text[2:codeUnitLen], 16, 16)
+	return rune(n), err == nil
+}

@@ -1,0 +1,121 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"fsu/internal/params"
+	"fsu/internal/workspace"
+)
+
+// A Request is one call of a tool.
+type Request struct {
+	Tool string
+	// Args is a JSON object, or empty.
+	Args string
+	// Progress, if set, hears how a long call is going, a few times a second and
+	// never after Call returns. Done rises every time; total is 0 if unknown.
+	Progress func(done, total int64, message string)
+}
+
+// A call is what a handler works with.
+type call struct {
+	*Session
+	ctx context.Context
+	// ws stays the same for the whole call, even if the client changes its roots.
+	ws    *workspace.Workspace
+	meter *meter
+}
+
+// budget is the most text that the reply may hold, in bytes.
+func (c *call) budget() int { return c.settings.MaxResponseSize }
+
+// progress reports that done out of total units are finished; total is 0 if it
+// is unknown. It may be called often, and from several goroutines.
+func (c *call) progress(done, total int64, message string) { c.meter.tick(done, total, message) }
+
+// Call runs a tool. Every failure, a panic included, is a reply with IsError set.
+// Calls may run at the same time.
+func (s *Session) Call(ctx context.Context, request Request) Reply {
+	start := time.Now()
+	tool := s.find(request.Tool)
+	if tool == nil {
+		return Reply{Text: clip(s.notFound(request.Tool).Error(), s.settings.MaxResponseSize), IsError: true}
+	}
+	c := &call{Session: s, ctx: ctx, ws: s.workspace.Load(), meter: &meter{report: request.Progress, last: start}}
+	defer c.meter.stop()
+
+	var args any
+	var reply Reply
+	err := ctx.Err()
+	if err == nil && request.Args != "" {
+		args, err = params.Parse(request.Args)
+	}
+	if err == nil {
+		reply, err = c.run(tool, args)
+	}
+	if err != nil {
+		reply = Reply{Text: explain(tool, err, c.budget()), IsError: true}
+	}
+	reply.Text = clip(reply.Text, c.budget())
+	s.record(tool, args, reply, time.Since(start))
+	return reply
+}
+
+func (c *call) run(tool *Tool, args any) (reply Reply, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.settings.Log.Error("panic", "tool", tool.Name, "cause", cause, "stack", string(debug.Stack()))
+			err = reportError(fmt.Sprintf("%s failed with an internal error: %v. Check the files that the call names before you retry.", tool.Name, cause))
+		}
+	}()
+	return tool.run(c, args)
+}
+
+// explain turns a handler's error into the text of a reply.
+func explain(tool *Tool, err error, budget int) string {
+	if _, ok := errors.AsType[reportError](err); ok {
+		return err.Error()
+	}
+	text := clip(err.Error(), budget-footerRoom)
+	if _, ok := errors.AsType[*params.Error](err); ok {
+		text = fmt.Sprintf("Invalid arguments for %s:\n%s", tool.Name, text)
+	} else if errors.Is(err, context.Canceled) {
+		text = "Cancelled: the call is incomplete."
+	}
+	if tool.Effect != Reads {
+		text += "\nNothing was written."
+	}
+	return text
+}
+
+// progressInterval keeps quick calls silent and slow ones from flooding the client.
+const progressInterval = 250 * time.Millisecond
+
+// A meter thins out the progress of one call.
+type meter struct {
+	mu     sync.Mutex
+	report func(done, total int64, message string)
+	last   time.Time
+	done   int64
+}
+
+func (m *meter) tick(done, total int64, message string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.report == nil || done <= m.done || done == total || time.Since(m.last) < progressInterval {
+		return
+	}
+	m.last, m.done = time.Now(), done
+	m.report(done, total, message)
+}
+
+func (m *meter) stop() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.report = nil
+}

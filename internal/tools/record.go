@@ -1,0 +1,90 @@
+package tools
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"fsu/internal/params"
+)
+
+// usage counts the calls of one tool.
+type usage struct {
+	calls, failures, nanoseconds atomic.Int64
+}
+
+// An auditEntry is one line of the audit log. It holds no text from a file, a
+// pattern or a reply, since any of them may be a secret.
+type auditEntry struct {
+	Time         time.Time `json:"time"`
+	Tool         string    `json:"tool"`
+	Action       string    `json:"action,omitempty"`
+	Paths        []string  `json:"paths,omitempty"`
+	DryRun       bool      `json:"dry_run,omitempty"`
+	OK           bool      `json:"ok"`
+	Milliseconds float64   `json:"ms"`
+	ReplyBytes   int       `json:"reply_bytes"`
+}
+
+// record counts a finished call and writes it to the logs.
+func (s *Session) record(tool *Tool, args any, reply Reply, took time.Duration) {
+	u := s.usage[tool.Name]
+	u.calls.Add(1)
+	u.nanoseconds.Add(int64(took))
+	if reply.IsError {
+		u.failures.Add(1)
+	}
+	s.settings.Log.Debug("call", "tool", tool.Name, "ok", !reply.IsError, "took", took)
+	if s.settings.Audit == nil {
+		return
+	}
+	entry := auditEntry{
+		Time: time.Now().UTC(), Tool: tool.Name, OK: !reply.IsError,
+		Milliseconds: float64(took.Microseconds()) / 1000, ReplyBytes: len(reply.Text),
+	}
+	entry.collect("", args)
+	slices.Sort(entry.Paths)
+	entry.Paths = slices.Compact(entry.Paths)
+	if err := json.NewEncoder(s.settings.Audit).Encode(entry); err != nil {
+		s.settings.Log.Error("cannot write the audit log", "error", err)
+	}
+}
+
+// collect notes the paths and the action in the argument called key, at any depth.
+func (e *auditEntry) collect(key string, value any) {
+	switch v := value.(type) {
+	case map[string]any:
+		for key, value := range v {
+			e.collect(key, value)
+		}
+	case []any:
+		for _, item := range v {
+			e.collect(key, item)
+		}
+	case bool:
+		e.DryRun = e.DryRun || v && (key == "dry_run" || key == "preview")
+	case string:
+		e.collectText(key, v)
+	}
+}
+
+func (e *auditEntry) collectText(key, text string) {
+	isPath := strings.HasSuffix(key, "path") || slices.Contains([]string{"paths", "files", "source", "destination", "file_a", "file_b"}, key)
+	if isPath || strings.HasSuffix(key, "_json") {
+		switch nested, _ := params.Parse(text); nested.(type) {
+		case map[string]any, []any:
+			e.collect(key, nested)
+			return
+		}
+	}
+	switch {
+	case isPath && text != "":
+		e.Paths = append(e.Paths, text)
+	case key == "action" && e.Tool != "batch_operations":
+		e.Action = text
+	case key == "dry_run" || key == "preview":
+		e.collect(key, strings.EqualFold(text, "true"))
+	}
+}

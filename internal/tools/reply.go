@@ -1,0 +1,95 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+)
+
+// A Reply is the result of a call.
+type Reply struct {
+	Text string
+	// Structured is a value of the tool's Output type. Some clients show only
+	// it and some only the text, so each must be complete.
+	Structured any
+	IsError    bool
+}
+
+// textReply returns a reply of formatted text.
+func textReply(format string, args ...any) Reply {
+	return Reply{Text: fmt.Sprintf(format, args...)}
+}
+
+// jsonReply returns a reply whose text is value as compact JSON.
+func jsonReply(value any) (Reply, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return Reply{}, err
+	}
+	return Reply{Text: strings.TrimSuffix(out.String(), "\n")}, nil
+}
+
+// A reportError is a failure whose text is the whole reply: one that itself
+// says what was written, or that must be JSON.
+type reportError string
+
+func (e reportError) Error() string { return string(e) }
+
+// A page collects text up to a limit. Handlers fill one with as many items as
+// fit, then say what was left out and which call continues.
+type page struct {
+	strings.Builder
+	limit int
+	full  bool
+}
+
+// footerRoom is what a page leaves of the budget for totals and the next call.
+const footerRoom = 1 << 10
+
+// newPage returns a page that leaves room for a footer within the reply budget.
+func (c *call) newPage() *page { return &page{limit: c.budget() - footerRoom} }
+
+// add appends text if it fits and everything before it did.
+func (p *page) add(text string) bool {
+	if p.full = p.full || p.Len()+len(text) > p.limit; !p.full {
+		p.WriteString(text)
+	}
+	return !p.full
+}
+
+// clip cuts text to limit bytes and says so. It is the last resort for a reply
+// whose handler had no better way to shorten it.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	note := fmt.Sprintf("\n[Cut: the whole reply has %s. Ask for less at a time.]", humanize.IBytes(uint64(len(text))))
+	end := max(limit-len(note), 0)
+	if line := strings.LastIndexByte(text[:end], '\n'); line > end/2 {
+		end = line
+	}
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + note
+}
+
+// count returns "1 file" or "2 files" for the noun "file".
+func count[N int | int64](n N, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	case strings.HasSuffix(noun, "ry"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,34 @@
+package tools
+
+// ultraTools is the default set, in the order that help lists it.
+func ultraTools() []*Tool {
+	return []*Tool{
+		// Finding.
+
+		// Reading.
+
+		// Editing one file.
+
+		// Editing many files.
+
+		// Managing files.
+
+		// Previewing and undoing.
+
+		// Other programs and systems.
+
+		// The server itself.
+		helpTool(),
+	}
+}
+
+// ubiTools is the small set with JSON replies.
+func ubiTools() []*Tool {
+	return []*Tool{
+		// Finding.
+
+		// Reading and editing.
+
+		// Listing.
+	}
+}

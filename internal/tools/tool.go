@@ -1,0 +1,116 @@
+// Package tools holds the tools that fsu-mcp serves. It knows nothing of MCP:
+// a [Session] takes a tool's name and JSON arguments and gives back a [Reply].
+//
+// # Adding a tool
+//
+// A tool is one file and one line in table.go. The file holds a parameter
+// struct (see package params for the tags), a definition and a handler:
+//
+//	type touchParams struct {
+//		Path   string `param:"path,required"`
+//		DryRun bool   `param:"dry_run"`
+//	}
+//
+//	func touchTool() *Tool {
+//		return define(Tool{
+//			Name:     "touch",
+//			Summary:  "Create an empty file.",
+//			Help:     `What help adds to the summary.`,
+//			Effect:   Adds,
+//			Examples: []Example{{Does: "Create a file", Args: `{"path":"new.txt"}`, Want: "Created"}},
+//		}, touch)
+//	}
+//
+//	func touch(c *call, p *touchParams) (Reply, error) { ... }
+//
+// The schema, validation, help and docs/tools.md (run go generate) follow from
+// that. A test runs each example on a fresh copy of the tree in examples_test.go.
+//
+// Agents pay for the list of tools in every conversation, so all of it must
+// fit in 14 KB: 700 bytes for the average tool, of which the name, hints and
+// framing take 160 and each parameter 30 before its doc. Keep the summary to a
+// sentence or two, give no doc to a parameter whose name says it all, put
+// detail in the help tag, and mark rare what most calls leave out. The budget
+// of each tool is in table_test.go.
+//
+// # Errors
+//
+// A handler's error says what went wrong and what to do next. For a tool that
+// can change files the session adds that nothing was written, unless the error
+// is a [reportError].
+package tools
+
+import (
+	"encoding/json"
+
+	"fsu/internal/params"
+)
+
+// A Tool is one entry of the table.
+type Tool struct {
+	Name string
+	// Summary is the description in the list of tools.
+	Summary string
+	// Help is what the help tool and the reference add to it, in Markdown.
+	Help   string
+	Effect Effect
+	// Idempotent says that a repeated call changes nothing more. Reads implies it.
+	Idempotent bool
+	// Output, if set, is a value of the type that Reply.Structured has on every
+	// success. See params.OutputSchema.
+	Output   any
+	Examples []Example
+
+	params func() params.List
+	run    func(c *call, args any) (Reply, error)
+}
+
+// An Effect is the most that a tool can do to files.
+type Effect int
+
+const (
+	// Changes may overwrite, move or delete what exists.
+	Changes Effect = iota
+	// Adds only creates.
+	Adds
+	// Reads changes nothing.
+	Reads
+)
+
+// An Example is a call that works on the example tree.
+type Example struct {
+	// Does says what the call is for.
+	Does string
+	// Args is a JSON object.
+	Args string
+	// Want is part of the reply's text. Only the test uses it.
+	Want string
+	// After lists calls that the test makes first, each a tool's name, a space
+	// and its arguments.
+	After []string
+}
+
+// define completes tool with its parameters, which are those of P, and its handler.
+func define[P any](tool Tool, handler func(*call, *P) (Reply, error)) *Tool {
+	tool.params = params.Of[P]
+	tool.run = func(c *call, args any) (Reply, error) {
+		var p P
+		if err := params.Decode(args, &p, ""); err != nil {
+			return Reply{}, err
+		}
+		return handler(c, &p)
+	}
+	return &tool
+}
+
+// InputSchema returns the JSON Schema of the tool's arguments.
+func (t *Tool) InputSchema() json.RawMessage { return t.params().Schema() }
+
+// OutputSchema returns the JSON Schema of Reply.Structured, or nil for a tool
+// that returns only text.
+func (t *Tool) OutputSchema() json.RawMessage {
+	if t.Output == nil {
+		return nil
+	}
+	return params.OutputSchema(t.Output)
+}
