@@ -88,3 +88,33 @@ const (
 // BinaryProbe is the length of the head of a file in which a NUL makes all of
 // it binary. It is the size of ripgrep's first read.
 const BinaryProbe = 64 << 10
+
+// settled returns the options with those that have no effect cleared, and
+// those that others imply set.
+func (o Options) settled(pattern *match.Pattern) *Options {
+	o.Matches = o.Matches || o.Replace != nil
+	if o.Detail != Lines {
+		o.Before, o.After, o.Passthru, o.LineNumbers = 0, 0, false, false
+	}
+	if o.Passthru {
+		o.Before, o.After = 0, 0
+	}
+	if pattern == nil {
+		o.EveryFile = true
+	} else if pattern.Terminator() == 0 {
+		o.Binary, o.NamedBinary = BinaryAsText, BinaryAsText
+	}
+	return &o
+}
+
+func (o *Options) hasContext() bool { return o.Before > 0 || o.After > 0 || o.Passthru }
+
+// inOrder reports whether a block's result depends on the selections before it.
+func (o *Options) inOrder() bool { return o.MaxCount > 0 || o.StopOnNonMatch }
+
+func (o *Options) binary(named bool) Binary {
+	if named {
+		return o.NamedBinary
+	}
+	return o.Binary
+}

@@ -1,0 +1,215 @@
+package scan
+
+import (
+	"io/fs"
+	"math"
+
+	"fsu/internal/text"
+	"fsu/match"
+	"fsu/scan/internal/fsys"
+)
+
+// mapThreshold is the size from which a file that must be searched whole is
+// mapped rather than read. Below it, mapping costs more than the copy.
+const mapThreshold = 4 << 20
+
+// searchFile searches an open file and closes it. If the file is large, it
+// shares it out instead, queues rest (if any) to follow it, and returns true.
+func (w *worker) searchFile(name fileName, src source, rest job) (split bool) {
+	binary := w.opts.binary(name.named)
+	w.in.reset(src, 0, noLimit)
+	w.in.read()
+	if !w.opts.KeepBOM {
+		bom := text.SniffBOM(w.in.pending())
+		if bom.IsUTF16() || bom == text.NoBOM && w.opts.Decode != nil {
+			var decoded source
+			decoded.stream, binary = w.decode(bom, &fileStream{src.file, int64(bom.Len())}, binary)
+			w.in.reset(decoded, 0, noLimit)
+			w.in.read()
+		} else {
+			w.in.dropMark(bom.Len())
+		}
+	}
+	if !w.in.eof && w.in.stream == nil && w.trySplit(name, binary, rest) {
+		return true
+	}
+	w.searchInput(name, binary)
+	src.file.Close()
+	return false
+}
+
+// searchInput searches all of w.in, which has had its first read.
+func (w *worker) searchInput(name fileName, binary Binary) {
+	start := w.mark()
+	w.out.open(name)
+	w.startStretch(0)
+	whole := w.spansLines || binary == BinarySkip && w.in.stream != nil
+	w.in.splitAtNUL = binary != BinaryAsText && !whole
+	if binary != BinaryAsText {
+		w.in.inspect()
+	}
+	w.sawNUL = false
+	if nul := w.in.firstNUL; nul >= 0 && (nul < BinaryProbe || binary == BinarySkip) {
+		w.meetNUL(nul, binary)
+	}
+	switch {
+	case w.ended:
+	case whole:
+		w.searchWhole(binary)
+	default:
+		if binary == BinarySkip && !w.in.eof {
+			src := w.in.source
+			w.vet = func() bool { return w.vetted(firstNUL(src)) }
+		}
+		w.searchBlocks(binary, nil)
+	}
+	failed := w.reportFailure(name)
+	if w.hits == 0 && !w.sawNUL && !failed && !w.opts.EveryFile && !w.opts.Passthru && w.rewind(start) {
+		w.totals.Bytes += w.tally.bytes
+		return
+	}
+	w.recordTally()
+	w.out.add(closeFile)
+}
+
+// searchBlocks searches the rest of the stretch in w.in, unless abandoned says not to.
+func (w *worker) searchBlocks(binary Binary, abandoned func() bool) {
+	for !w.ended && !w.stopped.Load() && (abandoned == nil || !abandoned()) {
+		offset := w.in.offset
+		block := w.in.next()
+		if len(block) == 0 {
+			return
+		}
+		w.searchBlock(block, offset, w.in.firstNUL, binary, w.in.exhausted())
+		if w.in.live && !w.in.eof {
+			w.out.urgent = true
+			w.pass()
+		}
+	}
+}
+
+// searchBlock searches a block as text up to the line that holds the NUL at
+// offset nul, if it has that line, and from there as binary says.
+func (w *worker) searchBlock(block []byte, offset, nul int64, binary Binary, last bool) {
+	if at := nul - offset; !w.sawNUL && at >= 0 && at < int64(len(block)) {
+		textEnd := match.LastIndex(block[:at], w.terminator) + 1
+		if binary != BinarySkip {
+			w.scan(block[:textEnd], offset, false)
+		}
+		if w.ended {
+			return
+		}
+		w.meetNUL(nul, binary)
+		block, offset = block[textEnd:], offset+int64(textEnd)
+	}
+	if !w.ended {
+		w.scan(block, offset, last)
+	}
+}
+
+func (w *worker) meetNUL(offset int64, binary Binary) {
+	w.recordTally()
+	w.out.steps = append(w.out.steps, step{kind: metNUL, offset: offset})
+	w.sawNUL = true
+	w.ended = binary != BinaryHide
+	w.firstOnly = w.opts.Detail != Counts
+}
+
+// vetted reports whether a file whose first NUL is at nul, or -1, is text.
+func (w *worker) vetted(nul int64) bool {
+	if nul >= 0 {
+		w.meetNUL(nul, BinarySkip)
+	}
+	return nul < 0
+}
+
+// firstNUL reads a file through. An error ends it early: the search meets the same one.
+func firstNUL(src source) int64 {
+	in := takeInput()
+	defer inputs.Put(in)
+	for in.reset(src, 0, noLimit); !in.eof && in.firstNUL < 0; in.take(len(in.pending())) {
+		in.read()
+		in.inspect()
+	}
+	return in.firstNUL
+}
+
+// searchWhole searches w.in as one block.
+func (w *worker) searchWhole(binary Binary) {
+	search := func(all []byte) {
+		nul := int64(-1)
+		if binary != BinaryAsText {
+			nul = int64(text.BinaryAt(all))
+		}
+		w.searchBlock(all, 0, nul, binary, true)
+	}
+	if mapped := w.mapInput(); mapped != nil {
+		defer fsys.Unmap(mapped)
+		whole := w.mark()
+		if w.in.err = fsys.Guard(func() { search(mapped[w.in.start:]) }); w.in.err != nil {
+			// The fault may have left a line half recorded, and the matcher mid-search.
+			w.discardSince(whole)
+			w.matcher = w.pattern.Matcher()
+		}
+		return
+	}
+	for !w.in.eof && !w.stopped.Load() {
+		w.in.read()
+	}
+	search(w.in.pending())
+}
+
+// mapInput maps the file in w.in, if it is large and can be mapped.
+func (w *worker) mapInput() []byte {
+	if w.in.eof || w.in.stream != nil {
+		return nil
+	}
+	info, err := w.in.file.Info()
+	if err != nil || info.Size < mapThreshold || info.Size > math.MaxInt {
+		return nil
+	}
+	mapped, _ := w.in.file.Map(int(info.Size))
+	return mapped
+}
+
+func (w *worker) reportFailure(name fileName) bool {
+	err := w.matcher.Err()
+	if w.in.err != nil {
+		err = w.in.err
+	}
+	if err != nil {
+		w.out.problem(&fs.PathError{Op: "read", Path: name.String(), Err: err})
+	}
+	return err != nil
+}
+
+// A mark is a place in a worker's output.
+type mark struct{ passes, steps, text, matches int }
+
+func (w *worker) mark() mark {
+	return mark{w.passes, len(w.out.steps), len(w.out.text), len(w.out.matches)}
+}
+
+// rewind drops the steps recorded since m, unless some have been passed on.
+func (w *worker) rewind(m mark) bool {
+	if m.passes != w.passes {
+		return false
+	}
+	w.out.steps, w.out.text, w.out.matches = w.out.steps[:m.steps], w.out.text[:m.text], w.out.matches[:m.matches]
+	return true
+}
+
+// discardSince drops what was recorded since m and is still in hand. The
+// replayer takes tallies by position, so none may follow without its step.
+func (w *worker) discardSince(m mark) {
+	if !w.rewind(m) {
+		w.rewind(mark{passes: w.passes})
+	}
+	tallies := 0
+	for _, s := range w.out.steps {
+		if s.kind == addTally {
+			tallies++
+		}
+	}
+	w.out.tallies = w.out.tallies[:tallies]
+}

@@ -1,0 +1,192 @@
+package scan
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"slices"
+
+	"fsu/internal/text"
+	"fsu/match"
+	"fsu/scan/internal/fsys"
+)
+
+// blockSize is the size of a read. It holds 99% of source files whole, and
+// leaves room in a core's second-level cache.
+const blockSize = 256 << 10
+
+// lineSlack is how far past the end of a stretch a read goes, to finish the
+// last line without another.
+const lineSlack = 2 << 10
+
+const noLimit = math.MaxInt64
+
+// A source is an open file, or a stream if stream is set.
+type source struct {
+	file  fsys.File
+	local bool  // a short read is the end of the file
+	start int64 // where the text starts: past any byte order mark
+
+	stream io.Reader
+	// live marks a stream that may stall, so that what has come is searched at once.
+	live bool
+}
+
+// An input cuts a source into blocks of whole lines, in a buffer that it reuses.
+type input struct {
+	source
+	terminator byte
+	// splitAtNUL makes each NUL a line end, which keeps lines short in binaries.
+	splitAtNUL bool
+	// limit ends the stretch with the line that holds the byte before it.
+	limit int64
+
+	buf        []byte
+	begin, end int   // the bytes read and not yet returned
+	offset     int64 // of buf[begin] in the text
+	eof        bool
+	firstNUL   int64 // among the bytes inspected, or -1
+	inspected  int
+	err        error
+}
+
+func (in *input) reset(src source, offset, limit int64) {
+	if len(in.buf) != blockSize {
+		in.buf = make([]byte, blockSize)
+	}
+	*in = input{source: src, terminator: in.terminator, limit: limit, buf: in.buf, offset: offset, firstNUL: -1}
+}
+
+func (in *input) pending() []byte { return in.buf[in.begin:in.end] }
+
+// read appends to the pending bytes, and grows the buffer if they fill it.
+func (in *input) read() {
+	if in.begin > 0 {
+		in.inspected = max(in.inspected-in.begin, 0)
+		in.begin, in.end = 0, copy(in.buf, in.pending())
+	}
+	if in.end == len(in.buf) {
+		in.buf = slices.Grow(in.buf, len(in.buf))[:2*len(in.buf)]
+	}
+	at := in.offset + int64(in.end)
+	space := in.buf[in.end:]
+	if left := in.limit - at; left > 0 && left < int64(len(space)-lineSlack) {
+		space = space[:left+lineSlack]
+	}
+	var n int
+	switch {
+	case in.stream == nil:
+		n, in.err = in.file.Fill(space, in.start+at, in.local)
+		in.eof = n < len(space)
+	case in.live:
+		n, in.err = io.ReadAtLeast(in.stream, space, 1)
+	default:
+		n, in.err = fill(in.stream, space)
+	}
+	in.end += n
+	if in.err != nil {
+		if in.eof = true; errors.Is(in.err, io.EOF) {
+			in.err = nil
+		}
+	}
+}
+
+// fill is io.ReadFull, except that it keeps a clean end apart from a stream's
+// own io.ErrUnexpectedEOF, as from a truncated archive.
+func fill(r io.Reader, p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = r.Read(p[n:])
+		n += more
+	}
+	return n, err
+}
+
+// dropMark removes a byte order mark from the first bytes of a file.
+func (in *input) dropMark(length int) {
+	in.start, in.begin, in.inspected = int64(length), length, length
+}
+
+// inspect looks for a NUL in the bytes read since the last call.
+func (in *input) inspect() {
+	fresh := in.buf[in.inspected:in.end]
+	in.inspected = in.end
+	i := text.BinaryAt(fresh)
+	if i < 0 {
+		return
+	}
+	if in.firstNUL < 0 {
+		in.firstNUL = in.offset + int64(len(in.pending())-len(fresh)+i)
+	}
+	if in.splitAtNUL {
+		for j, b := range fresh[i:] {
+			if b == 0 {
+				fresh[i+j] = in.terminator
+			}
+		}
+	}
+}
+
+func (in *input) readLines() {
+	if in.read(); in.splitAtNUL {
+		in.inspect()
+	}
+}
+
+func (in *input) take(n int) []byte {
+	block := in.pending()[:n]
+	in.begin += n
+	in.offset += int64(n)
+	return block
+}
+
+// skipLine drops the end of the line that belongs to the stretch before.
+func (in *input) skipLine() {
+	for !in.eof && in.offset < in.limit {
+		in.readLines()
+		if i := bytes.IndexByte(in.pending(), in.terminator); i >= 0 {
+			in.take(i + 1)
+			return
+		}
+		in.take(len(in.pending()))
+	}
+}
+
+// next returns the next block, which is empty at the end of the stretch.
+func (in *input) next() []byte {
+	for searched := 0; in.offset < in.limit; in.readLines() {
+		pending := in.pending()
+		if last := in.limit - 1 - in.offset; last < int64(len(pending)) {
+			from := max(int(last), searched)
+			if i := bytes.IndexByte(pending[from:], in.terminator); i >= 0 {
+				return in.take(from + i + 1)
+			}
+		}
+		if in.eof {
+			return in.take(len(pending))
+		}
+		if i := match.LastIndex(pending[searched:], in.terminator); i >= 0 {
+			return in.take(searched + i + 1)
+		}
+		searched = len(pending)
+	}
+	return nil
+}
+
+// exhausted reports whether the block just taken ends the file.
+func (in *input) exhausted() bool { return in.eof && in.begin == in.end }
+
+// fileStream reads a file from an offset on.
+type fileStream struct {
+	file   fsys.File
+	offset int64
+}
+
+func (s *fileStream) Read(p []byte) (int, error) {
+	n, err := s.file.Fill(p, s.offset, true)
+	if s.offset += int64(n); n == 0 && err == nil && len(p) > 0 {
+		err = io.EOF
+	}
+	return n, err
+}

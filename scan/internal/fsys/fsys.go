@@ -1,0 +1,74 @@
+// Package fsys reads directories and files relative to open directories, with
+// as few system calls and allocations as each platform allows. Errors are bare
+// system errors: callers know the path to attach.
+package fsys
+
+import (
+	"slices"
+	"strings"
+)
+
+// Kind is the type of a directory entry.
+type Kind uint8
+
+// The kinds of entry. Special covers FIFOs, sockets and devices.
+const (
+	Special Kind = iota
+	Regular
+	Directory
+	Symlink
+)
+
+// An Entry is a name in a directory.
+type Entry struct {
+	Name string
+	Kind Kind
+}
+
+// Info is what a stat tells of a file. Times are nanoseconds since 1970.
+type Info struct {
+	Kind              Kind
+	Links             uint32
+	Size              int64
+	Modified, Changed int64
+	ID                ID
+}
+
+// An ID tells one file from every other on the machine.
+type ID struct{ Device, Inode uint64 }
+
+// A Lister lists directories through buffers that it reuses.
+type Lister struct {
+	raw     []byte
+	entries []Entry
+}
+
+// List returns the entries of d in byte order. The slice is valid until the
+// next call; the names may be kept. A directory can be listed once.
+func (l *Lister) List(d Dir) ([]Entry, error) {
+	l.entries = l.entries[:0]
+	err := l.read(d)
+	slices.SortFunc(l.entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	return l.entries, err
+}
+
+// Fill reads from offset until p is full or the file ends. A whole directory
+// answers ShortReadIsEnd once for its files; trusting it saves a third of the
+// reads in a source tree.
+func (f File) Fill(p []byte, offset int64, shortReadIsEnd bool) (int, error) {
+	total := 0
+	for total < len(p) {
+		n, err := f.readAt(p[total:min(len(p), total+maxRead)], offset+int64(total))
+		if err != nil {
+			return total, err
+		}
+		total += n
+		if n == 0 || shortReadIsEnd && n < maxRead {
+			break
+		}
+	}
+	return total, nil
+}
+
+// maxRead is below the size at which any platform cuts a read short.
+const maxRead = 1 << 30

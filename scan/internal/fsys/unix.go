@@ -1,0 +1,125 @@
+//go:build unix
+
+package fsys
+
+import (
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Dir is an open directory.
+type Dir struct{ fd int }
+
+// A File is a file open for reading.
+type File struct{ fd int }
+
+// O_NONBLOCK keeps a FIFO that took a file's place from hanging the open.
+const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY
+
+// WorkingDir resolves paths as the process does. It is not listed or closed.
+func WorkingDir() Dir { return Dir{unix.AT_FDCWD} }
+
+// DirOf opens the directory f again, with a position of its own.
+func DirOf(f *os.File) (Dir, error) { return Dir{int(f.Fd())}.OpenDir(".", false) }
+
+// FileOf opens the file f again.
+func FileOf(f *os.File) (File, error) {
+	fd, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	return File{fd}, err
+}
+
+// OpenDir opens a directory in d.
+func (d Dir) OpenDir(name string, follow bool) (Dir, error) {
+	fd, err := d.open(name, readFlags|unix.O_DIRECTORY, follow)
+	return Dir{fd}, err
+}
+
+// Open opens a file in d.
+func (d Dir) Open(name string, follow bool) (File, error) {
+	fd, err := d.open(name, readFlags, follow)
+	return File{fd}, err
+}
+
+func (d Dir) open(name string, flags int, follow bool) (int, error) {
+	if !follow {
+		flags |= unix.O_NOFOLLOW
+	}
+	for {
+		if fd, err := openat(d.fd, name, flags); !interrupted(err) {
+			return fd, err
+		}
+	}
+}
+
+// Stat describes an entry of d.
+func (d Dir) Stat(name string, follow bool) (Info, error) {
+	flags := unix.AT_SYMLINK_NOFOLLOW
+	if follow {
+		flags = 0
+	}
+	var st unix.Stat_t
+	for {
+		if err := fstatat(d.fd, name, &st, flags); !interrupted(err) {
+			return infoOf(&st), err
+		}
+	}
+}
+
+// Info describes the directory itself.
+func (d Dir) Info() (Info, error) { return File(d).Info() }
+
+// Close releases the directory.
+func (d Dir) Close() { File(d).Close() }
+
+// Info describes the file.
+func (f File) Info() (Info, error) {
+	var st unix.Stat_t
+	err := unix.Fstat(f.fd, &st)
+	return infoOf(&st), err
+}
+
+// Close releases the file. Nothing was written, so nothing can fail to be.
+func (f File) Close() { _ = unix.Close(f.fd) }
+
+func (f File) readAt(p []byte, offset int64) (int, error) {
+	for {
+		if n, err := unix.Pread(f.fd, p, offset); !interrupted(err) {
+			return n, err
+		}
+	}
+}
+
+// Map maps the first size bytes of the file. Reading past the end of a file
+// that has shrunk since is a fault: see Guard.
+func (f File) Map(size int) ([]byte, error) {
+	return unix.Mmap(f.fd, 0, size, unix.PROT_READ, unix.MAP_SHARED)
+}
+
+// Unmap releases what Map returned.
+func Unmap(data []byte) { _ = unix.Munmap(data) }
+
+func interrupted(err error) bool {
+	return err == unix.EINTR //nolint:errorlint // A bare errno, on the hottest path.
+}
+
+//nolint:unconvert // The fields' types differ between platforms.
+func infoOf(st *unix.Stat_t) Info {
+	info := Info{
+		Links:    uint32(st.Nlink),
+		Size:     st.Size,
+		Modified: int64(st.Mtim.Sec)*int64(time.Second) + int64(st.Mtim.Nsec),
+		Changed:  int64(st.Ctim.Sec)*int64(time.Second) + int64(st.Ctim.Nsec),
+		ID:       ID{uint64(st.Dev), uint64(st.Ino)},
+	}
+	switch st.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+		info.Kind = Regular
+	case unix.S_IFDIR:
+		info.Kind = Directory
+	case unix.S_IFLNK:
+		info.Kind = Symlink
+	}
+	return info
+}

@@ -1,0 +1,325 @@
+package scan
+
+import (
+	"bytes"
+
+	"fsu/match"
+)
+
+// A lineScanner finds the selected lines in blocks of whole lines, and records
+// them. It is the only code that applies a pattern to a file.
+//
+// It knows nothing of the blocks round the one in hand, so it records the
+// lines at each inner edge as possible context, and the replayer chooses.
+type lineScanner struct {
+	opts       *Options
+	matcher    *match.Matcher
+	terminator byte
+	crlf       bool
+	spansLines bool
+
+	out *record
+	// pass hands a full record on, and reports whether the search still runs.
+	pass func() bool
+	// vet, if set, is asked before the first selection whether the file counts.
+	vet func() bool
+
+	// The state of one stretch: a run of blocks that one worker reads in order.
+	tally     tally
+	hits      int64 // towards MaxCount; unlike the tally, never reset
+	trailing  int   // lines still to report after MaxCount
+	firstOnly bool
+	ended     bool
+
+	// The state of one block.
+	block    []byte
+	offset   int64
+	recorded int  // the lines before this are dealt with
+	counted  int  // the line ends before this are in the tally
+	follows  bool // a selected line may lie just before recorded
+	found    []match.Span
+	ahead    match.Span // a match that nextRun saw and left, if haveNext
+	haveNext bool
+	resume   int // where nextRun looks next
+}
+
+func newLineScanner(pattern *match.Pattern, opts *Options) lineScanner {
+	return lineScanner{
+		opts:       opts,
+		matcher:    pattern.Matcher(),
+		terminator: pattern.Terminator(),
+		crlf:       pattern.Options().CRLF,
+		spansLines: pattern.SpansLines(),
+	}
+}
+
+// startStretch starts afresh, after the given number of line ends.
+func (s *lineScanner) startStretch(lineEnds int64) {
+	s.tally, s.hits, s.ended, s.vet = tally{lineEnds: lineEnds}, 0, false, nil
+	s.firstOnly = s.opts.Detail == Presence
+}
+
+// recordTally records the totals since the last call.
+func (s *lineScanner) recordTally() {
+	s.out.tallies = append(s.out.tallies, s.tally)
+	s.out.add(addTally)
+	s.tally = tally{}
+}
+
+// scan searches a block that starts at offset in the text. last says that no
+// line follows it, which spares counting its line ends.
+func (s *lineScanner) scan(block []byte, offset int64, last bool) {
+	s.block, s.offset, s.recorded, s.counted, s.follows = block, offset, 0, 0, offset > 0
+	s.haveNext, s.resume = false, 0
+	at := 0
+	for at < len(block) && !s.ended {
+		if s.atLimit() || s.opts.StopOnNonMatch && s.hits > 0 && !s.spansLines {
+			at = s.stepLine(at)
+		} else {
+			at = s.leap(at)
+		}
+	}
+	if !s.ended {
+		s.recordContext(len(block), !last)
+		if !last {
+			s.countTo(len(block))
+		}
+	}
+	s.tally.bytes += int64(at)
+	s.block = nil
+}
+
+func (s *lineScanner) atLimit() bool { return s.opts.MaxCount > 0 && s.hits >= s.opts.MaxCount }
+
+// leap deals with all up to the end of the next matching line, and returns that end.
+func (s *lineScanner) leap(at int) int {
+	var hit match.Span
+	var ok bool
+	if s.spansLines {
+		hit, ok = s.nextRun(at)
+	} else {
+		hit, ok = s.matcher.FindLine(s.block, at)
+	}
+	if !ok {
+		hit = match.Span{Start: len(s.block), End: len(s.block)}
+	}
+	if !s.opts.Invert {
+		if ok {
+			s.selectLines(hit)
+		}
+		return hit.End
+	}
+	for at < hit.Start {
+		line := s.lineAt(at)
+		s.selectLines(line)
+		if at = line.End; s.ended || s.atLimit() || s.opts.StopOnNonMatch && !s.spansLines {
+			return at
+		}
+	}
+	return hit.End
+}
+
+// stepLine deals with one line, for the modes in which the next line matters
+// whether it matches or not.
+func (s *lineScanner) stepLine(at int) int {
+	line := s.lineAt(at)
+	spent := s.atLimit()
+	if spent && s.opts.Passthru {
+		return len(s.block)
+	}
+	selected := false
+	if !s.spansLines {
+		_, matched := s.matcher.FindLine(s.block[:line.End], at)
+		selected = matched != s.opts.Invert
+	}
+	left := s.trailing - 1
+	if selected {
+		s.selectLines(line)
+	} else if s.opts.StopOnNonMatch || spent && left == 0 {
+		s.recordContext(line.End, false)
+		s.ended = true
+	}
+	if spent {
+		s.trailing, s.ended = left, s.ended || left == 0
+	}
+	return line.End
+}
+
+func (s *lineScanner) lineAt(start int) match.Span {
+	return match.Span{Start: start, End: s.lineEnd(start)}
+}
+
+func (s *lineScanner) lineEnd(at int) int {
+	if i := bytes.IndexByte(s.block[at:], s.terminator); i >= 0 {
+		return at + i + 1
+	}
+	return len(s.block)
+}
+
+// nextRun returns the whole lines that the next match touches, joined with
+// those of the matches that touch or adjoin them. It leaves them in s.found.
+func (s *lineScanner) nextRun(at int) (run match.Span, ok bool) {
+	s.found = s.found[:0]
+	if s.opts.Invert {
+		s.haveNext, s.resume = false, at
+	}
+	for s.haveNext || s.findAhead() {
+		m := s.ahead
+		if !ok || m.Start > run.End {
+			start := at + match.LastIndex(s.block[at:m.Start], s.terminator) + 1
+			if ok && start > run.End {
+				break
+			}
+			if !ok {
+				run, ok = match.Span{Start: start, End: start}, true
+			}
+		}
+		if last := max(m.Start, m.End-1); last >= run.End {
+			run.End = s.lineEnd(last)
+		}
+		s.haveNext = false
+		if s.opts.Invert {
+			break
+		}
+		if s.found = append(s.found, m); s.firstOnly || s.hits+int64(len(s.found)) == s.opts.MaxCount {
+			break
+		}
+	}
+	return run, ok
+}
+
+// findAhead finds the match after the one in s.ahead.
+func (s *lineScanner) findAhead() bool {
+	for s.resume <= len(s.block) {
+		m, ok := s.matcher.Find(s.block, s.resume)
+		if !ok || m.Start == len(s.block) && s.block[m.Start-1] == s.terminator {
+			break
+		}
+		abuts := m.Start == m.End && s.resume > 0 && m.End == s.ahead.End && !s.opts.Invert
+		if s.resume = m.End; m.Start == m.End {
+			s.resume++
+		}
+		if !abuts {
+			s.ahead, s.haveNext = m, true
+			return true
+		}
+	}
+	s.resume = len(s.block) + 1
+	return false
+}
+
+// counts reports whether the file is still to be searched, asking vet once.
+func (s *lineScanner) counts() bool {
+	if vet := s.vet; vet != nil {
+		s.vet = nil
+		s.ended = !vet()
+	}
+	return !s.ended
+}
+
+func (s *lineScanner) selectLines(lines match.Span) {
+	if !s.counts() {
+		return
+	}
+	count, hits := int64(1), int64(1)
+	if s.spansLines && !s.opts.Invert {
+		count += int64(match.Count(s.block[lines.Start:lines.End-1], s.terminator))
+		hits = int64(len(s.found))
+	}
+	s.tally.lines += count
+	s.tally.hits++
+	s.hits += hits
+	if s.opts.Detail == Lines {
+		s.recordContext(lines.Start, true)
+		s.tally.matches += s.recordLine(selectedLine, lines)
+		s.recorded, s.follows = lines.End, true
+	} else if s.opts.Matches && !s.opts.Invert {
+		s.tally.matches += s.eachMatch(lines, false)
+	}
+	s.trailing = s.opts.After
+	if s.firstOnly || s.atLimit() && s.trailing == 0 && !s.opts.Passthru {
+		s.ended = true
+	}
+}
+
+// recordContext records the unselected lines before end that could be context.
+// precedes says that a selected line may start at end.
+func (s *lineScanner) recordContext(end int, precedes bool) {
+	if !s.opts.hasContext() || s.opts.Passthru && !s.counts() {
+		return
+	}
+	at := s.recorded
+	for n := 0; at < end && !s.ended && (s.opts.Passthru || s.follows && n < s.opts.After); n++ {
+		at = s.recordContextLine(at)
+	}
+	start := end
+	for n := 0; precedes && start > at && n < s.opts.Before; n++ {
+		start = at + match.LastIndex(s.block[at:start-1], s.terminator) + 1
+	}
+	for start < end && !s.ended {
+		start = s.recordContextLine(start)
+	}
+}
+
+func (s *lineScanner) recordContextLine(start int) int {
+	line := s.lineAt(start)
+	s.recordLine(contextLine, line)
+	return line.End
+}
+
+// recordLine returns the number of matches that it recorded.
+func (s *lineScanner) recordLine(kind stepKind, lines match.Span) (matches int64) {
+	s.countTo(lines.Start)
+	s.out.text = append(s.out.text, s.block[lines.Start:lines.End]...)
+	if s.opts.Matches && (kind == contextLine) == s.opts.Invert {
+		matches = s.eachMatch(lines, true)
+	}
+	s.out.steps = append(s.out.steps, step{
+		kind: kind, matches: uint32(matches), length: lines.End - lines.Start,
+		number: s.tally.lineEnds, offset: s.offset + int64(lines.Start),
+	})
+	if s.out.full() && !s.pass() {
+		s.ended = true
+	}
+	return matches
+}
+
+func (s *lineScanner) countTo(at int) {
+	if s.opts.LineNumbers {
+		s.tally.lineEnds += int64(match.Count(s.block[s.counted:at], s.terminator))
+		s.counted = at
+	}
+}
+
+// eachMatch counts the matches in lines and, if keep is set, records them.
+func (s *lineScanner) eachMatch(lines match.Span, keep bool) (count int64) {
+	if s.spansLines && !s.opts.Invert {
+		for _, m := range s.found {
+			if keep {
+				s.recordMatch(s.block, m, lines.Start)
+			}
+		}
+		return int64(len(s.found))
+	}
+	line := s.block[lines.Start:lines.End]
+	if n := len(line) - 1; line[n] == s.terminator {
+		if line = line[:n]; s.crlf && n > 0 && line[n-1] == '\r' {
+			line = line[:n-1]
+		}
+	}
+	for m := range s.matcher.All(line) {
+		if count++; keep {
+			s.recordMatch(line, m, 0)
+		}
+	}
+	return count
+}
+
+func (s *lineScanner) recordMatch(hay []byte, m match.Span, lineStart int) {
+	before := len(s.out.text)
+	if s.opts.Replace != nil {
+		s.out.text = s.opts.Replace.Append(s.out.text, s.matcher, hay, m)
+	}
+	span := match.Span{Start: m.Start - lineStart, End: m.End - lineStart}
+	s.out.matches = append(s.out.matches, recordedMatch{span, len(s.out.text) - before})
+}

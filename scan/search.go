@@ -1,0 +1,170 @@
+// Package scan searches trees of files in parallel, and reports to a sink in
+// path order.
+//
+// Workers take jobs from one ordered queue: a root, a directory, a batch of
+// files, or a stretch of a large file. They write what they find to records,
+// which are replayed to the sink in order as soon as their turn comes. Output
+// therefore streams, is the same on every run, and takes bounded memory.
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"fsu/match"
+	"fsu/scan/internal/fsys"
+	"fsu/scan/internal/ordered"
+	"fsu/scan/walk"
+)
+
+const (
+	// maxWorkers is above the number of cores that a search can keep busy.
+	maxWorkers = 256
+	// The results that wait for their turn take at most baseWindow, and
+	// workerWindow more for each worker.
+	baseWindow   = 12 << 20
+	workerWindow = 1 << 20
+	// flushInterval is how long a sink may sit on results.
+	flushInterval = 20 * time.Millisecond
+)
+
+// Search runs req and reports to sink. A file that cannot be read goes to
+// Sink.Problem; the error is for a bad request, a failed sink or a cancelled
+// context. The summary of a search that ended early covers what was done.
+func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
+	if err := ctx.Err(); err != nil {
+		return Summary{}, err
+	}
+	walker, err := walk.New(&req.Scope)
+	if err != nil {
+		return Summary{}, err
+	}
+	s := &search{
+		req:     &req,
+		pattern: req.Pattern,
+		walker:  walker,
+		workers: min(cmp.Or(max(req.Workers, 0), runtime.GOMAXPROCS(0)), maxWorkers),
+		player:  replayer{opts: req.settled(req.Pattern), sink: sink},
+		began:   time.Now(),
+	}
+	defer context.AfterFunc(ctx, func() { s.stopped.Store(true) })()
+	s.queue = ordered.New[job](s.workers, baseWindow+s.workers*workerWindow, s.work, s.deliver)
+	s.queue.Run(rootsJob(req.Scope.Roots))
+
+	s.summary.add(s.player.summary)
+	if s.err == nil && s.stopped.Load() {
+		s.err = ctx.Err()
+	}
+	if errors.Is(s.err, ErrStop) {
+		s.err = nil
+	}
+	return s.summary, s.err
+}
+
+// A search is the state that the workers share.
+type search struct {
+	req     *Request
+	pattern *match.Pattern
+	walker  *walk.Walker
+	workers int
+	queue   *ordered.Queue[job, *record]
+	stopped atomic.Bool
+
+	// Only the worker that is delivering uses these.
+	player replayer
+	err    error
+
+	began time.Time
+	// flushDue is the time since began at which the sink is owed a flush, or 0.
+	flushDue atomic.Int64
+
+	summaryMu sync.Mutex
+	summary   Summary
+}
+
+func (s *search) deliver(r *record) {
+	defer r.recycle()
+	if s.stopped.Load() {
+		return
+	}
+	s.err = s.player.replay(r)
+	if s.err == nil && (r.urgent || s.owesFlush()) {
+		s.flushDue.Store(0)
+		s.err = s.player.sink.Flush()
+	} else if len(r.steps) > 0 && s.flushDue.Load() == 0 {
+		s.flushDue.Store(int64(time.Since(s.began) + flushInterval))
+	}
+	if s.err != nil {
+		s.stopped.Store(true)
+	}
+}
+
+func (s *search) owesFlush() bool {
+	due := s.flushDue.Load()
+	return due != 0 && int64(time.Since(s.began)) >= due
+}
+
+// A job is a unit of work in the queue. After the search has stopped, it only
+// releases what it holds.
+type job interface{ run(w *worker) }
+
+// A worker owns the buffers and the matcher that one goroutine reuses.
+type worker struct {
+	*search
+	lineScanner
+	in     *input
+	lister fsys.Lister
+	task   *ordered.Task[job, *record]
+	passes int  // records passed on
+	sawNUL bool // in the current stretch
+	totals Summary
+	report func(error)
+}
+
+// Buffers outlive a search, so that a server does not clear new ones for each.
+var inputs = sync.Pool{New: func() any { return new(input) }}
+
+func takeInput() *input { return inputs.Get().(*input) } //nolint:errcheck // The pool holds nothing else.
+
+func (s *search) work() {
+	w := &worker{search: s, lineScanner: lineScanner{opts: s.player.opts}, in: takeInput()}
+	if s.pattern != nil {
+		w.lineScanner = newLineScanner(s.pattern, w.opts)
+		w.in.terminator = w.terminator
+	}
+	w.out, w.pass = newRecord(), w.passRecord
+	w.report = func(err error) { w.out.problem(err) }
+	for w.task = s.queue.Next(nil); w.task != nil; w.task = s.queue.Next(w.task) {
+		w.task.Job.run(w)
+		if len(w.out.steps) > 0 || s.owesFlush() {
+			w.passRecord()
+		}
+	}
+	w.out.recycle()
+	if w.in.source = (source{}); len(w.in.buf) <= blockSize {
+		inputs.Put(w.in)
+	}
+	s.summaryMu.Lock()
+	defer s.summaryMu.Unlock()
+	s.summary.add(w.totals)
+}
+
+func (w *worker) passRecord() bool {
+	w.queue.Emit(w.task, w.out, w.out.footprint())
+	w.out = newRecord()
+	w.passes++
+	return !w.stopped.Load()
+}
+
+func (s *Summary) add(other Summary) {
+	s.Files += other.Files
+	s.Bytes += other.Bytes
+	s.Binary += other.Binary
+	s.Ignored += other.Ignored
+	s.Problems += other.Problems
+}

@@ -1,0 +1,157 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"fsu/match"
+	"fsu/scan/walk"
+)
+
+func TestFileOptions(t *testing.T) {
+	multiline := match.Options{Multiline: true}
+	for _, c := range []struct {
+		name, text, pattern string
+		match               match.Options
+		opts                Options
+		want                string
+	}{
+		{"limit keeps its context", "a\na\nb\na\na\n", "a", match.Options{}, Options{MaxCount: 1, After: 3},
+			`1@0:"a\n"|2@2:"a\n"|3@4-"b\n"|4@6:"a\n"|f lines=3`},
+		{"passthru goes past the limit", "a\na\n", "a", match.Options{}, Options{MaxCount: 1, Passthru: true},
+			`1@0:"a\n"|2@2-"a\n"|f lines=1`},
+		{"stop on nonmatch", "b\na\na\nb\na\n", "a", match.Options{}, Options{StopOnNonMatch: true, After: 2},
+			`2@2:"a\n"|3@4:"a\n"|4@6-"b\n"|f lines=2`},
+		{"adjoining matches join", "a\nb\na\nb\nc\na\nb", `a\nb`, multiline, Options{Matches: true},
+			`1@0:"a\nb\na\nb\n" 0-3 4-7|--|6@10:"a\nb" 0-3|f lines=6 matches=3`},
+		{"limit counts matches across lines", "a\nb\na\nb\n", `a\nb`, multiline, Options{MaxCount: 1},
+			`1@0:"a\nb\n"|f lines=2`},
+		{"inverted across lines", "a\nb\nc\na\n", `a\nb`, multiline, Options{Invert: true},
+			`3@4:"c\n"|4@6:"a\n"|f lines=2`},
+		{"UTF-16", "\xff\xfex\x00\n\x00\xe9\x00\n\x00", "é", match.Options{}, Options{}, `2@2:"é\n"|f lines=1`},
+		{"UTF-16, big end first", "\xfe\xff\x00\xe9", "^é$", match.Options{}, Options{}, `1@0:"é"|f lines=1`},
+		{"a kept mark is text", "\xef\xbb\xbfa\n", "^a", match.Options{}, Options{KeepBOM: true}, ``},
+		{"NUL as terminator", "a\x00b\nb\x00", "b", match.Options{NullData: true}, Options{}, `2@2:"b\nb\x00"|f lines=1`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			dir := writeTree(t, map[string]string{"f": c.text})
+			c.opts.LineNumbers = true
+			req := Request{Pattern: compile(t, c.pattern, c.match), Scope: scopeOf(dir), Options: c.opts}
+			fromFile, _ := run(t, dir, req)
+			if got := strings.ReplaceAll(fromFile.String(), "\n", "|"); !strings.HasPrefix(got, c.want) || c.want == "" && got != "" {
+				t.Errorf("got %s\nwant %s", got, c.want)
+			}
+			req.Scope.Roots = []walk.Root{{Path: "f", Stream: strings.NewReader(c.text)}}
+			fromStream, _ := run(t, dir, req)
+			sameText(t, "stream", fromStream.String(), fromFile.String())
+		})
+	}
+}
+
+func TestSearcherExpandsReplacements(t *testing.T) {
+	pattern := compile(t, `(\w)=(\d)`, match.Options{})
+	var got transcript
+	must(t, NewSearcher(pattern, Options{Replace: pattern.Template("<$2$1>")}).Search("f", []byte("x\na=1 b=2\n"), &got))
+	sameText(t, "searcher", got.String(), "0@2:\"a=1 b=2\\n\" 0-3<1a> 4-7<2b>\nf lines=1 matches=2 hidden=0 nul=-1\n")
+}
+
+func TestFilesComeInPathOrder(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	files := map[string]string{}
+	for i := range 600 {
+		path := fmt.Sprintf("a%c%d", "-._z"[rng.IntN(4)], i)
+		for range rng.IntN(4) {
+			path = []string{"a", "a.b", "B", "é"}[rng.IntN(4)] + "/" + path
+		}
+		files[path] = "x\n"
+	}
+	dir := writeTree(t, files)
+	var want strings.Builder
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() {
+			writeFile(&want, path, &File{Lines: 1, BinaryAt: -1})
+		}
+		return err
+	}))
+	for _, workers := range []int{1, 2, 16} {
+		req := Request{Pattern: compile(t, "x", match.Options{}), Scope: scopeOf(dir), Workers: workers}
+		req.Detail = Counts
+		got, summary := run(t, dir, req)
+		sameText(t, fmt.Sprint(workers, " workers"), got.String(), want.String())
+		if want := (Summary{Files: 600, Bytes: 1200}); summary != want {
+			t.Errorf("summary %+v, want %+v", summary, want)
+		}
+	}
+}
+
+func TestScopeLimits(t *testing.T) {
+	dir := writeTree(t, map[string]string{".ignore": "gone\n", "gone": "x", "big": "xxxx", "a/b": "x", "a/c/d": "x", "skip/e": "x", "bin": "x\x00"})
+	req := Request{Pattern: compile(t, "x", match.Options{}), Scope: scopeOf(dir), Options: Options{Detail: Presence}}
+	req.Scope.MaxDepth, req.Scope.MaxFileSize = new(2), new(int64(3))
+	req.Scope.Skip = func(rel string, isDir bool) bool { return rel == "skip" && isDir }
+	got, summary := run(t, dir, req)
+	sameText(t, "scope", got.String(), "a/b lines=1 matches=0 hidden=0 nul=-1\n")
+	if summary.Files != 2 || summary.Binary != 1 || summary.Ignored != 1 {
+		t.Errorf("summary %+v", summary)
+	}
+}
+
+func TestSearchEndsWhenAsked(t *testing.T) {
+	dir := writeTree(t, map[string]string{"a": strings.Repeat("x\n", 2<<20), "b/c": "x\n"})
+	req := Request{Pattern: compile(t, "x", match.Options{}), Scope: scopeOf(dir), Workers: 4}
+	broken := errors.New("broken sink")
+	for stop, want := range map[error]error{ErrStop: nil, broken: broken} {
+		calls := 0
+		_, err := Search(t.Context(), req, &transcript{onLine: func() error { calls++; return stop }})
+		if !errors.Is(err, want) || calls != 1 {
+			t.Errorf("after %v: %d calls, error %v", stop, calls, err)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if _, err := Search(ctx, req, &transcript{onLine: func() error { cancel(); return nil }}); !errors.Is(err, context.Canceled) {
+		t.Errorf("cancelled: error %v", err)
+	}
+}
+
+func TestStalledStreamIsReportedAtOnce(t *testing.T) {
+	r, w := io.Pipe()
+	go func() { _, _ = w.Write([]byte("x\n")) }()
+	req := Request{Pattern: compile(t, "x", match.Options{}), Scope: walk.Scope{Roots: []walk.Root{{Stream: r}}}}
+	// The stream ends only after its line has been flushed.
+	sink := &transcript{}
+	sink.onFlush = func() {
+		if sink.Len() > 0 {
+			_ = w.Close()
+		}
+	}
+	_, err := Search(t.Context(), req, sink)
+	must(t, err)
+}
+
+func TestFileThatShrinksWhileMapped(t *testing.T) {
+	dir := writeTree(t, map[string]string{"a": strings.Repeat("x\ny\n.\n", mapThreshold/4), "b": "x\ny\n"})
+	req := Request{Pattern: compile(t, `x\ny`, match.Options{Multiline: true}), Scope: scopeOf(dir), Workers: 1}
+	var shrink error
+	sink := &transcript{root: dir + string(filepath.Separator)}
+	sink.onLine = func() error {
+		shrink, sink.onLine = os.Truncate(filepath.Join(dir, "a"), 0), nil
+		return nil
+	}
+	_, err := Search(t.Context(), req, sink)
+	must(t, err)
+	if shrink != nil {
+		t.Skip("this system does not let a mapped file shrink")
+	}
+	if len(sink.problems) != 1 || !strings.Contains(sink.problems[0].Error(), "shrank") || !strings.Contains(sink.String(), "b lines=2") {
+		t.Errorf("problems %v", sink.problems)
+	}
+}

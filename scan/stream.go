@@ -1,0 +1,108 @@
+package scan
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"time"
+
+	"fsu/internal/text"
+)
+
+// searchStream searches standard input, a named pipe or a converted file.
+func (w *worker) searchStream(name fileName, r io.Reader) {
+	binary := w.opts.binary(name.named)
+	if !w.opts.KeepBOM {
+		buffered := bufio.NewReader(r)
+		bom := peekBOM(buffered)
+		r, binary = w.decode(bom, buffered, binary)
+	}
+	w.in.reset(source{stream: &patientReader{r: r}, live: true}, 0, noLimit)
+	w.in.read()
+	w.searchInput(name, binary)
+}
+
+// peekBOM consumes a byte order mark. It waits for more than one byte only
+// when the first could start a mark. A failed read fails again later.
+func peekBOM(r *bufio.Reader) text.BOM {
+	if first, _ := r.Peek(1); len(first) == 0 || first[0] < 0xef {
+		return text.NoBOM
+	}
+	head, _ := r.Peek(text.MaxBOMLen)
+	bom := text.SniffBOM(head)
+	_, _ = r.Discard(bom.Len())
+	return bom
+}
+
+// decode returns the text that follows a mark as UTF-8, and what a NUL in it means.
+func (w *worker) decode(bom text.BOM, r io.Reader, binary Binary) (io.Reader, Binary) {
+	switch {
+	case bom.IsUTF16() && binary == BinarySkip:
+		return bom.Reader(r), BinaryAsText
+	case bom == text.NoBOM && w.opts.Decode != nil:
+		return w.opts.Decode(r), binary
+	}
+	return bom.Reader(r), binary
+}
+
+// headWait is how long the first read of a stream waits to fill the binary
+// probe. A file sent through a pipe arrives well within it, and so is judged
+// as the file itself would be; a person following a log does not notice it.
+const headWait = 100 * time.Millisecond
+
+// A patientReader makes its first read as long as BinaryProbe, unless the
+// stream ends or stalls first.
+type patientReader struct {
+	r       io.Reader
+	started bool
+	// late delivers what the background reads got after the wait was over.
+	late <-chan chunk
+	rest bytes.Reader
+	err  error
+}
+
+type chunk struct {
+	data []byte
+	err  error
+}
+
+func (p *patientReader) Read(buf []byte) (int, error) {
+	if !p.started {
+		p.started = true
+		p.rest.Reset(p.gather())
+	}
+	if p.rest.Len() == 0 && p.late != nil {
+		c := <-p.late
+		p.rest.Reset(c.data)
+		p.late, p.err = nil, c.err
+	}
+	switch {
+	case p.rest.Len() > 0:
+		return p.rest.Read(buf)
+	case p.err != nil:
+		return 0, p.err
+	}
+	return p.r.Read(buf)
+}
+
+func (p *patientReader) gather() []byte {
+	head := make([]byte, BinaryProbe)
+	var n int
+	n, p.err = io.ReadAtLeast(p.r, head, 1)
+	deadline := time.After(headWait)
+	for n < len(head) && p.err == nil {
+		result := make(chan chunk, 1)
+		go func(space []byte) {
+			got, err := p.r.Read(space)
+			result <- chunk{space[:got], err}
+		}(head[n:])
+		select {
+		case c := <-result:
+			n, p.err = n+len(c.data), c.err
+		case <-deadline:
+			p.late = result
+			return head[:n]
+		}
+	}
+	return head[:n]
+}

@@ -1,0 +1,291 @@
+package walk
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"unsafe"
+
+	"fsu/scan/ignore"
+	"fsu/scan/internal/fsys"
+)
+
+// maxDepth bounds the nesting of directories, since the paths of a chain take
+// memory that grows with its square. No path that a system accepts is deeper.
+const maxDepth = 4096
+
+// maxRuleBytes bounds an ignore file; large real ones have under 1 MiB.
+const maxRuleBytes = 64 << 20
+
+const separator = string(filepath.Separator)
+
+// A Walker applies one Scope.
+type Walker struct {
+	scope  *Scope
+	filter *ignore.Filter
+}
+
+// New compiles the scope's rules.
+func New(scope *Scope) (*Walker, error) {
+	filter, err := ignore.New(scope.Rules)
+	if err != nil {
+		return nil, err
+	}
+	return &Walker{scope, filter}, nil
+}
+
+// A Dir is an open directory in scope. It is closed by its last Release.
+type Dir struct {
+	// Handle opens the directory's entries.
+	Handle fsys.Dir
+	// Prefix starts the reported path of each entry, and Rel its
+	// slash-separated path below the root. Each is empty or ends in a separator.
+	Prefix, Rel string
+	// Rules is ready after Select.
+	Rules *ignore.Dir
+
+	walker *Walker
+	parent *Dir
+	depth  int
+	id     fsys.ID // set only when the scope needs it
+	users  atomic.Int32
+}
+
+// Kind tells what a root that is not a stream names.
+func (r Root) Kind() (fsys.Kind, error) {
+	var info fs.FileInfo
+	var err error
+	if r.File != nil {
+		info, err = r.File.Stat()
+	} else {
+		info, err = os.Stat(cmp.Or(r.Path, "."))
+	}
+	switch {
+	case err != nil:
+		return fsys.Special, err
+	case info.IsDir():
+		return fsys.Directory, nil
+	case info.Mode().IsRegular():
+		return fsys.Regular, nil
+	}
+	return fsys.Special, nil
+}
+
+// Absolute returns the root's absolute path.
+func (r Root) Absolute() (string, error) {
+	if r.Abs != "" {
+		return r.Abs, nil
+	}
+	return filepath.Abs(r.Path)
+}
+
+// Open opens a root that is a directory, and reports the rules above it that
+// it could not read. The result is nil if the root itself could not be.
+func (w *Walker) Open(root Root, report func(error)) *Dir {
+	d := &Dir{Prefix: root.Path, walker: w}
+	if d.Prefix != "" && !os.IsPathSeparator(d.Prefix[len(d.Prefix)-1]) {
+		d.Prefix += separator
+	}
+	abs, err := root.Absolute()
+	if err == nil && root.File != nil {
+		d.Handle, err = fsys.DirOf(root.File)
+	} else if err == nil {
+		d.Handle, err = fsys.WorkingDir().OpenDir(cmp.Or(root.Path, "."), true)
+	}
+	if err == nil {
+		err = d.identify()
+	}
+	if err != nil {
+		report(&fs.PathError{Op: "open", Path: cmp.Or(root.Path, "."), Err: err})
+		return nil
+	}
+	var problems []error
+	d.Rules, problems = w.filter.Start(abs)
+	for _, err := range problems {
+		report(err)
+	}
+	return d
+}
+
+// Enter opens a subdirectory that Select kept. The result is nil if it could
+// not be opened, which is reported, or turns out to be out of scope.
+func (d *Dir) Enter(name string, report func(error)) *Dir {
+	child := &Dir{Prefix: d.Prefix + name + separator, walker: d.walker, parent: d, depth: d.depth + 1}
+	if child.Rel = child.Prefix; d.Rel != d.Prefix || separator != "/" {
+		child.Rel = d.Rel + name + "/"
+	}
+	var err error
+	if child.depth > maxDepth {
+		err = fmt.Errorf("nested more than %d directories deep", maxDepth)
+	} else if child.Handle, err = d.Handle.OpenDir(name, d.Follows()); err == nil {
+		err = child.identify()
+	}
+	if err != nil {
+		report(&fs.PathError{Op: "open", Path: d.Prefix + name, Err: err})
+		return nil
+	}
+	if d.walker.scope.OneFileSystem && child.id.Device != d.id.Device {
+		child.Release()
+		return nil
+	}
+	child.Rules = d.Rules.Child(name)
+	return child
+}
+
+// identify takes ownership of the handle, and closes it on failure.
+func (d *Dir) identify() error {
+	d.users.Store(1)
+	if scope := d.walker.scope; !scope.Follow && !scope.OneFileSystem {
+		return nil
+	}
+	info, err := d.Handle.Info()
+	if d.id = info.ID; err != nil {
+		d.Release()
+	}
+	return err
+}
+
+// Follows reports whether links in the directory are to be followed.
+func (d *Dir) Follows() bool { return d.walker.scope.Follow }
+
+// Path returns the directory's reported path.
+func (d *Dir) Path() string {
+	if len(d.Prefix) <= 1 {
+		return cmp.Or(d.Prefix, ".")
+	}
+	return d.Prefix[:len(d.Prefix)-1]
+}
+
+// Hold keeps the directory open for n more calls of Release.
+func (d *Dir) Hold(n int) { d.users.Add(int32(n)) }
+
+// Release ends one use of the directory.
+func (d *Dir) Release() {
+	if d.users.Add(-1) == 0 {
+		d.Handle.Close()
+	}
+}
+
+// List returns every entry, in order, as fsys.Lister.List does. After an error,
+// which is reported, it returns those that it could read.
+func (d *Dir) List(lister *fsys.Lister, report func(error)) []fsys.Entry {
+	entries, err := lister.List(d.Handle)
+	if err != nil {
+		report(&fs.PathError{Op: "list", Path: d.Path(), Err: err})
+	}
+	return entries
+}
+
+// Select loads the directory's ignore files, then returns the files and
+// directories of its listing that are in scope, and the number of entries that
+// ignore rules left out. It is called once.
+func (d *Dir) Select(listing []fsys.Entry, report func(error)) (kept []fsys.Entry, ignored int) {
+	scope := d.walker.scope
+	if scope.MaxDepth != nil && d.depth >= *scope.MaxDepth {
+		return nil, 0
+	}
+	d.loadRules(listing, report)
+	kept = make([]fsys.Entry, 0, len(listing))
+	var rel []byte
+	for _, e := range listing {
+		if e.Kind == fsys.Symlink && scope.Follow {
+			e.Kind = d.resolve(e.Name, report)
+		}
+		isDir := e.Kind == fsys.Directory
+		if !isDir && e.Kind != fsys.Regular {
+			continue
+		}
+		if verdict := d.Rules.Decide(e.Name, isDir); verdict != ignore.Keep {
+			if verdict == ignore.Ignored {
+				ignored++
+			}
+			continue
+		}
+		if isDir && scope.MaxDepth != nil && d.depth+1 >= *scope.MaxDepth {
+			continue
+		}
+		if scope.Skip != nil {
+			rel = append(append(rel[:0], d.Rel...), e.Name...)
+			if scope.Skip(unsafe.String(&rel[0], len(rel)), isDir) {
+				continue
+			}
+		}
+		if isDir || scope.MaxFileSize == nil || !d.larger(e.Name, *scope.MaxFileSize) {
+			kept = append(kept, e)
+		}
+	}
+	return kept, ignored
+}
+
+func (d *Dir) loadRules(listing []fsys.Entry, report func(error)) {
+	var markers ignore.Markers
+	for _, e := range listing {
+		if e.Name[0] > '.' {
+			break
+		}
+		markers |= ignore.MarkerOf(e.Name)
+	}
+	for _, err := range d.Rules.Load(markers, d.readRules) {
+		report(err)
+	}
+}
+
+// readRules reads an ignore file. As in git, one that is a link or anything
+// else but a regular file has no rules; nor can it lead out of a confined root.
+func (d *Dir) readRules(name string) ([]byte, error) {
+	fail := func(err error) ([]byte, error) {
+		return nil, &fs.PathError{Op: "read", Path: d.Prefix + name, Err: err}
+	}
+	info, err := d.Handle.Stat(name, false)
+	switch {
+	case err != nil:
+		return fail(err)
+	case info.Kind != fsys.Regular:
+		return nil, nil
+	case info.Size > maxRuleBytes:
+		return fail(fmt.Errorf("an ignore file may hold at most %d MiB", maxRuleBytes>>20))
+	}
+	f, err := d.Handle.Open(name, false)
+	if err != nil {
+		return fail(err)
+	}
+	defer f.Close()
+	data := make([]byte, info.Size)
+	n, err := f.Fill(data, 0, false)
+	if err != nil {
+		return fail(err)
+	}
+	return data[:n], nil
+}
+
+// A LoopError reports a link to a directory that holds it.
+type LoopError struct{ Link, Ancestor string }
+
+func (e *LoopError) Error() string {
+	return fmt.Sprintf("File system loop found: %s points to an ancestor %s", e.Link, e.Ancestor)
+}
+
+// resolve returns the kind of a link's target, or Special if it leads nowhere.
+func (d *Dir) resolve(name string, report func(error)) fsys.Kind {
+	info, err := d.Handle.Stat(name, true)
+	if err != nil {
+		report(&fs.PathError{Op: "stat", Path: d.Prefix + name, Err: err})
+		return fsys.Special
+	}
+	for above := d; above != nil && info.Kind == fsys.Directory; above = above.parent {
+		if above.id == info.ID {
+			report(&LoopError{Link: d.Prefix + name, Ancestor: above.Path()})
+			return fsys.Special
+		}
+	}
+	return info.Kind
+}
+
+// larger leaves a file that it cannot stat in scope, so that the open reports why.
+func (d *Dir) larger(name string, limit int64) bool {
+	info, err := d.Handle.Stat(name, d.Follows())
+	return err == nil && info.Size > limit
+}
