@@ -1,0 +1,70 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"fsu/internal/grepflags"
+	"fsu/scan"
+	"fsu/scan/print"
+)
+
+var errNothingSearched = errors.New("no files were searched, so a glob, a type or an ignore rule " +
+	"may have left out more than you meant; -uu lifts the rules, and --debug counts what they skip")
+
+// search runs the Search and ListFiles actions.
+func search(s *grepflags.Settings) (status int, err error) {
+	started := time.Now()
+	job, err := newJob(s)
+	if err != nil {
+		return exitError, err
+	}
+	if job.hopeless {
+		return exitNotFound, nil
+	}
+	report := &reporter{settings: s}
+	if s.Debug {
+		job.describe(report)
+	}
+	cfg := printConfig(s, job)
+	cfg.OnProblem = report.problem
+	printer := print.New(os.Stdout, cfg, &job.Options)
+
+	sum, err := job.run(context.Background(), withoutOwnOutput(printer, s.Filter.Follow))
+	if err != nil {
+		return exitError, errors.Join(err, printer.Flush())
+	}
+	if err := printer.Finish(sum, time.Since(started)); err != nil {
+		return exitError, err
+	}
+	report.debugf("%d files in scope, %d of them binary; %d files and directories left out by ignore rules",
+		sum.Files, sum.Binary, sum.Ignored)
+	if sum.Files == 0 && job.implicitRoot && s.Action == grepflags.Search && !printer.Found() {
+		report.problem(errNothingSearched)
+	}
+	return report.status(printer.Found()), nil
+}
+
+// run searches the files in the order that the user asked for.
+func (j *job) run(ctx context.Context, sink scan.Sink) (scan.Summary, error) {
+	s := j.settings
+	if s.Sort == "" || s.Sort == "path" && !s.Reverse {
+		return scan.Search(ctx, j.Request, sink)
+	}
+	return searchSorted(ctx, j.Request, sink, s.Sort, s.Reverse)
+}
+
+func (j *job) describe(r *reporter) {
+	if path := j.settings.ConfigPath; path != "" {
+		r.debugf("read flags from %s", path)
+	}
+	if j.Pattern != nil {
+		r.debugf("patterns %q with %+v", j.patterns, j.Pattern.Options())
+	}
+	for _, root := range j.Scope.Roots {
+		r.debugf("searching %s", cmp.Or(root.Path, "the working directory"))
+	}
+}
