@@ -5,9 +5,6 @@ package text
 import (
 	"bytes"
 	"io"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // BOM is the byte order mark that a file starts with.
@@ -53,16 +50,7 @@ func (b BOM) String() string {
 // Reader streams r as UTF-8. r holds the bytes after the mark: the caller has
 // already skipped [BOM.Len] bytes. Malformed UTF-16 reads as U+FFFD; for the
 // other marks the result is r itself.
-func (b BOM) Reader(r io.Reader) io.Reader {
-	if !b.IsUTF16() {
-		return r
-	}
-	order := unicode.LittleEndian
-	if b == UTF16BE {
-		order = unicode.BigEndian
-	}
-	return transform.NewReader(r, unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder())
-}
+func (b BOM) Reader(r io.Reader) io.Reader { return NewCodec(b, nil).Reader(r) }
 
 // BinaryAt returns the offset of the first NUL in data, or -1. A file that
 // holds one is binary, unless it starts with a UTF-16 mark.

@@ -1,0 +1,101 @@
+package edit
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func randomText(rng *rand.Rand, pieces int) []byte {
+	alphabet := []string{"a", "b", "cc", " ", "\t", "é", "\n", "\n", "\n", "\r\n", "\\", "-- "}
+	var out []byte
+	for range rng.IntN(pieces + 1) {
+		out = append(out, alphabet[rng.IntN(len(alphabet))]...)
+	}
+	return out
+}
+
+func randomSpans(rng *rand.Rand, old []byte) []Span {
+	var spans []Span
+	for at := 0; rng.IntN(6) > 0; {
+		start := min(len(old), at+rng.IntN(1+rng.IntN(60)))
+		at = min(len(old), start+rng.IntN(1+rng.IntN(20)))
+		spans = append(spans, Span{start, at, randomText(rng, rng.IntN(12))})
+	}
+	return spans
+}
+
+func TestPatchesApplyWithGit(t *testing.T) {
+	names := []string{"plain", "with space", "é", "-dash"}
+	if runtime.GOOS == "linux" {
+		names = append(names, "tab\t", "new\nline", `quo"te`, `back\slash`, "\xff", "trailing ")
+	}
+	rng, dir := rand.New(rand.NewPCG(1, 2)), t.TempDir()
+	want := map[string][]byte{}
+	var patch []byte
+	for i := range 1500 {
+		old := randomText(rng, 120)
+		if i%50 == 0 {
+			old = append([]byte("\xff\xfea\x00\n\x00"), old...)
+		}
+		name, spans := fmt.Sprint(i, names[i%len(names)]), randomSpans(rng, old)
+		if err := os.WriteFile(filepath.Join(dir, name), old, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		want[name] = Splice(old, spans)
+		patch = NewDiff(old, spans).AppendPatch(patch, name)
+	}
+	git := exec.Command("git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn", "--verbose")
+	git.Dir, git.Stdin = dir, bytes.NewReader(patch)
+	git.Env = append(os.Environ(), "LC_ALL=C", "GIT_CEILING_DIRECTORIES="+filepath.Dir(dir))
+	// git forgives a wrong line number, but mentions the offset.
+	if out, err := git.CombinedOutput(); err != nil || bytes.Contains(out, []byte("offset")) {
+		t.Fatalf("git apply: %v\n%s", err, out[max(0, len(out)-2000):])
+	}
+	for name, data := range want {
+		if got, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !bytes.Equal(got, data) {
+			t.Fatalf("%q = %q, %v; want %q", name, got, err, data)
+		}
+	}
+}
+
+func TestDiffFormats(t *testing.T) {
+	old := []byte("1\r\n2\r\n3\r\n4\r\n5\r\n")
+	small := NewDiff(old, []Span{{9, 13, []byte("four\r\n5")}})
+	large := NewDiff(old, []Span{{0, 0, []byte(strings.Repeat("x\n", 50))}})
+	for _, c := range []struct {
+		diff   *Diff
+		format DiffFormat
+		want   string
+	}{
+		{small, DiffAuto, "@@ -1,5 +1,5 @@\n 1\n 2\n 3\n-4\n+four\n 5\n"},
+		{small, DiffSummary, "@@ -1,5 +1,5 @@\n-4\n+four\n"},
+		{small, DiffStat, "+1 -1\n"},
+		{small, DiffNone, ""},
+		{large, DiffAuto, "@@ -1,3 +1,53 @@\n+x\n+x\n+x\n[44 lines not shown]\n+x\n+x\n+x\n"},
+		{large, DiffFull, "@@ -1,3 +1,53 @@\n" + strings.Repeat("+x\n", 50) + " 1\n 2\n 3\n"},
+		{NewDiff(old, []Span{{0, 1, []byte("1")}}), DiffFull, ""},
+	} {
+		if got := c.diff.Format(c.format, 1000); got != c.want {
+			t.Errorf("%s = %q, want %q", c.format, got, c.want)
+		}
+	}
+	if got := large.Format(DiffFull, 150); len(got) > 150 || !strings.Contains(got, "diff cut") {
+		t.Errorf("limited diff = %q", got)
+	}
+}
+
+func TestDiffShowsWindowOfLongLine(t *testing.T) {
+	side := strings.Repeat("é", 1<<20)
+	old := []byte(side + "old" + side)
+	got := NewDiff(old, []Span{{len(side), len(side) + 3, []byte("new")}}).Format(DiffFull, 4000)
+	if len(got) > 1000 || !strings.Contains(got, "éoldé") || !strings.Contains(got, "énewé") || strings.Contains(got, "\uFFFD") {
+		t.Errorf("diff = %q", got)
+	}
+}

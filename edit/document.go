@@ -1,0 +1,113 @@
+package edit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/text/encoding"
+
+	"fsu/internal/text"
+)
+
+// Reasons for which [Document.Encode] refuses a change.
+var (
+	// ErrDestroysBytes means that U+FFFD, which only stands for bytes that
+	// could not be decoded, would be written in their place.
+	ErrDestroysBytes = errors.New("the file holds bytes that are not valid in its encoding, and writing U+FFFD in their place would destroy them")
+	// ErrMixesEncodings means that UTF-8 would be added to a file in some
+	// other, unnamed encoding.
+	ErrMixesEncodings = errors.New("the file is not valid UTF-8, so adding non-ASCII text as UTF-8 would mix two encodings")
+)
+
+// Document is a file seen as text.
+type Document struct {
+	// Text is the file as valid UTF-8 with no byte order mark. It shares the
+	// file's memory when no conversion is needed.
+	Text []byte
+
+	raw     []byte
+	bom     text.BOM
+	codec   text.Codec
+	named   bool // a mark or the caller has named the encoding
+	invalid bool // some U+FFFD in Text stands for other bytes
+}
+
+// Decode reads raw in the encoding that its byte order mark announces or,
+// without one, in charset. A nil charset means that none is known: the file is
+// then read as UTF-8, and no other encoding is guessed.
+func Decode(raw []byte, charset encoding.Encoding) (*Document, error) {
+	bom := text.SniffBOM(raw)
+	d := &Document{raw: raw, bom: bom, codec: text.NewCodec(bom, charset), named: bom != text.NoBOM || charset != nil}
+	body := raw[bom.Len():]
+	var err error
+	if d.Text, err = d.codec.Decode(body); err != nil {
+		return nil, err
+	}
+	if d.codec.IsUTF8() {
+		d.invalid = len(d.Text) != len(body)
+	} else if text.HasReplacement(d.Text) {
+		again, err := d.codec.Encode(d.Text)
+		d.invalid = err != nil || !bytes.Equal(again, body)
+	}
+	return d, nil
+}
+
+// Invalid reports whether Text shows U+FFFD for bytes that did not decode.
+func (d *Document) Invalid() bool { return d.invalid }
+
+// Encode turns spans of Text into spans of the file's bytes. The mark, and
+// whatever did not decode, stay as they are unless a span removes them.
+func (d *Document) Encode(spans []Span) ([]Span, error) {
+	if d.codec.IsUTF8() && !d.invalid {
+		return shift(slices.Clone(spans), d.bom.Len()), nil
+	}
+	// New text often repeats undecodable characters as context, and some
+	// charsets have two codes for one character. Narrowing keeps their bytes.
+	spans = narrow(d.Text, spans)
+	offsets := make([]int, 0, 2*len(spans))
+	for _, s := range spans {
+		offsets = append(offsets, s.Start, s.End)
+	}
+	body := d.raw[d.bom.Len():]
+	if err := d.codec.RawOffsets(body, offsets); err != nil {
+		return nil, err
+	}
+	encoded := make([]Span, len(spans))
+	for i, s := range spans {
+		raw, err := d.encodeText(s.New)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", lineAt(d.Text, s.Start), err)
+		}
+		encoded[i] = Span{offsets[2*i], offsets[2*i+1], raw}
+	}
+	// Pieces that are right alone can be wrong together: a lone lead byte takes
+	// its new neighbour, or a stateful encoding is left in the wrong state.
+	if again, err := d.codec.Decode(Splice(body, encoded)); err != nil || !bytes.Equal(again, Splice(d.Text, spans)) {
+		return nil, errors.New("in the file's encoding, this change would alter the text next to it")
+	}
+	return shift(encoded, d.bom.Len()), nil
+}
+
+func (d *Document) encodeText(added []byte) ([]byte, error) {
+	switch {
+	case d.invalid && text.HasReplacement(added):
+		return nil, ErrDestroysBytes
+	case d.invalid && !d.named && !text.IsASCII(added):
+		return nil, ErrMixesEncodings
+	}
+	return d.codec.Encode(added)
+}
+
+// shift moves the spans by n bytes, in place.
+func shift(spans []Span, n int) []Span {
+	for i := range spans {
+		spans[i].Start += n
+		spans[i].End += n
+	}
+	return spans
+}
+
+// lineAt returns the 1-based number of the line that holds offset.
+func lineAt(data []byte, offset int) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }

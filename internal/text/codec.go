@@ -1,0 +1,127 @@
+package text
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+)
+
+// Codec converts between the bytes of a file, less its mark, and UTF-8. Bytes
+// that are not valid in its encoding decode as U+FFFD. The zero Codec is UTF-8.
+type Codec struct {
+	charset encoding.Encoding // nil for UTF-8
+}
+
+// NewCodec returns the codec of a file that starts with bom. The mark decides;
+// without one the file is in charset, and nil means UTF-8.
+func NewCodec(bom BOM, charset encoding.Encoding) Codec {
+	switch {
+	case bom == UTF16LE:
+		return Codec{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)}
+	case bom == UTF16BE:
+		return Codec{unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}
+	case bom == UTF8 || charset == unicode.UTF8:
+		return Codec{}
+	default:
+		return Codec{charset}
+	}
+}
+
+// IsUTF8 reports whether valid text passes through c unchanged.
+func (c Codec) IsUTF8() bool { return c.charset == nil }
+
+func (c Codec) decoder() transform.Transformer {
+	if c.IsUTF8() {
+		return runes.ReplaceIllFormed()
+	}
+	return c.charset.NewDecoder()
+}
+
+// Reader streams r as UTF-8. For a UTF-8 codec it is r itself, invalid bytes
+// and all.
+func (c Codec) Reader(r io.Reader) io.Reader {
+	if c.IsUTF8() {
+		return r
+	}
+	return transform.NewReader(r, c.decoder())
+}
+
+// Decode returns raw as valid UTF-8. That is raw itself if it already was.
+func (c Codec) Decode(raw []byte) ([]byte, error) {
+	if c.IsUTF8() && utf8.Valid(raw) {
+		return raw, nil
+	}
+	decoded, _, err := transform.Bytes(c.decoder(), raw)
+	return decoded, err
+}
+
+// Encode is the inverse of [Codec.Decode]. It fails, naming the character, if
+// the encoding lacks one.
+func (c Codec) Encode(decoded []byte) ([]byte, error) {
+	if c.IsUTF8() {
+		return decoded, nil
+	}
+	if !utf8.Valid(decoded) {
+		return nil, errors.New("the new text is not valid UTF-8")
+	}
+	raw, n, err := transform.Bytes(c.charset.NewEncoder(), decoded)
+	if err != nil {
+		r, _ := utf8.DecodeRune(decoded[n:])
+		return nil, fmt.Errorf("the file's encoding has no %#U", r)
+	}
+	return raw, nil
+}
+
+// RawOffsets turns ascending offsets into Decode(raw) into offsets into raw,
+// in place. Each must lie between two characters.
+//
+// A decoder stops when its output is full and says how much input it used, so
+// this needs no knowledge of the encoding.
+func (c Codec) RawOffsets(raw []byte, offsets []int) error {
+	decoder, scratch := c.decoder(), make([]byte, 4096)
+	read, written := 0, 0
+	for i, offset := range offsets {
+		for written < offset {
+			out, in, _ := decoder.Transform(scratch[:min(len(scratch), offset-written)], raw[read:], true)
+			if out == 0 && in == 0 {
+				return fmt.Errorf("offset %d is inside a character", offset)
+			}
+			read, written = read+in, written+out
+		}
+		offsets[i] = read
+	}
+	return nil
+}
+
+// HasReplacement reports whether decoded holds U+FFFD, which is how invalid
+// bytes decode.
+func HasReplacement(decoded []byte) bool { return bytes.Contains(decoded, []byte("\uFFFD")) }
+
+// IsASCII reports whether data means the same in UTF-8 and in the charsets
+// that extend ASCII.
+func IsASCII(data []byte) bool {
+	for _, b := range data {
+		if b >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// RuneStart moves offset back to the start of the UTF-8 character that holds
+// it, so that text can be cut there.
+func RuneStart(data []byte, offset int) int {
+	for i := offset; i >= 0 && i > offset-utf8.UTFMax; i-- {
+		if i == len(data) || utf8.RuneStart(data[i]) {
+			return i
+		}
+	}
+	return offset
+}
