@@ -1,0 +1,102 @@
+package edit
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Edit is one way to change text: [Replace], [Regex], [Lines] or [Insert].
+type Edit interface {
+	// Spans returns the spans that make the change in old, which is UTF-8
+	// with no byte order mark, as in [Document.Text].
+	Spans(old []byte) ([]Span, error)
+}
+
+// Which says which matches to change. With the zero Which there must be
+// exactly one.
+type Which struct {
+	// All takes every match.
+	All bool
+	// Occurrence takes only the nth match, from 1. From -1 it counts backwards.
+	Occurrence int
+	// Expected is how many matches there must be. It implies All.
+	Expected int
+	// Limit takes at most the first so many. It implies All.
+	Limit int
+}
+
+// pick chooses among matches, of which there is at least one.
+func (w Which) pick(old []byte, matches []Span) ([]Span, error) {
+	n := len(matches)
+	switch {
+	case w.Expected != 0 && w.Expected != n, w.Occurrence > n, w.Occurrence < -n, w == Which{} && n > 1:
+		return nil, newCountError(old, matches, w)
+	case w.Occurrence > 0:
+		return matches[w.Occurrence-1:][:1], nil
+	case w.Occurrence < 0:
+		return matches[n+w.Occurrence:][:1], nil
+	case w.Limit > 0:
+		return matches[:min(n, w.Limit)], nil
+	}
+	return matches, nil
+}
+
+// ErrEmptyText is returned for an edit with nothing to look for.
+var ErrEmptyText = errors.New("the text to find is empty")
+
+// NotFoundError reports that an edit matched nothing.
+type NotFoundError struct {
+	// Near is the passage most like the text, or nil if none is close.
+	Near *NearMiss
+}
+
+func (e *NotFoundError) Error() string {
+	if e.Near == nil {
+		return "text not found"
+	}
+	return "text not found\n" + e.Near.String()
+}
+
+// maxListedLines is enough to choose an occurrence from.
+const maxListedLines = 20
+
+// CountError reports that the number of matches does not suit the [Which].
+type CountError struct {
+	Which Which
+	Found int
+	// Lines holds the line numbers of the first matches.
+	Lines []int
+}
+
+func newCountError(old []byte, matches []Span, w Which) *CountError {
+	e := &CountError{Which: w, Found: len(matches)}
+	line, offset := 1, 0
+	for _, m := range matches[:min(len(matches), maxListedLines)] {
+		line, offset = line+lineAt(old[offset:], m.Start-offset)-1, m.Start
+		e.Lines = append(e.Lines, line)
+	}
+	return e
+}
+
+func (e *CountError) Error() string {
+	lines := make([]string, len(e.Lines))
+	for i, line := range e.Lines {
+		lines[i] = strconv.Itoa(line)
+	}
+	if e.Found > len(lines) {
+		lines = append(lines, "…")
+	}
+	found := fmt.Sprintf("found %d times, at lines %s", e.Found, strings.Join(lines, ", "))
+	if e.Found == 1 {
+		found = "found once, at line " + lines[0]
+	}
+	switch {
+	case e.Which.Expected != 0 && e.Which.Expected != e.Found:
+		return fmt.Sprintf("%s, but the expected count is %d", found, e.Which.Expected)
+	case e.Which.Occurrence != 0:
+		return fmt.Sprintf("%s, so there is no occurrence %d", found, e.Which.Occurrence)
+	}
+	return found
+}

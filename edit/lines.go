@@ -1,0 +1,86 @@
+package edit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"fsu/internal/text"
+)
+
+// Lines replaces whole lines, or deletes them when New is empty.
+type Lines struct {
+	// First and Last count from 1 and are both included. A Last past the end
+	// means the last line.
+	First, Last int
+	// New gets a final newline if the lines that it replaces had one.
+	New string
+}
+
+// Spans implements [Edit].
+func (l Lines) Spans(old []byte) ([]Span, error) {
+	if l.First < 1 || l.Last < l.First {
+		return nil, fmt.Errorf("%d-%d is not a range of lines: they count from 1, and the end may not come before the start", l.First, l.Last)
+	}
+	start := skipLines(old, 0, l.First-1)
+	if start == len(old) {
+		return nil, fmt.Errorf("line %d is past the end of the file, whose line count is %d", l.First, text.CountLines(old))
+	}
+	s := Span{start, skipLines(old, start, l.Last-l.First+1), []byte(l.New)}
+	if endsLine(old[:s.End]) && !endsLine(s.New) {
+		s.New = append(s.New, '\n')
+	}
+	return []Span{NewFitter(old).Fit(s)}, nil
+}
+
+// Insert adds lines beside the lines that hold Anchor, which stay as they are.
+type Insert struct {
+	// Anchor is literal text, found as [Replace] finds Old.
+	Anchor string
+	New    string
+	// Before puts New above the anchor's first line instead of below its last.
+	Before             bool
+	Which              Which
+	TolerantWhitespace bool
+}
+
+// Spans implements [Edit].
+func (in Insert) Spans(old []byte) ([]Span, error) {
+	if in.New == "" {
+		return nil, errors.New("the text to insert is empty")
+	}
+	anchor := text.LF.Apply([]byte(in.Anchor))
+	matches, err := Replace{Which: in.Which, TolerantWhitespace: in.TolerantWhitespace}.find(old, anchor, false)
+	if err != nil {
+		return nil, err
+	}
+	lines := append(bytes.TrimSuffix(text.LF.Apply([]byte(in.New)), []byte("\n")), '\n')
+	var spans []Span
+	lineEnd := 0
+	for _, m := range matches {
+		if m.End <= lineEnd { // one insertion for a line, however often it matches
+			continue
+		}
+		lineEnd = text.LineEnd(old, m.End-1)
+		at, neighbour := lineEnd, m.End-1
+		if in.Before {
+			at, neighbour = text.LineStart(old, m.Start), m.Start
+		}
+		added := lines
+		if in.TolerantWhitespace {
+			added = indentLike(old, m, anchor, lines)
+		}
+		if !endsLine(old[:at]) { // the file goes on lacking a final newline
+			added = append([]byte("\n"), added[:len(added)-1]...)
+		}
+		spans = append(spans, Span{at, at, text.EndingAt(old, neighbour).Apply(added)})
+	}
+	return spans, nil
+}
+
+// indentLike returns lines, which are indented like anchor, indented like its match.
+func indentLike(old []byte, m Span, anchor, lines []byte) []byte {
+	m.New = append([]byte("\n"), lines...)
+	_, added, _ := bytes.Cut(reindent(old, m, anchor).New, []byte("\n"))
+	return added
+}

@@ -1,0 +1,178 @@
+package edit
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"fsu/internal/text"
+)
+
+// Cause is a slip that explains a [NearMiss] in full.
+type Cause int
+
+// The causes that are recognised.
+const (
+	CauseUnknown    Cause = iota
+	CauseWhitespace       // only blanks differ
+	CauseEscapes          // a backslash and n or t stand for a newline or a tab
+)
+
+// NearMiss is the passage of a file most like some text that was not found.
+// It is a hint for the caller, and is never applied.
+type NearMiss struct {
+	Cause Cause
+	// First and Last are the line numbers of the passage.
+	First, Last int
+	// Line is the number of a line that differs. The file has Have there, and
+	// the text has Want. Long lines are cut to the part round the difference.
+	Line       int
+	Have, Want string
+
+	excerpt string // the numbered lines round Line
+}
+
+// String shows the passage and the difference.
+func (n *NearMiss) String() string {
+	where := fmt.Sprintf("lines %d-%d", n.First, n.Last)
+	if n.First == n.Last {
+		where = fmt.Sprintf("line %d", n.First)
+	}
+	return fmt.Sprintf("Nearest passage, %s:\n%sLine %d differs:\n  file:  %q\n  yours: %q", where, n.excerpt, n.Line, n.Have, n.Want)
+}
+
+// findNearMiss takes time in proportion to the size of old. It returns nil if
+// nothing is close.
+func findNearMiss(old, want []byte) *NearMiss {
+	hay, needle := looseView(old), looseView(want).text
+	inHay, inNeedle, cause := bytes.Index(hay.text, needle), 0, CauseWhitespace
+	if inHay < 0 {
+		unescaped := strings.NewReplacer(`\r\n`, "\n", `\n`, "\n", `\t`, "\t").Replace(string(want))
+		inHay, cause = bytes.Index(hay.text, looseView([]byte(unescaped)).text), CauseEscapes
+	}
+	if inHay < 0 {
+		inHay, inNeedle = bestAnchor(hay.text, needle)
+		cause = CauseUnknown
+	}
+	if inHay < 0 || len(bytes.TrimSpace(needle)) == 0 || len(hay.text) == 0 {
+		return nil
+	}
+	near := comparePassage(old, hay.offset(inHay), want, lineAt(needle, inNeedle)-1)
+	if near != nil {
+		near.Cause = cause
+	}
+	return near
+}
+
+const (
+	gramLen  = 4
+	gramBits = 16
+	// convincingGrams is about half a line in common.
+	convincingGrams = 24
+)
+
+func gramSlot(data []byte) uint32 {
+	return binary.LittleEndian.Uint32(data) * 0x9e3779b1 >> (32 - gramBits)
+}
+
+// bestAnchor returns the offsets of a stretch that hay and needle share, where
+// they agree most, or -1. Each four bytes of hay that needle also holds vote
+// for the shift that would line the two up.
+func bestAnchor(hay, needle []byte) (inHay, inNeedle int) {
+	first, grams := make([]int32, 1<<gramBits), 0 // one more than a gram's first offset
+	for i := 0; i+gramLen <= len(needle); i++ {
+		if slot := gramSlot(needle[i:]); first[slot] == 0 {
+			first[slot] = int32(i + 1)
+			grams++
+		}
+	}
+	// A shift gets all its votes within len(needle) steps, so a ring holds them.
+	type tally struct{ shift, votes int }
+	ring, best := make([]tally, len(needle)), tally{}
+	for i := 0; i+gramLen <= len(hay); i++ {
+		at := int(first[gramSlot(hay[i:])]) - 1
+		if at < 0 || !bytes.Equal(hay[i:i+gramLen], needle[at:at+gramLen]) {
+			continue
+		}
+		t := &ring[(i-at+len(ring))%len(ring)]
+		if t.shift != i-at {
+			*t = tally{shift: i - at}
+		}
+		if t.votes++; t.votes > best.votes {
+			best = *t
+		}
+	}
+	if best.votes == 0 || best.votes < min(grams/4, convincingGrams) {
+		return -1, 0
+	}
+	longest, run := 0, 0
+	for i := max(0, -best.shift); i < len(needle) && i+best.shift < len(hay); i++ {
+		if run++; needle[i] != hay[i+best.shift] {
+			run = 0
+		}
+		if run > longest {
+			longest, inNeedle = run, i-run/2
+		}
+	}
+	return inNeedle + best.shift, inNeedle
+}
+
+// comparePassage lays want over old so that its line number anchor, from 0, is
+// on the line at offset, and reports the nearest difference above, else below.
+func comparePassage(old []byte, offset int, want []byte, anchor int) *NearMiss {
+	wantLines, _ := cutEndings(want)
+	anchor = min(anchor, len(wantLines)-1)
+	start, above := text.LineStart(old, offset), 0
+	for ; above < anchor && start > 0; above++ {
+		start = text.LineStart(old, start-1)
+	}
+	skipped := anchor - above // lines of want that would lie above the file
+	haveLines, _ := cutEndings(old[start:skipLines(old, start, len(wantLines)-skipped)])
+	have := func(i int) []byte {
+		if i -= skipped; i >= 0 && i < len(haveLines) {
+			return haveLines[i]
+		}
+		return nil
+	}
+	differs := func(i int) bool {
+		return !lineFits(have(i), wantLines[i], i == 0, i == len(wantLines)-1 && !endsLine(want))
+	}
+	i := anchor
+	for i >= 0 && !differs(i) {
+		i--
+	}
+	if i < 0 {
+		for i = anchor + 1; i < len(wantLines) && !differs(i); i++ {
+		}
+	}
+	if i == len(wantLines) {
+		return nil
+	}
+	n := &NearMiss{First: lineAt(old, start)}
+	n.Last, n.Line = n.First+len(haveLines)-1, max(1, n.First+i-skipped)
+	haveFocus := commonPrefix(have(i), wantLines[i])
+	wantFocus := haveFocus
+	if i == anchor && len(have(i)) > lineWindow && len(wantLines[i]) <= lineWindow {
+		haveFocus = offset - text.LineStart(old, offset)
+	}
+	n.Have, n.Want = window(have(i), haveFocus), window(wantLines[i], wantFocus)
+	for line := max(n.First, n.Line-contextLines); line <= min(n.Last, n.Line+contextLines) && n.Last > n.First; line++ {
+		n.excerpt += fmt.Sprintf("%d| %s\n", line, window(haveLines[line-n.First], 0))
+	}
+	return n
+}
+
+// lineFits reports whether have is want, given that the text may start or stop
+// in the middle of a line.
+func lineFits(have, want []byte, openStart, openEnd bool) bool {
+	switch {
+	case openStart && openEnd:
+		return bytes.Contains(have, want)
+	case openStart:
+		return bytes.HasSuffix(have, want)
+	case openEnd:
+		return bytes.HasPrefix(have, want)
+	}
+	return bytes.Equal(have, want)
+}

@@ -1,0 +1,184 @@
+package edit
+
+import (
+	"bytes"
+	"strings"
+
+	"fsu/internal/text"
+	"fsu/match"
+)
+
+// Replace changes literal text. LF and CRLF match each other, and new lines
+// take the ending next to them, unless Old and New differ in nothing but line
+// endings: then both mean exactly their bytes.
+type Replace struct {
+	Old, New string
+	Which    Which
+	// WholeWord skips matches that have a word character on either side.
+	WholeWord bool
+	// IgnoreCase matches letters of either case.
+	IgnoreCase bool
+	// TolerantWhitespace overlooks differences in indentation, in trailing
+	// blanks and in the length of a run of blanks. New is then indented as the
+	// file is.
+	TolerantWhitespace bool
+	// KeepLineBreak keeps the newline that ends Old when New lacks one and
+	// more text follows, so that two lines are not joined by an oversight.
+	KeepLineBreak bool
+}
+
+// Spans implements [Edit].
+func (r Replace) Spans(old []byte) ([]Span, error) {
+	want, now := text.LF.Apply([]byte(r.Old)), text.LF.Apply([]byte(r.New))
+	endingsOnly := r.Old != r.New && bytes.Equal(want, now)
+	if endingsOnly {
+		want, now = []byte(r.Old), []byte(r.New)
+	}
+	spans, err := r.find(old, want, endingsOnly)
+	if err != nil {
+		return nil, err
+	}
+	fitter := NewFitter(old)
+	for i, s := range spans {
+		s.New = now
+		if endingsOnly {
+			spans[i] = s
+			continue
+		}
+		if r.TolerantWhitespace {
+			s = reindent(old, s, want)
+		}
+		if r.KeepLineBreak && s.End < len(old) && dropsLineBreak(want, now) {
+			s.New = append(bytes.Clone(s.New), '\n')
+		}
+		spans[i] = fitter.Fit(s)
+	}
+	return spans, nil
+}
+
+// dropsLineBreak reports whether now lacks the newline that ends want, and
+// removing that newline is not the whole purpose.
+func dropsLineBreak(want, now []byte) bool {
+	line, ok := bytes.CutSuffix(want, []byte("\n"))
+	return ok && len(line) > 0 && !endsLine(now) && !bytes.Equal(line, now)
+}
+
+// find returns the chosen matches of want, with no new text yet.
+func (r Replace) find(old, want []byte, exactEndings bool) ([]Span, error) {
+	if len(want) == 0 {
+		return nil, ErrEmptyText
+	}
+	v := &view{text: old}
+	if !exactEndings && bytes.IndexByte(want, '\n') >= 0 {
+		v = lfView(old)
+	}
+	matches, err := r.matches(v, want)
+	// An exact match that is the only one needs no tolerance.
+	if err == nil && r.TolerantWhitespace && !exactEndings && (len(matches) != 1 || r.Which != Which{}) {
+		matches, err = r.looseMatches(old, want, matches)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(matches) == 0 {
+		return nil, &NotFoundError{Near: findNearMiss(old, want)}
+	}
+	return r.Which.pick(old, matches)
+}
+
+// matches returns each place of want in v. When there must be only one, it
+// includes a second that overlaps the first: that is as ambiguous as any other.
+func (r Replace) matches(v *view, want []byte) ([]Span, error) {
+	next, err := r.finder(v.text, want)
+	if err != nil {
+		return nil, err
+	}
+	var found []Span
+	for m, ok := next(0); ok; {
+		found = append(found, v.span(m.Start, m.End))
+		first := m
+		if m, ok = next(m.End); !ok && len(found) == 1 && r.Which == (Which{}) {
+			m, ok = next(first.Start + 1)
+		}
+	}
+	return found, nil
+}
+
+// finder returns a function that finds the first want at or after an offset.
+func (r Replace) finder(hay, want []byte) (func(at int) (match.Span, bool), error) {
+	if !r.WholeWord && !r.IgnoreCase {
+		return func(at int) (match.Span, bool) {
+			i := bytes.Index(hay[at:], want)
+			return match.Span{Start: at + i, End: at + i + len(want)}, i >= 0
+		}, nil
+	}
+	pattern, err := compile(string(want), match.Options{Literal: true, Word: r.WholeWord}, r.IgnoreCase)
+	if err != nil {
+		return nil, err
+	}
+	m := pattern.Matcher()
+	return func(at int) (match.Span, bool) { return m.Find(hay, at) }, nil
+}
+
+func compile(pattern string, opts match.Options, ignoreCase bool) (*match.Pattern, error) {
+	opts.Multiline = true
+	if ignoreCase {
+		opts.Case = match.CaseInsensitive
+	}
+	return match.Compile([]string{pattern}, opts)
+}
+
+// Regex changes the matches of a regular expression, in the syntax of package
+// match. A match may span lines, ^ and $ match at the ends of each, and \n
+// matches CRLF too, unless the pattern or the replacement spells a CR.
+type Regex struct {
+	Pattern string
+	// Replacement may name groups as $1 or ${name}. A missing group is an error.
+	Replacement string
+	Which       Which
+	WholeWord   bool
+	IgnoreCase  bool
+}
+
+// Spans implements [Edit].
+func (r Regex) Spans(old []byte) ([]Span, error) {
+	if r.Pattern == "" {
+		return nil, ErrEmptyText
+	}
+	pattern, err := compile(r.Pattern, match.Options{Word: r.WholeWord}, r.IgnoreCase)
+	if err != nil {
+		return nil, err
+	}
+	template := pattern.Template(r.Replacement)
+	if err := template.Check(); err != nil {
+		return nil, err
+	}
+	v, fit := &view{text: old}, func(s Span) Span { return s }
+	if !r.spellsCR() {
+		v, fit = lfView(old), NewFitter(old).Fit
+	}
+	var spans []Span
+	m := pattern.Matcher()
+	for found := range m.All(v.text) {
+		// No line follows a final newline, so only \z means that place.
+		if found.Start == len(v.text) && found.Start > 0 && endsLine(v.text) && !strings.Contains(r.Pattern, `\z`) {
+			break
+		}
+		s := v.span(found.Start, found.End)
+		s.New = template.Append(nil, m, v.text, found)
+		spans = append(spans, fit(s))
+	}
+	if len(spans) == 0 {
+		return nil, &NotFoundError{}
+	}
+	return r.Which.pick(old, spans)
+}
+
+func (r Regex) spellsCR() bool {
+	pattern := strings.ReplaceAll(r.Pattern, `\\`, "")
+	// An optional CR, or one that a class excludes, only allows for CRLF.
+	for _, idiom := range []string{`\r?\n`, `[^\r\n]`, `[^\n\r]`} {
+		pattern = strings.ReplaceAll(pattern, idiom, "")
+	}
+	return strings.Contains(pattern, `\r`) || strings.Contains(pattern+r.Replacement, "\r")
+}

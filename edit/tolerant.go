@@ -1,0 +1,188 @@
+package edit
+
+import (
+	"bytes"
+
+	"fsu/internal/text"
+)
+
+// tabWidth is the indentation step assumed when the text shows none.
+const tabWidth = 4
+
+// looseMatches finds want with any blanks. Text of blanks alone has only its
+// exact matches.
+func (r Replace) looseMatches(old, want []byte, exact []Span) ([]Span, error) {
+	if len(bytes.TrimSpace(want)) == 0 {
+		return exact, nil
+	}
+	found, err := r.matches(looseView(old), looseView(want).text)
+	matches, floor := found[:0], 0
+	for _, s := range found {
+		// Blanks at an edge of want stand for the file's blanks there, or for
+		// the edge of a line, but never for nothing inside a word.
+		start, end := s.Start, s.End
+		if isBlank(want[0]) {
+			for s.Start > floor && isBlank(old[s.Start-1]) {
+				s.Start--
+			}
+			if start > 0 && !isBlank(old[start-1]) && old[start-1] != '\n' && !atLineEnd(old, start) {
+				continue
+			}
+		}
+		if isBlank(want[len(want)-1]) {
+			s.End += len(indentOf(old[end:]))
+			if s.End == end && !atLineEnd(old, end) && old[end-1] != '\n' {
+				continue
+			}
+		}
+		matches, floor = append(matches, s), s.End
+	}
+	return matches, err
+}
+
+func atLineEnd(data []byte, offset int) bool {
+	return offset == len(data) || data[offset] == '\n' || data[offset] == '\r'
+}
+
+func indentOf(line []byte) []byte { return line[:len(line)-len(bytes.TrimLeft(line, " \t"))] }
+
+// reindent rewrites s.New, which is indented like want, to be indented like the
+// text that want matched. Lines that the edit leaves alone keep the file's blanks.
+func reindent(old []byte, s Span, want []byte) Span {
+	s.Start = beforeCR(old, s.Start)
+	had := text.LF.Apply(old[s.Start:s.End])
+	if bytes.Equal(had, want) {
+		return s
+	}
+	wantLines, hadLines := bytes.Split(want, []byte("\n")), bytes.Split(had, []byte("\n"))
+	newLines := bytes.Split(s.New, []byte("\n"))
+	if len(wantLines) != len(hadLines) { // the file's lines end in CR
+		return s
+	}
+	in := newIndenter(old, s.Start, wantLines, hadLines, newLines)
+	for i, partner := range alignLines(wantLines, newLines) {
+		line := newLines[i]
+		switch indent := indentOf(line); {
+		case bytes.Equal(line, wantLines[partner]) && (i == 0) == (partner == 0):
+			newLines[i] = hadLines[partner]
+		case len(line) == 0:
+		case i == 0:
+			newLines[i] = append(bytes.TrimPrefix(in.translate(indent, 0), in.lead), line[len(indent):]...)
+		default:
+			newLines[i] = append(in.translate(indent, max(1, partner)), line[len(indent):]...)
+		}
+	}
+	s.New = bytes.Join(newLines, []byte("\n"))
+	return s
+}
+
+// indenter translates the caller's indentation into the file's.
+type indenter struct {
+	known []indentPair // one a line of the match
+	lead  []byte       // the first line's indentation that lies before the match
+	step  int          // the width of one of the caller's levels
+	level []byte       // one of the file's levels
+}
+
+type indentPair struct {
+	caller int    // a width, or -1 for a line that shows nothing
+	file   []byte // the blanks themselves
+}
+
+func newIndenter(old []byte, start int, wantLines, hadLines, newLines [][]byte) *indenter {
+	in := &indenter{step: stepOf(wantLines, newLines)}
+	before := old[len(bytes.TrimRight(old[:start], " \t")):start]
+	midLine := !endsLine(old[:start-len(before)])
+	if !midLine {
+		in.lead = before
+	}
+	for i, line := range wantLines {
+		pair := indentPair{width(indentOf(line)), indentOf(hadLines[i])}
+		if i == 0 {
+			pair.file = append(bytes.Clone(in.lead), pair.file...)
+		}
+		if len(bytes.TrimSpace(line)) == 0 && (i == 0 || i < len(wantLines)-1 || len(line) == 0) {
+			pair.caller = -1
+		}
+		in.known = append(in.known, pair)
+	}
+	in.level = levelOf(old, start, hadLines)
+	if midLine {
+		in.known[0].caller = -1
+	}
+	return in
+}
+
+// translate returns the file's spelling of indent. It goes by the matched line
+// whose indentation is closest, and among those by the one nearest to line near.
+func (in *indenter) translate(indent []byte, near int) []byte {
+	want, best, bestCost := width(indent), -1, 0
+	for i, pair := range in.known {
+		cost := abs(pair.caller-want)*(len(in.known)+1) + abs(i-near)
+		if pair.caller >= 0 && (best < 0 || cost < bestCost) {
+			best, bestCost = i, cost
+		}
+		if pair.caller == want && i >= near {
+			break
+		}
+	}
+	if best < 0 {
+		return bytes.Clone(indent)
+	}
+	out, extra := bytes.Clone(in.known[best].file), want-in.known[best].caller
+	if extra < 0 {
+		levels := (-extra + in.step - 1) / in.step
+		return out[:max(0, len(out)-levels*len(in.level))]
+	}
+	out = append(out, bytes.Repeat(in.level, extra/in.step)...)
+	return append(out, bytes.Repeat([]byte(" "), extra%in.step)...)
+}
+
+// levelOf returns one level of the file's indentation, judged by the matched
+// lines and, where those have none, by the text round offset.
+func levelOf(old []byte, offset int, matched [][]byte) []byte {
+	const reach = 4096
+	around := splitLines(old[max(0, offset-reach):min(len(old), offset+reach)])
+	if offset > reach {
+		around = around[1:]
+	}
+	for _, lines := range [][][]byte{matched, around} {
+		for _, line := range lines {
+			if bytes.HasPrefix(line, []byte("\t")) {
+				return []byte("\t")
+			}
+			if bytes.HasPrefix(line, []byte("  ")) {
+				return bytes.Repeat([]byte(" "), stepOf(around))
+			}
+		}
+	}
+	return bytes.Repeat([]byte(" "), tabWidth)
+}
+
+// stepOf returns the smallest difference between the indentations of
+// neighbouring lines, or of a line and the margin. A single column is
+// alignment, not a level.
+func stepOf(texts ...[][]byte) int {
+	step := 0
+	for _, lines := range texts {
+		previous := 0
+		for _, line := range lines {
+			if len(bytes.TrimSpace(line)) == 0 {
+				continue
+			}
+			w := width(indentOf(line))
+			if d := abs(w - previous); d > 1 && (step == 0 || d < step) {
+				step = d
+			}
+			previous = w
+		}
+	}
+	if step == 0 {
+		return tabWidth
+	}
+	return step
+}
+
+func width(indent []byte) int { return len(indent) + (tabWidth-1)*bytes.Count(indent, []byte("\t")) }
+
+func abs(n int) int { return max(n, -n) }

@@ -1,0 +1,89 @@
+package edit
+
+import (
+	"bytes"
+	"sort"
+
+	"fsu/internal/text"
+)
+
+// view is text with the differences that a search should overlook taken out,
+// and the way back to the original's offsets.
+type view struct {
+	text []byte
+	gaps []gap
+}
+
+// gap says that, from text[at] on, the original is that many bytes ahead.
+type gap struct{ at, ahead int }
+
+// keep appends original[start:end].
+func (v *view) keep(original []byte, start, end int) {
+	if start == end {
+		return
+	}
+	if last := len(v.gaps) - 1; last < 0 || v.gaps[last].ahead != start-len(v.text) {
+		v.gaps = append(v.gaps, gap{len(v.text), start - len(v.text)})
+	}
+	v.text = append(v.text, original[start:end]...)
+}
+
+// offset returns where text[i] is in the original.
+func (v *view) offset(i int) int {
+	if n := sort.Search(len(v.gaps), func(g int) bool { return v.gaps[g].at > i }); n > 0 {
+		return i + v.gaps[n-1].ahead
+	}
+	return i
+}
+
+// span returns where text[start:end] is in the original.
+func (v *view) span(start, end int) Span {
+	if start == end {
+		return Span{Start: v.offset(start), End: v.offset(start)}
+	}
+	return Span{Start: v.offset(start), End: v.offset(end-1) + 1}
+}
+
+// lfView shows every line ending as LF.
+func lfView(original []byte) *view {
+	if bytes.IndexByte(original, '\r') < 0 {
+		return &view{text: original}
+	}
+	if bytes.IndexByte(original, '\n') < 0 {
+		return &view{text: bytes.ReplaceAll(original, []byte(text.CR), []byte(text.LF))}
+	}
+	v := &view{text: make([]byte, 0, len(original))}
+	for start := 0; ; {
+		n := bytes.Index(original[start:], []byte(text.CRLF))
+		if n < 0 {
+			v.keep(original, start, len(original))
+			return v
+		}
+		v.keep(original, start, start+n)
+		start += n + 1
+	}
+}
+
+// looseView drops the blanks at both ends of each line, shows any other run of
+// them as one space, and shows CRLF as LF.
+func looseView(original []byte) *view {
+	v := &view{text: make([]byte, 0, len(original))}
+	for i := 0; i < len(original); {
+		start := i
+		for i < len(original) && !isBlank(original[i]) && original[i] != '\r' {
+			i++
+		}
+		v.keep(original, start, i)
+		start = i
+		for i < len(original) && (isBlank(original[i]) || original[i] == '\r') {
+			i++
+		}
+		if !endsLine(v.text) && i < len(original) && original[i] != '\n' {
+			v.keep(original, start, start+1)
+			v.text[len(v.text)-1] = ' '
+		}
+	}
+	return v
+}
+
+func isBlank(b byte) bool { return b == ' ' || b == '\t' }
