@@ -126,6 +126,7 @@ func TestStalledStreamIsReportedAtOnce(t *testing.T) {
 	r, w := io.Pipe()
 	go func() { _, _ = w.Write([]byte("x\n")) }()
 	req := Request{Pattern: compile(t, "x", match.Options{}), Scope: walk.Scope{Roots: []walk.Root{{Stream: r}}}}
+	req.NamedBinary = BinaryHide
 	// The stream ends only after its line has been flushed.
 	sink := &transcript{}
 	sink.onFlush = func() {
