@@ -14,6 +14,7 @@ import (
 	"fsu/match"
 	"fsu/scan"
 	"fsu/scan/ignore"
+	"fsu/scan/print"
 	"fsu/scan/walk"
 )
 
@@ -109,13 +110,17 @@ func compile(patterns []string, s *grepflags.Settings) (*match.Pattern, error) {
 }
 
 func binaryPolicies(s *grepflags.Settings) (walked, named scan.Binary) {
+	named = scan.BinaryHide
+	if s.Print.Format == print.JSON {
+		named = scan.BinaryAsText // JSON can carry any bytes
+	}
 	switch {
 	case s.Binary == grepflags.BinaryAsText || s.Match.NullData:
 		return scan.BinaryAsText, scan.BinaryAsText
 	case s.Binary == grepflags.BinarySearch:
-		return scan.BinaryHide, scan.BinaryHide
+		return named, named
 	}
-	return scan.BinaryStop, scan.BinaryHide
+	return scan.BinaryStop, named
 }
 
 func (j *job) setEncoding(label string) error {

@@ -81,7 +81,7 @@ var otherFlags = []flag{
 	},
 	{
 		long:    "debug",
-		summary: "Say on standard error what was searched and skipped.",
+		summary: "Describe the search on standard error.",
 		turn:    func(s *Settings, on bool) { s.Debug = on },
 	},
 	{

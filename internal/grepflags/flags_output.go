@@ -41,7 +41,7 @@ var outputFlags = []flag{
 	},
 	{
 		long: "byte-offset", short: 'b', negation: "no-byte-offset",
-		summary: "Show the offset of each line, or of each match with -o.",
+		summary: "Show the offset of each line (or match, with -o).",
 		detail:  "Offsets count from 0, in the text as decoded or decompressed.",
 		turn:    func(s *Settings, on bool) { s.Print.ByteOffset = on },
 	},
@@ -96,7 +96,7 @@ var outputFlags = []flag{
 	},
 	{
 		long: "pretty", short: 'p',
-		summary: "Use colour, headings and line numbers, even in a pipe.",
+		summary: "Force colour, headings and line numbers.",
 		turn:    func(s *Settings, _ bool) { s.Color, s.Heading, s.LineNumber = On, On, On },
 	},
 	{
@@ -187,7 +187,7 @@ var outputFlags = []flag{
 	},
 	{
 		long: "context-separator", negation: "no-context-separator", arg: "SEP",
-		summary: "Put this line between runs of context (default --).",
+		summary: "Put SEP between runs of context (default --).",
 		detail:  `All separators may use \t, \n, \r, \0 and \xNN.`,
 		set: func(s *Settings, v string) error {
 			s.Print.Separators.NoGap = false

@@ -138,7 +138,7 @@ var searchFlags = []flag{
 	},
 	{
 		long:    "stop-on-nonmatch",
-		summary: "Stop each file where its first run of matches ends.",
+		summary: "Stop each file after its first run of matches.",
 		detail:  "Suits sorted files. Cancels -U.",
 		turn:    func(s *Settings, _ bool) { s.StopOnNonMatch, s.Match.Multiline = true, false },
 	},

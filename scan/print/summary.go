@@ -33,20 +33,19 @@ func newSummary(b base, opts *scan.Options) *summary {
 func (p *summary) Line(*scan.File, *scan.Line) error { return nil }
 
 func (p *summary) File(f *scan.File) error {
+	p.totals.add(f)
 	listing := p.cfg.Format == Files
-	if !listing {
-		p.totals.add(f)
-		if p.cutShort(f) {
-			return nil // any count would be of only a part of the file
-		}
-	}
-	wanted := listing || (f.Lines > 0) != (p.cfg.Format == FilesWithoutMatch)
+	// A count for a file cut short would be of only a part of it, so such a
+	// file is taken not to match, and is never printed.
+	partial := !listing && p.cutShort(f)
+	wanted := listing || (f.Lines > 0 && !partial) != (p.cfg.Format == FilesWithoutMatch)
 	p.found = p.found || wanted
 	switch {
 	case p.cfg.Quiet:
 		if wanted && (listing || !p.cfg.Stats) {
 			return scan.ErrStop
 		}
+	case partial:
 	case p.cfg.Format == Count || p.cfg.Format == CountMatches:
 		if wanted || p.cfg.IncludeZero {
 			p.count(f)
