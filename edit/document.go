@@ -78,7 +78,7 @@ func (d *Document) Encode(spans []Span) ([]Span, error) {
 	for i, s := range spans {
 		raw, err := d.encodeText(s.New)
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", lineAt(d.Text, s.Start), err)
+			return nil, fmt.Errorf("line %d: %w", text.LineAt(d.Text, s.Start), err)
 		}
 		encoded[i] = Span{offsets[2*i], offsets[2*i+1], raw}
 	}
@@ -108,6 +108,3 @@ func shift(spans []Span, n int) []Span {
 	}
 	return spans
 }
-
-// lineAt returns the 1-based number of the line that holds offset.
-func lineAt(data []byte, offset int) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }

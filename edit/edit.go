@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"fsu/internal/text"
 )
 
 // Edit is one way to change text: [Replace], [Regex], [Lines] or [Insert].
@@ -74,7 +76,7 @@ func newCountError(old []byte, matches []Span, w Which) *CountError {
 	e := &CountError{Which: w, Found: len(matches)}
 	line, offset := 1, 0
 	for _, m := range matches[:min(len(matches), maxListedLines)] {
-		line, offset = line+lineAt(old[offset:], m.Start-offset)-1, m.Start
+		line, offset = line+text.LineAt(old[offset:], m.Start-offset)-1, m.Start
 		e.Lines = append(e.Lines, line)
 	}
 	return e

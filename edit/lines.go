@@ -39,9 +39,10 @@ type Insert struct {
 	Anchor string
 	New    string
 	// Before puts New above the anchor's first line instead of below its last.
-	Before             bool
-	Which              Which
-	TolerantWhitespace bool
+	Before bool
+	Which  Which
+	// These mean what they do in [Replace].
+	WholeWord, IgnoreCase, TolerantWhitespace bool
 }
 
 // Spans implements [Edit].
@@ -50,7 +51,8 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 		return nil, errors.New("the text to insert is empty")
 	}
 	anchor := text.LF.Apply([]byte(in.Anchor))
-	matches, err := Replace{Which: in.Which, TolerantWhitespace: in.TolerantWhitespace}.find(old, anchor, false)
+	search := Replace{Which: in.Which, WholeWord: in.WholeWord, IgnoreCase: in.IgnoreCase, TolerantWhitespace: in.TolerantWhitespace}
+	matches, err := search.find(old, anchor, false)
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func findNearMiss(old, want []byte) *NearMiss {
 	if inHay < 0 || len(bytes.TrimSpace(needle)) == 0 || len(hay.text) == 0 {
 		return nil
 	}
-	near := comparePassage(old, hay.offset(inHay), want, lineAt(needle, inNeedle)-1)
+	near := comparePassage(old, hay.offset(inHay), want, text.LineAt(needle, inNeedle)-1)
 	if near != nil {
 		near.Cause = cause
 	}
@@ -149,7 +149,7 @@ func comparePassage(old []byte, offset int, want []byte, anchor int) *NearMiss {
 	if i == len(wantLines) {
 		return nil
 	}
-	n := &NearMiss{First: lineAt(old, start)}
+	n := &NearMiss{First: text.LineAt(old, start)}
 	n.Last, n.Line = n.First+len(haveLines)-1, max(1, n.First+i-skipped)
 	haveFocus := commonPrefix(have(i), wantLines[i])
 	wantFocus := haveFocus

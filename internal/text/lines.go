@@ -92,3 +92,6 @@ func CountLines(data []byte) int {
 	}
 	return n
 }
+
+// LineAt returns the number, from 1, of the line that holds offset.
+func LineAt(data []byte, offset int) int { return 1 + bytes.Count(data[:offset], []byte(LF)) }

@@ -1,0 +1,91 @@
+// Package syntax notices when a change breaks a Go or JSON file.
+package syntax
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"path/filepath"
+	"strings"
+
+	"fsu/edit"
+	"fsu/internal/text"
+)
+
+// maxSize is the largest file that is checked. Parsing one takes most of a
+// second, and larger ones are generated rather than edited.
+const maxSize = 32 << 20
+
+// Broke returns the first syntax error in now if old, which the spans turn into
+// now, had none. The language goes by the extension of name.
+func Broke(name string, old, now []byte, spans []edit.Span) error {
+	if len(spans) == 0 || max(len(old), len(now)) > maxSize {
+		return nil
+	}
+	var check func([]byte) error
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".go":
+		if touchedGoParses(old, now, spans) {
+			return nil
+		}
+		check = checkGo
+	case ".json":
+		check = checkJSON
+	default:
+		return nil
+	}
+	if err := check(now); err != nil && check(old) == nil {
+		return err
+	}
+	return nil
+}
+
+// touchedGoParses is a shortcut: it parses only the run of declarations that
+// the spans touch. It may give a false no, which costs a parse of the file.
+func touchedGoParses(old, now []byte, spans []edit.Span) bool {
+	start, oldEnd := text.LineStart(old, spans[0].Start), text.LineEnd(old, spans[len(spans)-1].End)
+	end := oldEnd + len(now) - len(old)
+	if reachesFar(old[start:oldEnd]) || reachesFar(now[start:end]) {
+		return false
+	}
+	next := []byte("\nfunc ")
+	start = bytes.LastIndex(old[:start], next)
+	if i := bytes.Index(now[end:], next); i >= 0 {
+		end += i
+	} else {
+		end = len(now)
+	}
+	if start < 0 {
+		return checkGo(now[:end]) == nil
+	}
+	return checkGo(append([]byte("package p"), now[start:end]...)) == nil
+}
+
+// reachesFar reports whether lines could open or close a string or comment that
+// goes on beyond them.
+func reachesFar(lines []byte) bool {
+	return bytes.Contains(lines, []byte("`")) || bytes.Contains(lines, []byte("/*")) || bytes.Contains(lines, []byte("*/"))
+}
+
+func checkGo(src []byte) error {
+	_, err := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution)
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
+		return fmt.Errorf("line %d: %.200s", text.LineAt(src, list[0].Pos.Offset), list[0].Msg)
+	}
+	return err
+}
+
+func checkJSON(src []byte) error {
+	if json.Valid(src) {
+		return nil
+	}
+	err := json.Unmarshal(src, new(json.RawMessage))
+	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", text.LineAt(src, max(0, int(bad.Offset)-1)), err)
+	}
+	return err
+}
