@@ -17,6 +17,7 @@ type Session struct {
 	usage    map[string]*usage
 	// workspace is replaced when the client's roots change. Handlers use call.ws.
 	workspace atomic.Pointer[workspace.Workspace]
+	baselines baselines
 }
 
 // NewSession checks the settings and returns a session. It does no work that

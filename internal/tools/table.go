@@ -6,6 +6,7 @@ func ultraTools() []*Tool {
 		// Finding.
 
 		// Reading.
+		readFileTool(),
 
 		// Editing one file.
 
@@ -28,6 +29,7 @@ func ubiTools() []*Tool {
 		// Finding.
 
 		// Reading and editing.
+		ubiReadFileTool(),
 
 		// Listing.
 	}
