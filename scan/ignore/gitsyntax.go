@@ -21,10 +21,11 @@ func configEntries(text string) iter.Seq2[string, string] {
 			case s[0] == '[':
 				section, s = configSection(s[1:])
 			default:
-				key, value := "", "true"
+				var key string
 				if key, s = configWord(s); key == "" {
 					return
 				}
+				value := "true"
 				if rest, ok := strings.CutPrefix(s, "="); ok {
 					value, s = configValue(rest)
 				}

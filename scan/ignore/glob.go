@@ -17,6 +17,7 @@ type syntax struct {
 	strict bool // an unclosed [ is an error, not a literal
 	fold   bool // ASCII letters match in either case
 	runes  bool // ? and brackets match a character, not a byte
+	empty  bool // {,a} may match nothing, as in a shell; ripgrep drops that choice
 }
 
 type tokenKind uint8
@@ -45,7 +46,7 @@ func parseGlob(pattern string, syn syntax) ([][]segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	alternatives, _, err := expand(tokens)
+	alternatives, _, err := expand(tokens, syn)
 	if err != nil {
 		return nil, err
 	}
@@ -132,12 +133,12 @@ var errTooManyAlternatives = fmt.Errorf("its braces stand for more than %d patte
 
 // expand multiplies out the balanced groups in tokens. It stops at a comma or
 // closing brace of an outer group, and returns the tokens from there on.
-func expand(tokens []token) (results [][]token, rest []token, err error) {
+func expand(tokens []token, syn syntax) (results [][]token, rest []token, err error) {
 	results = [][]token{nil}
 	for len(tokens) > 0 && tokens[0].kind != commaToken && tokens[0].kind != closeToken {
 		var choices [][]token
 		if tokens[0].kind == openToken {
-			if choices, tokens, err = expandGroup(tokens); err != nil {
+			if choices, tokens, err = expandGroup(tokens, syn); err != nil {
 				return nil, nil, err
 			}
 		} else {
@@ -155,15 +156,21 @@ func expand(tokens []token) (results [][]token, rest []token, err error) {
 	return results, tokens, nil
 }
 
-func expandGroup(tokens []token) (choices [][]token, rest []token, err error) {
+func expandGroup(tokens []token, syn syntax) (choices [][]token, rest []token, err error) {
 	for tokens[0].kind != closeToken {
 		var more [][]token
-		if more, tokens, err = expand(tokens[1:]); err != nil {
+		if more, tokens, err = expand(tokens[1:], syn); err != nil {
 			return nil, nil, err
+		}
+		if !syn.empty && len(more[0]) == 0 {
+			continue
 		}
 		if choices = append(choices, more...); len(choices) > maxAlternatives {
 			return nil, nil, errTooManyAlternatives
 		}
+	}
+	if len(choices) == 0 {
+		choices = [][]token{nil}
 	}
 	return choices, tokens[1:], nil
 }

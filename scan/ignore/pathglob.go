@@ -26,7 +26,7 @@ func CompileGlobs(patterns []string, foldCase bool) (*PathGlob, error) {
 			pattern, flags = rest, dirOnly
 		}
 		body := strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
-		globs, err := parseGlob(body, syntax{strict: true, runes: true, fold: foldCase})
+		globs, err := parseGlob(body, syntax{strict: true, runes: true, empty: true, fold: foldCase})
 		if err != nil {
 			return nil, globError(original, err)
 		}
