@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"fsu/internal/params"
 	"fsu/internal/workspace"
@@ -19,7 +20,7 @@ type Request struct {
 	Args string
 	// Progress, if set, hears how a long call is going, a few times a second and
 	// never after Call returns. Done rises every time; total is 0 if unknown.
-	Progress func(done, total int64, message string)
+	Progress func(done, total float64, message string)
 }
 
 // A call is what a handler works with.
@@ -46,7 +47,7 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	if tool == nil {
 		return Reply{Text: clip(s.notFound(request.Tool).Error(), s.settings.MaxResponseSize), IsError: true}
 	}
-	c := &call{Session: s, ctx: ctx, ws: s.workspace.Load(), meter: &meter{report: request.Progress, last: start}}
+	c := &call{Session: s, ctx: ctx, ws: s.workspace.Load(), meter: startMeter(request.Progress)}
 	defer c.meter.stop()
 
 	var args any
@@ -60,6 +61,9 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	}
 	if err != nil {
 		reply = Reply{Text: explain(tool, err, c.budget()), IsError: true}
+	}
+	if !utf8.ValidString(reply.Text) {
+		reply.Text = strings.ToValidUTF8(reply.Text, "\uFFFD") + "\n[Bytes that are not UTF-8 are shown as \uFFFD.]"
 	}
 	reply.Text = clip(reply.Text, c.budget())
 	s.record(tool, args, reply, time.Since(start))
@@ -90,32 +94,8 @@ func explain(tool *Tool, err error, budget int) string {
 	if tool.Effect != Reads {
 		text += "\nNothing was written."
 	}
-	return text
-}
-
-// progressInterval keeps quick calls silent and slow ones from flooding the client.
-const progressInterval = 250 * time.Millisecond
-
-// A meter thins out the progress of one call.
-type meter struct {
-	mu     sync.Mutex
-	report func(done, total int64, message string)
-	last   time.Time
-	done   int64
-}
-
-func (m *meter) tick(done, total int64, message string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.report == nil || done <= m.done || done == total || time.Since(m.last) < progressInterval {
-		return
+	if strings.HasPrefix(tool.Name, "ubi_") {
+		return jsonText(map[string]string{"error": text})
 	}
-	m.last, m.done = time.Now(), done
-	m.report(done, total, message)
-}
-
-func (m *meter) stop() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.report = nil
+	return text
 }

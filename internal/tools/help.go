@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"fsu/internal/version"
+	"fsu/internal/workspace"
 )
 
 type helpParams struct {
@@ -18,7 +19,7 @@ func helpTool() *Tool {
 		Effect:  Reads,
 		Examples: []Example{
 			{Does: "List the tools", Args: `{}`, Want: "help:"},
-			{Does: "Explain one", Args: `{"tool":"help"}`, Want: "Parameters"},
+			{Does: "Explain one", Args: `{"tool":"search_files"}`, Want: "include_paths"},
 		},
 	}, help)
 }
@@ -35,16 +36,31 @@ func help(c *call, p *helpParams) (Reply, error) {
 }
 
 func (c *call) overview() string {
-	return fmt.Sprintf("fsu %s has %s.\n\n%s", version.Version, count(len(c.tools), "tool"), c.catalog())
+	heading := fmt.Sprintf("fsu %s has %s.\n%s", version.Version, count(len(c.tools), "tool"), describeRoots(c.ws))
+	return strings.Join([]string{heading, c.catalog(), workflowGuide, safetyGuide, tipsGuide}, "\n\n")
+}
+
+func describeRoots(ws *workspace.Workspace) string {
+	var dirs []string
+	for _, root := range ws.Roots() {
+		if root.ReadOnly {
+			root.Path += " (read-only)"
+		}
+		dirs = append(dirs, root.Path)
+	}
+	if dirs == nil {
+		return "No directory is allowed: the user must start fsu-mcp with one."
+	}
+	return "Directories: " + strings.Join(dirs, ", ")
 }
 
 // catalog lists the tools, a line each.
 func (s *Session) catalog() string {
-	var out strings.Builder
-	for _, tool := range s.tools {
-		fmt.Fprintf(&out, "- %s: %s\n", tool.Name, tool.Summary)
+	lines := make([]string, len(s.tools))
+	for i, tool := range s.tools {
+		lines[i] = "- " + tool.Name + ": " + tool.Summary
 	}
-	return out.String()
+	return strings.Join(lines, "\n")
 }
 
 // manual returns all that there is to say about t.

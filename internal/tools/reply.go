@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -25,14 +24,18 @@ func textReply(format string, args ...any) Reply {
 }
 
 // jsonReply returns a reply whose text is value as compact JSON.
-func jsonReply(value any) (Reply, error) {
-	var out bytes.Buffer
+func jsonReply(value any) (Reply, error) { return Reply{Text: jsonText(value)}, nil }
+
+// jsonText returns value as compact JSON, with <, > and & left as they are. It
+// panics if the value's type has no JSON form.
+func jsonText(value any) string {
+	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
-		return Reply{}, err
+		panic(err)
 	}
-	return Reply{Text: strings.TrimSuffix(out.String(), "\n")}, nil
+	return strings.TrimSuffix(out.String(), "\n")
 }
 
 // A reportError is a failure whose text is the whole reply: one that itself

@@ -4,6 +4,7 @@ package tools
 func ultraTools() []*Tool {
 	return []*Tool{
 		// Finding.
+		searchFilesTool(),
 
 		// Reading.
 		readFileTool(),
@@ -27,6 +28,7 @@ func ultraTools() []*Tool {
 func ubiTools() []*Tool {
 	return []*Tool{
 		// Finding.
+		ubiSearchCodeTool(),
 
 		// Reading and editing.
 		ubiReadFileTool(),

@@ -1,0 +1,58 @@
+package tools
+
+import "strings"
+
+// The advice that help and server_info give. It names only tools of the default set.
+const (
+	workflowGuide = `To change code:
+1. Locate: search_files({path, pattern, count_only:true}) gives the line numbers; context_lines shows the code as well.
+2. Read only that part: read_file({path, start_line, end_line}).
+3. Change it: edit_file({path, old_text, new_text}). old_text must match once, so include enough of its surroundings.
+4. The reply shows the diff. To be sure that the old text is gone everywhere, search again for "0 matches".
+
+Use one call for one change:
+- several edits in a file: multi_edit
+- the same replacement across a tree: project_replace, first with preview:true
+- different changes to several files, all or nothing: batch_operations
+- a new file, or most of an old one: write_file`
+
+	safetyGuide = `Safety:
+- Every change is atomic and backed up. backup({action:"undo_last"}) takes back the last call, however many files it changed.
+- dry_run:true shows what any change would do, and writes nothing.
+- Pass the content_hash from a read or an edit as expected_hash, and the edit is refused if the file has changed since. Without it you get a notice.
+- Risk (LOW, MEDIUM, HIGH, CRITICAL) is advice and never blocks. When a reply says VERIFY, the change was made: check it, do not repeat it.`
+
+	tipsGuide = `Tips:
+- Copy paths from replies. Relative ones start at the first directory; ~, file://, Windows and WSL spellings work too.
+- Searching is cheap and always current. Reading whole files is what costs tokens.
+- A cut reply says so, and how to get the rest.
+- help({tool}) gives every parameter of a tool, with examples.`
+
+	errorsGuide = `Errors:
+- "old_text not found": the reply shows the nearest passage. Copy it exactly, or pass tolerant_whitespace:true if only the indentation differs.
+- "stale edit: file content changed since read": read the file again and use its new content_hash.
+- "accidental rewrite blocked": new_text looks like the whole file while old_text is a small part of it. Use write_file, or allow_rewrite:true if you meant it.
+- "No matches found" for text that is there: only names were searched (add include_content:true), or the file is ignored (add include_ignored:true).
+- "access denied": the path is outside the allowed directories, read-only, denied, or under .git. Only the user can change that.
+- "Tool not found": use the name that the reply gives.
+A failed call says what was written, which is nearly always nothing.`
+
+	recoveryGuide = `Recovery:
+- The last call: backup({action:"undo_last"}); add file_path for one file. Repeat it to go further back.
+- An older state: backup({action:"list"}), then action "compare" or "restore" with the backup_id.
+- A deleted file: backup({action:"list_trash"}), then action "restore_trash" with the sd_id.
+- After a crash, an unfinished change is rolled back or completed by itself.`
+)
+
+// Instructions returns what a client should tell its model about the server.
+func (s *Session) Instructions() string {
+	var out strings.Builder
+	out.WriteString("File tools for large codebases. Searches are fast and always current; changes are atomic and backed up.")
+	if s.find("help") != nil {
+		out.WriteString(" Search first, read only the lines you need, then edit. Call help for the workflow and for each tool's full parameters.")
+	}
+	if !s.WantsRoots() {
+		out.WriteString("\n" + describeRoots(s.workspace.Load()))
+	}
+	return out.String()
+}

@@ -1,0 +1,246 @@
+package tools
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"fsu/internal/workspace"
+	"fsu/scan"
+	"fsu/scan/ignore"
+	"fsu/scan/walk"
+)
+
+// A fileFilter narrows a scope. Tools embed it in their parameters.
+type fileFilter struct {
+	FileTypes      []string `param:"file_types,comma" doc:"Extensions or globs: .go,*.test.ts" help:"Case is ignored, and a leading ! leaves files out"`
+	Include        []string `param:"include,comma,rare" alias:"glob" help:"Like file_types; a file must pass both"`
+	IncludePaths   []string `param:"include_paths,comma,rare" help:"Only these directories, files or globs, such as src/**. A name with no slash matches at any depth"`
+	ExcludePaths   []string `param:"exclude_paths,comma" alias:"exclude" help:"Directories, files or globs to leave out"`
+	IncludeIgnored bool     `param:"include_ignored" help:"Also take what .gitignore, .ignore and git's excludes leave out"`
+}
+
+// A scope is the files that a search or a replacement covers. The paths that a
+// search of it reports are real ones. The caller must Close it.
+type scope struct {
+	walk.Scope
+	root   *workspace.File
+	filter fileFilter
+}
+
+// openScope confines a walk to the file or directory that the caller calls
+// name, or to the first directory if name is empty.
+func (c *call) openScope(name string, filter fileFilter) (*scope, error) {
+	root, err := c.ws.Open(cmp.Or(name, "."))
+	if err != nil {
+		return nil, err
+	}
+	s := &scope{root: root, filter: filter}
+	s.Roots = []walk.Root{{File: root.File, Abs: root.Path, Path: root.Path}}
+	s.Rules = ignore.Config{
+		Hidden: true, SkipGit: true, NoRgignore: true, Ceiling: root.Root,
+		NoDot: filter.IncludeIgnored, NoVCS: filter.IncludeIgnored,
+	}
+	if err := s.applyFilter(); err != nil {
+		s.Close()
+		return nil, err
+	}
+	if denied := c.ws.DeniedBelow(root.Path); denied != nil {
+		s.alsoSkip(func(rel string, _ bool) bool { return denied(filepath.Join(root.Path, rel)) })
+	}
+	return s, nil
+}
+
+func (s *scope) Close() { s.root.Close() }
+
+// alsoSkip leaves out what skip rejects as well. See walk.Scope.Skip.
+func (s *scope) alsoSkip(skip func(rel string, isDir bool) bool) {
+	if first := s.Skip; first != nil {
+		s.Skip = func(rel string, isDir bool) bool { return first(rel, isDir) || skip(rel, isDir) }
+	} else {
+		s.Skip = skip
+	}
+}
+
+// A globList is one parameter of a fileFilter.
+type globList struct {
+	name  string
+	items []string
+	// types says that the items name kinds of file rather than places.
+	types, exclude bool
+}
+
+func (f *fileFilter) lists() []globList {
+	return []globList{
+		{name: "exclude_paths", items: f.ExcludePaths, exclude: true},
+		{name: "file_types", items: f.FileTypes, types: true},
+		{name: "include", items: f.Include, types: true},
+		{name: "include_paths", items: f.IncludePaths},
+	}
+}
+
+func (s *scope) applyFilter() error {
+	for _, list := range s.filter.lists() {
+		var keep, drop []string
+		for _, item := range list.items {
+			item, negated := strings.CutPrefix(item, "!")
+			if negated || list.exclude {
+				drop = append(drop, s.globsFor(item, list.types)...)
+			} else {
+				keep = append(keep, s.globsFor(item, list.types)...)
+			}
+		}
+		if err := errors.Join(s.dropGlobs(drop, list.types), s.keepGlobs(keep, list.types)); err != nil {
+			return fmt.Errorf("%s: %w", list.name, err)
+		}
+	}
+	return nil
+}
+
+func (s *scope) dropGlobs(patterns []string, types bool) error {
+	if len(patterns) == 0 {
+		return nil
+	}
+	globs, err := ignore.CompileGlobs(patterns, types)
+	s.alsoSkip(globs.Match)
+	return err
+}
+
+func (s *scope) keepGlobs(patterns []string, types bool) error {
+	if len(patterns) == 0 {
+		return nil
+	}
+	globs, err := ignore.CompileGlobs(patterns, types)
+	keeps := globs.Covers
+	if types {
+		keeps = globs.Match
+	}
+	s.alsoSkip(func(rel string, isDir bool) bool { return !isDir && !keeps(rel, false) })
+	return err
+}
+
+// globsFor returns the globs that one item of a filter stands for.
+func (s *scope) globsFor(item string, types bool) []string {
+	item = filepath.ToSlash(item)
+	switch {
+	case item == "":
+		return nil
+	case item == "." || item == "./":
+		return []string{"*"}
+	case strings.Contains(item, "/"):
+		if types && strings.HasSuffix(item, "/") {
+			item += "**"
+		}
+		return s.anchored(item)
+	case strings.ContainsAny(item, "*?[{"):
+		return s.anchored(item)
+	case item[0] == '.' || types && item[0] == '_':
+		return []string{"*" + item}
+	case types:
+		return []string{"*." + item, item}
+	}
+	return []string{item}
+}
+
+// anchored returns the spellings of glob that start at the scope's root. It may
+// have been written from there, from the allowed directory or in full, and its
+// brackets may be part of a name, as in app/[id]/page.tsx.
+func (s *scope) anchored(glob string) []string {
+	if rest, ok := strings.CutPrefix(glob, "./"); ok {
+		glob = "/" + rest
+	}
+	globs := []string{glob}
+	for _, root := range []string{s.root.Path, strings.TrimPrefix(s.root.Path, s.root.Root)} {
+		prefix := strings.Trim(filepath.ToSlash(root), "/") + "/"
+		if rest, ok := strings.CutPrefix(strings.TrimPrefix(glob, "/"), prefix); ok {
+			globs = append(globs, "/"+cmp.Or(rest, "**"))
+		}
+	}
+	for _, glob := range globs {
+		if strings.Contains(glob, "[") && !strings.Contains(glob, `\`) {
+			globs = append(globs, strings.ReplaceAll(glob, "[", `\[`))
+		}
+	}
+	return globs
+}
+
+// inForce names the filters that narrow the scope, for a reply with no hit.
+func (s *scope) inForce() []string {
+	var filters []string
+	for _, list := range s.filter.lists() {
+		if len(list.items) > 0 && s.root.Info.IsDir() {
+			filters = append(filters, fmt.Sprintf("%s %.100s", list.name, strings.Join(list.items, ",")))
+		}
+	}
+	return filters
+}
+
+// skipped counts what a search of a scope did not look into.
+type skipped struct {
+	Binary     int64 `json:"binary"`
+	Ignored    int64 `json:"ignored"`
+	Unreadable int64 `json:"unreadable"`
+	// Errors holds the first few reasons for Unreadable.
+	Errors []string `json:"errors,omitempty"`
+}
+
+// notes returns the lines that tell a reader what was skipped. Ignored files
+// are expected, so they are named only if withIgnored is set.
+func (k *skipped) notes(withIgnored bool) []string {
+	var notes []string
+	if k.Unreadable > 0 {
+		notes = append(notes, fmt.Sprintf("Incomplete: %s could not be read (%s).", count(k.Unreadable, "path"), strings.Join(k.Errors, "; ")))
+	}
+	if k.Binary > 0 {
+		notes = append(notes, fmt.Sprintf("Skipped %s; one given as path is searched.", count(k.Binary, "binary file")))
+	}
+	if k.Ignored > 0 && withIgnored {
+		notes = append(notes, fmt.Sprintf("Skipped %s (.gitignore and the like); include_ignored:true adds them.", count(k.Ignored, "ignored path")))
+	}
+	return notes
+}
+
+// A hitSink is the part of scan.Sink that receives hits.
+type hitSink interface {
+	Line(*scan.File, *scan.Line) error
+	File(*scan.File) error
+}
+
+// A scopeSink adds the counting of problems to a hitSink.
+type scopeSink struct {
+	hitSink
+	call    *call
+	skipped skipped
+}
+
+func (s *scopeSink) Flush() error { return nil }
+
+func (s *scopeSink) Problem(err error) error {
+	const maxErrors = 3
+	if _, ok := errors.AsType[*ignore.RuleError](err); ok {
+		// A bad rule hides nothing, and its file may lie outside the workspace.
+		s.call.settings.Log.Debug("bad ignore rule", "error", err)
+		return nil
+	}
+	if s.skipped.Unreadable++; len(s.skipped.Errors) < maxErrors {
+		if failure, ok := errors.AsType[*fs.PathError](err); ok {
+			err = s.call.ws.Explain(failure.Path, failure.Err)
+		}
+		s.skipped.Errors = append(s.skipped.Errors, fmt.Sprintf("%.150s", err.Error()))
+	}
+	return nil
+}
+
+// search runs req on scope, which sets its Scope, its workers and its policy
+// for binary files. It returns the number of files in scope.
+func (c *call) search(scope *scope, req scan.Request, hits hitSink) (files int64, _ skipped, _ error) {
+	req.Scope, req.Workers = scope.Scope, c.settings.ParallelOps
+	req.Binary, req.NamedBinary = scan.BinarySkip, scan.BinaryAsText
+	sink := &scopeSink{hitSink: hits, call: c}
+	summary, err := c.scan(req, sink)
+	sink.skipped.Binary, sink.skipped.Ignored = summary.Binary, summary.Ignored
+	return summary.Files, sink.skipped, err
+}

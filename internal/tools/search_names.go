@@ -1,0 +1,62 @@
+package tools
+
+import (
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"fsu/match"
+	"fsu/scan/ignore"
+)
+
+// A nameTest says which files a name search finds. It is safe for concurrent use.
+type nameTest struct {
+	globs *ignore.PathGlob
+	// prefix, if the pattern holds a slash, turns a path below the scope's root
+	// into one below the allowed directory. Otherwise only names are tested.
+	prefix   string
+	matchers sync.Pool
+}
+
+type nameMatcher struct {
+	*match.Matcher
+	subject []byte
+}
+
+// newNameTest reads q as text that a name holds and, unless the caller said
+// which they meant, as a glob or a regex as well.
+func newNameTest(q query, scope *scope) (*nameTest, error) {
+	t := &nameTest{}
+	if strings.Contains(q.text, "/") {
+		t.prefix = strings.TrimSuffix(filepath.ToSlash(strings.TrimPrefix(scope.root.Path, scope.root.Root)), "/") + "/"
+	}
+	if q.literal == nil && strings.ContainsAny(q.text, "*?[{") {
+		// A glob that does not compile leaves the other readings.
+		t.globs, _ = ignore.CompileGlobs(scope.anchored(q.text), q.ignoreCase)
+		// As a regex, test* would find every name that holds "tes".
+		if t.globs != nil && !strings.ContainsAny(q.text, `\^$+(|`) && !strings.Contains(strings.TrimSuffix(q.text, ".*"), ".*") {
+			q.literal = new(true)
+		}
+	}
+	reading, err := q.compile()
+	if err != nil {
+		return nil, err
+	}
+	t.matchers.New = func() any { return &nameMatcher{Matcher: reading.pattern.Matcher()} }
+	return t, nil
+}
+
+// finds tests a file's slash-separated path below the root.
+func (t *nameTest) finds(rel string) bool {
+	if t.globs.Match(rel, false) {
+		return true
+	}
+	m := t.matchers.Get().(*nameMatcher) //nolint:errcheck // The pool holds nothing else.
+	defer t.matchers.Put(m)
+	if t.prefix == "" {
+		rel = rel[strings.LastIndexByte(rel, '/')+1:]
+	}
+	m.subject = append(append(m.subject[:0], strings.TrimPrefix(t.prefix, "/")...), rel...)
+	_, found := m.Find(m.subject, 0)
+	return found
+}
