@@ -1,53 +1,92 @@
-// Package match finds patterns in bytes.
+// Package match finds regular expressions and literals in bytes, with the syntax
+// and meaning that ripgrep gives them, in time linear in the text.
+//
+// [Compile] makes a [Pattern], which all goroutines share. Each takes its own
+// [Matcher] from it. The text need not be valid UTF-8.
+//
+// A search lets a vector kernel skip to the places that hold a rare part of the
+// pattern, and runs a lazily built DFA only round those. With no such part, the DFA
+// reads several stretches of the text at once.
 package match
 
 import (
-	"bytes"
-	"iter"
-	"regexp"
-	"strings"
+	"fmt"
+	"slices"
+	"sync"
+
+	"fsu/match/internal/dfa"
+	"fsu/match/internal/nfa"
+	"fsu/match/internal/prefilter"
+	"fsu/match/internal/simd"
+	"fsu/match/internal/syntax"
 )
 
-// A Span is a half-open range of byte offsets.
-type Span struct{ Start, End int }
+// bytesPerInstruction is what an instruction of the automaton costs against
+// Options.SizeLimit: itself in both directions, and a Matcher's scratch space.
+const bytesPerInstruction = 64
 
-// A Pattern is a compiled set of patterns, safe for concurrent use.
+// A Pattern is a compiled set of patterns. It is immutable, and safe for
+// concurrent use.
 type Pattern struct {
-	opts Options
-	re   *regexp.Regexp
+	opts       Options
+	root       *syntax.Node
+	names      []string
+	spansLines bool
+	// anchored means that a match can only start where the text does.
+	anchored bool
+	// chars means that the automata read whole characters.
+	chars  bool
+	filter *prefilter.Filter // or nil
+
+	// A plain literal needs none of these, so they are built on first use.
+	program          func() *nfa.Program
+	forward, reverse func() *dfa.Automaton
+	required         func() *Need
 }
 
-// Compile builds a Pattern that matches wherever one of patterns does.
+// Compile builds a Pattern that matches wherever one of patterns does, preferring
+// earlier ones. With none, it matches nothing. An error is an [*Error].
 func Compile(patterns []string, opts Options) (*Pattern, error) {
-	parts := []string{`[^\x00-\x{10FFFF}]`}
-	for _, p := range patterns {
-		if opts.Literal {
-			p = Quote(p)
-		}
-		parts = append(parts, "(?:"+p+")")
+	config := opts.syntax()
+	tree, fault := syntax.Parse(patterns, config)
+	if fault != nil {
+		return nil, opts.explain(fault)
 	}
-	expr := "(?:" + strings.Join(parts, "|") + ")"
-	if opts.WholeLine {
-		expr = "^" + expr + "$"
-	} else if opts.Word {
-		expr = `\b` + expr + `\b`
+	p := &Pattern{opts: opts, root: opts.surround(tree.Root), names: tree.Names}
+	runnable := p.root
+	if p.chars = nfa.ReadsChars(p.root); !p.chars {
+		runnable = syntax.ToBytes(p.root)
 	}
-	all := strings.Join(patterns, "")
-	if opts.Case == CaseInsensitive || opts.Case == CaseSmart && all == strings.ToLower(all) {
-		expr = "(?i)" + expr
+	if runnable.Size > config.MaxSize {
+		return nil, opts.explain(&syntax.Error{Offset: -1, Reason: syntax.TooBig})
 	}
-	if opts.DotAll {
-		expr = "(?s)" + expr
+	p.spansLines = opts.Multiline && p.root.Any(func(n *syntax.Node) bool {
+		return n.Look&(syntax.LookStartText|syntax.LookEndText) != 0 || n.Class.Contains(rune(opts.terminator()))
+	})
+	edge := syntax.Edge(opts.terminator())
+	if p.spansLines {
+		edge, p.anchored = syntax.NoEdge, p.root.StartsText()
 	}
-	re, err := regexp.Compile("(?m)" + expr)
-	if err != nil {
-		return nil, &Error{Pattern: all, Reason: err.Error()}
+	if !p.anchored {
+		p.filter = prefilter.New(p.root)
 	}
-	return &Pattern{opts, re}, nil
+	p.program = sync.OnceValue(func() *nfa.Program { return nfa.Compile(runnable, edge, false) })
+	p.forward = sync.OnceValue(func() *dfa.Automaton { return dfa.New(p.program()) })
+	p.reverse = sync.OnceValue(func() *dfa.Automaton { return dfa.New(nfa.Compile(runnable, edge, true)) })
+	p.required = sync.OnceValue(func() *Need { return needOf(p.root) })
+	return p, nil
+}
+
+func (o Options) explain(fault *syntax.Error) *Error {
+	err := &Error{Pattern: fault.Pattern, Offset: fault.Offset, Reason: fault.Reason}
+	if fault.Reason == syntax.TooBig {
+		err.Reason = fmt.Sprintf("%s of %d bytes", fault.Reason, o.sizeLimit())
+	}
+	return err
 }
 
 // Quote returns a pattern that matches exactly text.
-func Quote(text string) string { return regexp.QuoteMeta(text) }
+func Quote(text string) string { return syntax.Quote(text) }
 
 // Options returns the options that p was compiled with.
 func (p *Pattern) Options() Options { return p.opts }
@@ -55,95 +94,24 @@ func (p *Pattern) Options() Options { return p.opts }
 // Terminator returns the byte that ends a line.
 func (p *Pattern) Terminator() byte { return p.opts.terminator() }
 
-// SpansLines reports whether p must see the whole input at once.
-func (p *Pattern) SpansLines() bool { return p.opts.Multiline }
+// SpansLines reports whether p must see the whole input at once, because a match
+// can hold a terminator or depends on where the input starts or ends. It is only
+// ever true under Multiline.
+func (p *Pattern) SpansLines() bool { return p.spansLines }
 
 // Groups returns the number of capture groups, not counting the whole match.
-func (p *Pattern) Groups() int { return p.re.NumSubexp() }
+func (p *Pattern) Groups() int { return len(p.names) - 1 }
 
 // GroupIndex returns the number of the named group, or -1.
-func (p *Pattern) GroupIndex(name string) int { return p.re.SubexpIndex(name) }
-
-// Matcher returns a new Matcher for one goroutine.
-func (p *Pattern) Matcher() *Matcher { return &Matcher{p} }
-
-// A Matcher searches for a Pattern. It is not safe for concurrent use.
-type Matcher struct{ p *Pattern }
-
-// FindLine returns the first line from at that holds a match, terminator included.
-func (m *Matcher) FindLine(lines []byte, at int) (line Span, ok bool) {
-	for at < len(lines) {
-		end, next := len(lines), len(lines)
-		if i := bytes.IndexByte(lines[at:], m.p.Terminator()); i >= 0 {
-			end, next = at+i, at+i+1
-		}
-		if m.p.re.Match(lines[at:end]) {
-			return Span{at, next}, true
-		}
-		at = next
+func (p *Pattern) GroupIndex(name string) int {
+	if name == "" {
+		return -1
 	}
-	return Span{}, false
+	return slices.Index(p.names, name)
 }
-
-// Find returns the first match that starts at or after at.
-func (m *Matcher) Find(hay []byte, at int) (Span, bool) {
-	for s := range m.All(hay) {
-		if s.Start >= at {
-			return s, true
-		}
-	}
-	return Span{}, false
-}
-
-// All yields successive matches.
-func (m *Matcher) All(hay []byte) iter.Seq[Span] {
-	return func(yield func(Span) bool) {
-		for _, s := range m.p.re.FindAllIndex(hay, -1) {
-			if !yield(Span{s[0], s[1]}) {
-				return
-			}
-		}
-	}
-}
-
-// Captures returns the groups of a match. Index 0 is the whole match.
-func (m *Matcher) Captures(hay []byte, match Span) []Span {
-	var groups []Span
-	for _, s := range m.p.re.FindAllSubmatchIndex(hay, -1) {
-		for i := 0; s[0] == match.Start && i < len(s); i += 2 {
-			groups = append(groups, Span{s[i], s[i+1]})
-		}
-	}
-	return groups
-}
-
-// Err returns and clears the error of a Backtrack search that ran out of time.
-func (m *Matcher) Err() error { return nil }
 
 // Count returns the number of times b occurs in hay.
-func Count(hay []byte, b byte) int { return bytes.Count(hay, []byte{b}) }
+func Count(hay []byte, b byte) int { return simd.Count(hay, b) }
 
 // LastIndex returns the offset of the last b in hay, or -1.
-func LastIndex(hay []byte, b byte) int { return bytes.LastIndexByte(hay, b) }
-
-// NeedOp is the kind of a Need.
-type NeedOp int
-
-// The kinds of Need.
-const (
-	NeedNothing NeedOp = iota // always holds
-	NeedText                  // Text occurs
-	NeedAll                   // every part holds
-	NeedAny                   // some part holds; with no parts, nothing can match
-)
-
-// A Need is a condition that any text holding a match satisfies.
-type Need struct {
-	Op        NeedOp
-	Text      []byte
-	FoldASCII bool
-	Parts     []*Need
-}
-
-// Required returns a condition that any text holding a match satisfies.
-func (p *Pattern) Required() *Need { return &Need{} }
+func LastIndex(hay []byte, b byte) int { return simd.LastIndex(hay, b) }

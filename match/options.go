@@ -1,5 +1,11 @@
 package match
 
+import (
+	"cmp"
+
+	"fsu/match/internal/syntax"
+)
+
 // Case says how letters of different case compare.
 type Case int
 
@@ -50,9 +56,9 @@ type Options struct {
 const (
 	// DefaultSizeLimit admits a list of some hundred thousand words.
 	DefaultSizeLimit = 100 << 20
-	// DefaultCacheLimit holds some ten thousand states. Memory is only taken as
+	// DefaultCacheLimit holds some hundred thousand states. Memory is only taken as
 	// states are needed, and a full cache slows a search but never fails it.
-	DefaultCacheLimit = 16 << 20
+	DefaultCacheLimit = 64 << 20
 )
 
 func (o Options) terminator() byte {
@@ -60,4 +66,55 @@ func (o Options) terminator() byte {
 		return 0
 	}
 	return '\n'
+}
+
+func (o Options) sizeLimit() int { return cmp.Or(o.SizeLimit, DefaultSizeLimit) }
+
+func (o Options) cacheLimit() int { return cmp.Or(o.CacheLimit, DefaultCacheLimit) }
+
+func (o Options) syntax() syntax.Config {
+	config := syntax.Config{
+		Flags:     syntax.LineAnchors,
+		SmartCase: o.Case == CaseSmart,
+		Literal:   o.Literal,
+		// Instructions are numbered in 32 bits.
+		MaxSize: min(o.sizeLimit()/bytesPerInstruction, 1<<31),
+	}
+	set := func(on bool, flag syntax.Flags) {
+		if on {
+			config.Flags |= flag
+		}
+	}
+	set(o.Case == CaseInsensitive, syntax.FoldCase)
+	set(o.Multiline && o.DotAll, syntax.DotAll)
+	set(o.CRLF, syntax.CRLF)
+	set(!o.NoUnicode, syntax.Unicode)
+	switch {
+	case o.Multiline:
+	case o.NullData:
+		config.Banned = syntax.Class{{Lo: 0, Hi: 0}}
+	case o.CRLF:
+		config.Banned = syntax.Class{{Lo: '\n', Hi: '\n'}, {Lo: '\r', Hi: '\r'}}
+	default:
+		config.Banned = syntax.Class{{Lo: '\n', Hi: '\n'}}
+	}
+	return config
+}
+
+// surround adds the assertions of WholeLine or Word.
+func (o Options) surround(root *syntax.Node) *syntax.Node {
+	var before, after syntax.Look
+	switch {
+	case o.WholeLine && o.CRLF:
+		before, after = syntax.LookStartCRLF, syntax.LookEndCRLF
+	case o.WholeLine:
+		before, after = syntax.LookStartLine, syntax.LookEndLine
+	case o.Word && o.NoUnicode:
+		before, after = syntax.LookNoWordBefore.ASCII(), syntax.LookNoWordAfter.ASCII()
+	case o.Word:
+		before, after = syntax.LookNoWordBefore, syntax.LookNoWordAfter
+	default:
+		return root
+	}
+	return syntax.Concat(syntax.Assert(before), root, syntax.Assert(after))
 }

@@ -1,0 +1,206 @@
+package prefilter
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"fsu/match/internal/syntax"
+)
+
+const (
+	// maxNeedles is where eight buckets are too crowded to rule much out.
+	maxNeedles = 160
+	// maxNeedleLen bounds the cost of checking a candidate.
+	maxNeedleLen = 64
+	// maxSpelled is the largest class whose encodings become separate needles.
+	maxSpelled = 4
+)
+
+// A place is the bytes allowed at one offset of a needle.
+type place struct {
+	set  byteSet
+	rate float64
+}
+
+// A needle is a generalized literal: a set of bytes for each offset.
+type needle struct {
+	places []*place
+	// open means that the needle covers the pattern up to the node being read, so
+	// that the next node may lengthen it.
+	open bool
+	// loose means that finding the needle does not prove a match of what it covers.
+	loose bool
+}
+
+func (n *needle) certain() bool { return n.open && !n.loose }
+
+// at reports whether text starts with the needle.
+func (n *needle) at(text []byte) bool {
+	if len(text) < len(n.places) {
+		return false
+	}
+	for i, p := range n.places {
+		if !p.set.has(text[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// rate estimates how often the byte at an offset fits.
+func (n *needle) rate(offset int) float64 {
+	if offset >= len(n.places) {
+		return 1
+	}
+	return n.places[offset].rate
+}
+
+func isOpen(n needle) bool { return n.open }
+
+func closed(needles []needle) []needle {
+	needles = slices.Clone(needles)
+	for i := range needles {
+		needles[i].open = false
+	}
+	return needles
+}
+
+// extend returns needles that cover what the given ones do, followed by n. Where
+// that would take too many, it closes them instead.
+func (x *extractor) extend(needles []needle, n *syntax.Node) []needle {
+	if !slices.ContainsFunc(needles, isOpen) {
+		return needles
+	}
+	if x.fuel -= len(needles); x.fuel < 0 {
+		return closed(needles)
+	}
+	switch n.Op {
+	case syntax.OpClass:
+		return cross(needles, x.spell(n))
+	case syntax.OpLook:
+		return cross(needles, []needle{{open: true, loose: true}})
+	case syntax.OpRepeat:
+		return x.extendRepeat(needles, n)
+	case syntax.OpAlternate:
+		return x.branch(needles, len(n.Subs), func(open []needle, i int) []needle { return x.extend(open, n.Subs[i]) })
+	}
+	return x.extendAll(needles, n.Subs)
+}
+
+func (x *extractor) extendAll(needles []needle, items []*syntax.Node) []needle {
+	for i := 0; i < len(items) && slices.ContainsFunc(needles, isOpen); i++ {
+		needles = x.extend(needles, items[i])
+	}
+	return needles
+}
+
+func (x *extractor) extendRepeat(needles []needle, n *syntax.Node) []needle {
+	for i := 0; i < n.Min && slices.ContainsFunc(needles, isOpen); i++ {
+		needles = x.extend(needles, n.Subs[0])
+	}
+	if n.Max == n.Min {
+		return needles
+	}
+	return x.branch(needles, 2, func(open []needle, i int) []needle {
+		switch {
+		case i == 0:
+			return open
+		case n.Max == n.Min+1:
+			return x.extend(open, n.Subs[0])
+		}
+		return closed(x.extend(open, n.Subs[0]))
+	})
+}
+
+// branch continues the open needles in each of several ways.
+func (x *extractor) branch(needles []needle, ways int, follow func(open []needle, way int) []needle) []needle {
+	if ways > maxNeedles {
+		return closed(needles)
+	}
+	var open, all []needle
+	for _, n := range needles {
+		if n.open {
+			open = append(open, n)
+		} else {
+			all = append(all, n)
+		}
+	}
+	for way := range ways {
+		if all = append(all, follow(open, way)...); len(all) > maxNeedles {
+			return closed(needles)
+		}
+	}
+	return all
+}
+
+// cross appends each of tails to each open needle.
+func cross(needles, tails []needle) []needle {
+	all := make([]needle, 0, len(needles)+len(tails))
+	for _, n := range needles {
+		if !n.open || len(n.places) >= maxNeedleLen {
+			all = append(all, needle{places: n.places})
+			continue
+		}
+		for _, tail := range tails {
+			all = append(all, needle{slices.Concat(n.places, tail.places), tail.open, n.loose || tail.loose})
+		}
+	}
+	if len(all) > maxNeedles {
+		return closed(needles)
+	}
+	return all
+}
+
+// spell returns needles that cover one class: one for each length of encoding.
+func (x *extractor) spell(n *syntax.Node) []needle {
+	if needles, known := x.spelled[n]; known {
+		return needles
+	}
+	sets, members := encodingSets(n)
+	var needles []needle
+	var leads byteSet
+	for i, count := range members {
+		switch {
+		case count == 0:
+		case i > 0 && members[0] > 0 && n.Class.Count()-members[0] > maxSpelled:
+			leads.addSet(&sets[i][0])
+		default:
+			// Where ASCII is allowed, the rest is too rare to be worth following.
+			spelled, combinations := needle{open: i == 0 || members[0] == 0}, 1
+			for _, set := range sets[i][:i+1] {
+				spelled.places = append(spelled.places, x.place(set))
+				combinations *= set.count()
+			}
+			spelled.loose = combinations != count
+			needles = append(needles, spelled)
+		}
+	}
+	if leads != (byteSet{}) {
+		needles = append(needles, needle{places: []*place{x.place(leads)}})
+	}
+	x.spelled[n] = needles
+	return needles
+}
+
+func (x *extractor) place(set byteSet) *place { return &place{set, x.frequencies.of(&set)} }
+
+// encodingSets returns, for each length of encoding less one, the bytes that a
+// class may have at each offset and its number of members.
+func encodingSets(n *syntax.Node) (sets [utf8.UTFMax][utf8.UTFMax]byteSet, members [utf8.UTFMax]int) {
+	add := func(ranges []syntax.Range) {
+		count := 1
+		for i, r := range ranges {
+			sets[len(ranges)-1][i].addRange(r)
+			count *= int(r.Hi-r.Lo) + 1
+		}
+		members[len(ranges)-1] += count
+	}
+	if n.Wide {
+		n.Class.Encodings(add)
+		return sets, members
+	}
+	for i := range n.Class {
+		add(n.Class[i : i+1])
+	}
+	return sets, members
+}

@@ -1,0 +1,172 @@
+// Package syntax parses patterns in the language of Rust's regex crate into
+// trees in which flags, escapes and case folding are already resolved.
+package syntax
+
+import "unicode/utf8"
+
+// Op is the kind of a Node.
+type Op uint8
+
+// The kinds of Node.
+const (
+	OpEmpty     Op = iota // matches the empty string
+	OpClass               // matches one member of Class
+	OpLook                // matches the empty string where Look holds
+	OpCapture             // records Subs[0] as group Index
+	OpRepeat              // matches Subs[0] from Min to Max times
+	OpConcat              // matches Subs in order
+	OpAlternate           // matches the first of Subs that leads to a match
+)
+
+// Unbounded stands for any count, length or size too large to matter.
+const Unbounded = 1 << 40
+
+// A Node is an immutable piece of a pattern. A literal character is a class with
+// one member, or a few if case is ignored. The parser shares the nodes of equal
+// literals, so comparing pointers compares characters.
+type Node struct {
+	Op       Op
+	Look     Look
+	Lazy     bool // a repeat prefers fewer rounds
+	Class    Class
+	Subs     []*Node
+	Min, Max int
+	Index    int
+
+	// The rest sums up the whole subtree.
+
+	MinLen, MaxLen int // of a match, in bytes
+	Size           int // instructions needed, at most
+	Looks          Look
+	RawBytes       bool // some class holds bytes above ASCII instead of characters
+	Wide           bool // some class holds characters above ASCII
+}
+
+// Empty returns a node that matches the empty string.
+func Empty() *Node { return &Node{Op: OpEmpty, Size: 1} }
+
+// Chars returns a node that matches the UTF-8 encoding of a member of c.
+func Chars(c Class) *Node {
+	n := &Node{Op: OpClass, Class: c, Size: 1, MinLen: 1, MaxLen: 1}
+	if !c.IsASCII() {
+		n.Wide = true
+		n.MinLen, n.MaxLen = utf8.RuneLen(c[0].Lo), utf8.RuneLen(c[len(c)-1].Hi)
+	}
+	return n
+}
+
+// Bytes returns a node that matches one byte in c.
+func Bytes(c Class) *Node {
+	return &Node{Op: OpClass, Class: c, Size: 1, MinLen: 1, MaxLen: 1, RawBytes: !c.IsASCII()}
+}
+
+// Assert returns a node that matches where look holds.
+func Assert(look Look) *Node { return &Node{Op: OpLook, Look: look, Looks: look, Size: 1} }
+
+// Capture returns a node that records sub as a group.
+func Capture(sub *Node, index int) *Node {
+	n := parent(OpCapture, []*Node{sub})
+	n.Index, n.MinLen, n.MaxLen = index, sub.MinLen, sub.MaxLen
+	n.Size += 2
+	return n
+}
+
+// Repeat returns a node that matches sub from least to most times.
+func Repeat(sub *Node, least, most int, lazy bool) *Node {
+	if sub.MaxLen == 0 {
+		least, most = min(least, 1), min(most, 1)
+	}
+	n := parent(OpRepeat, []*Node{sub})
+	n.Min, n.Max, n.Lazy = least, most, lazy
+	n.MinLen, n.MaxLen = times(sub.MinLen, least), times(sub.MaxLen, most)
+	if most == Unbounded {
+		n.Size = times(sub.Size, max(least, 1)) + 2
+	} else {
+		n.Size = times(sub.Size, most) + most - least + 1
+	}
+	return n
+}
+
+// Concat returns a node that matches subs in order.
+func Concat(subs ...*Node) *Node {
+	switch len(subs) {
+	case 0:
+		return Empty()
+	case 1:
+		return subs[0]
+	}
+	flat := make([]*Node, 0, len(subs))
+	for _, sub := range subs {
+		flat = append(flat, sub.Sequence()...)
+	}
+	n := parent(OpConcat, flat)
+	for _, sub := range flat {
+		n.MinLen = min(n.MinLen+sub.MinLen, Unbounded)
+		n.MaxLen = min(n.MaxLen+sub.MaxLen, Unbounded)
+	}
+	return n
+}
+
+// Alternate returns a node that matches any of subs, preferring earlier ones.
+func Alternate(subs ...*Node) *Node {
+	switch len(subs) {
+	case 0:
+		return Chars(nil)
+	case 1:
+		return subs[0]
+	}
+	n := parent(OpAlternate, subs)
+	n.Size += len(subs)
+	n.MinLen = Unbounded
+	for _, sub := range subs {
+		n.MinLen, n.MaxLen = min(n.MinLen, sub.MinLen), max(n.MaxLen, sub.MaxLen)
+	}
+	return n
+}
+
+func parent(op Op, subs []*Node) *Node {
+	n := &Node{Op: op, Subs: subs}
+	for _, sub := range subs {
+		n.Size = min(n.Size+sub.Size, Unbounded)
+		n.Looks |= sub.Looks
+		n.RawBytes = n.RawBytes || sub.RawBytes
+		n.Wide = n.Wide || sub.Wide
+	}
+	return n
+}
+
+func times(a, b int) int {
+	if a != 0 && b > Unbounded/a {
+		return Unbounded
+	}
+	return a * b
+}
+
+// Sequence returns the nodes that n matches one after another.
+func (n *Node) Sequence() []*Node {
+	if n.Op == OpConcat {
+		return n.Subs
+	}
+	return []*Node{n}
+}
+
+// Any reports whether test holds for n or a node below it.
+func (n *Node) Any(test func(*Node) bool) bool {
+	if test(n) {
+		return true
+	}
+	for _, sub := range n.Subs {
+		if sub.Any(test) {
+			return true
+		}
+	}
+	return false
+}
+
+// StartsText reports whether every match begins with LookStartText.
+func (n *Node) StartsText() bool {
+	if n.Op == OpConcat || n.Op == OpCapture {
+		return n.Subs[0].StartsText()
+	}
+	return n.Look == LookStartText
+}

@@ -1,0 +1,200 @@
+package syntax
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A char is a literal character, or a raw byte above ASCII.
+type char struct {
+	r   rune
+	raw bool
+}
+
+// A sharedKey names a node that is built once however often it is written: a
+// literal, or with a negative number the class of that escape letter.
+type sharedKey struct {
+	r     rune
+	flags Flags
+	raw   bool
+}
+
+func (p *parser) note(c char) {
+	p.sawLiteral = true
+	p.sawUpper = p.sawUpper || unicode.IsUpper(c.r)
+}
+
+func (p *parser) literal(at int, c char) *Node {
+	key := sharedKey{c.r, p.flags & (FoldCase | Unicode), c.raw}
+	n := p.shared[key]
+	if n != nil {
+		return n
+	}
+	if class := (Class{{c.r, c.r}}); c.raw {
+		n = Bytes(class)
+	} else {
+		p.note(c)
+		n = Chars(p.withoutBanned(at, p.folded(class)))
+	}
+	p.shared[key] = n
+	return n
+}
+
+func (p *parser) class(at int, c Class) *Node {
+	if c = p.withoutBanned(at, c); p.has(Unicode) {
+		return Chars(c.intersect(allChars))
+	}
+	return Bytes(c)
+}
+
+func (p *parser) withoutBanned(at int, c Class) Class {
+	rest := c.minus(p.config.Banned)
+	if len(rest) == 0 && len(c) > 0 {
+		p.fail(at, "the literal %q is not allowed in a regex unless matches may span lines (multiline mode, -U)", string(c[0].Lo))
+	}
+	return rest
+}
+
+func (p *parser) folded(c Class) Class {
+	switch {
+	case !p.has(FoldCase):
+		return c
+	case p.has(Unicode):
+		return c.fold()
+	}
+	return c.foldASCII()
+}
+
+func (p *parser) negatedIf(negate bool, c Class) Class {
+	switch {
+	case !negate:
+		return c
+	case p.has(Unicode):
+		return allChars.minus(c)
+	}
+	return allBytes.minus(c)
+}
+
+func (p *parser) dot(at int) *Node {
+	var except Class
+	switch {
+	case p.has(DotAll):
+	case p.has(CRLF):
+		except = Class{{'\n', '\n'}, {'\r', '\r'}}
+	default:
+		except = Class{{'\n', '\n'}}
+	}
+	return p.class(at, p.negatedIf(true, except))
+}
+
+// bracket parses the rest of [...]. Union binds tightest, then &&, -- and ~~ from
+// left to right, then negation.
+func (p *parser) bracket(start int) Class {
+	p.depth++
+	defer func() { p.depth-- }()
+	p.checkDepth(start, p.depth)
+	negate := p.skipBlanks() && p.eat("^")
+	c := p.bracketOpening().union(p.bracketUnion())
+	for {
+		switch {
+		case p.eat("&&"):
+			c = c.intersect(p.bracketUnion())
+		case p.eat("--"):
+			c = c.minus(p.bracketUnion())
+		case p.eat("~~"):
+			other := p.bracketUnion()
+			c = c.minus(other).union(other.minus(c))
+		case p.eat("]"):
+			return p.negatedIf(negate, c)
+		default:
+			p.fail(start, `unclosed character class: write \[ for a bracket`)
+			return nil
+		}
+	}
+}
+
+// bracketOpening parses the dashes or the ] that are literal because they come first.
+func (p *parser) bracketOpening() Class {
+	var c Class
+	for p.skipBlanks() && p.eat("-") {
+		c = Class{{'-', '-'}}
+	}
+	if c == nil && p.eat("]") {
+		c = Class{{']', ']'}}
+	}
+	p.sawLiteral = p.sawLiteral || c != nil
+	return c
+}
+
+func (p *parser) bracketUnion() Class {
+	var sets Class
+	var ranges []Range
+	for p.skipBlanks() && !p.sees("]") && !p.sees("&&") && !p.sees("--") && !p.sees("~~") {
+		start := p.pos
+		if p.eat("[") {
+			sets = sets.union(p.nestedBracket(start))
+			continue
+		}
+		lo, set, isSet := p.bracketItem()
+		hi := lo
+		if p.eatRangeDash() {
+			var endsInSet bool
+			if hi, _, endsInSet = p.bracketItem(); isSet || endsInSet {
+				p.fail(start, "invalid range boundary: it must be a literal")
+			} else if hi < lo {
+				p.fail(start, "invalid character class range: the start must not exceed the end")
+			}
+		}
+		if isSet {
+			sets = sets.union(set)
+		} else if p.err == nil {
+			ranges = append(ranges, Range{lo, hi})
+		}
+	}
+	return sets.union(p.folded(NewClass(ranges)))
+}
+
+// eatRangeDash consumes a dash that joins the two ends of a range.
+func (p *parser) eatRangeDash() bool {
+	start := p.pos
+	if p.skipBlanks() && p.eat("-") && p.skipBlanks() && !p.sees("]") && !p.sees("-") {
+		return true
+	}
+	p.pos = start
+	return false
+}
+
+// nestedBracket parses the rest of [:name:], or else of a class inside a class.
+func (p *parser) nestedBracket(start int) Class {
+	const longest = len(":^xdigit:]")
+	text, _, closed := strings.Cut(p.text[p.pos:min(p.pos+longest, len(p.text))], ":]")
+	if name, opened := strings.CutPrefix(text, ":"); opened && closed {
+		name, negate := strings.CutPrefix(name, "^")
+		if c := posixClass(name); c != nil {
+			p.until(":]")
+			return p.negatedIf(negate, p.folded(c))
+		}
+	}
+	return p.bracket(start)
+}
+
+// bracketItem parses one character, or an escape that stands for a set.
+func (p *parser) bracketItem() (r rune, set Class, isSet bool) {
+	start := p.pos
+	c := p.next()
+	if c.r == '\\' {
+		if set, isSet = p.escapedClass(start); isSet {
+			return 0, set, true
+		}
+		c = p.escapedChar(start)
+	}
+	switch {
+	case c.raw && p.has(Unicode):
+		p.fail(start, "invalid UTF-8 in a class: use (?-u) to match bytes")
+	case !c.raw && !p.has(Unicode) && c.r >= utf8.RuneSelf:
+		p.fail(start, "Unicode not allowed here: without it, a class holds bytes")
+	}
+	p.note(c)
+	return c.r, nil, false
+}

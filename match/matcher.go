@@ -1,0 +1,127 @@
+package match
+
+import (
+	"bytes"
+	"iter"
+
+	"fsu/match/internal/dfa"
+	"fsu/match/internal/nfa"
+	"fsu/match/internal/simd"
+	"fsu/match/internal/syntax"
+)
+
+// A Span is a half-open range of byte offsets.
+type Span struct{ Start, End int }
+
+// A Matcher searches for a Pattern, and keeps what it learns for later searches.
+// It is not safe for concurrent use.
+type Matcher struct {
+	p                *Pattern
+	forward, reverse *dfa.DFA
+	machine          *nfa.Machine
+	groups           []Span
+	ledger           ledger
+	err              error
+}
+
+// Matcher returns a new Matcher. It is cheap: caches grow as they are used.
+func (p *Pattern) Matcher() *Matcher { return &Matcher{p: p, ledger: ledger{credit: maxCredit}} }
+
+// FindLine returns the first line from at that holds a match, with its terminator.
+// The text must be whole lines, of which only the last may lack a terminator, and
+// at must be the start of one. The pattern must not span lines.
+func (m *Matcher) FindLine(lines []byte, at int) (line Span, ok bool) {
+	if at >= len(lines) {
+		return Span{}, false
+	}
+	hit, ok := m.search(lines, at, true)
+	terminator := m.p.opts.terminator()
+	if !ok || hit.end == len(lines) && lines[hit.end-1] == terminator {
+		return Span{}, false
+	}
+	line = Span{at + simd.LastIndex(lines[at:hit.end], terminator) + 1, len(lines)}
+	if i := bytes.IndexByte(lines[hit.end:], terminator); i >= 0 {
+		line.End = hit.end + i + 1
+	}
+	return line, true
+}
+
+// Find returns the leftmost match that starts at or after at, and among those the
+// one that the pattern prefers. Assertions see the text before at.
+func (m *Matcher) Find(hay []byte, at int) (Span, bool) {
+	if at > len(hay) {
+		return Span{}, false
+	}
+	// Only an empty match can start inside a character, where a DFA cannot.
+	for ; m.p.chars && syntax.CharStart(hay, at) != at; at++ {
+		if m.p.root.MinLen == 0 && m.nfa().Groups(hay, at, at) != nil {
+			return Span{at, at}, true
+		}
+	}
+	hit, ok := m.search(hay, at, false)
+	switch root := m.p.root; {
+	case !ok:
+		return Span{}, false
+	case hit.exact:
+		return Span{hit.from, hit.end}, true
+	case root.MinLen == root.MaxLen:
+		return Span{hit.end - root.MinLen, hit.end}, true
+	}
+	if m.reverse == nil {
+		m.reverse = m.p.reverse().DFA(m.p.opts.cacheLimit())
+	}
+	return Span{m.reverse.Backward(hay, hit.from, hit.end), hit.end}, true
+}
+
+// All yields the successive matches in hay. They do not overlap, and an empty match
+// right after another match is skipped.
+func (m *Matcher) All(hay []byte) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		match, ok := m.Find(hay, 0)
+		for ok && yield(match) {
+			match, ok = m.findAfter(hay, match)
+		}
+	}
+}
+
+func (m *Matcher) findAfter(hay []byte, last Span) (Span, bool) {
+	if last.Start < last.End {
+		if match, ok := m.Find(hay, last.End); !ok || match.End > last.End {
+			return match, ok
+		}
+	}
+	return m.Find(hay, last.End+1)
+}
+
+// Captures returns the groups of a match that m found in hay. Index 0 is the whole
+// match, and a group that took no part is {-1, -1}. The next call reuses the slice.
+func (m *Matcher) Captures(hay []byte, match Span) []Span {
+	m.groups = append(m.groups[:0], match)
+	if m.p.Groups() == 0 {
+		return m.groups
+	}
+	slots := m.nfa().Groups(hay, match.Start, match.End)
+	for i := 1; i <= m.p.Groups(); i++ {
+		group := Span{-1, -1}
+		if slots != nil {
+			group = Span{slots[2*i], slots[2*i+1]}
+		}
+		m.groups = append(m.groups, group)
+	}
+	return m.groups
+}
+
+// Err returns and clears the error of a Backtrack search that passed its time
+// limit. Such a search reports no match.
+func (m *Matcher) Err() error {
+	err := m.err
+	m.err = nil
+	return err
+}
+
+func (m *Matcher) nfa() *nfa.Machine {
+	if m.machine == nil {
+		m.machine = nfa.NewMachine(m.p.program(), len(m.p.names))
+	}
+	return m.machine
+}

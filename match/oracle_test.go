@@ -1,0 +1,285 @@
+package match
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"fsu/match/internal/nfa"
+	"fsu/match/internal/syntax"
+)
+
+var seed = flag.Uint64("seed", 1, "seed of the property tests")
+
+// A dialect is the pieces of random patterns and texts on which this package and
+// package regexp agree.
+type dialect struct {
+	name  string
+	atoms []string
+	text  []string
+}
+
+var dialects = []dialect{
+	{
+		"ascii",
+		strings.Fields(`a b c ab abc ca k s x _ 1 \. \x20 . [ab] [^a] [a-c] \w \W \d \s \S \b \B ^ $ \A \z (?i:a) (?i:ks) (?:)`),
+		[]string{"a", "b", "c", "abc", "A", "k", "S", "x", "_", "1", ".", " ", "\n"},
+	},
+	{
+		"unicode",
+		strings.Fields(`a b k s é я 世 😀 яя . [aя] [^a] [^я] [а-я] [é-世] \p{Greek} \pL \PL \p{Han} ^ $ (?i:ks) (?i:é) (?i:σ) (?i:[а-в])`),
+		[]string{"a", "b", "k", "\u212A", "ſ", "s", "é", "É", "я", "Б", "世", "界", "😀", "σ", "ς", "Σ", "\u0800", "\U00010000", " ", "\n"},
+	},
+}
+
+func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
+
+func randomPattern(r *rand.Rand, atoms []string, depth int) string {
+	if depth == 0 {
+		return pick(r, atoms)
+	}
+	sub := func() string { return randomPattern(r, atoms, r.IntN(depth)) }
+	switch r.IntN(8) {
+	case 0:
+		return "(" + sub() + ")"
+	case 1:
+		return "(?:" + sub() + "|" + sub() + "|" + sub() + ")"
+	case 2:
+		return "(" + sub() + "|" + sub() + ")"
+	case 3, 4:
+		return "(?:" + sub() + ")" + pick(r, strings.Fields("* + ? *? +? ?? {2} {1,3} {0,2}? {2,}"))
+	}
+	return sub() + sub() + sub()
+}
+
+// randomText has long dull stretches, so that kernels and lanes get to run.
+func randomText(r *rand.Rand, pieces []string) []byte {
+	var text []byte
+	for range r.IntN(8) {
+		for range r.IntN(12) {
+			text = append(text, pick(r, pieces)...)
+		}
+		if r.IntN(3) == 0 {
+			text = append(text, strings.Repeat(pick(r, pieces)+pick(r, pieces), r.IntN(100))...)
+		}
+	}
+	return text
+}
+
+// variants returns matchers for p that take each path through the engines.
+func variants(p *Pattern) map[string]*Matcher {
+	unfiltered, cramped := *p, *p
+	unfiltered.filter = nil
+	cramped.filter, cramped.opts.CacheLimit = nil, 2000
+	broke := p.Matcher()
+	broke.ledger = ledger{rest: 40}
+	return map[string]*Matcher{
+		"default": p.Matcher(), "unfiltered": unfiltered.Matcher(), "tiny cache": cramped.Matcher(), "resting filter": broke,
+	}
+}
+
+func matchingLines(m *Matcher, text []byte) (lines []Span) {
+	for line, ok := m.FindLine(text, 0); ok; line, ok = m.FindLine(text, line.End) {
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func flatten(groups []Span) (slots []int) {
+	for _, g := range groups {
+		slots = append(slots, g.Start, g.End)
+	}
+	return slots
+}
+
+func satisfies(need *Need, text []byte) bool {
+	switch need.Op {
+	case NeedText:
+		if need.FoldASCII {
+			return bytes.Contains(lowerASCII(text), lowerASCII(need.Text))
+		}
+		return bytes.Contains(text, need.Text)
+	case NeedAll:
+		return !slices.ContainsFunc(need.Parts, func(part *Need) bool { return !satisfies(part, text) })
+	case NeedAny:
+		return slices.ContainsFunc(need.Parts, func(part *Need) bool { return satisfies(part, text) })
+	}
+	return true
+}
+
+func lowerASCII(text []byte) []byte {
+	lower := bytes.Clone(text)
+	for i, b := range lower {
+		if 'A' <= b && b <= 'Z' {
+			lower[i] |= 0x20
+		}
+	}
+	return lower
+}
+
+// checkAgainstRegexp compares matches and groups over the whole text, and matching
+// lines one by one.
+func checkAgainstRegexp(t *testing.T, expr string, texts [][]byte) {
+	t.Helper()
+	re := regexp.MustCompile("(?m)" + expr)
+	whole := mustCompile(t, Options{Multiline: true}, "(?:"+expr+`)|\z\A\b`) // the last branch only forces one text
+	plain := mustCompile(t, Options{Multiline: true}, expr)
+	for _, p := range []*Pattern{whole, plain} {
+		for name, m := range variants(p) {
+			for _, text := range texts {
+				var got [][]int
+				for match := range m.All(text) {
+					if !satisfies(p.Required(), text[match.Start:match.End]) {
+						t.Fatalf("%#q: Required hides the match %q", expr, text[match.Start:match.End])
+					}
+					if syntax.CharStart(text, match.Start) == match.Start { // regexp never splits a character
+						got = append(got, flatten(m.Captures(text, match)))
+					}
+				}
+				if want := re.FindAllSubmatchIndex(text, -1); !slices.EqualFunc(got, want, slices.Equal) {
+					t.Fatalf("%#q (%s) in %q:\n got %v\nwant %v", expr, name, text, got, want)
+				}
+			}
+		}
+	}
+	p, err := Compile([]string{expr}, Options{})
+	if err != nil {
+		return // it spells a newline
+	}
+	for name, m := range variants(p) {
+		for _, text := range texts {
+			if got, want := matchingLines(m, text), linesWhere(text, re.Match); !slices.Equal(got, want) {
+				t.Fatalf("%#q (%s) in the lines %q:\n got %v\nwant %v", expr, name, text, got, want)
+			}
+		}
+	}
+}
+
+func linesWhere(text []byte, matches func([]byte) bool) (lines []Span) {
+	at := 0
+	for line := range bytes.Lines(text) {
+		if matches(bytes.TrimSuffix(line, []byte("\n"))) {
+			lines = append(lines, Span{at, at + len(line)})
+		}
+		at += len(line)
+	}
+	return lines
+}
+
+func mustCompile(t testing.TB, opts Options, patterns ...string) *Pattern {
+	t.Helper()
+	p, err := Compile(patterns, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestAgreesWithRegexp(t *testing.T) {
+	for _, d := range dialects {
+		t.Run(d.name, func(t *testing.T) {
+			r := rand.New(rand.NewPCG(1, *seed))
+			for range 600 {
+				texts := [][]byte{randomText(r, d.text), randomText(r, d.text), randomText(r, d.text)}
+				checkAgainstRegexp(t, randomPattern(r, d.atoms, 4), texts)
+			}
+		})
+	}
+}
+
+func TestWordListsAgreeWithRegexp(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, *seed))
+	letters := strings.Split("abcdeksé", "")
+	for _, count := range []int{2, 5, 9, 30, 100, 400} {
+		for _, flags := range []string{"", "(?i)"} {
+			words := make([]string, count)
+			for i := range words {
+				for range 2 + r.IntN(6) {
+					words[i] += pick(r, letters)
+				}
+			}
+			pieces := slices.Concat(words, letters, []string{"\n", " ", "K", "ſ", strings.ToUpper(words[0])})
+			checkAgainstRegexp(t, flags+strings.Join(words, "|"), [][]byte{randomText(r, pieces), randomText(r, pieces)})
+		}
+	}
+}
+
+// Package regexp has no Unicode word boundaries or raw bytes. For those the oracle
+// is the plainest engine: the Pike machine reading bytes.
+func TestEnginesAgreeOnBrokenText(t *testing.T) {
+	atoms := strings.Fields(`a я 世 😀 ab . \w \W \d \s [^a] \b \B \< \> \b{start-half} \b{end-half} ^ $ (?R:^) (?R:$)
+		\b \B \w (?-u:\b) (?-u:\B) (?-u:\xD1) (?-u:.)`)
+	pieces := []string{"a", "b", "я", "世", "😀", "٣", "—", " ", "\n", "\r", "\xff", "\xd1", "\x8f", "\xe4\xb8", "\xf0\x9f\x98", "\xed\xa0\x80", "\xe0\x80"}
+	r := rand.New(rand.NewPCG(3, *seed))
+	for range 400 {
+		expr := randomPattern(r, atoms, 3)
+		p := mustCompile(t, Options{Multiline: r.IntN(2) == 0, Word: r.IntN(4) == 0}, expr)
+		program := *p.program()
+		if p.chars {
+			program = *nfa.Compile(syntax.ToBytes(p.root), program.Edge, false)
+			program.Chars = false
+		}
+		oracle := nfa.NewMachine(&program, len(p.names))
+		text := randomText(r, pieces)
+		text = text[:min(len(text), 400)]
+		for range 6 {
+			at := r.IntN(len(text) + 1)
+			want := oracle.Find(text, at)
+			for name, m := range variants(p) {
+				var got []int
+				if match, ok := m.Find(text, at); ok {
+					got = flatten(m.Captures(text, match))
+				}
+				if !slices.Equal(got, want) {
+					t.Fatalf("%#q (%s, %+v) in %q from %d:\n got %v\nwant %v", expr, name, p.opts, text, at, got, want)
+				}
+			}
+		}
+	}
+}
+
+// The fuzzer steers the pattern generator, so that every pattern means the same to
+// both packages, and writes the text itself.
+func FuzzAgreesWithRegexp(f *testing.F) {
+	for i, d := range dialects {
+		f.Add(uint64(i), []byte(strings.Repeat(strings.Join(d.text, ""), 9)))
+	}
+	f.Fuzz(func(t *testing.T, seed uint64, text []byte) {
+		d := dialects[1]
+		if !bytes.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r == '\v' }) {
+			d = dialects[0]
+		}
+		expr := randomPattern(rand.New(rand.NewPCG(seed, 0)), d.atoms, 4)
+		checkAgainstRegexp(t, expr, [][]byte{bytes.ToValidUTF8(text, nil)})
+	})
+}
+
+func FuzzCompile(f *testing.F) {
+	for _, expr := range []string{`(?P<n>a|\b{end})+?[[:^alpha:]&&\pL--\x{41}]{1,2}`, `(?x-u) \xFF # c`, `(?<=a)\1\K`} {
+		f.Add(expr, []byte("a\xffé\n"), uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, expr string, text []byte, bits uint8) {
+		opts := Options{SizeLimit: 1 << 18, Multiline: bits&1 != 0, CRLF: bits&2 != 0, Word: bits&4 != 0, Case: Case(bits >> 3 % 3)}
+		p, err := Compile([]string{expr}, opts)
+		if err != nil {
+			_ = fmt.Sprint(err)
+			return
+		}
+		want := nfa.NewMachine(p.program(), len(p.names)).Find(text, 0)
+		for name, m := range variants(p) {
+			var got []int
+			if match, ok := m.Find(text, 0); ok {
+				got = flatten(m.Captures(text, match))
+			}
+			if !slices.Equal(got, want) || got != nil && !satisfies(p.Required(), text[got[0]:got[1]]) {
+				t.Fatalf("%s: got %v, want %v", name, got, want)
+			}
+		}
+	})
+}
