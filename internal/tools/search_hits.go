@@ -188,7 +188,7 @@ func (k *collector) Line(file *scan.File, line *scan.Line) error {
 	if k.exact != nil && !line.Context {
 		k.compareReadings(line)
 	}
-	if k.next != nil {
+	if k.pastPage(line.Number) {
 		return nil
 	}
 	if k.enter(file.Path); k.byFile {
@@ -205,7 +205,7 @@ func (k *collector) Line(file *scan.File, line *scan.Line) error {
 			first = match.Span{Start: max(matches[0].Start-offset, 0), End: max(matches[0].End-offset, 0)}
 		}
 		hit := !line.Context && k.admit(number)
-		if k.next != nil {
+		if k.pastPage(number) {
 			break
 		}
 		if hit || k.firstLine >= 0 && number >= k.firstLine-k.context {
@@ -215,6 +215,16 @@ func (k *collector) Line(file *scan.File, line *scan.Line) error {
 		number, offset = number+1, offset+len(one)
 	}
 	return nil
+}
+
+// pastPage reports whether the page is full, and a line of the current file is
+// not even context for its last hit.
+func (k *collector) pastPage(line int64) bool {
+	if k.next == nil {
+		return false
+	}
+	last := k.items[len(k.items)-1]
+	return k.byFile || last.file != k.file || line > last.position().line+k.context
 }
 
 // noteLines lists each line on which a match starts.

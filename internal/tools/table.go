@@ -1,5 +1,7 @@
 package tools
 
+//go:generate go test -run TestReferenceIsCurrent -write-reference
+
 // ultraTools is the default set, in the order that help lists it.
 func ultraTools() []*Tool {
 	return []*Tool{
