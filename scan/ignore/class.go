@@ -35,6 +35,9 @@ func (c *class) has(r rune) bool {
 // parseClass reads the bracket expression that s starts with, and says how
 // long it is.
 func parseClass(s string, syn syntax) (*class, int, error) {
+	if !strings.Contains(s, "]") {
+		return nil, 0, errUnclosedClass
+	}
 	c := &class{fold: syn.fold}
 	rest := s[1:]
 	if rest != "" && (rest[0] == '!' || rest[0] == '^') {

@@ -143,13 +143,13 @@ func (f *Filter) Start(absDir string) (*Dir, []error) {
 	errs := slices.Clone(f.fileErrs)
 	levels, inputs := f.levelsAbove(absDir)
 	d := &Dir{filter: f, name: levels[0].path, gitRules: f.cfg.NoRequireGit || f.cfg.Ceiling != ""}
-	if f.cfg.NoRequireGit && !f.cfg.NoVCS {
-		errs = append(errs, d.addGlobal(repository{})...)
-	}
 	for i, above := range levels[:len(levels)-1] {
 		errs = append(errs, d.loadAbove(above)...)
 		inputs = append(inputs, d.inputs...)
 		d = d.Child(filepath.Base(levels[i+1].path))
+	}
+	if f.cfg.NoRequireGit && !f.cfg.NoVCS && !slices.ContainsFunc(levels, func(l level) bool { return l.isRepository }) {
+		errs = append(errs, d.addGlobal(repository{})...)
 	}
 	d.inputs = append(inputs, d.inputs...)
 	f.addFlagRules(d, absDir)

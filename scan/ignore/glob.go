@@ -2,14 +2,9 @@ package ignore
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 )
-
-// maxAlternatives bounds the patterns that one glob's braces may stand for.
-// Groups multiply, so a short glob could otherwise ask for billions.
-const maxAlternatives = 100_000
 
 // A syntax says how a glob is read.
 type syntax struct {
@@ -46,7 +41,8 @@ func parseGlob(pattern string, syn syntax) ([][]segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	alternatives, _, err := expand(tokens, syn)
+	e := expander{keepEmpty: syn.empty, budget: maxExpansion}
+	alternatives, _, err := e.expand(tokens)
 	if err != nil {
 		return nil, err
 	}
@@ -127,65 +123,6 @@ func nextToken(s string, syn syntax) (token, int, error) {
 		}
 	}
 	return t, len(t.text), nil
-}
-
-var errTooManyAlternatives = fmt.Errorf("its braces stand for more than %d patterns", maxAlternatives)
-
-// expand multiplies out the balanced groups in tokens. It stops at a comma or
-// closing brace of an outer group, and returns the tokens from there on.
-func expand(tokens []token, syn syntax) (results [][]token, rest []token, err error) {
-	results = [][]token{nil}
-	for len(tokens) > 0 && tokens[0].kind != commaToken && tokens[0].kind != closeToken {
-		var choices [][]token
-		if tokens[0].kind == openToken {
-			if choices, tokens, err = expandGroup(tokens, syn); err != nil {
-				return nil, nil, err
-			}
-		} else {
-			n := 1
-			for n < len(tokens) && tokens[n].kind < openToken {
-				n++
-			}
-			choices, tokens = [][]token{tokens[:n]}, tokens[n:]
-		}
-		if len(results)*len(choices) > maxAlternatives {
-			return nil, nil, errTooManyAlternatives
-		}
-		results = product(results, choices)
-	}
-	return results, tokens, nil
-}
-
-func expandGroup(tokens []token, syn syntax) (choices [][]token, rest []token, err error) {
-	for tokens[0].kind != closeToken {
-		var more [][]token
-		if more, tokens, err = expand(tokens[1:], syn); err != nil {
-			return nil, nil, err
-		}
-		if !syn.empty && len(more[0]) == 0 {
-			continue
-		}
-		if choices = append(choices, more...); len(choices) > maxAlternatives {
-			return nil, nil, errTooManyAlternatives
-		}
-	}
-	if len(choices) == 0 {
-		choices = [][]token{nil}
-	}
-	return choices, tokens[1:], nil
-}
-
-func product(heads, tails [][]token) [][]token {
-	if len(heads) == 1 && len(heads[0]) == 0 {
-		return tails
-	}
-	all := make([][]token, 0, len(heads)*len(tails))
-	for _, head := range heads {
-		for _, tail := range tails {
-			all = append(all, append(head[:len(head):len(head)], tail...))
-		}
-	}
-	return all
 }
 
 func splitSegments(tokens []token, syn syntax) []segment {

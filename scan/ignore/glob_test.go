@@ -44,9 +44,10 @@ func TestBadGlobs(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"[a": "unclosed character class", "{a": "unclosed alternate", "a}": "unopened alternate",
 		`a\`: "dangling", "[z-a]": "invalid range", strings.Repeat("{a,b}", 40): "more than",
+		strings.Repeat("{a,b}", 14) + strings.Repeat("?", 1000): "more than", strings.Repeat("{", 1e5) + strings.Repeat("}", 1e5): "more than",
 	} {
 		if _, err := New(Config{Globs: []Glob{{Pattern: pattern}}}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %s", pattern, err, want)
+			t.Errorf("%.40q: got %.200v, want %s", pattern, err, want)
 		}
 	}
 }

@@ -60,6 +60,8 @@ func TestOutsideARepository(t *testing.T) {
 	wantFiles(t, Config{Ceiling: start}, start, []string{"a", "b"})
 	wantFiles(t, Config{Ceiling: filepath.Dir(start)}, start, []string{"a"})
 	wantFiles(t, Config{NoRequireGit: true}, start, nil)
+	tree{"home/.config/git/ignore": "/a"}.write(t, box)
+	wantFiles(t, Config{NoRequireGit: true, NoParent: true}, start, []string{"b"})
 	tree{".jj/": ""}.write(t, box)
 	wantFiles(t, Config{}, start, nil)
 }
@@ -198,26 +200,4 @@ func (g generator) flags(dir string) (Config, []string) {
 		}
 	}
 	return cfg, args
-}
-
-func BenchmarkDecide(b *testing.B) {
-	names := strings.Fields("Makefile Kconfig core.c intel_display_power.c tcp_ipv4.c device.h rk3399-rock-pi-4.dtsi index.rst vendor,chip.yaml main.o")
-	shapes := []string{"*.e%d", "name%d", "pre%d-*", "*.mid%d.*", "/top%d/x", "*.gen%d.[ch]", "**/d%d/out", "build_*_%d.c"}
-	for _, n := range []int{180, 5000} {
-		var rules strings.Builder
-		for i := range n {
-			fmt.Fprintf(&rules, shapes[i%len(shapes)]+"\n", i)
-		}
-		b.Run(fmt.Sprint("rules=", n), func(b *testing.B) {
-			d := withGitignore(rules.String()).Child("src")
-			for i := 0; b.Loop(); i++ {
-				d.Decide(names[i%len(names)], false)
-			}
-		})
-		b.Run(fmt.Sprint("compile=", n), func(b *testing.B) {
-			for b.Loop() {
-				withGitignore(rules.String())
-			}
-		})
-	}
 }
