@@ -9,14 +9,15 @@ function value(result) {
 }
 
 // fff gives no total, so a true one takes every page, with its caps lifted.
-function count(finder, { pattern, mode, fold }) {
-  const options = { mode, smartCase: fold, pageSize: 1e6, maxMatchesPerFile: 1e6, maxFileSize: 1e9 };
+// Without `all` it stops at a page the size of fsu's.
+function count(finder, { pattern, mode, fold, all }) {
+  const options = { mode, smartCase: fold, pageSize: all ? 1e6 : 100, maxMatchesPerFile: 1e6, maxFileSize: 1e9 };
   let lines = 0;
   do {
     const page = value(finder.grep(fold ? pattern.toLowerCase() : pattern, options));
     lines += page.totalMatched;
     options.cursor = page.nextCursor;
-  } while (options.cursor);
+  } while (all && options.cursor);
   return lines;
 }
 

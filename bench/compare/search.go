@@ -151,13 +151,14 @@ func (b *bench) randomIdentifiers() error {
 //go:embed fff.cjs
 var fffDriver string
 
-// askFFF returns what fff found and the time that it took inside its process.
-func askFFF(fff *server, q query) (lines int, took time.Duration, err error) {
+// askFFF returns what fff found, in all or on its first page, and the time that
+// it took inside its process.
+func askFFF(fff *server, q query, all bool) (lines int, took time.Duration, err error) {
 	pattern := q.pattern
 	if slices.Contains(q.flags, "-w") {
 		pattern = `\b` + pattern + `\b`
 	}
-	request := object{"pattern": pattern, "mode": "regex", "fold": slices.Contains(q.flags, "-i")}
+	request := object{"pattern": pattern, "mode": "regex", "fold": slices.Contains(q.flags, "-i"), "all": all}
 	if regexp.QuoteMeta(pattern) == pattern {
 		request["mode"] = "plain"
 	}
@@ -186,7 +187,7 @@ func (b *bench) besideFFF() error {
 		defer fff.stop()
 		return raceQueries(b.queries("indexable"), noTarget, func(q query) (float64, error) {
 			args, work := searchArgs(b.tree, q), q.String()
-			got, _, fffErr := askFFF(fff, q)
+			got, _, fffErr := askFFF(fff, q, true)
 			want, err := s.total(args)
 			if err = errors.Join(err, fffErr); err != nil {
 				return 0, err
@@ -194,11 +195,18 @@ func (b *bench) besideFFF() error {
 			if got != want {
 				work += fmt.Sprintf(" (fff finds %d lines, fsu %d)", got, want)
 			}
-			peer := func() (time.Duration, error) {
-				_, took, err := askFFF(fff, q)
-				return took, err
+			took, err := medians(b.runs, timed(s.do("search_files", args)), fffTrial(fff, q, true), fffTrial(fff, q, false))
+			if err != nil {
+				return 0, err
 			}
-			return race{work, "fff", timed(s.do("search_files", args)), peer, 2}.run(b.runs)
+			return printRatio(work, took[0], "fff (first page "+millis(took[2])+")", took[1], 2), nil
 		})
 	})
+}
+
+func fffTrial(fff *server, q query, all bool) trial {
+	return func() (time.Duration, error) {
+		_, took, err := askFFF(fff, q, all)
+		return took, err
+	}
 }
