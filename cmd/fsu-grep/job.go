@@ -73,10 +73,12 @@ func readPatterns(s *grepflags.Settings) (patterns, paths []string, err error) {
 // setSearch fills in all that says how each file is searched.
 func (j *job) setSearch() (err error) {
 	s := j.settings
+	if j.hopeless = len(j.patterns) == 0 && !s.Invert || s.MaxCount != nil && *s.MaxCount == 0; j.hopeless {
+		return nil
+	}
 	if j.Pattern, err = compile(j.patterns, s); err != nil {
 		return err
 	}
-	j.hopeless = len(j.patterns) == 0 && !s.Invert || s.MaxCount != nil && *s.MaxCount == 0
 	j.Invert, j.StopOnNonMatch, j.Passthru = s.Invert, s.StopOnNonMatch, s.Context.Passthru
 	j.Before, j.After = s.Context.Lines()
 	if s.MaxCount != nil {

@@ -41,8 +41,6 @@ func format(s *grepflags.Settings) print.Format {
 	switch f := s.Print.Format; {
 	case s.Action == grepflags.ListFiles:
 		return print.Files
-	case f == print.CountMatches && s.Invert:
-		return print.Count // the selected lines hold no matches
 	case f == print.Count && s.Print.OnlyMatching:
 		return print.CountMatches
 	default:

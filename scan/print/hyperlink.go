@@ -96,7 +96,7 @@ func (h *Hyperlink) Uses(variable string) bool {
 }
 
 // target returns the value of {path} for a file, or "" if it gets no link.
-func (h *Hyperlink) target(path string) string {
+func (h *Hyperlink) target(path string, terminal bool) string {
 	if len(h.parts) == 0 {
 		return ""
 	}
@@ -109,7 +109,7 @@ func (h *Hyperlink) target(path string) string {
 	}
 	// Bytes beyond ASCII stay, as editors expect, unless a terminal could take
 	// some of them for control characters.
-	harmless := len(AppendEscaped(nil, path)) == len(path)
+	harmless := !terminal || len(AppendEscaped(nil, path)) == len(path)
 	var url strings.Builder
 	for _, r := range []byte("/" + strings.TrimPrefix(filepath.ToSlash(path), "/")) {
 		if isAlnumOr(rune(r), "/:-._~") || r >= 0x80 && harmless {

@@ -82,8 +82,12 @@ func (p *jsonLines) Line(f *scan.File, l *scan.Line) error {
 
 func (p *jsonLines) File(f *scan.File) error {
 	p.found = p.found || f.Lines > 0
-	p.totals.add(f)
-	if !p.started && (f.Lines == 0 || p.cfg.Quiet) {
+	if p.cfg.Quiet {
+		p.totals.add(f.Lines, countedMatches(f))
+		return nil
+	}
+	p.totals.add(f.Lines, f.Matches)
+	if !p.started && f.Lines == 0 {
 		return nil
 	}
 	if !p.started {

@@ -70,7 +70,7 @@ func (p *lines) File(f *scan.File) error {
 		}
 	}
 	p.started = false
-	p.totals.add(f)
+	p.totals.add(f.Lines, f.Matches)
 	p.totals.printed = p.count()
 	return p.err
 }
@@ -92,8 +92,8 @@ func (p *lines) startFile(path string) {
 	} else {
 		p.pathLine(path)
 	}
-	if !p.cfg.Heading || p.cfg.LineNumber {
-		p.target = p.cfg.Hyperlink.target(path)
+	if !p.cfg.Heading || p.cfg.Hyperlink.Uses("line") {
+		p.target = p.cfg.Hyperlink.target(path, p.cfg.EscapePaths)
 	}
 }
 

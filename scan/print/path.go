@@ -50,7 +50,7 @@ func (b *base) appendName(buf []byte, name string) []byte {
 
 // linkedPath prints a path that stands alone, as a link to its file.
 func (b *base) linkedPath(path string) {
-	target := b.cfg.Hyperlink.target(path)
+	target := b.cfg.Hyperlink.target(path, b.cfg.EscapePaths)
 	if target == "" {
 		b.buf = b.appendPath(b.buf, path)
 		return

@@ -15,10 +15,10 @@ type stats struct {
 	elapsed           time.Duration
 }
 
-func (s *stats) add(f *scan.File) {
-	s.matches += f.Matches
-	s.lines += f.Lines
-	if f.Lines > 0 {
+func (s *stats) add(lines, matches int64) {
+	s.matches += matches
+	s.lines += lines
+	if lines > 0 {
 		s.matched++
 	}
 }

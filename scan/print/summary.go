@@ -33,7 +33,7 @@ func newSummary(b base, opts *scan.Options) *summary {
 func (p *summary) Line(*scan.File, *scan.Line) error { return nil }
 
 func (p *summary) File(f *scan.File) error {
-	p.totals.add(f)
+	p.totals.add(f.Lines, countedMatches(f))
 	listing := p.cfg.Format == Files
 	// A count for a file cut short would be of only a part of it, so such a
 	// file is taken not to match, and is never printed.
@@ -56,6 +56,9 @@ func (p *summary) File(f *scan.File) error {
 	return p.err
 }
 
+// countedMatches takes a line that was selected for having no match as one.
+func countedMatches(f *scan.File) int64 { return max(f.Matches, f.Hits) }
+
 func (p *summary) count(f *scan.File) {
 	if p.cfg.WithPath {
 		p.linkedPath(f.Path)
@@ -66,7 +69,7 @@ func (p *summary) count(f *scan.File) {
 		}
 	}
 	if p.countMatches {
-		p.int(f.Matches)
+		p.int(countedMatches(f))
 	} else {
 		p.int(f.Lines)
 	}
