@@ -10,6 +10,8 @@ func ultraTools() []*Tool {
 
 		// Reading.
 		readFileTool(),
+		listDirectoryTool(),
+		getFileInfoTool(),
 
 		// Editing one file.
 
@@ -36,5 +38,6 @@ func ubiTools() []*Tool {
 		ubiReadFileTool(),
 
 		// Listing.
+		ubiListDirectoryTool(),
 	}
 }

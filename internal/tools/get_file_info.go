@@ -1,0 +1,104 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"fsu/internal/workspace"
+)
+
+// pathList is the parameters of a tool that takes one path or several.
+type pathList struct {
+	Path  string   `param:"path"`
+	Paths []string `param:"paths"`
+}
+
+// names returns every path that was given.
+func (p pathList) names() ([]string, error) {
+	switch {
+	case p.Path != "" && !slices.Contains(p.Paths, p.Path):
+		return append([]string{p.Path}, p.Paths...), nil
+	case len(p.Paths) == 0:
+		return nil, errors.New("give path, or paths for several")
+	}
+	return p.Paths, nil
+}
+
+func getFileInfoTool() *Tool {
+	return define(Tool{
+		Name:    "get_file_info",
+		Summary: "Type, size, permissions and time of change of files or directories.",
+		Help:    "A symlink is named with its target, which is what the rest describes. For a directory the reply counts its own entries. With paths, one that fails does not stop the rest.",
+		Effect:  Reads,
+		Examples: []Example{
+			{Does: "Describe a file", Args: `{"path":"notes.txt"}`, Want: "notes.txt: file, 24 bytes"},
+			{Does: "Describe several paths", Args: `{"paths":["cart","main.go"]}`, Want: "cart: directory with 2 files"},
+		},
+	}, getFileInfo)
+}
+
+func getFileInfo(c *call, p *pathList) (Reply, error) {
+	names, err := p.names()
+	if err != nil {
+		return Reply{}, err
+	}
+	out := c.newPage()
+	for i, name := range names {
+		line, err := c.fileInfo(name)
+		if err != nil && (len(p.Paths) == 0 || c.ctx.Err() != nil) {
+			return Reply{}, err
+		} else if err != nil {
+			line = "Error: " + err.Error()
+		}
+		if !out.add(line + "\n") {
+			return textReply("%s[Out of room after %d of %d paths. Next: get_file_info with the paths from %.200q on.]", out, i, len(names), name), nil
+		}
+	}
+	return Reply{Text: strings.TrimSuffix(out.String(), "\n")}, nil
+}
+
+// fileInfo describes on one line what the caller calls name.
+func (c *call) fileInfo(name string) (string, error) {
+	path, err := c.ws.Resolve(name, workspace.Read)
+	if err != nil {
+		return "", err
+	}
+	label := c.ws.Display(path) + ": "
+	entry, err := c.ws.ResolveEntry(name, workspace.Read)
+	isLink := err == nil && entry != path
+	if isLink {
+		label = fmt.Sprintf("%s: symlink to %s, ", c.ws.Display(entry), c.ws.Display(path))
+	}
+	info, err := c.ws.Lstat(path)
+	if isLink && errors.Is(err, fs.ErrNotExist) {
+		return label + "which does not exist", nil
+	} else if err != nil {
+		return "", err
+	}
+	line := fmt.Sprintf("%s%s, %s, modified %s", label, c.contents(path, info), info.Mode(), info.ModTime().Format(time.RFC3339))
+	if !c.ws.Allows(path, workspace.Write) {
+		line += ", read-only here"
+	}
+	return line, c.ctx.Err()
+}
+
+// contents gives the type of an entry and how much it holds.
+func (c *call) contents(path string, info fs.FileInfo) string {
+	switch {
+	case info.Mode().IsRegular() && info.Size() < 1<<10:
+		return "file, " + count(info.Size(), "byte")
+	case info.Mode().IsRegular():
+		return fmt.Sprintf("file, %d bytes (%s)", info.Size(), byteSize(info.Size()))
+	case !info.IsDir():
+		return "pipe, socket or device"
+	}
+	l, err := c.list(path, 1, 0, false)
+	if err != nil || l.skipped.Unreadable > 0 {
+		return "directory that cannot be read"
+	}
+	return fmt.Sprintf("directory with %s and %s", count(l.total-l.dirs, "file"), count(l.dirs, "subdirectory"))
+}

@@ -1,0 +1,86 @@
+package tools
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+type listDirectoryParams struct {
+	Path           string `param:"path" help:"By default the first allowed directory"`
+	OutputFormat   string `param:"output_format" enum:"compact,json,tree" default:"compact"`
+	MaxDepth       int    `param:"max_depth" default:"2" min:"1" doc:"Levels of a tree" help:"1 is the directory's own entries"`
+	Offset         int    `param:"offset" min:"0" help:"Entries to skip. A reply that was cut gives the value"`
+	IncludeIgnored bool   `param:"include_ignored,rare" help:"Let a tree enter ignored directories, though never .git"`
+}
+
+func listDirectoryTool() *Tool {
+	return define(Tool{
+		Name:    "list_directory",
+		Summary: "List a directory, or show it as a tree that skips ignored directories.",
+		Help: `Entries come in name order, hidden and ignored ones included, and always reflect the disk. Symlinks are shown and not followed.
+
+compact has a line for each entry, with a slash after a directory and a size after a file. json has entries of name, type, size and modified. tree is nested JSON of name, type, size and children. It marks the directories that it did not enter as ignored. A tree too large for one reply is paged level by level, and omitted counts a directory's children on other pages.`,
+		Effect: Reads,
+		Examples: []Example{
+			{Does: "List a directory", Args: `{"path":"cart"}`, Want: "tax.go"},
+			{Does: "Get sizes and times as JSON", Args: `{"path":"cart","output_format":"json"}`, Want: `"total":2`},
+			{Does: "See the layout of a project", Args: `{"path":".","output_format":"tree","max_depth":3}`, Want: `"name":"build","type":"directory","ignored":true`},
+		},
+	}, listDirectory)
+}
+
+func listDirectory(c *call, p *listDirectoryParams) (Reply, error) {
+	depth := 1
+	if p.OutputFormat == "tree" {
+		depth = p.MaxDepth
+	}
+	l, err := c.list(p.Path, depth, p.Offset, p.IncludeIgnored)
+	if err != nil {
+		return Reply{}, err
+	}
+	switch p.OutputFormat {
+	case "tree":
+		return jsonReply(struct {
+			*listed
+			listingTotals
+		}{l.root, l.totals()})
+	case "json":
+		for _, e := range l.page {
+			if e.Type == "directory" {
+				e.Type = "dir"
+			}
+			if !e.modified.IsZero() {
+				e.Modified = e.modified.UTC().Format(time.RFC3339)
+			}
+		}
+		return l.entriesReply(l.root.Name)
+	}
+	return Reply{Text: l.compact()}, nil
+}
+
+func (l *listing) compact() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s: %s, %s\n", l.root.Name, count(l.dirs, "directory"), count(l.total-l.dirs, "file"))
+	for _, e := range l.page {
+		switch e.Type {
+		case "directory":
+			fmt.Fprintf(&out, "%s/\n", e.Name)
+		case "file":
+			fmt.Fprintf(&out, "%s (%s)\n", e.Name, byteSize(e.Size))
+		case "symlink":
+			fmt.Fprintf(&out, "%s -> %s\n", e.Name, e.Target)
+		default:
+			fmt.Fprintf(&out, "%s (pipe, socket or device)\n", e.Name)
+		}
+	}
+	if note := l.note(); note != "" {
+		fmt.Fprintf(&out, "[%s]", note)
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// byteSize spells a size for people.
+func byteSize(n int64) string { return humanize.IBytes(uint64(n)) }

@@ -1,0 +1,33 @@
+package tools
+
+type ubiListParams struct {
+	Path      string `param:"path,required" doc:"Directory to list"`
+	Recursive bool   `param:"recursive" doc:"Show the tree below it"`
+	MaxDepth  int    `param:"max_depth" default:"3" min:"1" doc:"Levels of the tree"`
+	Offset    int    `param:"offset,rare" min:"0" help:"Entries to skip. A reply that was cut gives the value"`
+}
+
+func ubiListDirectoryTool() *Tool {
+	return define(Tool{
+		Name:    "ubi_list_directory",
+		Summary: "List a directory, or the tree below it. A tree does not enter .git or gitignored directories.",
+		Help:    "The reply is JSON: path, total, and entries, each with name, type, size and, in a tree, children. A note says if anything was left out.",
+		Effect:  Reads,
+		Examples: []Example{
+			{Does: "List a directory", Args: `{"path":"cart"}`, Want: `"total":2`},
+			{Does: "Show two levels", Args: `{"path":".","recursive":true,"max_depth":2}`, Want: `"children":[{"name":"cart.go"`},
+		},
+	}, ubiListDirectory)
+}
+
+func ubiListDirectory(c *call, p *ubiListParams) (Reply, error) {
+	depth := 1
+	if p.Recursive {
+		depth = p.MaxDepth
+	}
+	l, err := c.list(p.Path, depth, p.Offset, false)
+	if err != nil {
+		return Reply{}, err
+	}
+	return l.entriesReply(c.absolute(l.root.path))
+}
