@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 )
 
 // maxLinks bounds the symlinks followed in one path, as Linux does.
@@ -31,7 +32,7 @@ func (w *Workspace) resolve(name string, access Access, follow bool) (string, er
 	if err != nil {
 		return "", err
 	}
-	path, err := resolve(spelled, follow)
+	path, err := resolveWith(w.readLink, spelled, follow)
 	// Refusals come first and show only what the caller wrote, so that they
 	// tell nothing of what lies outside.
 	reason := w.refusal(path, access)
@@ -49,6 +50,14 @@ func (w *Workspace) resolve(name string, access Access, follow bool) (string, er
 		return "", w.Explain(path, err)
 	}
 	return path, nil
+}
+
+// WithLinks returns a workspace that resolves names in a tree other than the
+// one on disk. readLink returns "" for a path that is missing or no symlink.
+func (w *Workspace) WithLinks(readLink func(path string) (string, error)) *Workspace {
+	view := *w
+	view.readLink = readLink
+	return &view
 }
 
 // Absolute converts a caller's name to an absolute native path, without
@@ -102,6 +111,10 @@ func Real(name string) (string, error) {
 // Unlike filepath.EvalSymlinks it accepts a missing tail, and on failure it
 // still returns its best idea of the path.
 func resolve(abs string, follow bool) (string, error) {
+	return resolveWith(linkTarget, abs, follow)
+}
+
+func resolveWith(readLink func(string) (string, error), abs string, follow bool) (string, error) {
 	done, todo := splitTop(abs)
 	var failure error
 	for links := 0; todo != ""; {
@@ -113,7 +126,7 @@ func resolve(abs string, follow bool) (string, error) {
 			done = next
 			continue
 		}
-		target, err := linkTarget(next)
+		target, err := readLink(next)
 		switch {
 		case target == "":
 			done, failure = next, err
@@ -146,10 +159,16 @@ func linkTarget(path string) (string, error) {
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		return os.Readlink(path)
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	if IsMissing(err) {
 		return "", nil
 	}
 	return "", err
+}
+
+// IsMissing reports whether err says that nothing is at a path, which is also
+// the case when something above it is not a directory.
+func IsMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // onDisk gives the part of path that exists the spelling that it has on disk.

@@ -1,0 +1,368 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"fsu/internal/workspace"
+)
+
+// ErrIncomplete is wrapped by the error of a commit that failed and could not
+// be rolled back at once. The next write, or [Journal.Recover], settles it. Any
+// other error from a commit means that nothing was changed.
+var ErrIncomplete = errors.New("some files may be changed until the next write, or a restart, recovers them")
+
+// A Result says what a transaction did.
+type Result struct {
+	// ID names the backup. It is "" for a dry run, and if nothing changed.
+	ID      string
+	Changes []Change
+	// Leftovers are temporary entries that could not be deleted afterwards.
+	Leftovers []string
+}
+
+// Commit makes the staged changes, all or none, and ends the transaction. When
+// it returns without an error they are on disk.
+func (tx *Tx) Commit() (Result, error) {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	defer tx.abort()
+	if err := tx.usable(); err != nil {
+		return Result{}, err
+	}
+	ops := tx.effectiveOps()
+	if tx.options.DryRun || len(ops) == 0 && tx.reverts.ID == "" {
+		return Result{Changes: changesOf("", ops)}, nil
+	}
+	if err := tx.prepare(ops); err != nil {
+		return Result{}, err
+	}
+	tx.finished = true // From here on, only a rollback may discard what is staged.
+	r := tx.record
+	if err := tx.apply(ops); err != nil {
+		return Result{}, r.fail(err)
+	}
+	// The change stands whether or not it can be filed: recovery tries again.
+	leftovers, _ := r.tidy()
+	tx.finish()
+	if !r.plan.isUndo() {
+		tx.journal.changed.Store(true)
+	}
+	tx.journal.sweepIfDue(tx.ws, backupSize(ops))
+	return Result{ID: r.plan.ID, Changes: changesOf(r.plan.ID, ops), Leftovers: leftovers}, nil
+}
+
+// effectiveOps leaves out the writes that later ones have cancelled.
+func (tx *Tx) effectiveOps() []*op {
+	return slices.DeleteFunc(slices.Clone(tx.ops), func(o *op) bool { return o.Kind == Written && o.Old == o.New })
+}
+
+// writesOf returns the ops that have content to install.
+func writesOf(ops []*op) []*op {
+	return slices.DeleteFunc(slices.Clone(ops), func(o *op) bool { return o.Kind != Written || o.Alias })
+}
+
+// prepare takes the lock and puts on disk all that a rollback would need.
+func (tx *Tx) prepare(ops []*op) (err error) {
+	if err := tx.open(); err != nil {
+		return err
+	}
+	if tx.lock == nil {
+		if tx.lock, err = tx.journal.lock(tx.ctx); err != nil {
+			return err
+		}
+	}
+	for _, o := range tx.ops {
+		if o.write != nil && o.Old == o.New {
+			o.write.drop()
+		}
+	}
+	r, writes := tx.record, writesOf(ops)
+	paths, size := append(tx.unsynced, r.path(), r.dir, filepath.Dir(r.dir)), tx.staged
+	for _, o := range writes {
+		o.Inode = o.write.inode
+		paths, size = append(paths, o.write.content.path), size+o.write.size
+	}
+	if err := r.append(frame{Plan: tx.plan(ops)}); err != nil {
+		return err
+	}
+	if len(writes) == 0 {
+		if err := tx.recordRenames(ops, false); err != nil {
+			return err
+		}
+	}
+	if err := syncPaths(paths, size); err != nil {
+		return err
+	}
+	// Most conflicts show here, before anyone can see a file change.
+	return inParallel(tx.ctx, len(writes), cpuWorkers(), func(i int) error {
+		return tx.ws.Explain(string(writes[i].Path), writes[i].checkUntouched())
+	})
+}
+
+func (tx *Tx) plan(ops []*op) *plan {
+	j, now := tx.journal, time.Now().UTC()
+	return &plan{
+		ID: tx.lock.nextID(now), Time: now, Expires: now.Add(j.config.MaxAge),
+		Operation: tx.options.Operation, Description: tx.options.Description,
+		Session: j.session, Program: j.program, PID: os.Getpid(),
+		Reverts: tx.reverts, Ops: ops,
+	}
+}
+
+func (o *op) checkUntouched() error {
+	now, err := workspace.LstatReal(o.target())
+	if err != nil && !workspace.IsMissing(err) {
+		return err
+	}
+	if seen := o.write.seen; err != nil || !sameStamp(seen, now) {
+		return ErrChanged
+	}
+	return nil
+}
+
+func sameStamp(a, b fs.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
+}
+
+// recordRenames notes the renames, with what identifies each entry. Writes
+// alter that, so it has to come after them.
+func (tx *Tx) recordRenames(ops []*op, afterWrites bool) error {
+	var renames []rename
+	for _, o := range ops {
+		for _, r := range o.renames {
+			var err error
+			if r.Inode, err = inodeAt(r.origin); err == nil && afterWrites && r.Role == rolePlace {
+				r.Digest, err = digestOnDisk(r.origin, tx.tempPrefix())
+			}
+			if err != nil {
+				return tx.ws.Explain(o.subject(), err)
+			}
+			renames = append(renames, r)
+		}
+	}
+	if renames == nil {
+		return nil
+	}
+	return tx.record.append(frame{Renames: renames})
+}
+
+// subject is the path that an error about o should name.
+func (o *op) subject() string {
+	if o.Kind == Moved {
+		return string(o.From)
+	}
+	return string(o.Path)
+}
+
+// apply changes the user's files, up to and including the commit mark.
+func (tx *Tx) apply(ops []*op) error {
+	r := tx.record
+	if writes := writesOf(ops); len(writes) > 0 {
+		if err := tx.applyWrites(writes); err != nil {
+			return err
+		}
+		if err := tx.recordRenames(ops, true); err != nil {
+			return err
+		}
+		if r.renames != nil {
+			if err := syncPaths([]string{r.path()}, 0); err != nil {
+				return err
+			}
+		}
+	}
+	if err := tx.applyRenames(); err != nil {
+		return err
+	}
+	return r.mark(&commit{Scraps: r.scraps()})
+}
+
+func (tx *Tx) applyWrites(writes []*op) error {
+	r := tx.record
+	for _, stacked := range []bool{false, true} {
+		workers := cpuWorkers()
+		if stacked {
+			workers = 1
+		}
+		err := inParallel(context.Background(), len(writes), workers, func(i int) error {
+			if o := writes[i]; o.write.stacked == stacked {
+				return tx.ws.Explain(string(o.Path), r.install(o))
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	var paths pathSet
+	var size int64
+	paths.add(r.dir)
+	for _, o := range writes {
+		if !o.write.inPlace {
+			paths.add(filepath.Dir(o.target()))
+			if o.Temp != "" {
+				paths.add(slotPath(r.dir, o.Slot))
+				size += o.Size
+			}
+		}
+	}
+	return syncPaths(paths.list, size)
+}
+
+func (tx *Tx) applyRenames() error {
+	r := tx.record
+	var dirty pathSet
+	for _, n := range r.renames {
+		from, to := string(n.From), string(n.To)
+		if n.isDir && n.Role != rolePlace {
+			// Directories that wait to be synced may be about to change their paths.
+			if err := dirty.syncIfWithin(from); err != nil {
+				return err
+			}
+		}
+		shown := from
+		if n.Role == rolePlace {
+			shown = to
+		}
+		if err := renameNew(from, to); errors.Is(err, fs.ErrExist) {
+			return tx.ws.Explain(to, fs.ErrExist)
+		} else if err != nil {
+			return tx.ws.Explain(shown, err)
+		}
+		dirty.add(filepath.Dir(from))
+		dirty.add(filepath.Dir(to))
+		if n.Role == roleScrap && !n.Digest.IsZero() {
+			// Only its copy will be left, so that must still be a true one.
+			if digest, err := digestOnDisk(to, r.tempPrefix()); err != nil || digest != n.Digest {
+				return tx.ws.Explain(shown, cmp.Or(err, ErrChanged))
+			}
+		}
+	}
+	return syncPaths(dirty.list, 0)
+}
+
+// A pathSet is a list of paths without repeats.
+type pathSet struct {
+	list []string
+	has  map[string]bool
+}
+
+func (s *pathSet) add(path string) {
+	if s.has == nil {
+		s.has = map[string]bool{}
+	}
+	if !s.has[path] {
+		s.has[path], s.list = true, append(s.list, path)
+	}
+}
+
+// syncIfWithin syncs and forgets the paths if any of them lies within dir.
+func (s *pathSet) syncIfWithin(dir string) error {
+	if !slices.ContainsFunc(s.list, func(path string) bool { return workspace.Within(path, dir) }) {
+		return nil
+	}
+	paths := s.list
+	*s = pathSet{}
+	return syncPaths(paths, 0)
+}
+
+// scraps returns what is to be deleted after the commit, at the paths where
+// the renames have left it.
+func (r *record) scraps() []rawPath {
+	var scraps []rawPath
+	for _, o := range writesOf(r.plan.Ops) {
+		if o.Temp != "" || o.write.inPlace {
+			scraps = append(scraps, rawPath(r.stagedPath(o)))
+		}
+	}
+	for _, n := range r.renames {
+		for i := 0; n.isDir && i < len(scraps); i++ {
+			if workspace.Within(string(scraps[i]), string(n.From)) {
+				scraps[i] = n.To + scraps[i][len(n.From):]
+			}
+		}
+		if n.Role == roleScrap {
+			scraps = append(scraps, n.To)
+		}
+	}
+	return scraps
+}
+
+var errUndecided = errors.New("the commit mark could be neither written nor withdrawn")
+
+// mark makes the commit durable.
+func (r *record) mark(c *commit) error {
+	size := r.size
+	err := r.append(frame{Commit: c})
+	if err == nil {
+		err = syncPaths([]string{r.path()}, 0)
+	}
+	if err == nil {
+		return nil
+	}
+	// The mark may have reached the disk, and must not outlive a rollback.
+	r.commit, r.size = nil, size
+	if faultPoint() != nil || r.file.Truncate(size) != nil || syncPaths([]string{r.path()}, 0) != nil {
+		return fmt.Errorf("%w: %w", errUndecided, err)
+	}
+	return err
+}
+
+// fail rolls back a commit that stopped with err.
+func (r *record) fail(err error) error {
+	if errors.Is(err, errUndecided) {
+		return fmt.Errorf("%w; %w", err, ErrIncomplete)
+	}
+	if rollbackErr := r.rollBack(); rollbackErr != nil {
+		return fmt.Errorf("%w; rolling back failed too (%w), so %w", err, rollbackErr, ErrIncomplete)
+	}
+	if r.commit != nil {
+		return fmt.Errorf("%w; files that someone else changed meanwhile were left alone, and backup %s has their originals", err, r.plan.ID)
+	}
+	return err
+}
+
+// tidy deletes the scraps of a committed transaction and files it as an entry.
+func (r *record) tidy() (leftovers []string, err error) {
+	for _, scrap := range r.commit.Scraps {
+		if err := faultPoint(); err != nil {
+			return nil, err
+		}
+		if removeTree(string(scrap)) != nil {
+			leftovers = append(leftovers, string(scrap))
+		}
+	}
+	area := areaEntries
+	if slices.ContainsFunc(r.ops(), (*op).fillsTrash) {
+		area = areaTrash
+	}
+	s := store(filepath.Dir(filepath.Dir(r.dir)))
+	r.release() // Windows cannot rename a directory that holds an open file.
+	return leftovers, renameNew(r.dir, s.path(area, r.plan.ID))
+}
+
+// discard deletes all that a transaction staged. Nothing of the user's may be
+// among it: the transaction has changed nothing, or has been rolled back.
+func (r *record) discard() error {
+	defer r.release()
+	for _, temp := range r.temps {
+		if err := removeTree(string(temp)); err != nil {
+			return err
+		}
+	}
+	// The record goes first, so that no recovery reads it beside half its slots.
+	if err := faultPoint(); err != nil {
+		return err
+	}
+	if err := removeLocked(r.file); err != nil {
+		return err
+	}
+	return removeTree(r.dir)
+}

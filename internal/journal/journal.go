@@ -1,0 +1,99 @@
+// Package journal is the only code that changes users' files. A change is whole
+// or absent, is on disk before it is reported, and can be undone.
+//
+// A [Tx] stages operations without altering anything that the user has, and
+// shows their effect through an overlay. Its commit, under a lock shared by all
+// processes, goes:
+//
+//  1. Write the plan to the transaction's record. Sync it and all that is staged.
+//  2. Exchange each rewritten file with its staged copy, and check that what
+//     came out is what was read.
+//  3. Do the renames that create, move and remove entries.
+//  4. Sync the directories, then mark the record committed and sync that.
+//  5. Delete the scraps and file the transaction as an [Entry].
+//
+// Every action of steps 2 and 3 can be reversed by looking at the disk alone.
+// So a failure and a kill are handled by the same code: before the mark it
+// rolls back, and after the mark it repeats step 5.
+//
+// All paths are real ones, as [workspace.Workspace.Resolve] returns them, and
+// are checked against the workspace again here.
+package journal
+
+import (
+	"cmp"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"fsu/internal/workspace"
+)
+
+// The retention that a zero [Config] gives.
+const (
+	DefaultMaxAge  = 7 * 24 * time.Hour
+	DefaultMaxSize = 4 << 30 // about three rewrites of every file in the Linux tree
+)
+
+// Config says where a journal keeps its data, and for how long.
+type Config struct {
+	// StateDir holds the lock. The default is [workspace.StateDir].
+	StateDir string
+	// BackupDir holds backups and trash. The default is StateDir. List it in
+	// [workspace.Config.Private] too.
+	BackupDir string
+	// MaxAge is how long the backups that this journal makes are kept.
+	MaxAge time.Duration
+	// MaxSize caps the bytes of all backups in the store. Trash is not counted.
+	MaxSize int64
+	// MaxCount, if positive, caps the entries kept for the caller's directories.
+	MaxCount int
+}
+
+// A Journal is one session's handle on a store. It is safe for concurrent use.
+type Journal struct {
+	config  Config
+	store   store
+	session string
+	program string
+
+	prepared atomic.Bool  // the directories have been made
+	changed  atomic.Bool  // this session has committed something other than an undo
+	unswept  atomic.Int64 // bytes of backup made since the last sweep
+	sweeper  background
+}
+
+// Open returns a journal. It creates nothing until something is changed.
+func Open(c Config) (*Journal, error) {
+	var err error
+	if c.StateDir == "" {
+		if c.StateDir, err = workspace.StateDir(); err != nil {
+			return nil, err
+		}
+	}
+	if c.StateDir, err = workspace.Real(c.StateDir); err != nil {
+		return nil, err
+	}
+	if c.BackupDir, err = workspace.Real(cmp.Or(c.BackupDir, c.StateDir)); err != nil {
+		return nil, err
+	}
+	c.MaxAge = cmp.Or(c.MaxAge, DefaultMaxAge)
+	c.MaxSize = cmp.Or(c.MaxSize, DefaultMaxSize)
+	return &Journal{
+		config:  c,
+		store:   storeIn(c.BackupDir),
+		session: newToken(),
+		program: filepath.Base(os.Args[0]),
+	}, nil
+}
+
+// Close waits for any expiry of old backups that runs in the background.
+func (j *Journal) Close() error {
+	j.sweeper.wg.Wait()
+	return nil
+}
+
+// newToken returns 60 random bits that are fit for a file name.
+func newToken() string { return rand.Text()[:12] }

@@ -1,0 +1,227 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"fsu/edit"
+	"fsu/internal/workspace"
+)
+
+// A node is an entry of the tree as the transaction would leave it. Only the
+// entries that were created, moved or removed have lasting nodes, with the
+// directories above them; the rest are read from the disk. New content for an
+// existing file is not here but in Tx.written, so that all its names share it.
+//
+// The zero node is a missing entry.
+type node struct {
+	origin string           // where it is on disk until the commit
+	ghost  *ghost           // or, in a dry run, what it would be
+	kids   map[string]*node // the children that differ from those on disk
+}
+
+// A ghost is something that a dry run pretends to have made.
+type ghost struct {
+	mode    fs.FileMode
+	size    int64
+	content content // of a file; for a symlink, data is its target
+}
+
+// A content is the bytes of the file at path or, without a path, data.
+type content struct {
+	path string
+	data []byte
+}
+
+func (n *node) missing() bool { return n.origin == "" && n.ghost == nil }
+
+func (n *node) child(name string) *node {
+	if kid := n.kids[name]; kid != nil {
+		return kid
+	}
+	if n.origin == "" || n.hidesByCase(name) {
+		return &node{}
+	}
+	return &node{origin: filepath.Join(n.origin, name)}
+}
+
+// hidesByCase reports whether name is on disk only as another spelling of a
+// child that has gone, as it is on a file system that ignores case.
+func (n *node) hidesByCase(name string) bool {
+	if len(n.kids) == 0 || absent(filepath.Join(n.origin, name)) {
+		return false
+	}
+	for other, kid := range n.kids {
+		if kid.missing() && strings.EqualFold(other, name) {
+			names, err := listDir(n.origin)
+			return err == nil && !slices.Contains(names, name)
+		}
+	}
+	return false
+}
+
+func (tx *Tx) find(path string) *node {
+	if len(tx.tops) == 0 {
+		return &node{origin: path}
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return tx.find(parent).child(filepath.Base(path))
+	}
+	return cmp.Or(tx.tops[path], &node{origin: path})
+}
+
+// pin is find for a directory whose children are about to change.
+func (tx *Tx) pin(dir string) *node {
+	n := tx.find(dir)
+	if n.kids != nil {
+		return n
+	}
+	n.kids = map[string]*node{}
+	if parent := filepath.Dir(dir); parent != dir {
+		tx.pin(parent).kids[filepath.Base(dir)] = n
+	} else {
+		tx.tops[dir] = n
+	}
+	return n
+}
+
+// set puts n at path in the overlay.
+func (tx *Tx) set(path string, n *node) {
+	put(tx, tx.pin(filepath.Dir(path)).kids, filepath.Base(path), n)
+}
+
+// put sets m[key] in a way that a savepoint can take back.
+func put[K comparable, V any](tx *Tx, m map[K]V, key K, value V) {
+	old, had := m[key]
+	m[key] = value
+	tx.rewind = append(tx.rewind, func() {
+		if delete(m, key); had {
+			m[key] = old
+		}
+	})
+}
+
+// An item is a node that exists, and its description.
+type item struct {
+	*node
+	info fs.FileInfo // of what is on disk, whatever is staged for it
+	rel  string      // within a scanned tree, the path from its top
+}
+
+func (n *node) item() (item, error) {
+	switch {
+	case n.ghost != nil:
+		return item{node: n, info: fileInfo{mode: n.ghost.mode, size: n.ghost.size, time: time.Now()}}, nil
+	case n.origin == "":
+		return item{}, fs.ErrNotExist
+	}
+	info, err := workspace.LstatReal(n.origin)
+	return item{node: n, info: info}, err
+}
+
+func (it item) isFile() bool { return it.info.Mode().IsRegular() }
+func (it item) isLink() bool { return it.info.Mode()&fs.ModeSymlink != 0 }
+
+func (it item) linkTarget() (string, error) {
+	if it.ghost != nil {
+		return string(it.ghost.content.data), nil
+	}
+	return readLink(it.origin)
+}
+
+// names lists a directory in order, leaving out names that start with hide.
+func (n *node) names(hide string) ([]string, error) {
+	var names []string
+	if n.origin != "" {
+		var err error
+		if names, err = listDir(n.origin); err != nil {
+			return nil, err
+		}
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return n.kids[name] != nil || hidden(name, hide) })
+	for name, kid := range n.kids {
+		if !kid.missing() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+func hidden(name, prefix string) bool { return prefix != "" && strings.HasPrefix(name, prefix) }
+
+func listDir(path string) ([]string, error) {
+	dir, _, err := workspace.OpenReal(path)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.Readdirnames(0)
+}
+
+// contentOf returns what a regular file holds in the overlay, and its size.
+func (tx *Tx) contentOf(it item) (content, int64) {
+	if it.ghost != nil {
+		return it.ghost.content, it.ghost.size
+	}
+	if len(tx.written) > 0 {
+		if o := tx.written[keyOf(it)]; o != nil {
+			return o.write.content, o.write.size
+		}
+	}
+	return content{path: it.origin}, it.info.Size()
+}
+
+// A File is a regular file opened for reading.
+type File interface {
+	io.ReadSeekCloser
+	io.ReaderAt
+}
+
+type memoryFile struct{ *bytes.Reader }
+
+func (memoryFile) Close() error { return nil }
+
+func (c content) open() (File, error) {
+	if c.path == "" {
+		return memoryFile{bytes.NewReader(c.data)}, nil
+	}
+	f, _, err := openRegular(c.path)
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// copyTo writes the content to w, if that is not nil, and returns its hash.
+func (c content) copyTo(w io.Writer) (edit.Hash, error) {
+	f, err := c.open()
+	if err != nil {
+		return edit.Hash{}, err
+	}
+	defer f.Close()
+	return copyHashed(w, f)
+}
+
+func (c content) hash() (edit.Hash, error) { return c.copyTo(nil) }
+
+// fileInfo describes an entry of the overlay.
+type fileInfo struct {
+	name string
+	mode fs.FileMode
+	size int64
+	time time.Time
+}
+
+func (i fileInfo) Name() string       { return i.name }
+func (i fileInfo) Size() int64        { return i.size }
+func (i fileInfo) Mode() fs.FileMode  { return i.mode }
+func (i fileInfo) ModTime() time.Time { return i.time }
+func (i fileInfo) IsDir() bool        { return i.mode.IsDir() }
+func (i fileInfo) Sys() any           { return nil }

@@ -1,0 +1,126 @@
+package journal
+
+import (
+	"bytes"
+	"io/fs"
+	"path/filepath"
+
+	"fsu/edit"
+	"fsu/internal/workspace"
+)
+
+// lookup finds what is at path, having checked that it may be used for access.
+func (tx *Tx) lookup(path string, access workspace.Access) (item, error) {
+	if err := tx.check(path, access); err != nil {
+		return item{}, err
+	}
+	it, err := tx.find(path).item()
+	return it, tx.ws.Explain(path, err)
+}
+
+// Stat describes the entry at path. It does not follow a symlink.
+func (tx *Tx) Stat(path string) (fs.FileInfo, error) {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	it, err := tx.lookup(path, workspace.Read)
+	if err != nil {
+		return nil, err
+	}
+	return tx.describe(filepath.Base(path), it), nil
+}
+
+func (tx *Tx) describe(name string, it item) fs.FileInfo {
+	info := fileInfo{name: name, mode: it.info.Mode(), size: it.info.Size(), time: it.info.ModTime()}
+	if it.isFile() {
+		_, info.size = tx.contentOf(it)
+	}
+	return info
+}
+
+// ReadDir describes the entries of a directory that may be read, in name order.
+func (tx *Tx) ReadDir(path string) ([]fs.FileInfo, error) {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	dir, err := tx.lookup(path, workspace.Read)
+	if err != nil {
+		return nil, err
+	}
+	if !dir.info.IsDir() {
+		return nil, tx.ws.Explain(path, workspace.ErrNotDir)
+	}
+	names, err := dir.names(tx.tempPrefix())
+	if err != nil {
+		return nil, tx.ws.Explain(path, err)
+	}
+	var infos []fs.FileInfo
+	for _, name := range names {
+		if !tx.ws.Allows(filepath.Join(path, name), workspace.Read) {
+			continue
+		}
+		it, err := dir.child(name).item()
+		if workspace.IsMissing(err) {
+			continue
+		}
+		if err != nil {
+			return nil, tx.ws.Explain(filepath.Join(path, name), err)
+		}
+		infos = append(infos, tx.describe(name, it))
+	}
+	return infos, nil
+}
+
+// Open opens the regular file at path for reading.
+func (tx *Tx) Open(path string) (File, error) {
+	f, _, err := tx.openSized(path)
+	return f, err
+}
+
+func (tx *Tx) openSized(path string) (File, int64, error) {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	it, err := tx.lookup(path, workspace.Read)
+	if err != nil {
+		return nil, 0, err
+	}
+	if err := requireRegular(it.info); err != nil {
+		return nil, 0, tx.ws.Explain(path, err)
+	}
+	c, size := tx.contentOf(it)
+	f, err := c.open()
+	return f, size, tx.ws.Explain(path, err)
+}
+
+// ReadFile returns the bytes of the regular file at path, and their hash.
+func (tx *Tx) ReadFile(path string) ([]byte, edit.Hash, error) {
+	f, size, err := tx.openSized(path)
+	if err != nil {
+		return nil, edit.Hash{}, err
+	}
+	defer f.Close()
+	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := buf.ReadFrom(f); err != nil {
+		return nil, edit.Hash{}, tx.ws.Explain(path, err)
+	}
+	return buf.Bytes(), edit.Sum(buf.Bytes()), nil
+}
+
+// linkTarget returns "" unless there is a symlink at path.
+func (tx *Tx) linkTarget(path string) (string, error) {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	it, err := tx.find(path).item()
+	switch {
+	case workspace.IsMissing(err):
+		return "", nil
+	case err != nil || !it.isLink():
+		return "", err
+	}
+	return it.linkTarget()
+}
+
+// Changes lists what the transaction has staged so far.
+func (tx *Tx) Changes() []Change {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	return changesOf("", tx.effectiveOps())
+}

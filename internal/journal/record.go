@@ -1,0 +1,306 @@
+package journal
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"fsu/edit"
+)
+
+// A record is a text file that is only appended to. After the header line,
+// each line is a frame: the hash of a JSON object, a space and the object. A
+// line with a wrong hash is a write that never finished, and is ignored.
+const (
+	recordMagic  = "fsu-journal "
+	recordHeader = recordMagic + "1\n"
+)
+
+var (
+	errNewerFormat = errors.New("it was written by a newer version of fsu")
+	errDamaged     = errors.New("its record is damaged")
+)
+
+// A frame has one field set. They come in this order.
+type frame struct {
+	Temp    rawPath  `json:"temp,omitzero"` // about to be created in the user's tree
+	Plan    *plan    `json:"plan,omitzero"`
+	Renames []rename `json:"renames,omitzero"`
+	Commit  *commit  `json:"commit,omitzero"`
+}
+
+// A plan says what a transaction does, for recovery and later for undo.
+type plan struct {
+	ID          string    `json:"id"`
+	Time        time.Time `json:"time"`
+	Expires     time.Time `json:"expires"`
+	Operation   string    `json:"operation"`
+	Description string    `json:"description,omitzero"`
+	Session     string    `json:"session"`
+	Program     string    `json:"program"`
+	PID         int       `json:"pid"`
+	Reverts     reversion `json:"reverts,omitzero"`
+	Ops         []*op     `json:"ops"`
+}
+
+// A reversion names what a transaction reverts.
+type reversion struct {
+	ID   string `json:"id"`
+	Ops  []int  `json:"ops,omitzero"`  // nil for all of them
+	Redo bool   `json:"redo,omitzero"` // what it reverts is itself an undo
+}
+
+func (p *plan) isUndo() bool { return p.Reverts.ID != "" && !p.Reverts.Redo }
+
+// An op is one operation. Its paths are as they stood after the ops before it.
+type op struct {
+	Kind Kind        `json:"kind"`
+	Path rawPath     `json:"path"`
+	From rawPath     `json:"from,omitzero"`
+	Mode fs.FileMode `json:"mode"`
+	Size int64       `json:"size,omitzero"` // of what was displaced, or else of what was made
+	Old  edit.Hash   `json:"old,omitzero"`
+	New  edit.Hash   `json:"new,omitzero"` // for a directory or symlink, its digest
+	Slot int         `json:"slot,omitzero"`
+	Item string      `json:"item,omitzero"` // an earlier trash item that it took out or put back
+
+	// The rest is for writes. They are done before any rename, so at the place
+	// where the file was when the transaction began.
+	Origin rawPath `json:"origin,omitzero"` // that place, if it is not Path
+	Temp   rawPath `json:"temp,omitzero"`   // the staged file, if it is not in Slot
+	Inode  uint64  `json:"inode,omitzero"`  // of the staged file
+	Linked bool    `json:"linked,omitzero"` // the file has several names
+	Alias  bool    `json:"alias,omitzero"`  // another op writes it, by another name
+
+	renames []rename
+	write   *pendingWrite
+}
+
+// A rename is the one action by which entries are created, moved and removed.
+type rename struct {
+	From  rawPath `json:"from"`
+	To    rawPath `json:"to"`
+	Inode uint64  `json:"inode"` // tells recovery whether it was done
+	Role  role    `json:"role,omitzero"`
+	// Digest is what must be found at To: for rolePlace before taking it back,
+	// and for roleScrap before going on.
+	Digest edit.Hash `json:"digest,omitzero"`
+	Slot   int       `json:"slot,omitzero"`
+
+	origin string // where the entry is before any rename
+	isDir  bool
+}
+
+type role string
+
+const (
+	rolePlace role = "place" // brings something staged into the tree
+	roleKeep  role = "keep"  // takes something of the user's to Slot
+	roleScrap role = "scrap" // sets it aside, to be deleted after the commit
+)
+
+// A commit is the mark after which a transaction is never rolled back.
+type commit struct {
+	Scraps []rawPath `json:"scraps,omitzero"`
+	// Salvaged, if set, replaces the plan's ops: the transaction was rolled
+	// back, but these originals could not return to their places.
+	Salvaged []*op `json:"salvaged,omitzero"`
+}
+
+// A rawPath is a path that survives JSON: '%' and bytes that are not UTF-8 are
+// written as %XX.
+type rawPath string
+
+func (p rawPath) MarshalText() ([]byte, error) {
+	if utf8.ValidString(string(p)) {
+		return []byte(strings.ReplaceAll(string(p), "%", "%25")), nil
+	}
+	var text []byte
+	for _, c := range []byte(p) {
+		if c == '%' || c >= utf8.RuneSelf {
+			text = fmt.Appendf(text, "%%%02X", c)
+		} else {
+			text = append(text, c)
+		}
+	}
+	return text, nil
+}
+
+func (p *rawPath) UnmarshalText(text []byte) error {
+	s, err := url.PathUnescape(string(text))
+	*p = rawPath(s)
+	return err
+}
+
+// A record is the directory of a transaction and what its record file says.
+type record struct {
+	dir     string
+	temps   []rawPath
+	plan    *plan
+	renames []rename
+	commit  *commit
+
+	file *os.File // open and locked while the transaction is ours
+	size int64
+}
+
+func (r *record) path() string { return filepath.Join(r.dir, recordName) }
+
+// append adds a frame to the file, without syncing it.
+func (r *record) append(f frame) error {
+	body, err := json.Marshal(f)
+	if err != nil {
+		return err
+	}
+	var line []byte
+	if r.size == 0 {
+		line = []byte(recordHeader)
+	}
+	line = fmt.Appendf(line, "%s %s\n", edit.Sum(body), body)
+	if err := faultPoint(); err != nil {
+		return err
+	}
+	if _, err := r.file.WriteAt(line, r.size); err != nil {
+		return err
+	}
+	r.size += int64(len(line))
+	r.absorb(f)
+	return nil
+}
+
+func (r *record) absorb(f frame) {
+	switch {
+	case f.Temp != "":
+		r.temps = append(r.temps, f.Temp)
+	case f.Plan != nil:
+		r.plan = f.Plan
+	case f.Renames != nil:
+		r.renames = f.Renames
+	case f.Commit != nil:
+		r.commit = f.Commit
+	}
+}
+
+// load reads the record file.
+func (r *record) load() error {
+	data, err := os.ReadFile(r.path())
+	if err != nil {
+		return err
+	}
+	if first, _, whole := bytes.Cut(data, []byte("\n")); whole &&
+		bytes.HasPrefix(first, []byte(recordMagic)) && !bytes.HasPrefix(data, []byte(recordHeader)) {
+		return errNewerFormat
+	}
+	for line := range bytes.Lines(data) {
+		if !bytes.HasSuffix(line, []byte("\n")) {
+			break
+		}
+		r.size += int64(len(line))
+		sum, body, _ := bytes.Cut(line[:len(line)-1], []byte(" "))
+		if string(sum) != edit.Sum(body).String() {
+			continue
+		}
+		var f frame
+		if err := json.Unmarshal(body, &f); err != nil {
+			return errDamaged
+		}
+		r.absorb(f)
+	}
+	if r.commit != nil && r.plan == nil {
+		return errDamaged
+	}
+	return nil
+}
+
+// loadEntry reads the record of a committed transaction.
+func loadEntry(dir string) (*record, error) {
+	r := &record{dir: dir}
+	if err := r.load(); err != nil {
+		return nil, err
+	}
+	if r.commit == nil {
+		return nil, errDamaged
+	}
+	return r, nil
+}
+
+// ops returns what a committed transaction did.
+func (r *record) ops() []*op {
+	if r.commit.Salvaged != nil {
+		return r.commit.Salvaged
+	}
+	return r.plan.Ops
+}
+
+// newRecord makes the directory of a transaction and locks its record, which
+// is how recovery tells that it is alive.
+func (j *Journal) newRecord() (r *record, err error) {
+	// Until it is locked, recovery may take it for dead and clear it away.
+	const attempts = 100
+	for range attempts {
+		r = &record{dir: j.store.path(areaActive, newToken())}
+		if err := j.inStore(func() error { return makeDir(r.dir, privateDir) }); err != nil {
+			return nil, err
+		}
+		err = r.claim(os.O_EXCL)
+		if !errors.Is(err, errClaimed) {
+			break
+		}
+	}
+	if err != nil {
+		_ = os.RemoveAll(r.dir)
+		return nil, err
+	}
+	return r, nil
+}
+
+var errClaimed = errors.New("another process is using the record")
+
+// claim opens and locks the record file, creating it if it is missing.
+func (r *record) claim(flags int) error {
+	f, err := os.OpenFile(r.path(), os.O_RDWR|os.O_CREATE|flags, privateRW)
+	if errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
+		return errClaimed
+	}
+	if err != nil {
+		return err
+	}
+	if err = lockFile(f, false); isBusy(err) || err == nil && absent(r.path()) {
+		err = errClaimed
+	}
+	if err != nil {
+		f.Close()
+		return err
+	}
+	r.file = f
+	return nil
+}
+
+// release lets go of the record. If it is still active, recovery will take it up.
+func (r *record) release() {
+	if r.file != nil {
+		_ = unlockAndClose(r.file)
+		r.file = nil
+	}
+}
+
+// tempPrefix starts the name of every temporary file of this transaction.
+func (r *record) tempPrefix() string { return ".fsu-" + filepath.Base(r.dir) + "-" }
+
+// owned reports whether a living process holds the record.
+func (r *record) owned() bool {
+	f, err := os.Open(r.path())
+	if err != nil {
+		return false
+	}
+	defer unlockAndClose(f) //nolint:errcheck // Nothing was written.
+	return isBusy(lockFile(f, false))
+}

@@ -1,0 +1,161 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"fsu/internal/workspace"
+)
+
+const (
+	// sweepInterval spaces out sweeps, which read every record.
+	sweepInterval = time.Hour
+	// sweepShare is the part of the size cap by which one process may grow the
+	// store before it sweeps regardless.
+	sweepShare = 16
+	// entryOverhead is what an entry's directory and record take on disk. Counting
+	// it lets the size cap bound the number of entries too.
+	entryOverhead = 8 << 10
+)
+
+// sweepIfDue starts a sweep in the background, after a commit that kept size
+// bytes. A commit pays one stat for it.
+func (j *Journal) sweepIfDue(ws *workspace.Workspace, size int64) {
+	stamp := j.store.path("swept")
+	due := j.unswept.Add(size+entryOverhead) > j.config.MaxSize/sweepShare || j.config.MaxCount > 0
+	if !due {
+		info, err := os.Stat(stamp)
+		due = err != nil || time.Since(info.ModTime()).Abs() > sweepInterval
+	}
+	if !due {
+		return
+	}
+	j.sweeper.start(func() {
+		j.unswept.Store(0)
+		// Failing to expire a backup harms nobody, and the next sweep tries again.
+		_ = os.WriteFile(stamp, []byte("\n"), privateRW)
+		_ = j.sweep(ws, time.Now())
+	})
+}
+
+// sweep expires the entries that are past their age, the size cap or the count.
+// The newest stays, and so does any that holds trash or cannot be read.
+func (j *Journal) sweep(ws *workspace.Workspace, now time.Time) error {
+	var doomed []*record
+	var size int64
+	var count int
+	for v, err := range j.history() {
+		if err != nil {
+			return err
+		}
+		newest := size == 0
+		size += backupSize(v.ops()) + entryOverhead
+		counted := j.config.MaxCount > 0 && v.writableIn(ws, opsAbout(v.ops(), ""))
+		if counted {
+			count++
+		}
+		if !newest && (now.After(v.plan.Expires) || size > j.config.MaxSize || counted && count > j.config.MaxCount) {
+			doomed = append(doomed, v.record)
+		}
+	}
+	if len(doomed) == 0 {
+		return j.emptyExpired()
+	}
+	return j.expire(context.Background(), false, func() ([]string, error) { return dirsWithoutTrash(doomed), nil })
+}
+
+func dirsWithoutTrash(records []*record) []string {
+	var dirs []string
+	// Oldest first: an undo must not go before the entry that it marks as undone.
+	for _, r := range slices.Backward(records) {
+		if !r.holdsTrash() {
+			dirs = append(dirs, r.dir)
+		}
+	}
+	return dirs
+}
+
+// Cleanup deletes the entries made before cutoff that lie wholly where ws may
+// write, and returns them. The newest of ws stays, as does any that holds trash.
+func (j *Journal) Cleanup(ctx context.Context, ws *workspace.Workspace, cutoff time.Time, dryRun bool) ([]Entry, error) {
+	var entries []Entry
+	err := j.expire(ctx, dryRun, func() ([]string, error) {
+		var doomed []*record
+		newest := true
+		for v, err := range j.history() {
+			if err != nil {
+				return nil, err
+			}
+			e, visible := j.entry(ws, v)
+			if visible && !newest && e.Time.Before(cutoff) && !v.holdsTrash() && v.writableIn(ws, opsAbout(v.ops(), "")) {
+				doomed, entries = append(doomed, v.record), append(entries, e)
+			}
+			newest = newest && !visible
+		}
+		return dirsWithoutTrash(doomed), nil
+	})
+	return entries, err
+}
+
+// expire deletes the paths in the store that choose returns. Under the lock it
+// only renames them, so that writers do not wait for the deleting.
+func (j *Journal) expire(ctx context.Context, dryRun bool, choose func() ([]string, error)) error {
+	if dryRun {
+		_, err := choose()
+		return err
+	}
+	l, err := j.lock(ctx)
+	if err != nil {
+		return err
+	}
+	paths, err := choose()
+	for _, path := range paths {
+		if err == nil && exists(path) {
+			err = renameNew(path, j.store.path(areaExpired, newToken()))
+		}
+	}
+	l.release()
+	return errors.Join(err, j.emptyExpired())
+}
+
+func (j *Journal) emptyExpired() error {
+	names, err := readNames(j.store.path(areaExpired))
+	for _, name := range names {
+		err = errors.Join(err, removeTree(j.store.path(areaExpired, name)))
+	}
+	return err
+}
+
+// A background runs one job at a time. Of the jobs that arrive meanwhile, it
+// runs only the last.
+type background struct {
+	mu      sync.Mutex
+	next    func()
+	running bool
+	wg      sync.WaitGroup
+}
+
+func (b *background) start(job func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.next = job; !b.running {
+		b.running = true
+		b.wg.Go(func() {
+			for job := b.take(); job != nil; job = b.take() {
+				job()
+			}
+		})
+	}
+}
+
+func (b *background) take() func() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	job := b.next
+	b.next, b.running = nil, job != nil
+	return job
+}

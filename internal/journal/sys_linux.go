@@ -1,0 +1,112 @@
+package journal
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	searchOnly      = unix.O_PATH
+	renameNoReplace = unix.RENAME_NOREPLACE
+	renameExchange  = unix.RENAME_EXCHANGE
+
+	// stagesInStore is true where all that a file inherits from its directory
+	// can be copied, so that its replacement may be made elsewhere.
+	stagesInStore = true
+)
+
+func renameWith(fromDir int, from string, toDir int, to string, flags uint) error {
+	return unix.Renameat2(fromDir, from, toDir, to, flags)
+}
+
+// volumeOf tells bind mounts of one device apart, as rename does.
+func volumeOf(path string) (volume, error) {
+	var stx unix.Statx_t
+	if unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_MNT_ID, &stx) == nil {
+		return volume{unix.Mkdev(stx.Dev_major, stx.Dev_minor), stx.Mnt_id}, nil
+	}
+	var st unix.Stat_t
+	err := unix.Lstat(path, &st)
+	return volume{device: st.Dev}, err
+}
+
+// checkNoHiddenMetadata has nothing to find: ACLs and labels are extended attributes.
+func checkNoHiddenMetadata(*os.File, *syscall.Stat_t) error { return nil }
+
+func closeStaged(f *os.File) error { return f.Close() }
+
+const (
+	// bulkSyncFiles is the number of paths from which one syncfs is the quicker
+	// way: for 1,265 new files it took 25 ms, and 16 fsyncs at a time took 65.
+	bulkSyncFiles = 64
+	// bulkSyncSlack is how much of other programs' unwritten data a syncfs may
+	// flush for each of our paths before it stops being quicker.
+	bulkSyncSlack = 64 << 10
+)
+
+// syncInBulk syncs whole file systems where that pays, and returns the paths
+// that still need a sync of their own.
+func syncInBulk(paths []string, size int64) (rest []string, err error) {
+	if len(paths) < bulkSyncFiles || dirtyBytes() > size+int64(len(paths))*bulkSyncSlack {
+		return paths, nil
+	}
+	synced := map[uint64]bool{}
+	for _, path := range paths {
+		var st unix.Stat_t
+		if unix.Lstat(path, &st) != nil {
+			rest = append(rest, path)
+			continue
+		}
+		done, tried := synced[st.Dev]
+		if !tried && st.Mode&unix.S_IFMT != unix.S_IFLNK {
+			if done, err = syncFileSystem(path); err != nil {
+				return nil, err
+			}
+			synced[st.Dev] = done
+		}
+		if !done {
+			rest = append(rest, path)
+		}
+	}
+	return rest, nil
+}
+
+// syncFileSystem reports false where syncfs promises less than fsync does, as
+// on FUSE and network mounts.
+func syncFileSystem(path string) (bool, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false, nil //nolint:nilerr // The sync of the path itself will tell.
+	}
+	defer unix.Close(fd)
+	var st unix.Statfs_t
+	if err := unix.Fstatfs(fd, &st); err != nil {
+		return false, &fs.PathError{Op: "statfs", Path: path, Err: err}
+	}
+	switch st.Type {
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
+		unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC:
+		if err := unix.Syncfs(fd); err != nil {
+			return false, &fs.PathError{Op: "syncfs", Path: path, Err: err}
+		}
+		return true, nil
+	}
+	return false, nil
+}
+
+// dirtyBytes returns how much the whole system has yet to write, or 0.
+func dirtyBytes() int64 {
+	info, _ := os.ReadFile("/proc/meminfo")
+	_, rest, _ := bytes.Cut(info, []byte("\nDirty:"))
+	var kib int64
+	_, _ = fmt.Sscan(string(rest), &kib)
+	return kib << 10
+}
+
+// flushDevices has nothing to do: on Linux, fsync flushes the drive's cache.
+func flushDevices([]string) error { return nil }

@@ -1,0 +1,236 @@
+package journal
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/windows"
+
+	"fsu/internal/workspace"
+)
+
+// stagesInStore is false: a file inherits its ACL only where it is created.
+const stagesInStore = false
+
+// changeAt runs call while the directories of paths are held open. That proves
+// that no link leads to them, and keeps them from being renamed meanwhile.
+func changeAt(call func() error, paths ...string) error {
+	if err := faultPoint(); err != nil {
+		return err
+	}
+	for _, path := range paths {
+		dir, _, err := workspace.OpenReal(filepath.Dir(path))
+		if err != nil {
+			return err
+		}
+		defer dir.Close()
+	}
+	return call()
+}
+
+func openAt(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
+	err = changeAt(func() (err error) {
+		f, err = os.OpenFile(path, flags|os.O_WRONLY|windows.O_FILE_FLAG_OPEN_REPARSE_POINT, perm)
+		return err
+	}, path)
+	return f, err
+}
+
+func createFile(path string, perm fs.FileMode) (*os.File, error) {
+	return openAt(path, os.O_CREATE|os.O_EXCL, perm)
+}
+
+func openForWriting(path string) (*os.File, error) { return openAt(path, 0, 0) }
+
+func makeDir(path string, perm fs.FileMode) error {
+	return changeAt(func() error { return os.Mkdir(path, perm) }, path)
+}
+
+func makeLink(target, path string) error {
+	return changeAt(func() error { return os.Symlink(target, path) }, path)
+}
+
+func readLink(path string) (string, error) { return os.Readlink(path) }
+
+func hardLink(from, to string) error {
+	return changeAt(func() error { return os.Link(from, to) }, from, to)
+}
+
+func renameOver(from, to string) error { return moveFile(from, to, windows.MOVEFILE_REPLACE_EXISTING) }
+
+func renameNew(from, to string) error { return moveFile(from, to, 0) }
+
+// renamePatience is how long a rename waits for a virus scanner, an indexer or
+// a reader to close the file.
+const renamePatience = time.Second
+
+func moveFile(from, to string, flags uint32) error {
+	fromName, err := extendedName(from)
+	if err != nil {
+		return err
+	}
+	toName, err := extendedName(to)
+	if err != nil {
+		return err
+	}
+	return changeAt(func() error {
+		for pause := time.Millisecond; ; pause *= 2 {
+			err := windows.MoveFileEx(fromName, toName, flags|windows.MOVEFILE_WRITE_THROUGH)
+			if err == nil {
+				return nil
+			}
+			if !cannotReplace(err) || 2*pause > renamePatience {
+				return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
+			}
+			time.Sleep(pause)
+		}
+	}, from, to)
+}
+
+// extendedName spells a real path in the form that has no limit of 260 characters.
+func extendedName(path string) (*uint16, error) {
+	if share, ok := strings.CutPrefix(path, `\\`); ok {
+		path = `UNC\` + share
+	}
+	return windows.UTF16PtrFromString(`\\?\` + path)
+}
+
+func exchangeAtOnce(string, string) error { return errors.ErrUnsupported }
+
+// cannotReplace reports whether err may come from someone having the file open.
+func cannotReplace(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)
+}
+
+// checkWritable honours the read-only attribute, which means nothing on a directory.
+func checkWritable(_ string, info fs.FileInfo) error {
+	if !info.IsDir() && info.Mode()&0o200 == 0 {
+		return fs.ErrPermission
+	}
+	return nil
+}
+
+func statHandle(path string) (info windows.ByHandleFileInformation, err error) {
+	name, err := extendedName(path)
+	if err != nil {
+		return info, err
+	}
+	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	const entryItself = windows.FILE_FLAG_BACKUP_SEMANTICS | windows.FILE_FLAG_OPEN_REPARSE_POINT
+	h, err := windows.CreateFile(name, 0, shareAll, nil, windows.OPEN_EXISTING, entryItself, 0)
+	if err != nil {
+		return info, err
+	}
+	defer windows.CloseHandle(h)
+	return info, windows.GetFileInformationByHandle(h, &info)
+}
+
+func identify(path string, _ fs.FileInfo) (id fileID, links uint64) {
+	info, err := statHandle(path)
+	if err != nil {
+		return fileID{}, 1
+	}
+	index := uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow)
+	return fileID{uint64(info.VolumeSerialNumber), index}, uint64(info.NumberOfLinks)
+}
+
+func volumeOf(path string) (volume, error) {
+	info, err := statHandle(path)
+	return volume{device: uint64(info.VolumeSerialNumber)}, err
+}
+
+func setMode(f *os.File, mode fs.FileMode) error {
+	if mode.IsDir() {
+		return nil
+	}
+	return os.Chmod(f.Name(), mode)
+}
+
+func setModTime(f *os.File, t time.Time) error { return os.Chtimes(f.Name(), time.Time{}, t) }
+
+func copyLinkOwner(string, fs.FileInfo) {}
+
+// copyMetadata gives dst the attributes of src. It fails if their owners or
+// ACLs differ, or src has more than plain attributes, so that src is written in
+// place and keeps them.
+func copyMetadata(dst, src *os.File, info fs.FileInfo) error {
+	const settable = windows.FILE_ATTRIBUTE_ARCHIVE | windows.FILE_ATTRIBUTE_HIDDEN | windows.FILE_ATTRIBUTE_SYSTEM |
+		windows.FILE_ATTRIBUTE_READONLY | windows.FILE_ATTRIBUTE_NORMAL | windows.FILE_ATTRIBUTE_NOT_CONTENT_INDEXED
+	data, ok := info.Sys().(*syscall.Win32FileAttributeData)
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	name, err := extendedName(dst.Name())
+	if err == nil {
+		err = windows.SetFileAttributes(name, data.FileAttributes&settable)
+	}
+	if err == nil && (data.FileAttributes&^settable != 0 || security(src) != security(dst)) {
+		return errors.ErrUnsupported
+	}
+	return err
+}
+
+// security returns a file's owner and ACL as text, or "" if it has none.
+func security(f *os.File) string {
+	const parts = windows.OWNER_SECURITY_INFORMATION | windows.DACL_SECURITY_INFORMATION
+	sd, err := windows.GetNamedSecurityInfo(f.Name(), windows.SE_FILE_OBJECT, parts)
+	if err != nil {
+		return ""
+	}
+	return sd.String()
+}
+
+// closeStaged syncs now: flushing needs a writable handle, and the file may
+// since have been made read-only.
+func closeStaged(f *os.File) error { return errors.Join(f.Sync(), f.Close()) }
+
+// syncInBulk leaves only records, since staged files were synced as they were
+// closed and renames are written through.
+func syncInBulk(paths []string, _ int64) (rest []string, err error) {
+	for _, path := range paths {
+		if filepath.Base(path) == recordName && filepath.Base(filepath.Dir(filepath.Dir(path))) == areaActive {
+			rest = append(rest, path)
+		}
+	}
+	return rest, nil
+}
+
+func syncPath(path string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return closeStaged(f)
+}
+
+func flushDevices([]string) error { return nil }
+
+// lockedByte lies far beyond any data, because Windows' locks also bar reading.
+func lockedByte() *windows.Overlapped { return &windows.Overlapped{OffsetHigh: 1 << 30} }
+
+func lockFile(f *os.File, wait bool) error {
+	flags := uint32(windows.LOCKFILE_EXCLUSIVE_LOCK)
+	if !wait {
+		flags |= windows.LOCKFILE_FAIL_IMMEDIATELY
+	}
+	return windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, lockedByte())
+}
+
+// isBusy reports whether lockFile failed because someone holds the lock.
+func isBusy(err error) bool { return errors.Is(err, windows.ERROR_LOCK_VIOLATION) }
+
+// unlockAndClose unlocks first, as closing alone frees a lock only eventually.
+func unlockAndClose(f *os.File) error {
+	return errors.Join(windows.UnlockFileEx(windows.Handle(f.Fd()), 0, 1, 0, lockedByte()), f.Close())
+}
+
+// removeLocked deletes a file that we hold open and locked, and closes it.
+func removeLocked(f *os.File) error {
+	_ = unlockAndClose(f)
+	return os.Remove(f.Name())
+}

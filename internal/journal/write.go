@@ -1,0 +1,347 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"fsu/edit"
+	"fsu/internal/workspace"
+)
+
+// newFileMode and newDirMode are narrowed by the umask, as for any program.
+const (
+	newFileMode = 0o666
+	newDirMode  = 0o777
+)
+
+// A pendingWrite is the staged content of a file, until it is committed.
+type pendingWrite struct {
+	content content
+	size    int64
+	hash    edit.Hash
+	inode   uint64
+	seen    fs.FileInfo // the target, when this was staged
+	inPlace bool        // a rename would split links, or lose an owner or attribute
+	stacked bool        // an earlier op writes the same file
+	epoch   int
+}
+
+// A fileKey tells files apart: by identity if they have several names, and by
+// path otherwise, since some file systems make up their inode numbers.
+type fileKey struct {
+	id   fileID
+	path string
+}
+
+func keyOf(it item) fileKey {
+	if id, links := identify(it.origin, it.info); links > 1 {
+		return fileKey{id: id}
+	}
+	return fileKey{path: it.origin}
+}
+
+// Write gives the file at path the content data, creating it and its parents if
+// need be. Everything else about an existing file is kept.
+//
+// Unless old is zero, it is the hash of what the caller read: if the file holds
+// anything else, now or at the commit, the result is [ErrChanged]. Writing what
+// a file already holds changes nothing.
+func (tx *Tx) Write(path string, old edit.Hash, data []byte) error {
+	return tx.WriteFrom(path, old, fillWith(data))
+}
+
+// Create is Write for a file that must not exist yet.
+func (tx *Tx) Create(path string, data []byte) error {
+	if err := tx.check(path, workspace.Write); err != nil {
+		return err
+	}
+	return tx.ws.Explain(path, tx.create(path, newFileMode, fillWith(data)))
+}
+
+func fillWith(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+// WriteFrom is Write with the content streamed by fill, which is called at most
+// once and may read from tx. The writer is buffered.
+func (tx *Tx) WriteFrom(path string, old edit.Hash, fill func(io.Writer) error) error {
+	if err := tx.check(path, workspace.Write); err != nil {
+		return err
+	}
+	tx.mu.Lock()
+	n := tx.find(path)
+	tx.mu.Unlock()
+	it, err := n.item()
+	switch {
+	case err == nil:
+		err = tx.rewrite(path, it, old, fill)
+	case !workspace.IsMissing(err):
+	case old.IsZero():
+		err = tx.create(path, newFileMode, fill)
+	default:
+		err = ErrChanged
+	}
+	return tx.ws.Explain(path, err)
+}
+
+// rewrite stages new content for a file that exists.
+func (tx *Tx) rewrite(path string, it item, old edit.Hash, fill func(io.Writer) error) error {
+	if err := requireRegular(it.info); err != nil {
+		return err
+	}
+	if it.ghost != nil {
+		return tx.rewriteGhost(path, it, old, fill)
+	}
+	src, info, err := openRegular(it.origin)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	if err := checkWritable(it.origin, info); err != nil {
+		return err
+	}
+	it.info = info
+	key := keyOf(it)
+	o := &op{Kind: Written, Path: rawPath(path), Mode: info.Mode(), Size: info.Size(), Linked: key.path == ""}
+	if it.origin != path {
+		o.Origin = rawPath(it.origin)
+	}
+	if o.Old, err = copyHashed(nil, src); err != nil {
+		return err
+	}
+	// A hash that fits neither the disk nor the overlay needs no staging to fail.
+	if !old.IsZero() && old != o.Old && !tx.hasWritten(key) {
+		return ErrChanged
+	}
+	if o.write, err = tx.stageOver(o, src, info, fill); err != nil {
+		return err
+	}
+	o.write.seen, o.write.inPlace = info, o.write.inPlace || o.Linked
+	o.New = o.write.hash
+	return tx.addWrite(key, o, old)
+}
+
+func (tx *Tx) hasWritten(key fileKey) bool {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	return tx.written[key] != nil
+}
+
+// addWrite reconciles a staged write with any earlier one to the same file.
+func (tx *Tx) addWrite(key fileKey, o *op, old edit.Hash) error {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	w, last := o.write, tx.written[key]
+	w.epoch = tx.epoch
+	if last != nil {
+		if o.Linked && o.Path != last.Path && old == last.Old && o.New == last.New {
+			// The same change, made from the same bytes under another name.
+			w.drop()
+			o.Alias, o.Old, o.Slot, o.Temp, o.write = true, last.Old, last.Slot, "", nil
+			tx.ops = append(tx.ops, o)
+			tx.epoch++
+			return nil
+		}
+		o.Old, o.Size, w.stacked = last.New, last.write.size, true
+	}
+	switch err := tx.usable(); {
+	case err != nil:
+		w.drop()
+		return err
+	case !old.IsZero() && old != o.Old:
+		w.drop()
+		return ErrChanged
+	case o.New == o.Old:
+		w.drop()
+	case last != nil && last.write.epoch == tx.epoch && last.Path == o.Path:
+		last.write.drop()
+		w.stacked, w.seen = last.write.stacked, last.write.seen
+		last.New, last.Slot, last.Temp, last.write = o.New, o.Slot, o.Temp, w
+	default:
+		tx.ops = append(tx.ops, o)
+		put(tx, tx.written, key, o)
+		tx.rewind = append(tx.rewind, func() { o.write.drop() })
+	}
+	return nil
+}
+
+// drop deletes staged content that is no longer wanted.
+func (w *pendingWrite) drop() {
+	if w.content.path != "" {
+		_ = os.Remove(w.content.path)
+	}
+}
+
+// stageOver stages the replacement of src, with src's metadata.
+func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill func(io.Writer) error) (*pendingWrite, error) {
+	if tx.options.DryRun {
+		return stageInMemory(fill)
+	}
+	vol, err := volumeOf(src.Name())
+	if err != nil {
+		return nil, err
+	}
+	slot, err := tx.placeWrite(o, vol)
+	if err != nil {
+		return nil, err
+	}
+	inPlace := false
+	f, err := createFile(cmp.Or(string(o.Temp), slot), privateRW)
+	if o.Temp != "" && cannotReplace(err) {
+		// The file may be written, but its directory may not.
+		o.Temp, inPlace = "", true
+		f, err = createFile(slot, privateRW)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return fillStaged(f, fill, func(w *pendingWrite) {
+		w.inPlace = inPlace || copyMetadata(f, src, info) != nil
+	})
+}
+
+// placeWrite decides where o is staged, and returns the path of its slot.
+// The slot itself is best: the tree sees no temporary file, and one exchange
+// both installs the new content and files the old.
+func (tx *Tx) placeWrite(o *op, vol volume) (string, error) {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	if err := tx.usable(); err != nil {
+		return "", err
+	}
+	if err := tx.open(); err != nil {
+		return "", err
+	}
+	o.Slot = tx.newSlot()
+	if !o.Linked && (vol != tx.volume || !stagesInStore) {
+		temp, err := tx.newTemp(filepath.Dir(o.target()))
+		if err != nil {
+			return "", err
+		}
+		o.Temp = rawPath(temp)
+	}
+	return slotPath(tx.record.dir, o.Slot), nil
+}
+
+// fillStaged fills the new file f, calls adorn and closes f. If anything
+// fails, it deletes the file.
+func fillStaged(f *os.File, fill func(io.Writer) error, adorn func(*pendingWrite)) (*pendingWrite, error) {
+	w := &pendingWrite{content: content{path: f.Name()}}
+	var err error
+	if w.hash, w.size, err = fillHashed(f, fill); err == nil {
+		adorn(w)
+		w.inode, err = inodeOfFile(f)
+	}
+	if closeErr := closeStaged(f); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		w.drop()
+		return nil, err
+	}
+	return w, nil
+}
+
+func stageInMemory(fill func(io.Writer) error) (*pendingWrite, error) {
+	var buf bytes.Buffer
+	err := fill(&buf)
+	return &pendingWrite{content: content{data: buf.Bytes()}, size: int64(buf.Len()), hash: edit.Sum(buf.Bytes())}, err
+}
+
+func (w *pendingWrite) ghost(mode fs.FileMode) *node {
+	return &node{ghost: &ghost{mode: mode, size: w.size, content: w.content}}
+}
+
+func (tx *Tx) rewriteGhost(path string, it item, old edit.Hash, fill func(io.Writer) error) error {
+	current, err := it.ghost.content.hash()
+	if err != nil {
+		return err
+	}
+	if !old.IsZero() && old != current {
+		return ErrChanged
+	}
+	w, err := stageInMemory(fill)
+	if err != nil {
+		return err
+	}
+	return tx.atomically(path, func() error {
+		tx.set(path, w.ghost(it.ghost.mode))
+		tx.ops = append(tx.ops, &op{Kind: Written, Path: rawPath(path), Mode: it.ghost.mode, Size: it.ghost.size, Old: current, New: w.hash})
+		return nil
+	})
+}
+
+// create stages a new file. It is made in the nearest directory that exists, so
+// that it inherits a group and ACL as any file made there would.
+func (tx *Tx) create(path string, perm fs.FileMode, fill func(io.Writer) error) error {
+	var site site
+	err := tx.atomically(path, func() (err error) {
+		site, err = tx.siteFor(path)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	w, err := site.stageFile(perm, fill)
+	if err != nil {
+		return err
+	}
+	n := &node{origin: site.temp}
+	if tx.options.DryRun {
+		n = w.ghost(perm)
+	}
+	err = tx.atomically(path, func() error {
+		if tx.find(site.dir).origin != site.origin {
+			return errors.New("its directory was moved while it was being written")
+		}
+		if _, err := tx.vacant(path); err != nil {
+			return err
+		}
+		tx.stage([]string{site.temp}, w.size)
+		return tx.place(site, n, &op{Kind: Created, Path: rawPath(path), Mode: perm, Size: w.size, New: w.hash}, w.hash)
+	})
+	if err != nil {
+		w.drop()
+	}
+	return err
+}
+
+func (s site) stageFile(perm fs.FileMode, fill func(io.Writer) error) (*pendingWrite, error) {
+	if s.temp == "" {
+		return stageInMemory(fill)
+	}
+	f, err := createFile(s.temp, perm)
+	if err != nil {
+		return nil, err
+	}
+	return fillStaged(f, fill, func(*pendingWrite) {})
+}
+
+// Bulk adapts a transaction to a search and replace over the files on disk.
+type Bulk struct{ tx *Tx }
+
+// Bulk returns tx in the shape that a bulk replace commits through.
+func (tx *Tx) Bulk() Bulk { return Bulk{tx} }
+
+// Open opens the regular file at path as it is on disk. It ignores the overlay,
+// so that a file found under two names is not replaced in twice.
+func (b Bulk) Open(path string) (*os.File, error) {
+	if err := b.tx.check(path, workspace.Read); err != nil {
+		return nil, err
+	}
+	f, _, err := openRegular(path)
+	return f, b.tx.ws.Explain(path, err)
+}
+
+// Stage is [Tx.WriteFrom].
+func (b Bulk) Stage(path string, old edit.Hash, fill func(io.Writer) error) error {
+	return b.tx.WriteFrom(path, old, fill)
+}
