@@ -35,13 +35,16 @@ const (
 	rootsID     = "roots"
 )
 
+// errWithdrawn marks a call that the client cancelled, and so wants no answer to.
+var errWithdrawn = errors.New("cancelled by the client")
+
 // A conn is the connection to the one client. It is mcp-go's ClientSession.
 type conn struct {
 	session       *tools.Session
 	server        *server.MCPServer
 	notifications chan mcp.JSONRPCNotification
 	running       chan struct{}
-	cancels       sync.Map // request ID to context.CancelFunc
+	cancels       sync.Map // request ID to context.CancelCauseFunc
 	fail          context.CancelCauseFunc
 
 	// These belong to the goroutine that reads. The channels close when every
@@ -113,7 +116,7 @@ func (c *conn) read(ctx context.Context, in io.Reader, lines chan<- []byte) {
 }
 
 func (c *conn) send(message any) {
-	line, err := json.Marshal(message)
+	line, err := encode(message)
 	if err == nil {
 		c.mu.Lock()
 		_, err = c.out.Write(append(line, '\n'))
@@ -122,6 +125,18 @@ func (c *conn) send(message any) {
 	if err != nil {
 		c.fail(err)
 	}
+}
+
+// encode is json.Marshal without the second scan that it makes of a long result.
+func encode(message any) ([]byte, error) {
+	response, _ := message.(mcp.JSONRPCResponse)
+	result, ok := response.Result.(*mcp.CallToolResult)
+	if !ok {
+		return json.Marshal(message)
+	}
+	id, idErr := json.Marshal(response.ID)
+	body, err := result.MarshalJSON()
+	return slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), body, []byte("}")), errors.Join(idErr, err)
 }
 
 // dispatch starts the work that one message asks for, and never waits for a call.
@@ -144,7 +159,7 @@ func (c *conn) dispatch(ctx context.Context, line []byte) {
 			// With nothing to subscribe to, it is acknowledged and ends at once.
 			c.send(<-c.notifications)
 		}
-		if response != nil {
+		if response != nil && !errors.Is(context.Cause(ctx), errWithdrawn) {
 			c.send(response)
 		}
 	}
@@ -153,20 +168,19 @@ func (c *conn) dispatch(ctx context.Context, line []byte) {
 		c.setRoots(m.Result)
 		c.rootsAnswered()
 	case m.Method == mcp.MethodToolsCall && !m.ID.IsNil():
-		callCtx, cancel := context.WithCancel(ctx)
+		callCtx, cancel := context.WithCancelCause(ctx)
 		c.cancels.Store(m.ID.String(), cancel)
 		c.enqueue(c.changesFiles(m.Params.Name), func() {
 			defer c.cancels.Delete(m.ID.String())
-			defer cancel()
+			defer cancel(nil)
 			answer(callCtx)
 		})
 	case err == nil && (m.Method == "notifications/initialized" || m.Method == mcp.MethodNotificationRootsListChanged):
 		c.requestRoots(ctx)
 	case m.Method == mcp.MethodNotificationCancelled:
 		if cancel, ok := c.cancels.Load(m.Params.RequestID.String()); ok {
-			cancel.(context.CancelFunc)()
+			cancel.(context.CancelCauseFunc)(errWithdrawn)
 		}
-		fallthrough
 	default:
 		answer(ctx)
 	}

@@ -318,6 +318,12 @@ func splitCommas(text string) []any {
 	return items
 }
 
+// IsTrue reports whether value is one of the spellings of true.
+func IsTrue(value any) bool {
+	b, _ := toBool(value)
+	return b
+}
+
 func toBool(value any) (b, ok bool) {
 	switch v := value.(type) {
 	case bool:

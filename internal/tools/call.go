@@ -7,7 +7,6 @@ import (
 	"runtime/debug"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"fsu/internal/params"
 	"fsu/internal/workspace"
@@ -62,10 +61,7 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	if err != nil {
 		reply = Reply{Text: explain(tool, err, c.budget()), IsError: true}
 	}
-	if !utf8.ValidString(reply.Text) {
-		reply.Text = strings.ToValidUTF8(reply.Text, "\uFFFD") + "\n[Bytes that are not UTF-8 are shown as \uFFFD.]"
-	}
-	reply.Text = clip(reply.Text, c.budget())
+	reply.Text = clip(validText(reply.Text), c.budget())
 	s.record(tool, args, reply, time.Since(start))
 	return reply
 }
@@ -85,7 +81,7 @@ func explain(tool *Tool, err error, budget int) string {
 	if _, ok := errors.AsType[reportError](err); ok {
 		return err.Error()
 	}
-	text := clip(err.Error(), budget-footerRoom)
+	text := clip(validText(err.Error()), budget-footerRoom)
 	if _, ok := errors.AsType[*params.Error](err); ok {
 		text = fmt.Sprintf("Invalid arguments for %s:\n%s", tool.Name, text)
 	} else if errors.Is(err, context.Canceled) {

@@ -32,7 +32,7 @@ func (q query) compile() (*reading, error) {
 	if q.literal != nil && !*q.literal {
 		pattern, err := q.compileRegex()
 		if err != nil {
-			return nil, fmt.Errorf("%w\nFor exact text, pass literal:true", err)
+			return nil, fmt.Errorf("%s\nFor exact text, pass literal:true", withoutFlagAdvice(err.Error()))
 		}
 		return &reading{pattern: pattern}, nil
 	}
@@ -42,7 +42,7 @@ func (q query) compile() (*reading, error) {
 	}
 	regex, err := q.compileRegex()
 	if fault, ok := errors.AsType[*match.Error](err); ok {
-		return &reading{pattern: exact, whyExact: fmt.Sprintf("it is not a valid regex (%.150s)", fault.Reason)}, nil
+		return &reading{pattern: exact, whyExact: fmt.Sprintf("it is not a valid regex (%.150s)", withoutFlagAdvice(fault.Reason))}, nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -54,6 +54,11 @@ func (q query) compile() (*reading, error) {
 		both.pattern, err = match.Compile([]string{q.exactSource(), q.regexSource(regex.Options().Multiline)}, regex.Options())
 	}
 	return both, err
+}
+
+// withoutFlagAdvice drops what a pattern's error says of a flag that only fsu-grep has.
+func withoutFlagAdvice(reason string) string {
+	return strings.TrimSuffix(reason, " without backtracking (-P)")
 }
 
 func (q query) options() match.Options {

@@ -63,10 +63,11 @@ func (e *auditEntry) collect(key string, value any) {
 		for _, item := range v {
 			e.collect(key, item)
 		}
-	case bool:
-		e.DryRun = e.DryRun || v && (key == "dry_run" || key == "preview")
 	case string:
 		e.collectText(key, v)
+	}
+	if key == "dry_run" || key == "preview" {
+		e.DryRun = e.DryRun || params.IsTrue(value)
 	}
 }
 
@@ -84,7 +85,5 @@ func (e *auditEntry) collectText(key, text string) {
 		e.Paths = append(e.Paths, text)
 	case key == "action" && e.Tool != "batch_operations":
 		e.Action = text
-	case key == "dry_run" || key == "preview":
-		e.collect(key, strings.EqualFold(text, "true"))
 	}
 }

@@ -66,6 +66,14 @@ func (p *page) add(text string) bool {
 	return !p.full
 }
 
+// validText replaces what is not UTF-8, as JSON would, but says that it did.
+func validText(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return "[Bytes that are not UTF-8 are shown as \uFFFD.]\n" + strings.ToValidUTF8(text, "\uFFFD")
+}
+
 // clip cuts text to limit bytes and says so. It is the last resort for a reply
 // whose handler had no better way to shorten it.
 func clip(text string, limit int) string {

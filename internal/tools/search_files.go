@@ -73,7 +73,7 @@ func searchFiles(c *call, p *searchParams) (Reply, error) {
 		return Reply{}, err
 	}
 	if p.OutputFormat == "json" {
-		return c.searchJSON(result)
+		return Reply{Text: c.searchJSON(result)}, nil
 	}
 	return Reply{Text: c.searchText(result)}, nil
 }

@@ -1,10 +1,8 @@
 package tools
 
-import (
-	"encoding/json"
-	"strings"
-)
+import "strings"
 
+// A searchReport is a reply in JSON, less its list of matches or files.
 type searchReport struct {
 	TotalMatches     int64   `json:"total_matches"`
 	TotalOccurrences int64   `json:"total_occurrences"`
@@ -17,9 +15,6 @@ type searchReport struct {
 	ExactOccurrences *int64 `json:"exact_occurrences,omitempty"`
 	RegexOccurrences *int64 `json:"regex_occurrences,omitempty"`
 	Note             string `json:"note,omitempty"`
-
-	Matches []json.RawMessage `json:"matches,omitzero"`
-	Files   []json.RawMessage `json:"files,omitzero"`
 }
 
 type lineReport struct {
@@ -42,7 +37,7 @@ type fileReport struct {
 	MoreLines int64   `json:"more_lines,omitempty"`
 }
 
-func (c *call) searchJSON(r *searchResult) (Reply, error) {
+func (c *call) searchJSON(r *searchResult) string {
 	report := searchReport{TotalMatches: r.lines, TotalOccurrences: r.occurrences, TotalFiles: r.files, Skipped: r.skipped}
 	if r.names {
 		report.TotalMatches, report.TotalOccurrences = r.files, r.files
@@ -63,21 +58,24 @@ func (c *call) searchJSON(r *searchResult) (Reply, error) {
 		}
 		return report
 	})
-	if report.ReturnedMatches = int64(len(items)); r.params.CountOnly {
-		report.Files = items
-	} else {
-		report.Matches = items
-	}
-	if r.next != nil {
+	if report.ReturnedMatches = int64(len(items)); r.next != nil {
 		report.Truncated, report.NextCursor = true, c.cursor(*r.next)
 	}
-	return jsonReply(report)
+	if r.params.CountOnly {
+		return withList(report, "files", items)
+	}
+	return withList(report, "matches", items)
+}
+
+// withList returns the JSON of a struct, and a last member that lists items
+// which are JSON already.
+func withList(head any, name string, items []string) string {
+	return strings.TrimSuffix(jsonText(head), "}") + `,"` + name + `":[` + strings.Join(items, ",") + "]}"
 }
 
 // encodeItems returns as many of the page's items as fit in a reply, and ends
 // the page there. The first always goes in, with less context if need be.
-func (c *call) encodeItems(r *searchResult, report func(it item, context int64) any) []json.RawMessage {
-	items := []json.RawMessage{}
+func (c *call) encodeItems(r *searchResult, report func(it item, context int64) any) (items []string) {
 	room := c.budget() - footerRoom - len(strings.Join(r.skipped.Errors, ""))
 	r.fit(func(it item) bool {
 		encoded := jsonText(report(it, r.context))
@@ -88,7 +86,7 @@ func (c *call) encodeItems(r *searchResult, report func(it item, context int64) 
 		if room -= len(encoded) + len(","); room < 0 && len(items) > 0 {
 			return false
 		}
-		items = append(items, json.RawMessage(encoded))
+		items = append(items, encoded)
 		return true
 	})
 	return items

@@ -54,7 +54,7 @@ func TestSearchReadsPatternsBothWays(t *testing.T) {
 	h.ok("search_files", `{path:"f",pattern:"x.y"}`, "1 match as exact text (literal:true), 2 as a regex")
 	h.ok("search_files", `{path:"f",pattern:"a[i]",count_only:true}`, "found 2 matches at lines 1, 2", "1 match as exact text (literal:true), 1 as a regex")
 	h.ok("search_files", `{path:"f",pattern:"xz."}`, "!both ways")
-	h.ok("search_files", `{path:"f",pattern:"bar(?!x)"}`, "No matches found", "not a valid regex")
+	h.ok("search_files", `{path:"f",pattern:"bar(?!x)"}`, "No matches found", "not a valid regex", "!-P")
 	h.fails("search_files", `{path:"f",pattern:"foo(",literal:false}`, "literal:true")
 }
 
@@ -234,7 +234,7 @@ func TestCancelledSearchSaysSo(t *testing.T) {
 
 func TestUbiSearchCode(t *testing.T) {
 	h := newHarness(t, files{"a.py": "def f():\n    f(1)\n", "b.txt": "f(2)\n"})
-	want := fmt.Sprintf(`{"matches":[{"file":%[1]q,"line":1,"content":"def f():"},{"file":%[1]q,"line":2,"content":"    f(1)"}],"total_matches":2}`, h.path("a.py"))
+	want := fmt.Sprintf(`{"total_matches":2,"matches":[{"file":%[1]q,"line":1,"content":"def f():"},{"file":%[1]q,"line":2,"content":"    f(1)"}]}`, h.path("a.py"))
 	if got := h.ok("ubi_search_code", `{pattern:"f\\(",file_glob:"*.py"}`).Text; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 )
@@ -50,11 +49,11 @@ func ubiSearchCode(c *call, p *ubiSearchParams) (Reply, error) {
 	if r.lines == 0 && r.skipped.Ignored > 0 {
 		notes = append(notes, fmt.Sprintf("Skipped %s (.gitignore and the like); one given as path is searched.", count(r.skipped.Ignored, "ignored path")))
 	}
-	return jsonReply(struct {
-		Matches      []json.RawMessage `json:"matches"`
-		TotalMatches int64             `json:"total_matches"`
-		Note         string            `json:"note,omitempty"`
-	}{matches, r.lines, strings.Join(notes, " ")})
+	totals := struct {
+		TotalMatches int64  `json:"total_matches"`
+		Note         string `json:"note,omitempty"`
+	}{r.lines, strings.Join(notes, " ")}
+	return Reply{Text: withList(totals, "matches", matches)}, nil
 }
 
 // absolute spells a real path in full, unless only its quoted form can be passed back.

@@ -1,0 +1,86 @@
+package tools
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+	"unicode/utf8"
+)
+
+// addTool gives the harness a tool called probe.
+func (h *harness) addTool(effect Effect, handler func(*call, *struct{}) (Reply, error)) {
+	h.tools = append(h.tools, define(Tool{Name: "probe", Effect: effect}, handler))
+	h.usage["probe"] = new(usage)
+}
+
+func TestFailuresSayWhatWasWritten(t *testing.T) {
+	for want, test := range map[string]struct {
+		effect Effect
+		fail   func() error
+	}{
+		"no":                       {Reads, func() error { return errors.New("no") }},
+		"no\nNothing was written.": {Changes, func() error { return errors.New("no") }},
+		"wrote half":               {Changes, func() error { return reportError("wrote half") }},
+		"probe failed with an internal error: oops. Check the files that the call names before you retry.": {Changes, func() error { panic("oops") }},
+	} {
+		h := newHarness(t, nil)
+		h.addTool(test.effect, func(*call, *struct{}) (Reply, error) { return Reply{}, test.fail() })
+		if got := h.fails("probe", "").Text; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestRepliesFitTheBudget(t *testing.T) {
+	long := strings.Repeat("é\xff", 30_000)
+	for _, err := range []error{nil, errors.New(long)} {
+		h := newHarness(t, nil)
+		h.addTool(Changes, func(*call, *struct{}) (Reply, error) { return Reply{Text: long}, err })
+		text := h.call("probe", "").Text
+		if len(text) > h.settings.MaxResponseSize || !utf8.ValidString(text) || !strings.Contains(text, "[Cut: ") ||
+			strings.Contains(text, "Nothing was written.") != (err != nil) {
+			t.Errorf("%d bytes that end in %q", len(text), text[len(text)-200:])
+		}
+	}
+}
+
+func TestProgressIsPacedAndRises(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var got []string
+		began := time.Now()
+		m := startMeter(func(done, total float64, _ string) {
+			got = append(got, fmt.Sprintf("%v %.5f/%v", time.Since(began), done, total))
+		})
+		time.Sleep(1100 * time.Millisecond)
+		for done := range int64(6) {
+			time.Sleep(100 * time.Millisecond)
+			m.tick(done+1, 6, "")
+		}
+		time.Sleep(time.Second)
+		m.stop()
+		time.Sleep(time.Minute)
+		m.tick(7, 8, "")
+		if want := []string{"1s 0.00002/0", "1.3s 2.00000/6", "1.6s 5.00000/6", "2.6s 5.00002/6"}; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func TestAuditLogHoldsNoContents(t *testing.T) {
+	var log strings.Builder
+	h := newHarness(t, nil, func(s *Settings) { s.Audit = &log })
+	h.addTool(Changes, nil)
+	h.fails("probe", `{path:"a",content:'{"path":"secret"}',preview:"yes",paths:'["b"]',request_json:'{operations:[{source:"c",new_text:"secret"}]}'}`)
+	var entry auditEntry
+	if err := json.Unmarshal([]byte(log.String()), &entry); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(entry.Paths, []string{"a", "b", "c"}) || entry.OK || !entry.DryRun || strings.Contains(log.String(), "secret") {
+		t.Errorf("got %s", log.String())
+	}
+}

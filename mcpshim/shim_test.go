@@ -1,0 +1,134 @@
+package mcpshim
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"fsu/internal/tools"
+)
+
+func newSession(t testing.TB, dirs ...string) *tools.Session {
+	t.Helper()
+	t.Setenv("FSU_STATE_DIR", t.TempDir())
+	t.Setenv("FSU_CACHE_DIR", t.TempDir())
+	settings := tools.DefaultSettings()
+	settings.Dirs, settings.NoIndex = dirs, true
+	session, err := tools.NewSession(settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { session.Close() })
+	return session
+}
+
+func callMessage(id int, tool, args string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n", id, tool, args)
+}
+
+func TestReadsOverlapAndChangesRunAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		idle := make(chan struct{})
+		close(idle)
+		c := &conn{allDone: idle, changeDone: idle, running: make(chan struct{}, maxRunning)}
+		began, starts := time.Now(), make([]time.Duration, 6)
+		for i, call := range []struct {
+			changes bool
+			takes   time.Duration
+		}{{false, 5}, {false, 1}, {true, 1}, {true, 1}, {false, 3}, {false, 1}} {
+			c.enqueue(call.changes, func() {
+				starts[i] = time.Since(began)
+				time.Sleep(call.takes)
+			})
+		}
+		<-c.allDone
+		if want := []time.Duration{0, 0, 5, 6, 7, 7}; !slices.Equal(starts, want) || time.Since(began) != 10 {
+			t.Errorf("the calls started at %v and ended at %v, want %v and 10ns", starts, time.Since(began), want)
+		}
+	})
+}
+
+// The calls queue up behind a request for roots, so the cancellation is sure to
+// be read before any of them runs.
+func TestCancellationReachesAQueuedCall(t *testing.T) {
+	const calls = 300
+	var in, out strings.Builder
+	in.WriteString(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{"roots":{}}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+`)
+	for id := 1; id <= calls; id++ {
+		in.WriteString(callMessage(id, "help", `{"tool":"help"}`))
+	}
+	in.WriteString(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":250}}`)
+	if err := Serve(t.Context(), newSession(t), strings.NewReader(in.String()), &out); err != nil {
+		t.Fatal(err)
+	}
+	for id := 1; id <= calls; id++ {
+		if answered := strings.Contains(out.String(), fmt.Sprintf(`"id":%d,"result"`, id)); answered == (id == 250) {
+			t.Errorf("call %d answered: %t", id, answered)
+		}
+	}
+}
+
+func TestServeEndsWhenTheClientStopsListening(t *testing.T) {
+	in, requests := io.Pipe()
+	replies, out := io.Pipe()
+	defer requests.Close()
+	replies.Close()
+	go io.WriteString(requests, callMessage(1, "help", "{}")) //nolint:errcheck // Serve's result is what counts.
+	if err := Serve(t.Context(), newSession(t, t.TempDir()), in, out); !errors.Is(err, io.ErrClosedPipe) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// BenchmarkRoundTrip measures all that a search costs beyond finding its files:
+// one small file gives a reply of 10 KB, through real pipes.
+func BenchmarkRoundTrip(b *testing.B) {
+	dir := b.TempDir()
+	line := "\tif (dev->flags & NEEDLE_READY && count < limit) { return dev_err(dev, \"not ready: %d\\n\", ret); }\n"
+	if err := os.WriteFile(filepath.Join(dir, "a.c"), []byte(strings.Repeat(line, 100)), 0o644); err != nil {
+		b.Fatal(err)
+	}
+	for name, args := range map[string]string{
+		"none":  `{"pattern":"absent","include_content":true}`,
+		"text":  `{"pattern":"NEEDLE_READY","include_content":true}`,
+		"regex": `{"pattern":"NEEDLE_\\w+","include_content":true}`,
+		"json":  `{"pattern":"NEEDLE_READY","output_format":"json"}`,
+	} {
+		b.Run(name, func(b *testing.B) {
+			in, requests, inErr := os.Pipe()
+			replies, out, outErr := os.Pipe()
+			if err := errors.Join(inErr, outErr); err != nil {
+				b.Fatal(err)
+			}
+			session := newSession(b, dir)
+			var server sync.WaitGroup
+			server.Go(func() {
+				if err := errors.Join(Serve(b.Context(), session, in, out), in.Close(), out.Close()); err != nil {
+					b.Error(err)
+				}
+			})
+			reader, request := bufio.NewReaderSize(replies, 64<<10), callMessage(1, "search_files", args)
+			b.ReportAllocs()
+			for b.Loop() {
+				_, writeErr := requests.WriteString(request)
+				reply, err := reader.ReadSlice('\n')
+				if err != nil || writeErr != nil || strings.HasSuffix(string(reply[len(reply)-20:]), `"isError":true}}`+"\n") {
+					b.Fatal(string(reply), writeErr, err)
+				}
+			}
+			requests.Close()
+			server.Wait()
+			replies.Close()
+		})
+	}
+}
