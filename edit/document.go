@@ -57,6 +57,9 @@ func Decode(raw []byte, charset encoding.Encoding) (*Document, error) {
 // Invalid reports whether Text shows U+FFFD for bytes that did not decode.
 func (d *Document) Invalid() bool { return d.invalid }
 
+// Verbatim reports whether Text is the file itself, byte for byte.
+func (d *Document) Verbatim() bool { return d.bom == text.NoBOM && d.codec.IsUTF8() && !d.invalid }
+
 // Encode turns spans of Text into spans of the file's bytes. The mark, and
 // whatever did not decode, stay as they are unless a span removes them.
 func (d *Document) Encode(spans []Span) ([]Span, error) {

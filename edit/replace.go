@@ -2,6 +2,7 @@ package edit
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"fsu/internal/text"
@@ -154,7 +155,7 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 		return nil, err
 	}
 	v, fit := &view{text: old}, func(s Span) Span { return s }
-	if !r.spellsCR() {
+	if !SpellsCR(r.Pattern, r.Replacement) {
 		v, fit = lfView(old), NewFitter(old).Fit
 	}
 	var spans []Span
@@ -174,11 +175,14 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 	return r.Which.pick(old, spans)
 }
 
-func (r Regex) spellsCR() bool {
-	pattern := strings.ReplaceAll(r.Pattern, `\\`, "")
+// SpellsCR reports whether a regex or its replacement deals with carriage
+// returns itself, so that line endings should be left to it.
+func SpellsCR(pattern, replacement string) bool {
+	pattern = strings.ReplaceAll(pattern, `\\`, "")
 	// An optional CR, or one that a class excludes, only allows for CRLF.
 	for _, idiom := range []string{`\r?\n`, `[^\r\n]`, `[^\n\r]`} {
 		pattern = strings.ReplaceAll(pattern, idiom, "")
 	}
-	return strings.Contains(pattern, `\r`) || strings.Contains(pattern+r.Replacement, "\r")
+	spellings := []string{"\r", `\r`, `\x0d`, `\x0D`, `\x{d}`, `\x{D}`, `\x{0d}`, `\x{0D}`, `\u000d`, `\u000D`}
+	return strings.Contains(replacement, "\r") || slices.ContainsFunc(spellings, func(cr string) bool { return strings.Contains(pattern, cr) })
 }

@@ -4,6 +4,8 @@ import (
 	"sync"
 
 	"fsu/edit"
+	"fsu/internal/journal"
+	"fsu/internal/workspace"
 )
 
 // baselines holds the hash of each file as this session last read or wrote it,
@@ -36,12 +38,31 @@ func (b *baselines) saw(path string, hash edit.Hash, since uint64) {
 	}
 }
 
-// wrote records a write. The zero hash clears the baseline.
-func (b *baselines) wrote(path string, hash edit.Hash) {
+// wrote records a commit. A path whose new content is not known has no baseline.
+func (b *baselines) wrote(changes []journal.Change) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.writes++
-	b.set(path, baseline{hash, b.writes})
+	for _, change := range changes {
+		if change.Mode.IsDir() && change.Kind != journal.MadeDir {
+			b.forgetBelow(change.Path, change.From)
+		}
+		if change.From != "" {
+			b.set(change.From, baseline{written: b.writes})
+		}
+		if change.Kind.Gone() {
+			change.New = edit.Hash{}
+		}
+		b.set(change.Path, baseline{change.New, b.writes})
+	}
+}
+
+func (b *baselines) forgetBelow(dir, other string) {
+	for path := range b.files {
+		if workspace.Within(path, dir) || other != "" && workspace.Within(path, other) {
+			b.files[path] = baseline{written: b.writes}
+		}
+	}
 }
 
 func (b *baselines) set(path string, entry baseline) {
@@ -56,4 +77,16 @@ func (b *baselines) of(path string) edit.Hash {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.files[path].hash
+}
+
+// holding returns the paths whose baseline is hash.
+func (b *baselines) holding(hash edit.Hash) (paths []string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for path, entry := range b.files {
+		if entry.hash == hash {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }

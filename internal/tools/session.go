@@ -1,11 +1,13 @@
 package tools
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"sync/atomic"
 	"time"
 
+	"fsu/internal/journal"
 	"fsu/internal/workspace"
 )
 
@@ -17,7 +19,14 @@ type Session struct {
 	usage    map[string]*usage
 	// workspace is replaced when the client's roots change. Handlers use call.ws.
 	workspace atomic.Pointer[workspace.Workspace]
+
+	journal   *journal.Journal
 	baselines baselines
+	// writing holds a token while one of the session's calls commits.
+	writing chan struct{}
+	// recovered is closed when the journal's recovery at start-up has ended.
+	recovered    chan struct{}
+	stopRecovery context.CancelFunc
 }
 
 // NewSession checks the settings and returns a session. It does no work that
@@ -40,12 +49,15 @@ func NewSession(settings Settings) (*Session, error) {
 	if err := s.confine(nil); err != nil {
 		return nil, err
 	}
+	if err := s.openJournal(); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
 // Close releases what the session holds. No call may be running.
 func (s *Session) Close() error {
-	return nil
+	return s.closeJournal()
 }
 
 // Tools returns the tools that the session serves.

@@ -14,6 +14,9 @@ func ultraTools() []*Tool {
 		getFileInfoTool(),
 
 		// Editing one file.
+		writeFileTool(),
+		editFileTool(),
+		multiEditTool(),
 
 		// Editing many files.
 
@@ -36,6 +39,8 @@ func ubiTools() []*Tool {
 
 		// Reading and editing.
 		ubiReadFileTool(),
+		ubiWriteFileTool(),
+		ubiEditFileTool(),
 
 		// Listing.
 		ubiListDirectoryTool(),

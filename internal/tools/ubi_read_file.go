@@ -1,11 +1,8 @@
 package tools
 
 import (
-	"errors"
 	"fmt"
 	"strings"
-
-	"fsu/edit"
 )
 
 type ubiReadParams struct {
@@ -29,14 +26,14 @@ func ubiReadFileTool() *Tool {
 		Summary:  "Read a file with line numbers, a page at a time.",
 		Effect:   Reads,
 		Examples: []Example{{Does: "Read the third and fourth lines", Args: `{"path":"notes.txt","offset":2,"limit":2}`, Want: `  3| three\n  4| four`}},
-	}, ubiHandler(ubiReadFile))
+	}, ubiReadFile)
 }
 
-func ubiReadFile(c *call, p *ubiReadParams) (any, error) {
+func ubiReadFile(c *call, p *ubiReadParams) (Reply, error) {
 	s := selection{first: p.Offset + 1, count: p.Limit, numbered: true, room: c.budget() - footerRoom, cost: jsonCost}
 	e, err := c.readExcerpt(p.Path, s)
 	if err != nil {
-		return nil, err
+		return Reply{}, err
 	}
 	result := ubiReadResult{Content: e.content, TotalLines: e.total, Offset: p.Offset, Limit: p.Limit}
 	notes := e.traits
@@ -48,36 +45,8 @@ func ubiReadFile(c *call, p *ubiReadParams) (any, error) {
 		notes = append(notes, fmt.Sprintf("the reply is full: continue with offset:%d", e.last))
 	}
 	result.Note = strings.Join(notes, "; ")
-	return result, nil
+	return Reply{Text: jsonText(result)}, nil
 }
 
 // jsonCost is the length of text as a JSON string.
-func jsonCost(text string) int {
-	reply, _ := jsonReply(text) // a string always encodes
-	return len(reply.Text)
-}
-
-type ubiFailure struct {
-	Error       string `json:"error"`
-	Occurrences int    `json:"occurrences,omitempty"`
-}
-
-// ubiHandler turns the result of handler, or its error, into a JSON reply.
-func ubiHandler[P any](handler func(*call, *P) (any, error)) func(*call, *P) (Reply, error) {
-	return func(c *call, p *P) (Reply, error) {
-		result, err := handler(c, p)
-		if err == nil {
-			return jsonReply(result)
-		}
-		const worstEscape = len(`\u0000`)
-		failure := ubiFailure{Error: clip(err.Error(), c.budget()/(worstEscape+1))}
-		if wrong, ok := errors.AsType[*edit.CountError](err); ok {
-			failure.Occurrences = wrong.Found
-		}
-		reply, err := jsonReply(failure)
-		if err != nil {
-			return Reply{}, err
-		}
-		return Reply{}, reportError(reply.Text)
-	}
-}
+func jsonCost(text string) int { return len(jsonText(text)) }

@@ -1,0 +1,165 @@
+package tools
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"fsu/edit"
+	"fsu/internal/journal"
+	"fsu/internal/text"
+)
+
+// editOptions are the arguments that edit_file and multi_edit share.
+type editOptions struct {
+	ExpectedHash string `param:"expected_hash" help:"A content_hash from an earlier reply. The call is refused if the file has changed since"`
+	DryRun       bool   `param:"dry_run" help:"Show what would change, and write nothing"`
+	DiffFormat   string `param:"diff_format,rare" enum:"auto,full,summary,stat,none" default:"auto" help:"auto is full up to 40 lines, and then summary"`
+	AllowRewrite bool   `param:"allow_rewrite,rare" help:"Let a short passage be replaced by text that looks like the whole file"`
+	Encoding     string `param:"encoding,rare" help:"The charset of a file that is not UTF-8 and has no byte order mark"`
+}
+
+type editFileParams struct {
+	Path string `param:"path,required" alias:"file_path"`
+	editSpec
+	editOptions
+}
+
+// editResult is the structured content that edit_file and multi_edit share.
+type editResult struct {
+	Path         string `json:"path" schema:"-"`
+	Replacements int    `json:"replacements" schema:"-"`
+	LinesAdded   int    `json:"lines_added" schema:"-"`
+	LinesRemoved int    `json:"lines_removed" schema:"-"`
+	TotalLines   int    `json:"total_lines" schema:"-"`
+	// ContentHash is that of the file on disk, so of the old bytes in a dry run.
+	ContentHash string `json:"content_hash"`
+	BackupID    string `json:"backup_id,omitempty"`
+	DryRun      bool   `json:"dry_run,omitempty" schema:"-"`
+	RiskWarning string `json:"risk_warning,omitempty" schema:"-"`
+	warnings
+	// Message is the whole text reply.
+	Message string `json:"message"`
+}
+
+func editFileTool() *Tool {
+	return define(Tool{
+		Name:    "edit_file",
+		Summary: "Change part of a file, with a backup. old_text must match once, unless replace_all or occurrence. Line endings and encoding are kept.",
+		Help: `Each mode takes its own parameters:
+
+- replace: old_text and new_text. If old_text ends in a newline and new_text does not, the newline stays, so that two lines are not joined by an oversight.
+- search_replace: pattern and replacement, as literal text. Every match is changed.
+- regex: pattern and replacement. Every match is changed. A match may span lines, and ^ and $ match at the ends of each.
+- delete_range and replace_range: start_line and end_line, and new_text for the latter.
+- insert: anchor, position and new_text, which goes on its own lines next to the anchor's.
+
+LF and CRLF match each other, and new lines take the ending next to them. To convert endings, give old and new text that differ in nothing else. Text that is not found is an error, which shows the nearest passage; nothing approximate is ever applied.
+
+Risk is MEDIUM above 20% of the file's bytes or from 50 replacements, HIGH above 75% or from 100, and CRITICAL from 90%. It warns and never blocks. The reply also warns if the edit broke Go or JSON that parsed before, or if someone else changed the file since you last saw it.`,
+		Output: editResult{},
+		Examples: []Example{
+			{Does: "Replace text", Args: `{"path":"config.json","old_text":"8080","new_text":"9090"}`, Want: "1 replacement"},
+			{Does: "Preview a regex", Args: `{"path":"cart/cart.go","mode":"regex","pattern":"\\bsum\\b","replacement":"total","dry_run":true}`, Want: "+\treturn total"},
+			{Does: "Delete lines", Args: `{"path":"notes.txt","mode":"delete_range","start_line":2,"end_line":3}`, Want: "+0 -2"},
+			{Does: "Add a line", Args: `{"path":"notes.txt","mode":"insert","anchor":"five","new_text":"six"}`, Want: "+six"},
+		},
+	}, editFile)
+}
+
+func editFile(c *call, p *editFileParams) (Reply, error) {
+	steps, err := p.steps()
+	if err != nil {
+		return Reply{}, err
+	}
+	result, _, err := c.runEdits("edit_file", p.Path, steps, p.editOptions)
+	return Reply{Text: result.Message, Structured: result}, err
+}
+
+// runEdits makes the edits in a transaction of their own, and reports them.
+func (c *call) runEdits(tool, path string, steps []editStep, o editOptions) (editResult, *editOutcome, error) {
+	request := editRequest{path: path, steps: steps, expectedHash: o.ExpectedHash, encoding: o.Encoding, allowRewrite: o.AllowRewrite}
+	var outcome *editOutcome
+	done, err := c.transact(journal.Options{Operation: tool, DryRun: o.DryRun, Lock: true}, func(tx *journal.Tx) (err error) {
+		outcome, err = c.editText(tx, request)
+		return err
+	})
+	if err != nil {
+		return editResult{}, nil, err
+	}
+	return c.reportEdit(outcome, done.ID, o), outcome, nil
+}
+
+// reportEdit words an outcome. id is its transaction's, unless nothing was written.
+func (c *call) reportEdit(outcome *editOutcome, id string, o editOptions) editResult {
+	diff := outcome.diff()
+	r := editResult{
+		Path: outcome.path, Replacements: outcome.impact.Occurrences, ContentHash: outcome.hash.String(),
+		LinesAdded: diff.Added, LinesRemoved: diff.Removed, TotalLines: text.CountLines(outcome.newText),
+		BackupID: id, DryRun: o.DryRun, RiskWarning: c.riskWarning(outcome.impact), warnings: outcome.warnings(),
+	}
+	name := c.ws.Display(outcome.path)
+	counts := fmt.Sprintf("%s, +%d -%d, %s in all", count(r.Replacements, "replacement"), diff.Added, diff.Removed, count(r.TotalLines, "line"))
+	headline := fmt.Sprintf("Edited %s: %s", name, counts)
+	switch {
+	case !outcome.changed():
+		headline, r.RiskWarning = fmt.Sprintf("No change to %s: the new text is the same as the old, so nothing was written", name), ""
+	case o.DryRun:
+		headline, r.ContentHash = fmt.Sprintf("Dry run, nothing was written. Would edit %s: %s", name, counts), outcome.oldHash.String()
+	}
+	skipped := ""
+	if len(outcome.skipped) > 0 {
+		skipped = "Skipped: " + clip(strings.Join(outcome.skipped, "; "), footerRoom) + "."
+	}
+	r.Message = joinLines(headline+receipt(r.ContentHash, id), skipped, r.ExternalChange, r.StructureWarning, r.RiskWarning)
+	r.Message = c.withDiff(r.Message, diff, o.DiffFormat)
+	return r
+}
+
+// receipt ends the first line of a reply with what the next call may need.
+func receipt(hash, backupID string) string {
+	if backupID == "" {
+		return ". content_hash " + hash
+	}
+	return fmt.Sprintf(". content_hash %s, backup_id %s", hash, backupID)
+}
+
+// withDiff adds as much of diff to a message as the budget allows. The counts
+// that "stat" stands for are in the message already.
+func (c *call) withDiff(message string, diff *edit.Diff, format string) string {
+	if edit.DiffFormat(format) == edit.DiffStat {
+		return message
+	}
+	shown := diff.Format(cmp.Or(edit.DiffFormat(format), edit.DiffAuto), c.budget()-len(message)-1)
+	return joinLines(message, strings.TrimSuffix(shown, "\n"))
+}
+
+// joinLines joins the lines that are not empty.
+func joinLines(first string, rest ...string) string {
+	for _, line := range rest {
+		if line != "" {
+			first += "\n" + line
+		}
+	}
+	return first
+}
+
+func (c *call) risk(impact edit.Impact) edit.Risk {
+	return edit.Thresholds{
+		MediumPercent: c.settings.RiskPercentMedium, HighPercent: c.settings.RiskPercentHigh,
+		MediumOccurrences: c.settings.RiskOccurrencesMedium, HighOccurrences: c.settings.RiskOccurrencesHigh,
+	}.Assess(impact)
+}
+
+// riskWarning is empty at the lowest risk.
+func (c *call) riskWarning(impact edit.Impact) string {
+	risk := c.risk(impact)
+	if risk == edit.RiskLow {
+		return ""
+	}
+	warning := fmt.Sprintf("Risk %v: %.0f%% of the file touched, in %s.", risk, impact.Percent(), count(impact.Occurrences, "place"))
+	if risk >= edit.RiskHigh {
+		warning += ` VERIFY the result with read_file; backup with action:"undo_last" takes an edit back.`
+	}
+	return warning
+}

@@ -1,0 +1,61 @@
+package tools
+
+import "fmt"
+
+type multiEditParams struct {
+	Path               string          `param:"path,required" alias:"file_path"`
+	Edits              []multiEditItem `param:"edits_json,required,json" alias:"edits" doc:"[{old_text,new_text}], or with any edit_file mode"`
+	TolerantWhitespace bool            `param:"tolerant_whitespace" help:"Applies to every edit"`
+	editOptions
+}
+
+type multiEditItem struct {
+	editSpec
+	DryRun bool `param:"dry_run" help:"Makes the whole call a dry run"`
+}
+
+type multiEditResult struct {
+	SuccessfulEdits int `json:"successful_edits" schema:"-"`
+	TotalEdits      int `json:"total_edits" schema:"-"`
+	editResult
+}
+
+func multiEditTool() *Tool {
+	return define(Tool{
+		Name:    "multi_edit",
+		Summary: "Make several edits to one file, in order: all or none, with one backup. Each old_text must match once.",
+		Help:    `Each edit takes what edit_file takes, and sees the result of those before it. Line numbers are the exception: they always refer to the file as it was before the call, and may not overlap an earlier edit.`,
+		Output:  multiEditResult{},
+		Examples: []Example{
+			{Does: "Change two values", Args: `{"path":"config.json","edits_json":[{"old_text":"8080","new_text":"80"},{"old_text":"false","new_text":"true"}]}`, Want: "2 replacements"},
+			{Does: "Delete two ranges", Args: `{"path":"notes.txt","edits_json":[{"start_line":1,"end_line":2,"new_text":""},{"start_line":5,"end_line":5,"new_text":""}]}`, Want: "+0 -3"},
+		},
+	}, multiEdit)
+}
+
+func multiEdit(c *call, p *multiEditParams) (Reply, error) {
+	steps, err := p.steps()
+	if err != nil {
+		return Reply{}, err
+	}
+	result, outcome, err := c.runEdits("multi_edit", p.Path, steps, p.editOptions)
+	if err != nil {
+		return Reply{}, err
+	}
+	return Reply{Text: result.Message, Structured: multiEditResult{len(steps) - len(outcome.skipped), len(steps), result}}, nil
+}
+
+// steps returns the edits of all items. It sets DryRun if any item asks for one.
+func (p *multiEditParams) steps() ([]editStep, error) {
+	var steps []editStep
+	for i, item := range p.Edits {
+		p.DryRun = p.DryRun || item.DryRun
+		item.TolerantWhitespace = item.TolerantWhitespace || p.TolerantWhitespace
+		more, err := item.steps()
+		if err != nil {
+			return nil, fmt.Errorf("edit %d of %d: %w", i+1, len(p.Edits), err)
+		}
+		steps = append(steps, more...)
+	}
+	return steps, nil
+}

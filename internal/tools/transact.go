@@ -1,0 +1,105 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"fsu/edit"
+	"fsu/internal/journal"
+	"fsu/internal/workspace"
+)
+
+// openJournal opens the session's journal, and settles in the background
+// whatever a killed process left half done.
+func (s *Session) openJournal() (err error) {
+	s.journal, err = journal.Open(journal.Config{
+		StateDir: s.settings.StateDir, BackupDir: s.settings.BackupDir,
+		MaxAge: s.settings.BackupMaxAge, MaxCount: s.settings.BackupMaxCount,
+	})
+	if err != nil {
+		return err
+	}
+	s.writing, s.recovered = make(chan struct{}, 1), make(chan struct{})
+	ctx, cancel := context.WithCancel(context.Background())
+	s.stopRecovery = cancel
+	go func() {
+		defer close(s.recovered)
+		recoveries, err := s.journal.Recover(ctx)
+		for _, r := range recoveries {
+			s.settings.Log.Warn("settled an interrupted change", "id", r.ID, "operation", r.Operation, "finished", r.Finished, "left_alone", r.LeftAlone)
+		}
+		if err != nil && ctx.Err() == nil {
+			s.settings.Log.Error("cannot settle an interrupted change", "error", err)
+		}
+	}()
+	return nil
+}
+
+// recoveryPatience is how long a closing session lets recovery wait for the lock.
+const recoveryPatience = time.Second
+
+func (s *Session) closeJournal() error {
+	defer s.stopRecovery()
+	defer time.AfterFunc(recoveryPatience, s.stopRecovery).Stop()
+	<-s.recovered
+	return s.journal.Close()
+}
+
+// transact runs stage in a transaction and commits it. Every tool changes files
+// through transact or commit, which keep the session's baselines up to date.
+func (c *call) transact(o journal.Options, stage func(*journal.Tx) error) (journal.Result, error) {
+	if o.Lock {
+		return c.commit(func() (journal.Result, error) { return c.journal.Do(c.ctx, c.ws, o, stage) })
+	}
+	tx, err := c.journal.Begin(c.ctx, c.ws, o)
+	if err != nil {
+		return journal.Result{}, err
+	}
+	defer tx.Abort()
+	if err := stage(tx); err != nil {
+		return journal.Result{}, err
+	}
+	return c.commit(tx.Commit)
+}
+
+// commit runs a journal call that commits by itself, such as an undo. The
+// session's commits take turns, so that none meets the result of another before
+// its baselines are recorded. Calls to commit must not nest.
+func (c *call) commit(run func() (journal.Result, error)) (journal.Result, error) {
+	select {
+	case c.writing <- struct{}{}:
+		defer func() { <-c.writing }()
+	case <-c.ctx.Done():
+		return journal.Result{}, c.ctx.Err()
+	}
+	result, err := run()
+	if errors.Is(err, journal.ErrIncomplete) {
+		return result, reportError(err.Error()) // the usual "Nothing was written" would be untrue
+	}
+	if err == nil && result.ID != "" {
+		c.baselines.wrote(result.Changes)
+	}
+	return result, err
+}
+
+// baseline returns the hash that the session last saw at path, or zero if it saw
+// none or is itself the reason why the file now has the current hash.
+func (c *call) baseline(tx *journal.Tx, path string, current edit.Hash) edit.Hash {
+	seen := c.baselines.of(path)
+	if seen.IsZero() || seen == current {
+		return seen
+	}
+	staged := func(change journal.Change) bool { return workspace.Within(path, change.Path) }
+	hardLink := func(other string) bool {
+		a, errA := c.ws.Lstat(path)
+		b, errB := c.ws.Lstat(other)
+		return errA == nil && errB == nil && os.SameFile(a, b)
+	}
+	if slices.ContainsFunc(tx.Changes(), staged) || slices.ContainsFunc(c.baselines.holding(current), hardLink) {
+		return edit.Hash{}
+	}
+	return seen
+}

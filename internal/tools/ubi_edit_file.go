@@ -1,0 +1,61 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+
+	"fsu/edit"
+	"fsu/internal/journal"
+)
+
+type ubiEditParams struct {
+	Path       string  `param:"path,required"`
+	OldString  string  `param:"old_string,required"`
+	NewString  *string `param:"new_string,required"`
+	ReplaceAll bool    `param:"replace_all"`
+	DryRun     bool    `param:"dry_run,rare" help:"Write nothing"`
+	// The advice in a refusal names these.
+	TolerantWhitespace bool   `param:"tolerant_whitespace,rare" help:"Overlook differences in indentation and other blanks"`
+	AllowRewrite       bool   `param:"allow_rewrite,rare" help:"Let a short passage be replaced by text that looks like the whole file"`
+	Encoding           string `param:"encoding,rare" help:"The charset of a file that is not UTF-8 and has no byte order mark"`
+}
+
+type ubiEditResult struct {
+	Success      bool   `json:"success"`
+	Replacements int    `json:"replacements"`
+	Path         string `json:"path"`
+	ubiExtras
+}
+
+type ubiAmbiguity struct {
+	Error       string `json:"error"`
+	Occurrences int    `json:"occurrences"`
+	Lines       []int  `json:"lines"`
+}
+
+func ubiEditFileTool() *Tool {
+	return define(Tool{
+		Name:     "ubi_edit_file",
+		Summary:  "Replace exact text in a file. old_string must match once, unless replace_all.",
+		Examples: []Example{{Does: "Change a value", Args: `{"path":"config.json","old_string":"8080","new_string":"80"}`, Want: `"replacements":1`}},
+	}, ubiEditFile)
+}
+
+func ubiEditFile(c *call, p *ubiEditParams) (Reply, error) {
+	replace := edit.Replace{Old: p.OldString, New: *p.NewString, Which: edit.Which{All: p.ReplaceAll}, TolerantWhitespace: p.TolerantWhitespace}
+	request := editRequest{path: p.Path, steps: []editStep{{Edit: replace, subject: "old_string"}}, encoding: p.Encoding, allowRewrite: p.AllowRewrite}
+	var outcome *editOutcome
+	_, err := c.transact(journal.Options{Operation: "ubi_edit_file", DryRun: p.DryRun, Lock: true}, func(tx *journal.Tx) (err error) {
+		outcome, err = c.editText(tx, request)
+		return err
+	})
+	if many, ok := errors.AsType[*edit.CountError](err); ok {
+		message := fmt.Sprintf("old_string found %d times in file. Nothing was written. Add surrounding text to make it unique, or pass replace_all.", many.Found)
+		return Reply{}, reportError(jsonText(ubiAmbiguity{message, many.Found, many.Lines}))
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	result := ubiEditResult{Success: true, Replacements: outcome.impact.Occurrences, Path: outcome.path, ubiExtras: c.ubiExtras(&outcome.textChange, p.DryRun)}
+	return Reply{Text: jsonText(result)}, nil
+}
