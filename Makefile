@@ -6,7 +6,7 @@
 # make parity   compare fsu-grep with ripgrep 15 on random input
 # make bench    time fsu beside its peers; SUITES="files small" RUNS=5 to narrow it
 # make gate     fail if this tree is slower than BASE, a git revision
-# make install  copy the programs to $(DESTDIR)$(PREFIX)/bin
+# make install  the programs, manual page and completions, under $(DESTDIR)$(PREFIX)
 # make dist     archives and checksums, in dist/
 
 GO      ?= go
@@ -23,11 +23,13 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 COMMANDS  := ./cmd/fsu-grep ./cmd/fsu-mcp
 STAMP     := -X fsu/internal/version.Version=$(VERSION)
 CACHE     := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fsu-bench
+# Not every shell expands the ~ in PREFIX=~/.local.
+TARGET    := $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 WITH_TOOLS := PATH="$(CACHE)/tools/bin:$$PATH"
 
 export CGO_ENABLED := 0
 
-.PHONY: build test race lint cross parity bench gate install dist clean
+.PHONY: build test race lint cross parity bench gate share install dist clean
 
 build:
 	$(GO) build -ldflags '$(STAMP)' -o bin/ $(COMMANDS)
@@ -63,17 +65,28 @@ bench: build
 gate:
 	$(GO) run ./bench/gate -base '$(BASE)'
 
-install: build
-	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 bin/fsu-grep bin/fsu-mcp '$(DESTDIR)$(PREFIX)/bin'
+# The manual page and completions, laid out as they are installed.
+share: build
+	mkdir -p $(addprefix bin/share/,man/man1 bash-completion/completions zsh/site-functions fish/vendor_completions.d)
+	bin/fsu-grep --generate man > bin/share/man/man1/fsu-grep.1
+	bin/fsu-grep --generate complete-bash > bin/share/bash-completion/completions/fsu-grep
+	bin/fsu-grep --generate complete-zsh > bin/share/zsh/site-functions/_fsu-grep
+	bin/fsu-grep --generate complete-fish > bin/share/fish/vendor_completions.d/fsu-grep.fish
 
-dist:
+install: share
+	mkdir -p "$(TARGET)/bin"
+	install -m 755 bin/fsu-grep bin/fsu-mcp "$(TARGET)/bin"
+	for file in $$(cd bin && find share -type f); do \
+		mkdir -p "$(TARGET)/$${file%/*}" && install -m 644 bin/$$file "$(TARGET)/$$file" || exit; \
+	done
+
+dist: share
 	rm -rf dist
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=fsu-$(VERSION)-$$os-$$arch; \
 		echo "dist/$$name.tar.gz"; \
 		GOOS=$$os GOARCH=$$arch $(GO) build -trimpath -ldflags '-s -w $(STAMP)' -o dist/$$name/ $(COMMANDS); \
-		cp -R $(wildcard README.md CHANGELOG.md LICENSE docs) dist/$$name; \
+		cp -R $(wildcard README.md CHANGELOG.md LICENSE docs) bin/share dist/$$name; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
 	done
