@@ -1,0 +1,102 @@
+package replace
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"fsu/edit"
+	"fsu/internal/text"
+	"fsu/scan"
+)
+
+// A finder turns the matches that a search would show into spans. It is for one
+// goroutine.
+type finder struct {
+	rule     *Rule
+	searcher *scan.Searcher
+	// again searches a line a second time while searcher is reporting it.
+	again    *scan.Searcher
+	maxLines int64
+
+	lines int64 // selected in this file so far
+	spans []edit.Span
+	arena []byte // holds the new text of spans
+}
+
+func newFinder(rule *Rule, maxLines int64) *finder {
+	opts := scan.Options{Replace: rule.template, MaxCount: maxLines}
+	return &finder{rule: rule, searcher: scan.NewSearcher(rule.pattern, opts), maxLines: maxLines}
+}
+
+// find returns the spans that change block, the next whole lines of a file, and
+// the number of matches that would change nothing. The spans last until the next call.
+func (f *finder) find(block []byte) (spans []edit.Span, unchanged int, err error) {
+	f.spans, f.arena = f.spans[:0], f.arena[:0]
+	if err := f.searcher.Search("", block, lineSink(f.addSelected)); err != nil {
+		return nil, 0, err
+	}
+	fitter := edit.NewFitter(block)
+	spans = f.spans[:0]
+	for _, s := range f.spans {
+		if !f.rule.exactEndings {
+			s = fitter.Fit(s)
+		}
+		if !bytes.Equal(s.New, block[s.Start:s.End]) {
+			spans = append(spans, s)
+		}
+	}
+	return spans, len(f.spans) - len(spans), nil
+}
+
+func (f *finder) addSelected(line *scan.Line) (err error) {
+	if f.lines++; f.maxLines > 0 && f.lines > f.maxLines {
+		return scan.ErrStop
+	}
+	first := len(f.spans)
+	if f.rule.exactEndings || !takesCR(line) {
+		return f.add(line)
+	}
+	// Left alone, (.*) would carry a CR into the middle of the new line and \s+$
+	// would remove it. The line is changed as its LF form would be instead.
+	if f.again == nil {
+		f.again = scan.NewSearcher(f.rule.pattern, scan.Options{Replace: f.rule.template})
+	}
+	err = f.again.Search("", bytes.ReplaceAll(line.Text, []byte(text.CRLF), []byte(text.LF)), lineSink(f.add))
+	restoreCRs(line.Text, f.spans[first:])
+	for i := first; i < len(f.spans); i++ {
+		f.spans[i].Start += int(line.Offset)
+		f.spans[i].End += int(line.Offset)
+	}
+	return err
+}
+
+func (f *finder) add(line *scan.Line) error {
+	f.rule.Recase(line)
+	for _, m := range line.Matches {
+		if m.Start == m.End && insideCharacter(line.Text, m.Start) {
+			continue
+		}
+		from := len(f.arena)
+		f.arena = append(f.arena, m.Replacement...)
+		f.spans = append(f.spans, edit.Span{
+			Start: int(line.Offset) + m.Start, End: int(line.Offset) + m.End, New: f.arena[from:len(f.arena):len(f.arena)],
+		})
+	}
+	return nil
+}
+
+// insideCharacter reports whether offset splits a UTF-8 character. A pattern
+// that matches empty text matches there too, but new text there would break it.
+func insideCharacter(line []byte, offset int) bool {
+	start := text.RuneStart(line, offset)
+	_, size := utf8.DecodeRune(line[start:])
+	return start < offset && offset < start+size
+}
+
+// A lineSink is a sink that only wants the lines.
+type lineSink func(*scan.Line) error
+
+func (s lineSink) Line(_ *scan.File, line *scan.Line) error { return s(line) }
+func (lineSink) File(*scan.File) error                      { return nil }
+func (lineSink) Problem(err error) error                    { return err }
+func (lineSink) Flush() error                               { return nil }

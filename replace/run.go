@@ -1,0 +1,227 @@
+package replace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"fsu/edit"
+	"fsu/scan"
+	"fsu/scan/ignore"
+	"fsu/scan/walk"
+)
+
+// maxWorkers bounds the files that are open at once. Creating files in one file
+// system does not scale much further.
+const maxWorkers = 8
+
+// A runner is the sink of the search. It hands each matching file to a worker,
+// which measures and stages it, then waits its turn to add it to the totals.
+type runner struct {
+	req  *Request
+	tx   Transaction // nil in a preview
+	ctx  context.Context
+	stop context.CancelCauseFunc
+	jobs chan job
+	// doomed is set once nothing can be committed, which makes staging pointless.
+	doomed atomic.Bool
+
+	// Only the sink uses these.
+	seen     map[identity]struct{}
+	previous chan struct{}
+	warnings []error
+
+	// Only the worker whose turn it is uses these.
+	result     Result
+	plan       *edit.Hasher
+	incomplete IncompleteError
+}
+
+// A job is an open file, or a problem to report in its place.
+type job struct {
+	path    string
+	file    *os.File
+	size    int64
+	problem error
+	// turn is closed when the job before is done.
+	turn, done chan struct{}
+}
+
+func run(ctx context.Context, req *Request, tx Transaction) (Result, error) {
+	search, err := req.search()
+	if err != nil {
+		return Result{}, err
+	}
+	workers := min(max(search.Workers, runtime.GOMAXPROCS(0)), maxWorkers)
+	r := &runner{
+		req: req, tx: tx, jobs: make(chan job, workers),
+		seen: map[identity]struct{}{}, previous: make(chan struct{}), plan: edit.NewHasher(),
+	}
+	r.ctx, r.stop = context.WithCancelCause(ctx)
+	defer r.stop(nil)
+	close(r.previous)
+
+	var group sync.WaitGroup
+	for range workers {
+		group.Go(r.work)
+	}
+	summary, err := scan.Search(r.ctx, search, r)
+	close(r.jobs)
+	group.Wait()
+
+	r.result.Search, r.result.Warnings, r.result.Plan = summary, r.warnings, r.plan.Sum()
+	switch {
+	case r.ctx.Err() != nil:
+		return r.result, context.Cause(r.ctx)
+	case err != nil:
+		return r.result, err
+	case r.incomplete.Total > 0:
+		return r.result, &r.incomplete
+	}
+	return r.result, req.check(r.result)
+}
+
+// search returns the search that finds the files to change.
+func (req *Request) search() (scan.Request, error) {
+	s := req.Search
+	if s.Invert || s.StopOnNonMatch || s.KeepBOM || s.Convert != nil {
+		return s, errors.New("only plain matches, in files as they are, can be replaced")
+	}
+	if i := slices.IndexFunc(s.Scope.Roots, isStream); i >= 0 {
+		return s, fmt.Errorf("%s is not a regular file or a directory, so it cannot be changed", s.Scope.Roots[i].Path)
+	}
+	s.Pattern = req.Rule.pattern
+	s.Options = scan.Options{Detail: scan.Presence, Binary: scan.BinarySkip, NamedBinary: scan.BinarySkip}
+	if req.Charset != nil {
+		s.Decode = func(r io.Reader) io.Reader { return req.Charset.NewDecoder().Reader(r) }
+	}
+	return s, nil
+}
+
+func isStream(root walk.Root) bool {
+	if root.Stream != nil || root.File != nil {
+		return root.Stream != nil
+	}
+	info, err := os.Stat(root.Path)
+	return err == nil && !info.IsDir() && !info.Mode().IsRegular()
+}
+
+func (*runner) Line(*scan.File, *scan.Line) error { return nil }
+func (*runner) Flush() error                      { return nil }
+
+func (r *runner) Problem(err error) error {
+	if _, ok := errors.AsType[*ignore.RuleError](err); !ok {
+		r.queue(job{problem: err})
+	} else if len(r.warnings) < maxProblems {
+		r.warnings = append(r.warnings, err)
+	}
+	return nil
+}
+
+// File opens the file here, in path order, so that of two paths to one file it
+// is always the first that counts.
+func (r *runner) File(found *scan.File) error {
+	if found.Lines == 0 {
+		return nil
+	}
+	open := r.req.Open
+	if open == nil {
+		open = os.Open
+	}
+	file, err := open(found.Path)
+	if errors.Is(err, ErrLeaveOut) {
+		return nil
+	} else if err != nil {
+		return r.Problem(err)
+	}
+	id, size, err := identify(file)
+	if _, again := r.seen[id]; again || err != nil {
+		if err = errors.Join(err, file.Close()); err != nil {
+			return r.Problem(err)
+		}
+		return nil
+	}
+	r.seen[id] = struct{}{}
+	r.queue(job{path: found.Path, file: file, size: size})
+	return nil
+}
+
+func (r *runner) queue(j job) {
+	j.turn, j.done = r.previous, make(chan struct{})
+	r.previous = j.done
+	r.jobs <- j
+}
+
+func (r *runner) work() {
+	var w *rewriter
+	for j := range r.jobs {
+		if j.problem != nil {
+			<-j.turn
+			r.addProblem(j.problem)
+			close(j.done)
+			continue
+		}
+		if w == nil {
+			w = newRewriter(r.ctx, r.req)
+		}
+		r.process(w, j)
+	}
+}
+
+func (r *runner) process(w *rewriter, j job) {
+	w.file, w.size = j.file, j.size
+	defer func() {
+		<-j.turn
+		close(j.done)
+		w.release()
+	}()
+	c := &Change{Path: j.path, Name: j.file.Name(), Size: j.size, source: w}
+	err := w.measure(c)
+	if err == nil && c.Replacements > 0 && r.tx != nil && !r.doomed.Load() {
+		if err := r.tx.Stage(c.Name, c.Old, func(out io.Writer) error { return w.write(out, c.Old) }); err != nil {
+			r.stop(err)
+		}
+	}
+	switch <-j.turn; {
+	case r.ctx.Err() != nil:
+	case err != nil:
+		r.addProblem(&fs.PathError{Op: "replace in", Path: j.path, Err: err})
+	default:
+		r.addChange(c)
+	}
+}
+
+func (r *runner) addProblem(err error) {
+	r.doomed.Store(true)
+	if r.incomplete.Total++; r.incomplete.Total <= maxProblems {
+		r.incomplete.Problems = append(r.incomplete.Problems, err)
+	}
+}
+
+func (r *runner) addChange(c *Change) {
+	if r.result.Unchanged += c.unchanged; c.Replacements == 0 {
+		return
+	}
+	r.result.Files++
+	r.result.Replacements += c.Replacements
+	_, _ = fmt.Fprintf(r.plan, "%s\x00%s%s", c.Name, c.Old, c.plan)
+	if r.req.exceeded(&r.result) {
+		r.doomed.Store(true)
+	}
+	if r.req.Visit == nil {
+		return
+	}
+	if err := r.req.Visit(c); err != nil {
+		r.stop(err)
+	}
+}
+
+// An identity tells files apart, whatever path leads to them.
+type identity struct{ device, number uint64 }
