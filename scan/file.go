@@ -23,7 +23,7 @@ func (w *worker) searchFile(name fileName, src source, rest job) (split bool) {
 		bom := text.SniffBOM(w.in.pending())
 		if bom.IsUTF16() || bom == text.NoBOM && w.opts.Decode != nil {
 			var decoded source
-			decoded.stream, binary = w.decode(bom, &fileStream{src.file, int64(bom.Len())}, binary)
+			decoded.stream, binary = w.decode(bom, src.file.Reader(int64(bom.Len())), binary)
 			w.in.reset(decoded, 0, noLimit)
 			w.in.read()
 		} else {
@@ -42,7 +42,7 @@ func (w *worker) searchFile(name fileName, src source, rest job) (split bool) {
 func (w *worker) searchInput(name fileName, binary Binary) {
 	start := w.mark()
 	w.out.open(name)
-	w.startStretch(0)
+	w.startStretch()
 	whole := w.spansLines || binary == BinarySkip && w.in.stream != nil
 	w.in.splitAtNUL = binary != BinaryAsText && !whole
 	if binary != BinaryAsText {
@@ -63,6 +63,11 @@ func (w *worker) searchInput(name fileName, binary Binary) {
 		}
 		w.searchBlocks(binary, nil)
 	}
+	w.endFile(name, start)
+}
+
+// endFile closes the record of a file that began at start, or drops it if it says nothing.
+func (w *worker) endFile(name fileName, start mark) {
 	failed := w.reportFailure(name)
 	if w.hits == 0 && !w.sawNUL && !failed && !w.opts.EveryFile && !w.opts.Passthru && w.rewind(start) {
 		w.totals.Bytes += w.tally.bytes
@@ -111,8 +116,8 @@ func (w *worker) meetNUL(offset int64, binary Binary) {
 	w.recordTally()
 	w.out.steps = append(w.out.steps, step{kind: metNUL, offset: offset})
 	w.sawNUL = true
-	w.ended = binary != BinaryHide
-	w.firstOnly = w.opts.Detail != Counts
+	w.ended = binary.ends()
+	w.firstOnly = w.firstOnly || binary == BinaryHide && w.opts.Detail == Lines
 }
 
 // vetted reports whether a file whose first NUL is at nul, or -1, is text.

@@ -176,17 +176,3 @@ func (in *input) next() []byte {
 
 // exhausted reports whether the block just taken ends the file.
 func (in *input) exhausted() bool { return in.eof && in.begin == in.end }
-
-// fileStream reads a file from an offset on.
-type fileStream struct {
-	file   fsys.File
-	offset int64
-}
-
-func (s *fileStream) Read(p []byte) (int, error) {
-	n, err := s.file.Fill(p, s.offset, true)
-	if s.offset += int64(n); n == 0 && err == nil && len(p) > 0 {
-		err = io.EOF
-	}
-	return n, err
-}

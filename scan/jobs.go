@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 
+	"fsu/scan/index"
 	"fsu/scan/internal/fsys"
 	"fsu/scan/walk"
 )
@@ -11,6 +12,9 @@ import (
 // batchSize is the number of files in one job: enough to make the queue's cost
 // vanish, and few enough to share out a small directory.
 const batchSize = 32
+
+// listBatchSize takes its place when files are only listed.
+const listBatchSize = 4096
 
 // A rootsJob searches the first of its roots, and queues the others.
 type rootsJob []walk.Root
@@ -35,7 +39,7 @@ func (j rootsJob) run(w *worker) {
 		w.report(err)
 	case kind == fsys.Directory:
 		if dir := w.walker.Open(root, w.report); dir != nil {
-			w.searchDir(dir)
+			w.searchRootDir(dir)
 		}
 	case !w.wantsContent(name) || w.searchConverted(name):
 	case kind == fsys.Regular:
@@ -85,10 +89,19 @@ func (w *worker) wantsContent(name fileName) bool {
 	return true
 }
 
+func (w *worker) searchRootDir(dir *walk.Dir) {
+	if plan := w.planFor(dir); plan != nil && plan.Listed != nil {
+		w.searchListed(dir, plan)
+	} else {
+		w.searchDir(dir, plan)
+	}
+}
+
 // A dirJob searches a subdirectory of parent.
 type dirJob struct {
 	parent *walk.Dir
 	name   string
+	plan   *index.Plan
 }
 
 func (j *dirJob) run(w *worker) {
@@ -98,37 +111,44 @@ func (j *dirJob) run(w *worker) {
 	}
 	j.parent.Release()
 	if dir != nil {
-		w.searchDir(dir)
+		w.searchDir(dir, j.plan)
 	}
 }
 
-// searchDir queues the entries of dir, except the files that come first, which
-// it searches itself.
-func (w *worker) searchDir(dir *walk.Dir) {
-	entries, ignored := dir.Select(dir.List(&w.lister, w.report), w.report)
+func (w *worker) searchDir(dir *walk.Dir, plan *index.Plan) {
+	entries, ignored := dir.Select(w.list(dir, plan), w.report)
 	w.totals.Ignored += int64(ignored)
-	batch := filesJob{dir: dir, local: w.pattern != nil && dir.Handle.Local()}
+	w.searchEntries(filesJob{dir: dir, plan: plan, local: w.pattern != nil && dir.Handle.Local()}, entries)
+}
+
+// searchEntries queues entries in jobs like batch, except the files that come
+// first, which it searches itself.
+func (w *worker) searchEntries(batch filesJob, entries []fsys.Entry) {
+	size := batchSize
+	if w.pattern == nil {
+		size = listBatchSize
+	}
 	first := batch
-	first.files, entries = cutBatch(entries)
+	first.files, entries = cutBatch(entries, size)
 	var jobs []job
 	for len(entries) > 0 {
 		if entries[0].Kind == fsys.Directory {
-			jobs = append(jobs, &dirJob{dir, entries[0].Name})
+			jobs = append(jobs, &dirJob{batch.dir, entries[0].Name, batch.plan})
 			entries = entries[1:]
 			continue
 		}
 		next := batch
-		next.files, entries = cutBatch(entries)
+		next.files, entries = cutBatch(entries, size)
 		jobs = append(jobs, &next)
 	}
-	dir.Hold(len(jobs))
+	batch.dir.Hold(len(jobs))
 	w.queue.Add(w.task, jobs...)
 	first.run(w)
 }
 
-func cutBatch(entries []fsys.Entry) (files, rest []fsys.Entry) {
+func cutBatch(entries []fsys.Entry, size int) (files, rest []fsys.Entry) {
 	n := 0
-	for n < min(batchSize, len(entries)) && entries[n].Kind != fsys.Directory {
+	for n < min(size, len(entries)) && entries[n].Kind != fsys.Directory {
 		n++
 	}
 	return entries[:n], entries[n:]
@@ -137,21 +157,15 @@ func cutBatch(entries []fsys.Entry) (files, rest []fsys.Entry) {
 // A filesJob searches some files of one directory.
 type filesJob struct {
 	dir   *walk.Dir
+	plan  *index.Plan // or nil
 	files []fsys.Entry
 	local bool
 }
 
 func (j *filesJob) run(w *worker) {
 	for len(j.files) > 0 && !w.stopped.Load() {
-		name := fileName{prefix: j.dir.Prefix, base: j.files[0].Name}
-		j.files = j.files[1:]
-		if !w.wantsContent(name) || w.searchConverted(name) {
-			continue
-		}
-		file, err := j.dir.Handle.Open(name.base, j.dir.Follows())
-		if err != nil {
-			w.report(&fs.PathError{Op: "open", Path: name.String(), Err: err})
-		} else if w.searchFile(name, source{file: file, local: j.local}, j) {
+		entry := j.files[0]
+		if j.files = j.files[1:]; j.search(w, entry) {
 			return
 		}
 		if w.out.full() {
@@ -159,6 +173,32 @@ func (j *filesJob) run(w *worker) {
 		}
 	}
 	j.dir.Release()
+}
+
+// search searches one file, and reports whether that requeued the rest of j.
+func (j *filesJob) search(w *worker, entry fsys.Entry) (requeued bool) {
+	name := fileName{prefix: j.dir.Prefix, base: entry.Name}
+	if !w.wantsContent(name) || w.searchConverted(name) {
+		return false
+	}
+	var advice index.Advice
+	if j.plan != nil {
+		if advice = j.plan.Advise(j.dir, entry); w.skipFile(name, advice) {
+			return false
+		}
+	}
+	src := source{local: j.local}
+	var err error
+	if j.plan != nil && j.plan.Listed != nil {
+		src.file, err = j.dir.Handle.OpenBelow(entry.Name)
+	} else {
+		src.file, err = j.dir.Handle.Open(entry.Name, j.dir.Follows())
+	}
+	if err != nil {
+		w.report(&fs.PathError{Op: "open", Path: name.String(), Err: err})
+		return false
+	}
+	return !w.searchParts(name, src, j.plan, advice) && w.searchFile(name, src, j)
 }
 
 // searchConverted searches the stream that Request.Convert gives for a file, if it gives one.

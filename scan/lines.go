@@ -53,9 +53,8 @@ func newLineScanner(pattern *match.Pattern, opts *Options) lineScanner {
 	}
 }
 
-// startStretch starts afresh, after the given number of line ends.
-func (s *lineScanner) startStretch(lineEnds int64) {
-	s.tally, s.hits, s.ended, s.vet = tally{lineEnds: lineEnds}, 0, false, nil
+func (s *lineScanner) startStretch() {
+	s.tally, s.hits, s.ended, s.vet = tally{}, 0, false, nil
 	s.firstOnly = s.opts.Detail == Presence
 }
 
@@ -181,11 +180,22 @@ func (s *lineScanner) nextRun(at int) (run match.Span, ok bool) {
 		if s.opts.Invert {
 			break
 		}
-		if s.found = append(s.found, m); s.firstOnly || s.hits+int64(len(s.found)) == s.opts.MaxCount {
+		if s.found = append(s.found, m); s.firstOnly {
+			break
+		}
+		if s.hits+int64(len(s.found)) == s.opts.MaxCount {
+			s.findRest(run.End)
 			break
 		}
 	}
 	return run, ok
+}
+
+// findRest adds the matches that start before end, cut off there.
+func (s *lineScanner) findRest(end int) {
+	for s.findAhead() && s.ahead.Start < end {
+		s.found = append(s.found, match.Span{Start: s.ahead.Start, End: min(s.ahead.End, end)})
+	}
 }
 
 // findAhead finds the match after the one in s.ahead.

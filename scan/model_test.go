@@ -126,7 +126,7 @@ func TestEveryWayOfReadingAgreesWithTheModel(t *testing.T) {
 		stretchSize = int64(500 + rng.IntN(20_000))
 		pattern := []string{"needle", "^needle", "le$", "^$"}[rng.IntN(4)]
 		opts := Options{
-			Detail: Detail(max(0, rng.IntN(5)-2)), Invert: rng.IntN(5) == 0, NamedBinary: Binary(rng.IntN(4)),
+			Detail: Detail(max(0, rng.IntN(5)-2)), Invert: rng.IntN(5) == 0, NamedBinary: []Binary{BinarySkip, BinaryStop, BinaryHide, BinaryAsText}[rng.IntN(4)],
 			Before: max(0, rng.IntN(9)-4), After: max(0, rng.IntN(9)-4), Passthru: rng.IntN(10) == 0,
 			LineNumbers: true, Matches: true, EveryFile: true,
 		}

@@ -86,7 +86,7 @@ func (p *replayer) offer(line *Line) error {
 	switch {
 	case p.ended:
 		return nil
-	case p.file.BinaryAt >= 0:
+	case p.hiding():
 		if !line.Context {
 			p.add(tally{lines: 1, hits: 1, matches: int64(len(line.Matches))})
 			p.ended = true
@@ -109,6 +109,8 @@ func (p *replayer) offer(line *Line) error {
 	return p.show(line)
 }
 
+func (p *replayer) hiding() bool { return p.file.BinaryAt >= 0 && p.binary == BinaryHide }
+
 func (p *replayer) show(line *Line) error {
 	line.Gap = p.shownTo >= 0 && line.Offset != p.shownTo
 	p.shownTo = line.Offset + int64(len(line.Text))
@@ -124,7 +126,7 @@ func (p *replayer) add(t tally) {
 	p.file.Hits += t.hits
 	p.file.Matches += t.matches
 	p.file.Bytes += t.bytes
-	if p.file.BinaryAt >= 0 {
+	if p.hiding() {
 		p.file.Hidden += t.lines
 	}
 }
@@ -137,7 +139,7 @@ func (p *replayer) meetNUL(offset int64) {
 		p.file = File{Path: p.file.Path, Named: p.file.Named}
 	}
 	p.file.BinaryAt = offset
-	if p.binary != BinaryHide {
+	if p.binary.ends() {
 		p.ended = true
 		p.summary.Binary++
 	}

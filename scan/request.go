@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"fsu/match"
+	"fsu/scan/index"
 	"fsu/scan/walk"
 )
 
@@ -14,6 +15,8 @@ type Request struct {
 	Pattern *match.Pattern
 	Scope   walk.Scope
 	Options
+	// Index, if set, lets the search skip files. It never changes the results.
+	Index index.Source
 	// Workers is the number of goroutines; zero means one for each processor.
 	Workers int
 	// Convert, if set, may return a stream to search in place of the file at
@@ -81,6 +84,8 @@ const (
 	// without reporting them, taking each NUL for a line end. With the Lines
 	// detail it stops at the first such hidden line.
 	BinaryHide
+	// BinaryShow is BinaryHide, except that it reports every line.
+	BinaryShow
 	// BinaryAsText gives NUL no meaning.
 	BinaryAsText
 )
@@ -88,6 +93,12 @@ const (
 // BinaryProbe is the length of the head of a file in which a NUL makes all of
 // it binary. It is the size of ripgrep's first read.
 const BinaryProbe = 64 << 10
+
+// ends reports whether a NUL ends the search of its file.
+func (b Binary) ends() bool { return b == BinarySkip || b == BinaryStop }
+
+// voids reports whether a first NUL at that offset leaves a file with no result.
+func (b Binary) voids(nul int64) bool { return b == BinarySkip || b == BinaryStop && nul < BinaryProbe }
 
 // settled returns the options with those that have no effect cleared, and
 // those that others imply set.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"fsu/match"
+	"fsu/scan/index"
 	"fsu/scan/internal/fsys"
 	"fsu/scan/internal/ordered"
 	"fsu/scan/walk"
@@ -117,13 +118,15 @@ type job interface{ run(w *worker) }
 type worker struct {
 	*search
 	lineScanner
-	in     *input
-	lister fsys.Lister
-	task   *ordered.Task[job, *record]
-	passes int  // records passed on
-	sawNUL bool // in the current stretch
-	totals Summary
-	report func(error)
+	in      *input
+	lister  fsys.Lister
+	listing []fsys.Entry
+	parts   []index.Part
+	task    *ordered.Task[job, *record]
+	passes  int  // records passed on
+	sawNUL  bool // in the current stretch
+	totals  Summary
+	report  func(error)
 }
 
 // Buffers outlive a search, so that a server does not clear new ones for each.

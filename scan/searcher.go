@@ -27,7 +27,7 @@ func NewSearcher(pattern *match.Pattern, opts Options) *Searcher {
 func (s *Searcher) Search(path string, text []byte, sink Sink) error {
 	s.player.sink, s.err = sink, nil
 	s.scanner.out.open(fileName{base: path})
-	s.scanner.startStretch(0)
+	s.scanner.startStretch()
 	s.scanner.scan(text, 0, true)
 	s.scanner.recordTally()
 	s.scanner.out.add(closeFile)

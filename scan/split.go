@@ -67,7 +67,7 @@ func (w *worker) searchStretch(f *splitFile, start int64) {
 		w.queue.Add(w.task, stretchJob{f, w.in.limit})
 	}
 	w.in.splitAtNUL, w.sawNUL = f.binary != BinaryAsText, false
-	w.startStretch(0)
+	w.startStretch()
 	if f.binary == BinarySkip && w.opts.Detail != Counts {
 		w.vet = func() bool { return w.vetted(f.firstNUL()) }
 	}

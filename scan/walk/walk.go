@@ -44,6 +44,8 @@ type Dir struct {
 	// Prefix starts the reported path of each entry, and Rel its
 	// slash-separated path below the root. Each is empty or ends in a separator.
 	Prefix, Rel string
+	// Abs is the absolute path of a root.
+	Abs string
 	// Rules is ready after Select.
 	Rules *ignore.Dir
 
@@ -52,6 +54,7 @@ type Dir struct {
 	depth  int
 	id     fsys.ID // set only when the scope needs it
 	users  atomic.Int32
+	loaded bool // its own ignore files are in Rules
 }
 
 // Kind tells what a root that is not a stream names.
@@ -74,8 +77,7 @@ func (r Root) Kind() (fsys.Kind, error) {
 	return fsys.Special, nil
 }
 
-// Absolute returns the root's absolute path.
-func (r Root) Absolute() (string, error) {
+func (r Root) absolute() (string, error) {
 	if r.Abs != "" {
 		return r.Abs, nil
 	}
@@ -89,7 +91,8 @@ func (w *Walker) Open(root Root, report func(error)) *Dir {
 	if d.Prefix != "" && !os.IsPathSeparator(d.Prefix[len(d.Prefix)-1]) {
 		d.Prefix += separator
 	}
-	abs, err := root.Absolute()
+	var err error
+	d.Abs, err = root.absolute()
 	if err == nil && root.File != nil {
 		d.Handle, err = fsys.DirOf(root.File)
 	} else if err == nil {
@@ -103,10 +106,19 @@ func (w *Walker) Open(root Root, report func(error)) *Dir {
 		return nil
 	}
 	var problems []error
-	d.Rules, problems = w.filter.Start(abs)
+	d.Rules, problems = w.filter.Start(d.Abs)
 	for _, err := range problems {
 		report(err)
 	}
+	return d
+}
+
+// Resume takes over the handle of a directory that an earlier walk selected
+// from, with the rules that it had then. Paths are reported from the root, and
+// the scope must not follow links or limit depth.
+func (w *Walker) Resume(handle fsys.Dir, rel string, rules *ignore.Dir) *Dir {
+	d := &Dir{Handle: handle, Prefix: rel, Rel: rel, Rules: rules, walker: w, loaded: true}
+	d.users.Store(1)
 	return d
 }
 
@@ -187,7 +199,9 @@ func (d *Dir) Select(listing []fsys.Entry, report func(error)) (kept []fsys.Entr
 	if scope.MaxDepth != nil && d.depth >= *scope.MaxDepth {
 		return nil, 0
 	}
-	d.loadRules(listing, report)
+	if !d.loaded {
+		d.loadRules(listing, report)
+	}
 	kept = make([]fsys.Entry, 0, len(listing))
 	var rel []byte
 	for _, e := range listing {

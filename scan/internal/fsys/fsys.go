@@ -4,6 +4,7 @@
 package fsys
 
 import (
+	"io"
 	"slices"
 	"strings"
 )
@@ -23,6 +24,8 @@ const (
 type Entry struct {
 	Name string
 	Kind Kind
+	// Tag is zero unless the entry came from an index, which gives it a meaning.
+	Tag uint32
 }
 
 // Info is what a stat tells of a file. Times are nanoseconds since 1970.
@@ -68,6 +71,22 @@ func (f File) Fill(p []byte, offset int64, shortReadIsEnd bool) (int, error) {
 		}
 	}
 	return total, nil
+}
+
+// Reader reads the file from offset on.
+func (f File) Reader(offset int64) io.Reader { return &reader{f, offset} }
+
+type reader struct {
+	file   File
+	offset int64
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	n, err := r.file.Fill(p, r.offset, true)
+	if r.offset += int64(n); n == 0 && err == nil && len(p) > 0 {
+		err = io.EOF
+	}
+	return n, err
 }
 
 // maxRead is below the size at which any platform cuts a read short.

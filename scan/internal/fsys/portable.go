@@ -10,7 +10,7 @@ import (
 func (l *Lister) readPortably(dir *os.File) error {
 	entries, err := dir.ReadDir(-1)
 	for _, e := range entries {
-		l.entries = append(l.entries, Entry{e.Name(), kindOf(e.Type())})
+		l.entries = append(l.entries, Entry{Name: e.Name(), Kind: kindOf(e.Type())})
 	}
 	return err
 }

@@ -1,0 +1,163 @@
+package index
+
+import (
+	"errors"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"fsu/scan/internal/fsys"
+)
+
+// segmentSize is the size at which the signatures in hand are written out,
+// which bounds the memory of a build. A query costs more with each segment.
+const segmentSize = 24 << 20
+
+// A builder extends a catalog with newly indexed files. Its methods, but for
+// finish, are safe for concurrent use.
+type builder struct {
+	dir          string
+	files, bytes atomic.Int64 // indexed so far
+
+	mu sync.Mutex
+	// all holds the old records and then the new ones, in use or not.
+	all        catalog
+	drafts     [gramBits]*draftGroup // by the logarithm of their size
+	draftBytes int
+	err        error
+}
+
+func newBuilder(dir string, old *catalog) *builder {
+	return &builder{dir: dir, all: catalog{
+		segments: slices.Clip(old.segments),
+		groups:   slices.Clone(old.groups),
+		files:    slices.Clip(old.files),
+		blocks:   slices.Clip(old.blocks),
+	}}
+}
+
+func (b *builder) keep(signature []uint64) (group, member uint32) {
+	b.mu.Lock()
+	draft := &b.drafts[bits.Len(uint(len(signature)))]
+	if *draft == nil {
+		*draft = &draftGroup{number: uint32(len(b.all.groups)), words: len(signature)}
+		b.all.groups = append(b.all.groups, groupRecord{})
+	}
+	group, member = (*draft).number, (*draft).add(signature)
+	var full []*draftGroup
+	if b.draftBytes += 8 * len(signature); b.draftBytes >= segmentSize {
+		full = b.takeDrafts()
+	}
+	b.mu.Unlock()
+	b.write(full)
+	return group, member
+}
+
+func (b *builder) takeDrafts() (drafts []*draftGroup) {
+	for _, d := range b.drafts {
+		if d != nil {
+			drafts = append(drafts, d)
+		}
+	}
+	b.drafts, b.draftBytes = [gramBits]*draftGroup{}, 0
+	return drafts
+}
+
+func (b *builder) write(drafts []*draftGroup) {
+	if len(drafts) == 0 {
+		return
+	}
+	record, offsets, err := writeSegment(b.dir, rand.Uint64(), drafts)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err != nil {
+		b.err = errors.Join(b.err, err)
+		return
+	}
+	for i, d := range drafts {
+		b.all.groups[d.number] = groupRecord{
+			Offset: offsets[i], Segment: uint32(len(b.all.segments)), Rows: uint32(64 * d.words), Members: uint32(d.members),
+		}
+	}
+	b.all.segments = append(b.all.segments, record)
+}
+
+func (b *builder) addFile(record fileRecord, blocks []blockRecord, size int64) uint32 {
+	b.files.Add(1)
+	b.bytes.Add(size)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	record.FirstBlock, record.Blocks = uint32(len(b.all.blocks)), uint32(len(blocks))
+	b.all.blocks = append(b.all.blocks, blocks...)
+	b.all.files = append(b.all.files, record)
+	return uint32(len(b.all.files) - 1)
+}
+
+// finish returns the catalog of just what the tree holds, in the tree's order,
+// and renumbers the tree's files to suit.
+func (b *builder) finish(tree *dirNode) (*catalog, error) {
+	if b.write(b.takeDrafts()); b.err != nil {
+		return nil, b.err
+	}
+	c := compactor{from: &b.all, to: emptyCatalog(), groups: map[uint32]uint32{}, segments: map[uint32]uint32{}}
+	c.to.files, c.to.blocks = slices.Grow(c.to.files, len(b.all.files)), make([]blockRecord, 0, len(b.all.blocks))
+	tree.each(c.addDir)
+	return c.to, nil
+}
+
+// A compactor copies the records in use from one catalog to another.
+type compactor struct {
+	from, to         *catalog
+	groups, segments map[uint32]uint32 // new numbers by old
+}
+
+func (c *compactor) addDir(d *dirNode) {
+	for i := range d.nodes {
+		if n := &d.nodes[i]; n.record != 0 {
+			n.record = c.addFile(c.from.files[n.record])
+		}
+	}
+	listing, nodes := d.listing, d.nodes
+	if d.listing = nil; d.stamp == 0 {
+		return
+	}
+	c.to.dirs = append(c.to.dirs, dirRecord{d.stamp, uint32(len(c.to.entries)), uint32(len(listing))})
+	for _, e := range listing {
+		entry := entryRecord{NameAt: uint32(len(c.to.names)), NameLength: uint16(len(e.Name)), Kind: e.Kind}
+		if len(nodes) > 0 && nodes[0].path[len(d.rel):] == e.Name {
+			if e.Kind == fsys.Regular {
+				entry.File = nodes[0].record
+			}
+			nodes = nodes[1:]
+		}
+		c.to.entries, c.to.names = append(c.to.entries, entry), append(c.to.names, e.Name...)
+	}
+}
+
+func (c *compactor) addFile(record fileRecord) uint32 {
+	blocks := c.from.blocksOf(&record)
+	record.FirstBlock = uint32(len(c.to.blocks))
+	for _, block := range blocks {
+		block.Group = c.addGroup(block.Group)
+		c.to.blocks = append(c.to.blocks, block)
+	}
+	c.to.files = append(c.to.files, record)
+	return uint32(len(c.to.files) - 1)
+}
+
+func (c *compactor) addGroup(old uint32) uint32 {
+	if n, ok := c.groups[old]; ok {
+		return n
+	}
+	group := c.from.groups[old]
+	if _, ok := c.segments[group.Segment]; !ok {
+		c.segments[group.Segment] = uint32(len(c.to.segments))
+		c.to.segments = append(c.to.segments, c.from.segments[group.Segment])
+	}
+	group.Segment = c.segments[group.Segment]
+	c.groups[old] = uint32(len(c.to.groups))
+	c.to.groups = append(c.to.groups, group)
+	return c.groups[old]
+}

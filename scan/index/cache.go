@@ -1,0 +1,168 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/zeebo/xxh3"
+)
+
+// The files of one index, beside its segments.
+const (
+	catalogName = "catalog"
+	treeName    = "tree" // holds the tree's path; its time is that of the last use
+	lockName    = "lock" // held by the one process that may write
+)
+
+// DefaultLimit is room for the indexes of 100 GB of text.
+const DefaultLimit = 8 << 30
+
+// A Cache is a directory of indexes, one for each tree, shared by any number
+// of processes. As a Source it offers the index of the nearest indexed
+// directory at or above a search's root, and never writes one.
+type Cache struct {
+	Dir string
+	// Limit bounds the bytes of all indexes; zero means DefaultLimit. The least
+	// recently used go first, and the one just built stays whatever its size.
+	Limit int64
+}
+
+func (c *Cache) dirFor(tree string) string {
+	return filepath.Join(c.Dir, fmt.Sprintf("%016x", xxh3.HashString(tree)))
+}
+
+// dirPrefix returns the form of a directory's path that starts those below it.
+func dirPrefix(dir string) string { return strings.TrimSuffix(filepath.ToSlash(dir), "/") + "/" }
+
+func realPath(path string) (string, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(abs)
+}
+
+// Plan implements Source.
+func (c *Cache) Plan(q Query) *Plan {
+	if _, err := os.Stat(c.Dir); err != nil {
+		return nil
+	}
+	root, err := realPath(q.Root.Abs)
+	if err != nil {
+		return nil
+	}
+	for tree, below := root, ""; tree != below; tree, below = filepath.Dir(tree), tree {
+		if s, err := openSnapshot(c.dirFor(tree)); err == nil {
+			defer s.close()
+			noteUse(c.dirFor(tree))
+			plan, _ := newPlan(s, q, root)
+			return plan
+		}
+	}
+	return nil
+}
+
+// noteUse keeps an index from being evicted. A failure only makes that likelier.
+func noteUse(dir string) {
+	path := filepath.Join(dir, treeName)
+	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > time.Hour {
+		_ = os.Chtimes(path, time.Time{}, time.Now())
+	}
+}
+
+// lock waits until this process alone may write the index of tree.
+func (c *Cache) lock(ctx context.Context, tree string) (unlock func(), err error) {
+	dir := c.dirFor(tree)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, lockName))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return nil, err
+	}
+	unlock = func() { _ = lock.Close() }
+	if err := os.WriteFile(filepath.Join(dir, treeName), []byte(tree), 0o600); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+// dropUnused removes the files in dir that c does not name: old segments, and
+// what a killed build left. One that cannot go now goes after a later build.
+func dropUnused(dir string, c *catalog) {
+	keep := []string{catalogName, treeName, lockName}
+	for _, s := range c.segments {
+		keep = append(keep, segmentName(s.ID))
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if !slices.Contains(keep, e.Name()) {
+			_ = os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
+}
+
+type storedIndex struct {
+	dir  string
+	size int64
+	used time.Time
+	gone bool // its tree is
+}
+
+// prune removes the indexes of trees that are gone, and those past the limit.
+// It leaves any that is being written, such as the caller's.
+func (c *Cache) prune() {
+	var stored []storedIndex
+	entries, _ := os.ReadDir(c.Dir)
+	for _, e := range entries {
+		if index, ok := c.describe(filepath.Join(c.Dir, e.Name())); ok {
+			stored = append(stored, index)
+		}
+	}
+	slices.SortFunc(stored, func(a, b storedIndex) int { return b.used.Compare(a.used) })
+	room := cmp.Or(c.Limit, DefaultLimit)
+	for _, index := range stored {
+		if (index.gone || index.size > room) && removeIndex(index.dir) {
+			continue
+		}
+		room -= index.size
+	}
+}
+
+// describe fails for a directory that is not one of our indexes.
+func (c *Cache) describe(dir string) (storedIndex, bool) {
+	tree, err := os.ReadFile(filepath.Join(dir, treeName))
+	if err != nil || c.dirFor(string(tree)) != dir {
+		return storedIndex{}, false
+	}
+	_, err = os.Stat(string(tree))
+	index := storedIndex{dir: dir, gone: errors.Is(err, fs.ErrNotExist)}
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil {
+			if index.size += info.Size(); e.Name() == treeName {
+				index.used = info.ModTime()
+			}
+		}
+	}
+	return index, true
+}
+
+func removeIndex(dir string) bool {
+	lock := flock.New(filepath.Join(dir, lockName))
+	if free, _ := lock.TryLock(); !free {
+		return false
+	}
+	_ = lock.Close() // Windows cannot remove an open file.
+	return os.RemoveAll(dir) == nil
+}

@@ -1,0 +1,207 @@
+package index
+
+import (
+	"context"
+	"path"
+	"slices"
+	"time"
+
+	"fsu/scan/ignore"
+	"fsu/scan/internal/fsys"
+	"fsu/scan/internal/ordered"
+	"fsu/scan/walk"
+)
+
+// A dirNode is a directory in scope, as a survey found it.
+type dirNode struct {
+	rel      string // as in walk.Dir
+	id       fsys.ID
+	rules    *ignore.Dir // nil if the directory could not be opened
+	nodes    []node      // the entries in scope, in order
+	ignored  int
+	problems []error
+	watch    int32
+
+	// These are kept only until they are in a catalog. The stamp is zero if the
+	// listing cannot be trusted to last as long as it.
+	stamp   stamp
+	listing []fsys.Entry
+}
+
+// A node is a file, or a directory if dir is set.
+type node struct {
+	path   string // below the root
+	dir    *dirNode
+	record uint32 // the catalog's number for the file as it is now, or 0
+	linked bool   // it has other names, through which it can change unseen
+	inode  uint64
+}
+
+func (n *node) name() string { return path.Base(n.path) }
+
+func (d *dirNode) each(visit func(*dirNode)) {
+	visit(d)
+	for i := range d.nodes {
+		if child := d.nodes[i].dir; child != nil {
+			child.each(visit)
+		}
+	}
+}
+
+// A survey walks a tree in parallel, and matches its files with a catalog.
+type survey struct {
+	ctx   context.Context
+	known *catalog
+	// builder, if set, indexes the files that are not known.
+	builder *builder
+	// watch, if set, is called for each directory before it is listed.
+	watch func(d *dirNode, handle fsys.Dir, local bool)
+	// pause, if set, is called between steps, and may block.
+	pause      func()
+	rootPrefix string
+	workers    int
+	began      time.Time
+
+	queue *ordered.Queue[surveyJob, struct{}]
+}
+
+type surveyJob func(*surveyor)
+
+type surveyor struct {
+	*survey
+	task   *ordered.Task[surveyJob, struct{}]
+	lister fsys.Lister
+	signer *signer
+}
+
+// surveyBatch is the number of files in one job.
+const surveyBatch = 64
+
+// run fills in d from the open directory, and releases that.
+func (s *survey) run(d *dirNode, dir *walk.Dir) {
+	s.queue = ordered.New[surveyJob, struct{}](s.workers, 0, func() {
+		w := &surveyor{survey: s}
+		for w.task = s.queue.Next(nil); w.task != nil; w.task = s.queue.Next(w.task) {
+			w.task.Job(w)
+		}
+	}, nil)
+	s.queue.Run(func(w *surveyor) { w.visitDir(d, dir) })
+}
+
+func (s *survey) proceed() error {
+	if s.pause != nil {
+		s.pause()
+	}
+	return s.ctx.Err()
+}
+
+func (d *dirNode) report(err error) { d.problems = append(d.problems, err) }
+
+func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
+	defer dir.Release()
+	if w.proceed() != nil {
+		return
+	}
+	local := dir.Handle.Local()
+	if w.watch != nil {
+		w.watch(d, dir.Handle, local)
+	}
+	w.list(d, dir, local)
+	kept, ignored := dir.Select(d.listing, d.report)
+	d.rules, d.ignored, d.nodes = dir.Rules, ignored, make([]node, len(kept))
+	var jobs []surveyJob
+	for i, e := range kept {
+		n := &d.nodes[i]
+		if n.path = d.rel + e.Name; e.Kind == fsys.Directory {
+			n.dir = &dirNode{rel: n.path + "/"}
+			jobs = append(jobs, func(w *surveyor) {
+				child := dir.Enter(e.Name, n.dir.report)
+				if dir.Release(); child != nil {
+					w.visitDir(n.dir, child)
+				}
+			})
+		}
+	}
+	for batch := range slices.Chunk(d.nodes, surveyBatch) {
+		jobs = slices.Insert(jobs, 0, func(w *surveyor) {
+			defer dir.Release()
+			w.visitFiles(batch, dir.Handle, local)
+		})
+	}
+	if w.builder == nil {
+		d.listing = nil
+	}
+	dir.Hold(len(jobs))
+	w.queue.Add(w.task, jobs...)
+}
+
+func (w *surveyor) list(d *dirNode, dir *walk.Dir, local bool) {
+	// Elsewhere than on a local file system, a directory's times may lag its entries.
+	info, err := dir.Handle.Info()
+	if d.id = info.ID; err == nil && local && w.settled(info, local) {
+		d.stamp = stampOf(w.rootPrefix+d.rel, info)
+	}
+	var known bool
+	if d.listing, known = w.known.listing(nil, d.stamp); !known {
+		d.listing = slices.Clone(dir.List(&w.lister, func(err error) {
+			d.report(err)
+			d.stamp = 0
+		}))
+	}
+}
+
+func (w *surveyor) visitFiles(nodes []node, dir fsys.Dir, local bool) {
+	for i := range nodes {
+		n := &nodes[i]
+		if n.dir != nil || w.proceed() != nil {
+			continue
+		}
+		// A file that cannot be read stays unknown, and each search reports why.
+		info, err := dir.Stat(n.name(), false)
+		if err != nil {
+			continue
+		}
+		n.linked, n.inode = info.Links > 1, info.ID.Inode
+		n.record = w.known.findFile(stampOf(n.name(), info))
+		if w.builder != nil && n.record == 0 && w.settled(info, local) {
+			n.record = w.indexFile(dir, n.name(), info)
+		}
+	}
+}
+
+// settled reports whether info can be trusted to change with the next write.
+// A build waits briefly for what was written just before it began.
+func (w *surveyor) settled(info fsys.Info, local bool) bool {
+	at := settlesAt(info, local)
+	if w.builder != nil && at.Before(w.began.Add(4*fineMargin)) {
+		time.Sleep(time.Until(at))
+	}
+	return !time.Now().Before(at)
+}
+
+func (w *surveyor) indexFile(dir fsys.Dir, name string, info fsys.Info) uint32 {
+	f, err := dir.Open(name, false)
+	if err != nil {
+		return 0
+	}
+	defer f.Close()
+	if w.signer == nil {
+		w.signer = &signer{keep: w.builder.keep}
+	}
+	record, blocks, err := w.signer.sign(f, info.Size, w.proceed)
+	if err != nil {
+		return 0
+	}
+	record.Stamp = stampOf(name, info)
+	// A file in /proc or /sys has more to read than its size says, or less.
+	if after, err := f.Info(); err != nil || after != info || record.Stamp == 0 || !endsAt(f, info.Size) {
+		return 0
+	}
+	return w.builder.addFile(record, blocks, info.Size)
+}
+
+func endsAt(f fsys.File, size int64) bool {
+	var probe [2]byte
+	n, err := f.Fill(probe[:], max(size-1, 0), true)
+	return err == nil && int64(n) == min(size, 1)
+}
