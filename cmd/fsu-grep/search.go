@@ -35,7 +35,8 @@ func search(s *grepflags.Settings) (status int, err error) {
 
 	sum, err := job.run(context.Background(), withoutOwnOutput(printer, s.Filter.Follow))
 	if err != nil {
-		return exitError, errors.Join(err, printer.Flush())
+		_ = printer.Flush() // err says more than a second failure would
+		return exitError, err
 	}
 	if err := printer.Finish(sum, time.Since(started)); err != nil {
 		return exitError, err

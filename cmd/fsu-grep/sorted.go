@@ -1,98 +1,143 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"fsu/scan"
 	"fsu/scan/walk"
 )
 
-// times are a file's time stamps. One that is not kept is zero.
-type times struct{ modified, accessed, created time.Time }
-
-// searchSorted lists the files of req, sorts them by key, and searches them in
-// that order.
+// searchSorted lists the files that will be reported, sorts them by key, and
+// then reports them in that order.
 func searchSorted(ctx context.Context, req scan.Request, sink scan.Sink, key string, reverse bool) (scan.Summary, error) {
 	list := &lister{Sink: sink}
-	listed, err := scan.Search(ctx, scan.Request{Scope: req.Scope, Workers: req.Workers}, list)
+	sum, err := scan.Search(ctx, listing(req, key), list)
+	if err == nil {
+		err = sortFiles(list.files, key, reverse)
+	}
 	if err != nil || len(list.files) == 0 {
-		return listed, err
+		return sum, err
 	}
-	compare := func(a, b sortedFile) int { return strings.Compare(a.pathKey, b.pathKey) }
-	if key != "path" {
-		compare = compareTimes
+	if req.Pattern == nil {
+		return sum, replay(list.files, sink)
 	}
-	for i := range list.files {
-		if err := list.files[i].setKey(key); err != nil {
-			return listed, err
-		}
-	}
-	slices.SortStableFunc(list.files, func(a, b sortedFile) int {
-		if reverse {
-			a, b = b, a
-		}
-		return compare(a, b)
-	})
 	req.Scope.Roots = make([]walk.Root, len(list.files))
 	for i, f := range list.files {
-		req.Scope.Roots[i] = f.root
+		req.Scope.Roots[i] = walk.Root{Path: f.path, Listed: !f.named}
+		if f.named && f.path == stdinLabel {
+			req.Scope.Roots[i].Stream = os.Stdin
+		}
 	}
-	sum, err := scan.Search(ctx, req, sink)
-	sum.Ignored = listed.Ignored
+	again, err := scan.Search(ctx, req, sink)
+	sum.Bytes += again.Bytes - list.bytes
 	return sum, err
 }
 
-type sortedFile struct {
-	root    walk.Root
-	pathKey string
-	time    time.Time
+// listing returns the search that finds the files to sort. Where it can, it
+// keeps only those that match, since a walk reads files much faster than a list
+// of paths does. Reading them first would change their times of access.
+func listing(req scan.Request, key string) scan.Request {
+	if key == "accessed" || req.EveryFile || req.Convert != nil || slices.ContainsFunc(req.Scope.Roots, readsOnce) {
+		req.Pattern = nil
+	}
+	req.Detail, req.Matches, req.Replace = scan.Presence, false, nil
+	return req
 }
 
-func (f *sortedFile) setKey(key string) error {
-	if key == "path" {
-		// With the lowest byte between them, paths compare name by name.
-		f.pathKey = strings.ReplaceAll(filepath.ToSlash(f.root.Path), "/", "\x00")
-		return nil
-	}
-	t, err := fileTimes(f.root.Path)
-	switch {
-	case key == "modified":
-		f.time = t.modified
-	case key == "accessed":
-		f.time = t.accessed
-	case err == nil && t.created.IsZero():
-		return fmt.Errorf("cannot sort by creation time: the file system of %s does not record it", f.root.Path)
-	default:
-		f.time = t.created
+func readsOnce(root walk.Root) bool {
+	info, err := os.Stat(root.Path)
+	return root.Stream != nil || err == nil && !info.IsDir() && !info.Mode().IsRegular()
+}
+
+func replay(files []*sortedFile, sink scan.Sink) error {
+	file := scan.File{BinaryAt: -1}
+	for _, f := range files {
+		file.Path, file.Named = f.path, f.named
+		if err := sink.File(&file); errors.Is(err, scan.ErrStop) {
+			break
+		} else if err != nil {
+			return err
+		}
 	}
 	return nil
-}
-
-// compareTimes puts last the files that have no time, such as standard input.
-func compareTimes(a, b sortedFile) int {
-	if a.time.IsZero() || b.time.IsZero() {
-		return b.time.Compare(a.time)
-	}
-	return a.time.Compare(b.time)
 }
 
 // A lister keeps the files of a listing, and passes on its problems.
 type lister struct {
 	scan.Sink
-	files []sortedFile
+	files []*sortedFile
+	bytes int64 // searched in those files
 }
 
 func (l *lister) File(f *scan.File) error {
-	root := walk.Root{Path: strings.Clone(f.Path), Listed: !f.Named}
-	if f.Named && f.Path == stdinLabel {
-		root.Stream = os.Stdin
+	l.files = append(l.files, &sortedFile{path: strings.Clone(f.Path), named: f.Named, place: len(l.files)})
+	l.bytes += f.Bytes
+	return nil
+}
+
+type sortedFile struct {
+	path  string
+	named bool
+	// The keys, in order of weight. The place in the listing settles ties.
+	time    int64
+	pathKey string
+	place   int
+}
+
+func sortFiles(files []*sortedFile, key string, reverse bool) error {
+	workers := runtime.GOMAXPROCS(0)
+	errs := make([]error, workers)
+	var wg sync.WaitGroup
+	for w := range workers {
+		wg.Go(func() {
+			for i := w; i < len(files) && errs[w] == nil; i += workers {
+				errs[w] = files[i].setKey(key)
+			}
+		})
 	}
-	l.files = append(l.files, sortedFile{root: root})
+	wg.Wait()
+	slices.SortFunc(files, func(a, b *sortedFile) int {
+		order := cmp.Or(cmp.Compare(a.time, b.time), strings.Compare(a.pathKey, b.pathKey))
+		if reverse {
+			order = -order
+		}
+		return cmp.Or(order, a.place-b.place)
+	})
+	return cmp.Or(errs...)
+}
+
+// times are a file's time stamps. One that is not kept is zero.
+type times struct{ modified, accessed, created time.Time }
+
+func (f *sortedFile) setKey(key string) error {
+	if key == "path" {
+		// With the lowest byte between them, paths compare name by name.
+		f.pathKey = strings.ReplaceAll(filepath.ToSlash(f.path), "/", "\x00")
+		return nil
+	}
+	t, err := fileTimes(f.path)
+	switch {
+	case err != nil:
+		f.time = math.MaxInt64 // what has no time, such as standard input, goes last
+	case key == "modified":
+		f.time = t.modified.UnixNano()
+	case key == "accessed":
+		f.time = t.accessed.UnixNano()
+	case t.created.IsZero():
+		return fmt.Errorf("cannot sort by creation time: the file system of %s does not record it", f.path)
+	default:
+		f.time = t.created.UnixNano()
+	}
 	return nil
 }

@@ -118,8 +118,8 @@ var outputFlags = []flag{
 	{
 		long: "sort", arg: "KEY", choices: "none path modified accessed created",
 		summary: "Order files by KEY, ascending.",
-		detail: "Results come in path order anyway, at full speed. The other keys list all files before " +
-			"searching any.",
+		detail: "Results come in path order anyway, at full speed. The other keys look at all files before " +
+			"printing any.",
 		set: func(s *Settings, v string) error { return s.sort(v, false) },
 	},
 	{

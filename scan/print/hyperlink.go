@@ -85,7 +85,7 @@ func (h *Hyperlink) check() error {
 	case h.Uses("column") && !h.Uses("line"):
 		return errors.New("{column} needs {line}")
 	case !hasColon || scheme == "" || strings.ContainsFunc(scheme, func(r rune) bool { return !isAlnumOr(r, "+-.") }):
-		return errors.New("the format must start with a URL scheme, such as file:")
+		return errors.New("the format must start with a URL scheme such as file, and a colon")
 	}
 	return nil
 }
