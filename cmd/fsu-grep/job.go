@@ -33,7 +33,7 @@ type job struct {
 
 func newJob(s *grepflags.Settings) (*job, error) {
 	j := &job{settings: s}
-	j.Workers = s.Threads
+	j.Workers, j.Index = s.Threads, storedIndexes(s)
 	paths := s.Args
 	var err error
 	if s.Action == grepflags.Search {
@@ -114,7 +114,7 @@ func compile(patterns []string, s *grepflags.Settings) (*match.Pattern, error) {
 func binaryPolicies(s *grepflags.Settings) (walked, named scan.Binary) {
 	named = scan.BinaryHide
 	if s.Print.Format == print.JSON {
-		named = scan.BinaryAsText // JSON can carry any bytes
+		named = scan.BinaryShow // JSON can carry any bytes
 	}
 	switch {
 	case s.Binary == grepflags.BinaryAsText || s.Match.NullData:

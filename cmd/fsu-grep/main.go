@@ -55,6 +55,8 @@ func dispatch(args []string) (status int, err error) {
 		return show(backtrackVersion)
 	case grepflags.Generate:
 		return show(grepflags.Generated(s.Generate, version.Version))
+	case grepflags.BuildIndex:
+		return buildIndex(s)
 	case grepflags.ListTypes:
 		return listTypes(s)
 	default:

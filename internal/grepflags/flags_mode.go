@@ -69,6 +69,18 @@ var modeFlags = []flag{
 
 var otherFlags = []flag{
 	{
+		long:    "index",
+		summary: "Build or refresh the index of each directory given.",
+		detail: "Takes no pattern; with no path it indexes the working directory. Every later search in or below " +
+			"the directory uses the index to skip files, and checks that they are unchanged, so results stay the same.",
+		turn: func(s *Settings, _ bool) { s.act(BuildIndex) },
+	},
+	{
+		long:    "no-index",
+		summary: "Scan every file, even in an indexed directory.",
+		turn:    func(s *Settings, on bool) { s.NoIndex = on },
+	},
+	{
 		long: "no-messages", negation: "messages",
 		summary: "Do not report files that cannot be read.",
 		detail:  "The exit status still tells of them.",

@@ -17,6 +17,7 @@ const (
 	Search Action = iota
 	ListFiles
 	ListTypes
+	BuildIndex
 	Generate
 	ShortHelp
 	LongHelp
@@ -148,6 +149,7 @@ type Settings struct {
 	Color, Heading, LineNumber, Column, WithPath Choice
 	HostnameBin                                  string
 
+	NoIndex                             bool
 	NoMessages, NoIgnoreMessages, Debug bool
 	noConfig                            bool
 }

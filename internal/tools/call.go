@@ -48,6 +48,7 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	}
 	c := &call{Session: s, ctx: ctx, ws: s.workspace.Load(), meter: startMeter(request.Progress)}
 	defer c.meter.stop()
+	defer s.indexes.yield()()
 
 	var args any
 	var reply Reply

@@ -40,18 +40,29 @@ func (c *call) openScope(name string, filter fileFilter) (*scope, error) {
 	}
 	s := &scope{root: root, filter: filter}
 	s.Roots = []walk.Root{{File: root.File, Abs: root.Path, Path: root.Path}}
-	s.Rules = ignore.Config{
-		Hidden: true, SkipGit: true, NoRgignore: true, Ceiling: root.Root,
-		NoDot: filter.IncludeIgnored, NoVCS: filter.IncludeIgnored,
-	}
+	s.Rules = scopeRules(root.Root, filter.IncludeIgnored)
 	if err := s.applyFilter(); err != nil {
 		s.Close()
 		return nil, err
 	}
-	if denied := c.ws.DeniedBelow(root.Path); denied != nil {
-		s.alsoSkip(func(rel string, _ bool) bool { return denied(filepath.Join(root.Path, rel)) })
+	if denied := deniedBelow(c.ws, root.Path); denied != nil {
+		s.alsoSkip(denied)
 	}
 	return s, nil
+}
+
+// scopeRules returns the rules of every search in the allowed directory root.
+func scopeRules(root string, withIgnored bool) ignore.Config {
+	return ignore.Config{Hidden: true, SkipGit: true, NoRgignore: true, Ceiling: root, NoDot: withIgnored, NoVCS: withIgnored}
+}
+
+// deniedBelow returns the walk.Scope.Skip that confines a walk from dir, or nil if none is needed.
+func deniedBelow(ws *workspace.Workspace, dir string) func(rel string, isDir bool) bool {
+	denied := ws.DeniedBelow(dir)
+	if denied == nil {
+		return nil
+	}
+	return func(rel string, _ bool) bool { return denied(filepath.Join(dir, rel)) }
 }
 
 func (s *scope) Close() { s.root.Close() }

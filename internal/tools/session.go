@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +21,7 @@ type Session struct {
 	// workspace is replaced when the client's roots change. Handlers use call.ws.
 	workspace atomic.Pointer[workspace.Workspace]
 
+	indexes   indexes
 	journal   *journal.Journal
 	baselines baselines
 	// writing holds a token while one of the session's calls commits.
@@ -50,6 +52,7 @@ func NewSession(settings Settings) (*Session, error) {
 		return nil, err
 	}
 	if err := s.openJournal(); err != nil {
+		s.indexes.close()
 		return nil, err
 	}
 	return s, nil
@@ -57,6 +60,7 @@ func NewSession(settings Settings) (*Session, error) {
 
 // Close releases what the session holds. No call may be running.
 func (s *Session) Close() error {
+	s.indexes.close()
 	return s.closeJournal()
 }
 
@@ -104,6 +108,7 @@ func (s *Session) confine(clientRoots []string) error {
 		return err
 	}
 	s.workspace.Store(ws)
+	s.indexes.follow(ws, &s.settings)
 	return nil
 }
 
@@ -111,15 +116,17 @@ func (s *Session) confine(clientRoots []string) error {
 // or above it: desktop clients start servers there without meaning to share it.
 func workingProject() []string {
 	dir, err := workspace.Real(".")
-	if err != nil {
+	if err != nil || holdsHome(dir) {
 		return nil
 	}
+	return []string{dir}
+}
+
+// holdsHome reports whether dir is the root of a file system, the home directory or above it.
+func holdsHome(dir string) bool {
 	home, err := os.UserHomeDir()
 	if err == nil {
 		home, err = workspace.Real(home)
 	}
-	if err != nil || workspace.Within(home, dir) {
-		return nil
-	}
-	return []string{dir}
+	return dir == filepath.Dir(dir) || err == nil && workspace.Within(home, dir)
 }

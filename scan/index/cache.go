@@ -30,14 +30,17 @@ const DefaultLimit = 8 << 30
 // of processes. As a Source it offers the index of the nearest indexed
 // directory at or above a search's root, and never writes one.
 type Cache struct {
+	// Dir holds the indexes in a subdirectory, and nothing else in it is touched.
 	Dir string
 	// Limit bounds the bytes of all indexes; zero means DefaultLimit. The least
 	// recently used go first, and the one just built stays whatever its size.
 	Limit int64
 }
 
+func (c *Cache) home() string { return filepath.Join(c.Dir, "index") }
+
 func (c *Cache) dirFor(tree string) string {
-	return filepath.Join(c.Dir, fmt.Sprintf("%016x", xxh3.HashString(tree)))
+	return filepath.Join(c.home(), fmt.Sprintf("%016x", xxh3.HashString(tree)))
 }
 
 // dirPrefix returns the form of a directory's path that starts those below it.
@@ -53,7 +56,7 @@ func realPath(path string) (string, error) {
 
 // Plan implements Source.
 func (c *Cache) Plan(q Query) *Plan {
-	if _, err := os.Stat(c.Dir); err != nil {
+	if _, err := os.Stat(c.home()); err != nil {
 		return nil
 	}
 	root, err := realPath(q.Root.Abs)
@@ -123,9 +126,9 @@ type storedIndex struct {
 // It leaves any that is being written, such as the caller's.
 func (c *Cache) prune() {
 	var stored []storedIndex
-	entries, _ := os.ReadDir(c.Dir)
+	entries, _ := os.ReadDir(c.home())
 	for _, e := range entries {
-		if index, ok := c.describe(filepath.Join(c.Dir, e.Name())); ok {
+		if index, ok := c.describe(filepath.Join(c.home(), e.Name())); ok {
 			stored = append(stored, index)
 		}
 	}

@@ -53,6 +53,8 @@ type tuning struct {
 }
 
 const (
+	// startDelay leaves a process that has just started free to answer its first calls.
+	startDelay = 20 * time.Millisecond
 	// tick is how often events are drained while no search does it.
 	tick = 500 * time.Millisecond
 	// maxBacklog is the unindexed work that costs a search about a millisecond.
@@ -84,6 +86,7 @@ func (c *Cache) watch(tree Tree, t tuning) (_ *Live, err error) {
 func (l *Live) Close() {
 	l.stop()
 	<-l.done
+	l.load.Do(func() {})
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.dropResident(l.ctx.Err())
@@ -205,16 +208,23 @@ func passes(err error) bool {
 
 func (l *Live) maintain() {
 	defer close(l.done)
-	l.loadStored()
-	for {
+	for l.sleep(startDelay) {
+		l.loadStored()
 		worked := l.update()
-		for ended := time.Now(); !l.due(time.Since(ended), worked); {
-			select {
-			case <-l.ctx.Done():
-				return
-			case <-time.After(l.tuning.tick):
-			}
+		ended := time.Now()
+		for l.sleep(l.tuning.tick) && !l.due(time.Since(ended), worked) {
+			continue
 		}
+	}
+}
+
+// sleep reports false if the index was closed meanwhile.
+func (l *Live) sleep(d time.Duration) bool {
+	select {
+	case <-l.ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
 }
 
@@ -228,8 +238,7 @@ func (l *Live) due(rested, worked time.Duration) bool {
 		behind = l.resident.backlog > maxBacklog && l.resident.events == 0
 		l.resident.events = 0
 	}
-	return l.ctx.Err() == nil && rested >= l.tuning.tick &&
-		((behind || l.stale) && rested > dueRest*worked || rested > max(minIdleRest, idleRest*worked))
+	return (behind || l.stale) && rested > dueRest*worked || rested > max(minIdleRest, idleRest*worked)
 }
 
 // update sweeps the tree into a new index and a new resident tree, while the
