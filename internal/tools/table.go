@@ -21,6 +21,10 @@ func ultraTools() []*Tool {
 		// Editing many files.
 
 		// Managing files.
+		createDirectoryTool(),
+		moveFileTool(),
+		copyFileTool(),
+		deleteFileTool(),
 
 		// Previewing and undoing.
 
