@@ -6,7 +6,9 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
 	"fsu/internal/convert"
@@ -88,6 +90,9 @@ func (j *job) setSearch() (err error) {
 		j.Replace = j.Pattern.Template(*s.Replace)
 	}
 	j.Binary, j.NamedBinary = binaryPolicies(s)
+	if j.Binary != scan.BinaryAsText && slices.ContainsFunc(j.patterns, maySpellNUL) && needsNUL(j.Pattern.Required()) {
+		return errors.New(`the pattern holds "\0", which can match only where binary files are searched as text (-a)`)
+	}
 	if s.SearchZip {
 		j.Convert = convert.Decompress
 	} else if s.Pre != "" {
@@ -111,6 +116,15 @@ func compile(patterns []string, s *grepflags.Settings) (*match.Pattern, error) {
 	return nil, err
 }
 
+// maySpellNUL spares most patterns the cost of needsNUL.
+func maySpellNUL(pattern string) bool {
+	return strings.Contains(pattern, "\x00") || strings.Contains(pattern, `\`) && strings.Contains(pattern, "0")
+}
+
+func needsNUL(need *match.Need) bool {
+	return slices.Contains(need.Text, 0) || slices.ContainsFunc(need.Parts, needsNUL)
+}
+
 func binaryPolicies(s *grepflags.Settings) (walked, named scan.Binary) {
 	named = scan.BinaryHide
 	if s.Print.Format == print.JSON {
@@ -132,7 +146,7 @@ func (j *job) setEncoding(label string) error {
 		j.KeepBOM = true
 	default:
 		enc, err := htmlindex.Get(label)
-		if err != nil {
+		if err != nil || enc == encoding.Replacement {
 			return fmt.Errorf("error parsing flag -E: unknown encoding %q", label)
 		}
 		j.Decode = func(r io.Reader) io.Reader { return enc.NewDecoder().Reader(r) }

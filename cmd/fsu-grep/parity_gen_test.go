@@ -215,7 +215,6 @@ func (tree parityTree) deliberatelyDiffers(c parityCase) bool {
 		unterminated && findsEachMatch && matchesEmptyAtEnd(pattern),
 		tree.forms.utf8Mark && c.has("-E"),
 		tree.forms.binary && context,
-		tree.forms.binary && c.has("--json"),
 		c.has("--stats") && color,
 		c.has("-v") && c.has("--stop-on-nonmatch"),
 		c.has("-m") && context && c.has("-v", "--stop-on-nonmatch", "-c", "--count-matches", "--stats", "-q"),

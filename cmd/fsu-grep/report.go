@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"fsu/internal/grepflags"
@@ -37,11 +39,23 @@ type reporter struct {
 }
 
 func (r *reporter) problem(err error) {
-	_, inRules := errors.AsType[*ignore.RuleError](err)
+	inRules := r.concernsRules(err)
 	r.failed = r.failed || !inRules
 	if hidden := r.settings.NoMessages || inRules && r.settings.NoIgnoreMessages; !hidden {
 		warn(err)
 	}
+}
+
+// concernsRules reports whether err only means that fewer files were ignored.
+func (r *reporter) concernsRules(err error) bool {
+	if _, ok := errors.AsType[*ignore.RuleError](err); ok {
+		return true
+	}
+	pathErr, ok := errors.AsType[*fs.PathError](err)
+	return ok && slices.ContainsFunc(r.settings.Filter.IgnoreFiles, func(path string) bool {
+		abs, err := filepath.Abs(path)
+		return pathErr.Path == path || err == nil && pathErr.Path == abs
+	})
 }
 
 func (r *reporter) debugf(format string, args ...any) {

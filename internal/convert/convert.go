@@ -3,10 +3,7 @@
 package convert
 
 import (
-	"compress/gzip"
-	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -41,22 +38,6 @@ func Decompress(path string) (io.ReadCloser, error) {
 		return start(path, "gzip", "-d", "-c")
 	}
 	return nil, nil
-}
-
-func gunzip(path string) (io.ReadCloser, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	text, err := gzip.NewReader(file)
-	if err != nil {
-		_ = file.Close()
-		return nil, fmt.Errorf("cannot read as gzip: %w", err)
-	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{text, file}, nil
 }
 
 // Preprocess returns a Func that runs program on each file that globs select,
