@@ -68,7 +68,7 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 		edge, p.anchored = syntax.NoEdge, p.root.StartsText()
 	}
 	if !p.anchored {
-		p.filter = prefilter.New(p.root)
+		p.filter = prefilter.New(p.root, edge)
 	}
 	p.program = sync.OnceValue(func() *nfa.Program { return nfa.Compile(runnable, edge, false) })
 	p.forward = sync.OnceValue(func() *dfa.Automaton { return dfa.New(p.program()) })

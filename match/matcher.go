@@ -1,7 +1,6 @@
 package match
 
 import (
-	"bytes"
 	"iter"
 
 	"fsu/match/internal/dfa"
@@ -19,9 +18,12 @@ type Matcher struct {
 	p                *Pattern
 	forward, reverse *dfa.DFA
 	machine          *nfa.Machine
-	groups           []Span
-	ledger           ledger
-	err              error
+	// parallel stands in for forward once that has built too many states.
+	parallel      *nfa.Parallel
+	triedParallel bool
+	groups        []Span
+	ledger        ledger
+	err           error
 }
 
 // Matcher returns a new Matcher. It is cheap: caches grow as they are used.
@@ -39,11 +41,8 @@ func (m *Matcher) FindLine(lines []byte, at int) (line Span, ok bool) {
 	if !ok || hit.end == len(lines) && lines[hit.end-1] == terminator {
 		return Span{}, false
 	}
-	line = Span{at + simd.LastIndex(lines[at:hit.end], terminator) + 1, len(lines)}
-	if i := bytes.IndexByte(lines[hit.end:], terminator); i >= 0 {
-		line.End = hit.end + i + 1
-	}
-	return line, true
+	before, after := simd.Around(lines, hit.end, terminator)
+	return Span{max(at, before+1), min(after+1, len(lines))}, true
 }
 
 // Find returns the leftmost match that starts at or after at, and among those the

@@ -79,8 +79,11 @@ func variants(p *Pattern) map[string]*Matcher {
 	cramped.filter, cramped.opts.CacheLimit = nil, 2000
 	broke := p.Matcher()
 	broke.ledger = ledger{rest: 40}
+	parallel := p.Matcher()
+	parallel.parallel = nfa.NewParallel(p.program())
 	return map[string]*Matcher{
-		"default": p.Matcher(), "unfiltered": unfiltered.Matcher(), "tiny cache": cramped.Matcher(), "resting filter": broke,
+		"default": p.Matcher(), "unfiltered": unfiltered.Matcher(), "tiny cache": cramped.Matcher(),
+		"resting filter": broke, "bit-parallel": parallel,
 	}
 }
 

@@ -2,6 +2,7 @@ package match
 
 import (
 	"fsu/match/internal/dfa"
+	"fsu/match/internal/nfa"
 	"fsu/match/internal/prefilter"
 	"fsu/match/internal/syntax"
 )
@@ -26,16 +27,17 @@ func (m *Matcher) search(hay []byte, at int, eager bool) (hit, bool) {
 	case m.p.anchored:
 		end, ok := m.dfa().Forward(hay, at, 1, eager)
 		return hit{at, end, true}, ok
-	case m.p.filter == nil:
-		return m.scan(hay, at, len(hay)+1, eager)
 	}
-	for at < len(hay) {
+	for at <= len(hay) {
 		var h hit
 		var ok bool
-		if m.ledger.rest > 0 {
-			h, ok = m.scan(hay, at, at+m.ledger.rest, eager)
+		switch {
+		case m.p.filter == nil:
+			h, ok = m.scan(hay, at, at+scanBytes, eager)
+		case m.ledger.rest > 0:
+			h, ok = m.scan(hay, at, at+min(m.ledger.rest, scanBytes), eager)
 			m.ledger.rest -= h.end - at + 1
-		} else {
+		default:
 			h, ok = m.skim(hay, at, eager)
 		}
 		if ok {
@@ -46,24 +48,57 @@ func (m *Matcher) search(hay []byte, at int, eager bool) (hit, bool) {
 	return hit{}, false
 }
 
-// scan reads every byte with the DFA. With no match, the hit's end is where to go
-// on, at until or later.
+const (
+	// scanBytes is how much text is scanned before the choice of engine is reviewed.
+	scanBytes = 32 << 10
+	// nearBytes is how far a match is sought in one lane before it is worth finding
+	// roughly with several and reading again.
+	nearBytes = 128
+	// manyStates is more than a small pattern has, unless their number is exponential.
+	manyStates = 10_000
+)
+
+// scan reads a long stretch of text. With no match, the hit's end is where to go on,
+// at until or later.
 func (m *Matcher) scan(hay []byte, at, until int, eager bool) (hit, bool) {
-	d := m.dfa()
+	if m.parallel != nil {
+		return m.read(hay, at, until, eager)
+	}
 	if !eager {
-		// Matches come in runs, and reading a near one twice would cost more than lanes save.
-		const near = 256
-		end, ok := d.Forward(hay, at, min(until, at+near), false)
-		if ok || end >= until {
-			return hit{from: at, end: end}, ok
+		h, ok := m.read(hay, at, min(until, at+nearBytes), false)
+		if ok || h.end >= until {
+			return h, ok
 		}
-		at = end
+		at = h.end
 	}
-	from, end, ok := d.Scan(hay, at, until)
+	from, end, ok := m.dfa().Scan(hay, at, until)
 	if ok && !eager {
-		end, _ = d.Forward(hay, from, len(hay)+1, false)
+		end, _ = m.forward.Forward(hay, from, len(hay)+1, false)
 	}
+	m.review()
 	return hit{from: from, end: end}, ok
+}
+
+// read is scan for a short stretch.
+func (m *Matcher) read(hay []byte, at, until int, eager bool) (hit, bool) {
+	if m.parallel != nil {
+		from, end, ok := m.parallel.Scan(hay, at, until)
+		if !ok || eager {
+			return hit{from: from, end: end}, ok
+		}
+		at, until = from, len(hay)+1
+	}
+	end, ok := m.dfa().Forward(hay, at, until, eager)
+	m.review()
+	return hit{from: at, end: end}, ok
+}
+
+// review replaces a DFA that spends its time building states.
+func (m *Matcher) review() {
+	if m.forward.Built() > manyStates && !m.triedParallel {
+		m.parallel, m.triedParallel = nfa.NewParallel(m.p.program()), true
+		m.ledger.discount = 3
+	}
 }
 
 // skim runs the DFA only round the filter's candidates, until the text ends or the
@@ -71,33 +106,35 @@ func (m *Matcher) scan(hay []byte, at, until int, eager bool) (hit, bool) {
 // returns to text that it has read, which keeps the search linear.
 func (m *Matcher) skim(hay []byte, at int, eager bool) (hit, bool) {
 	filter, root := m.p.filter, m.p.root
-	for next := at; next < len(hay); {
+	for next := at - filter.Lead; at <= len(hay); {
 		candidate, verdict := filter.Next(hay, next)
 		m.ledger.earn(candidate - next)
-		switch {
-		case verdict == prefilter.Exhausted:
-			return hit{end: len(hay)}, false
-		case verdict == prefilter.Certain && (eager || root.MinLen == root.MaxLen):
-			return hit{candidate, candidate + root.MinLen, true}, true
-		case verdict == prefilter.False:
+		until := candidate + filter.Lead + 1
+		switch verdict {
+		case prefilter.Exhausted:
+			return hit{end: len(hay) + 1}, false
+		case prefilter.False:
 			if next = candidate + 1; !m.ledger.spend(falseCandidateCost) {
 				return hit{end: m.earliest(hay, at, candidate)}, false
 			}
 			continue
+		case prefilter.Certain:
+			end := candidate + root.MinLen
+			if !eager && root.MinLen != root.MaxLen {
+				end, _ = m.dfa().Forward(hay, candidate, until, false)
+			}
+			return hit{candidate, end, true}, true
+		case prefilter.Blind:
+			until = len(hay) + 1
 		}
 		from := m.earliest(hay, at, candidate)
-		end, ok := m.dfa().Forward(hay, from, candidate+1, eager)
-		if verdict == prefilter.Certain {
-			return hit{candidate, end, true}, true
+		h, ok := m.read(hay, from, max(until, from+1), eager)
+		if ok || !m.ledger.spend(falseNeedleCost+confirmedByteCost*(h.end-from)) {
+			return h, ok
 		}
-		if ok {
-			return hit{from: from, end: end}, true
-		}
-		if at, next = end, end; !m.ledger.spend(falseNeedleCost + confirmedByteCost*(end-from)) {
-			return hit{end: end}, false
-		}
+		at, next = h.end, h.end-filter.Lead
 	}
-	return hit{end: len(hay)}, false
+	return hit{end: at}, false
 }
 
 // earliest returns where the DFA must start to see every match from candidate on.
@@ -118,11 +155,13 @@ type ledger struct {
 	credit int
 	// rest is how many more bytes to scan before the filter gets another chance.
 	rest int
+	// discount halves every cost that many times, when scanning has become slow.
+	discount uint8
 }
 
 const (
-	falseCandidateCost = 16
-	falseNeedleCost    = 32
+	falseCandidateCost = 40
+	falseNeedleCost    = 64
 	confirmedByteCost  = 2
 	// maxCredit carries the filter through a bad patch of some hundred candidates.
 	maxCredit = 8 << 10
@@ -134,7 +173,7 @@ func (l *ledger) earn(skipped int) { l.credit = min(l.credit+skipped, maxCredit)
 
 // spend reports whether the filter is still worth using.
 func (l *ledger) spend(cost int) bool {
-	if l.credit -= cost; l.credit < 0 {
+	if l.credit -= cost >> l.discount; l.credit < 0 {
 		l.credit, l.rest = maxCredit, restBytes
 	}
 	return l.rest <= 0

@@ -15,7 +15,6 @@ package dfa
 
 import (
 	"encoding/binary"
-	"slices"
 	"unicode/utf8"
 
 	"fsu/match/internal/nfa"
@@ -32,7 +31,7 @@ const (
 	unknown = 1<<32 - 1
 )
 
-// The facts of a state are its lag, its dead bit, and above those its index.
+// The facts of a state are its lag, its dead bit, and above those the number of its key.
 const (
 	lagMask    = 7 // bytes read since a match ended, or 0 for no match
 	dead       = 8 // no further match is possible
@@ -52,18 +51,18 @@ const (
 const (
 	// endOfText stands in for a byte after the last.
 	endOfText = 256
-	// stateOverhead estimates what the index and the list of keys spend on a state.
-	stateOverhead = 64
 	// maxLimit keeps every state below the special bit.
-	maxLimit = 1 << 32
+	maxLimit = 1 << 31
 )
 
 // A DFA is the states of an Automaton that one goroutine has needed so far.
 type DFA struct {
 	*Automaton
 	table []uint32
-	keys  []string
-	index map[string]uint32 // from a key to the transition into its state
+	keys  keySet
+	// openings remembers what a match that starts at some character does first,
+	// which for a long list of words is most of the work of a step.
+	openings map[opening]outcome
 
 	// starts has the first state for each kind of preceding character. They take
 	// the rows below startsEnd. Going forward, to be in one is to be idle: no match
@@ -71,8 +70,8 @@ type DFA struct {
 	starts    [syntax.NumKinds]uint32
 	startsEnd uint32
 
-	size, limit int
-	resets      int
+	size, limit   int
+	built, resets int
 	// gap is a running mean of the distance to the next match.
 	gap int
 
@@ -85,20 +84,20 @@ type DFA struct {
 // DFA returns a new DFA whose states take about limit bytes at most.
 func (a *Automaton) DFA(limit int) *DFA {
 	d := &DFA{
-		Automaton: a, limit: min(limit, maxLimit), index: map[string]uint32{},
+		Automaton: a, limit: min(limit, maxLimit), keys: newKeySet(), openings: map[opening]outcome{},
 		seen: nfa.NewSet(a.prog), landed: nfa.NewSet(a.prog),
 	}
 	d.reset()
 	return d
 }
 
-// States returns how many states are built.
-func (d *DFA) States() int { return len(d.keys) }
+// Built returns how many states d has ever built.
+func (d *DFA) Built() int { return d.built }
 
 func (d *DFA) reset() {
-	clear(d.index)
-	clear(d.keys)
-	d.table, d.keys, d.size = d.table[:0], d.keys[:0], 0
+	d.keys.clear()
+	clear(d.openings)
+	d.table, d.size = d.table[:0], 0
 	d.resets++
 	for kind, merged := range d.kinds {
 		key := make([]byte, keyThreads, keyThreads+4)
@@ -115,31 +114,27 @@ func (d *DFA) reset() {
 
 // intern returns the transition into the state with the given key.
 func (d *DFA) intern(key []byte) uint32 {
-	if to, known := d.index[string(key)]; known {
-		return to
-	}
 	facts := uint32(key[keyLag])
 	if key[keySeeking] == 0 && len(key) == keyThreads {
 		facts |= dead
 	}
-	state, stride := len(d.table), int(d.width)+2
-	to := uint32(state)
+	number, added := d.keys.add(key)
+	stride := d.width + 2
+	state := number * stride
+	if added {
+		d.table = grow(d.table, int(stride))[:state+stride]
+		row := d.table[state:]
+		for i := range row {
+			row[i] = unknown
+		}
+		row[stride-1] = facts | number<<indexShift
+		d.size += 4*len(row) + len(key) + keyOverhead
+		d.built++
+	}
 	if facts != 0 {
-		to |= special
+		return state | special
 	}
-	if state+stride > cap(d.table) {
-		d.table = slices.Grow(d.table, max(state, 16*stride))
-	}
-	d.table = d.table[:state+stride]
-	row := d.table[state:]
-	for i := range row {
-		row[i] = unknown
-	}
-	row[stride-1] = facts | uint32(len(d.keys))<<indexShift
-	owned := string(key)
-	d.keys, d.index[owned] = append(d.keys, owned), to
-	d.size += 4*stride + len(key) + stateOverhead
-	return to
+	return state
 }
 
 func (d *DFA) facts(state uint32) uint32 { return d.table[state+d.width+1] }
@@ -154,7 +149,7 @@ func (d *DFA) next(state uint32, input int) uint32 {
 	if to := d.table[cell]; to != unknown {
 		return to
 	}
-	key := d.successor(d.keys[d.facts(state)>>indexShift], input)
+	key := d.successor(d.keys.key(d.facts(state)>>indexShift), input)
 	if d.size > d.limit {
 		d.reset()
 		return d.intern(key)
@@ -162,96 +157,4 @@ func (d *DFA) next(state uint32, input int) uint32 {
 	to := d.intern(key)
 	d.table[cell] = to
 	return to
-}
-
-// successor returns the key of the state that follows from on input.
-func (d *DFA) successor(from string, input int) []byte {
-	d.key = append(d.key[:0], from...)
-	d.threads = d.threads[:0]
-	for rest := d.key[keyThreads:]; len(rest) > 0; rest = rest[4:] {
-		d.threads = append(d.threads, binary.LittleEndian.Uint32(rest))
-	}
-	d.key = d.key[:keyThreads]
-	d.key[keyLag] = 0
-
-	var buf [utf8.UTFMax]byte
-	unread := append(buf[:0], from[keyPartial:][:from[keyPartials]]...)
-	if input == endOfText {
-		for i := range unread {
-			d.step(syntax.Invalid, syntax.KindInvalid, len(unread)-i+1)
-		}
-		d.step(syntax.Invalid, syntax.KindEdge, 1)
-		unread = nil
-	} else {
-		unread = d.consume(append(unread, byte(input)))
-	}
-	clear(d.key[keyPartial:])
-	d.key[keyPartials] = byte(copy(d.key[keyPartial:], unread))
-	for _, pc := range d.threads {
-		d.key = binary.LittleEndian.AppendUint32(d.key, pc)
-	}
-	return d.key
-}
-
-// consume steps over the whole characters of unread and returns the rest.
-func (d *DFA) consume(unread []byte) []byte {
-	for len(unread) > 0 {
-		r, size := rune(unread[0]), 1
-		if d.prog.Chars {
-			if !utf8.FullRune(unread) {
-				d.canonicalize(unread)
-				break
-			}
-			r, size = syntax.Decode(unread)
-		}
-		kind := syntax.KindOther
-		if r < utf8.RuneSelf || d.prog.Looks&syntax.LooksUnicode != 0 {
-			kind = d.prog.Edge.Kind(r)
-		}
-		d.step(r, kind, len(unread))
-		unread = unread[size:]
-	}
-	return unread
-}
-
-// step advances the threads over one character, which began lag bytes ago.
-func (d *DFA) step(r rune, kind syntax.Kind, lag int) {
-	p, looks := d.prog, d.holding[d.key[keyKind]][kind]
-	stack := d.stack[:0]
-	if d.key[keySeeking] != 0 {
-		stack = append(stack, p.Start)
-	}
-	for _, pc := range slices.Backward(d.threads) {
-		stack = append(stack, pc)
-	}
-	d.seen.Clear()
-	d.landed.Clear()
-	for len(stack) > 0 {
-		pc := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; !d.seen.Add(pc) {
-			continue
-		}
-		switch inst := &p.Insts[pc]; inst.Op {
-		case nfa.OpClass:
-			if p.Classes[inst.Arg].Contains(r) {
-				d.landed.Add(inst.Next)
-			}
-		case nfa.OpSplit:
-			stack = append(stack, inst.Arg, inst.Next)
-		case nfa.OpLook:
-			if looks&syntax.Look(inst.Arg) != 0 {
-				stack = append(stack, inst.Next)
-			}
-		case nfa.OpSave:
-			stack = append(stack, inst.Next)
-		case nfa.OpMatch:
-			d.key[keyLag], d.key[keySeeking] = byte(lag), 0
-			if !p.Reverse {
-				stack = stack[:0] // leftmost-first: what is less preferred can never win
-			}
-		}
-	}
-	d.stack = stack
-	d.threads = append(d.threads[:0], d.landed.Members...)
-	d.key[keyKind] = byte(d.kinds[kind])
 }

@@ -28,6 +28,19 @@ func (s *byteSet) count() int {
 	return bits.OnesCount64(s[0]) + bits.OnesCount64(s[1]) + bits.OnesCount64(s[2]) + bits.OnesCount64(s[3])
 }
 
+// lows returns a bit for the low half of each member with the given high half.
+func (s *byteSet) lows(high int) uint16 { return uint16(s[high/4] >> (high % 4 * 16)) }
+
+// pattern returns the bits that vary among the members, and what each member
+// becomes with those set.
+func (s *byteSet) pattern() (mask, value byte) {
+	common := byte(0xFF)
+	for b := range s.members {
+		common, value = common&b, value|b
+	}
+	return value &^ common, value
+}
+
 func (s *byteSet) members(yield func(byte) bool) {
 	for i, word := range s {
 		for ; word != 0; word &= word - 1 {
@@ -68,6 +81,9 @@ func newFrequencies(foreign bool) *frequencies {
 	}
 	for b := range f {
 		switch {
+		case 'A' <= b && b <= 'Z' || '0' <= b && b <= '9':
+			// These come in runs, so once one has passed a test the next is likelier to.
+			f[b] = 2.5 * float64(asciiFrequency[b]) / 10000
 		case b < utf8.RuneSelf:
 			f[b] = float64(max(asciiFrequency[b], 1)) / 10000
 		case b <= 0x83: // also the middle byte of kana and common punctuation

@@ -24,16 +24,22 @@ type factor struct {
 }
 
 type extractor struct {
+	edge syntax.Edge
+	// foreign means that the pattern asks for a character above ASCII.
+	foreign     bool
 	frequencies *frequencies
 	spelled     map[*syntax.Node][]needle
 	fuel        int
 }
 
-func newExtractor(root *syntax.Node) *extractor {
+func newExtractor(root *syntax.Node, edge syntax.Edge) *extractor {
 	foreign := (root.Wide || root.RawBytes) && root.Any(func(n *syntax.Node) bool {
 		return len(n.Class) > 0 && n.Class[0].Lo >= utf8.RuneSelf
 	})
-	return &extractor{frequencies: newFrequencies(foreign), spelled: map[*syntax.Node][]needle{}, fuel: fuel}
+	return &extractor{
+		edge: edge, foreign: foreign, frequencies: newFrequencies(foreign),
+		spelled: map[*syntax.Node][]needle{}, fuel: fuel,
+	}
 }
 
 // best returns the cheapest factor of n. Its needles can only be certain if whole

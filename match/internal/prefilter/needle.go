@@ -30,22 +30,12 @@ type needle struct {
 	open bool
 	// loose means that finding the needle does not prove a match of what it covers.
 	loose bool
+	// leads and trails mean that the first or last byte is a line ending next to
+	// the match, which is missing where the text begins or ends.
+	leads, trails bool
 }
 
 func (n *needle) certain() bool { return n.open && !n.loose }
-
-// at reports whether text starts with the needle.
-func (n *needle) at(text []byte) bool {
-	if len(text) < len(n.places) {
-		return false
-	}
-	for i, p := range n.places {
-		if !p.set.has(text[i]) {
-			return false
-		}
-	}
-	return true
-}
 
 // rate estimates how often the byte at an offset fits.
 func (n *needle) rate(offset int) float64 {
@@ -78,7 +68,7 @@ func (x *extractor) extend(needles []needle, n *syntax.Node) []needle {
 	case syntax.OpClass:
 		return cross(needles, x.spell(n))
 	case syntax.OpLook:
-		return cross(needles, []needle{{open: true, loose: true}})
+		return x.extendLook(needles, n.Look)
 	case syntax.OpRepeat:
 		return x.extendRepeat(needles, n)
 	case syntax.OpAlternate:
@@ -92,6 +82,36 @@ func (x *extractor) extendAll(needles []needle, items []*syntax.Node) []needle {
 		needles = x.extend(needles, items[i])
 	}
 	return needles
+}
+
+// extendLook takes the line ending before a ^ or after a $ into the needles.
+func (x *extractor) extendLook(needles []needle, look syntax.Look) []needle {
+	needles = slices.Clone(needles)
+	for i := range needles {
+		switch n := &needles[i]; {
+		case !n.open:
+		case look&syntax.LooksStart != 0 && len(n.places) == 0:
+			*n = needle{places: []*place{x.lineEnding(look)}, open: true, loose: true, leads: true}
+		case look&syntax.LooksEnd != 0:
+			n.places, n.open, n.trails = append(slices.Clip(n.places), x.lineEnding(look)), false, true
+		default:
+			n.loose = true
+		}
+	}
+	return needles
+}
+
+func (x *extractor) lineEnding(look syntax.Look) *place {
+	var set byteSet
+	add := func(b rune) { set.addRange(syntax.Range{Lo: b, Hi: b}) }
+	add('\n')
+	if x.edge != syntax.NoEdge {
+		add(rune(x.edge))
+	}
+	if look&(syntax.LookStartCRLF|syntax.LookEndCRLF) != 0 {
+		add('\r')
+	}
+	return x.place(set)
 }
 
 func (x *extractor) extendRepeat(needles []needle, n *syntax.Node) []needle {
@@ -138,11 +158,13 @@ func cross(needles, tails []needle) []needle {
 	all := make([]needle, 0, len(needles)+len(tails))
 	for _, n := range needles {
 		if !n.open || len(n.places) >= maxNeedleLen {
-			all = append(all, needle{places: n.places})
+			n.open = false
+			all = append(all, n)
 			continue
 		}
 		for _, tail := range tails {
-			all = append(all, needle{slices.Concat(n.places, tail.places), tail.open, n.loose || tail.loose})
+			tail.places, tail.loose, tail.leads = slices.Concat(n.places, tail.places), n.loose || tail.loose, n.leads
+			all = append(all, tail)
 		}
 	}
 	if len(all) > maxNeedles {

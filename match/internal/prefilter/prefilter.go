@@ -4,8 +4,8 @@
 //
 // From anywhere in the pattern it takes a set of needles, one of which every match
 // must hold. A needle has a set of bytes at each offset, so that literals, ignored
-// case and classes such as \d\.\d are all the same to it. A kernel tests the three
-// or four offsets expected to be rarest, and the needles are compared where it stops.
+// case and classes such as \d\.\d are all the same to it. A kernel tests the
+// offsets expected to be rarest, and the needles are compared where it stops.
 package prefilter
 
 import (
@@ -18,11 +18,16 @@ import (
 
 // A Filter searches for the needles of one pattern. It is immutable.
 type Filter struct {
+	// Lead is how far before a match its needle may start: 0 or 1.
+	Lead int
+	// tail is how near the end of the text a needle may be cut short.
+	tail int
+
 	probe *simd.Probe
 	teddy *simd.Teddy // if probe is nil
-	// members lists the needles of each of teddy's buckets. With a probe, all are
+	// checks lists the needles of each of teddy's buckets. With a probe, all are
 	// in the first.
-	members [buckets][]needle
+	checks [buckets][]check
 
 	// A match has at most distance bytes before its needle, all of them in before.
 	before   byteSet
@@ -34,22 +39,38 @@ type Filter struct {
 const optimism = 2
 
 // New returns a filter for the pattern, or nil if none is likely to pay.
-func New(root *syntax.Node) *Filter {
-	if root.MinLen == 0 {
-		return nil
-	}
-	x := newExtractor(root)
+func New(root *syntax.Node, edge syntax.Edge) *Filter {
+	x := newExtractor(root, edge)
 	best := x.best(root, true)
 	// The candidates of a few plain literals are matches, so none is wasted.
 	plain := len(best.needles) <= buckets && !slices.ContainsFunc(best.needles, func(n needle) bool { return !n.certain() })
-	if best.cost == useless || best.cost > optimism*automatonCost && !plain {
+	// Characters above ASCII are costed as common, but much text has none.
+	if best.cost == useless || best.cost > optimism*automatonCost && !plain && !x.foreign {
 		return nil
 	}
 	f := &Filter{before: bytesOf(best.before), distance: best.distance}
+	for _, n := range best.needles {
+		if n.leads {
+			f.Lead = 1
+		}
+		if n.trails {
+			f.tail = max(f.tail, len(n.places))
+		}
+	}
+	var members [buckets][]needle
 	if plan := x.plan(best.needles); plan.probe {
-		f.probe, f.members[0] = newProbe(best.needles, plan.offsets), best.needles
+		f.probe, members[0] = newProbe(best.needles, plan), best.needles
 	} else {
-		f.teddy, f.members = x.newTeddy(best.needles, plan.offsets)
+		f.teddy, members = x.newTeddy(best.needles, plan)
+	}
+	for i, bucket := range members {
+		for _, n := range bucket {
+			verdict := Possible
+			if n.certain() && f.Lead == 0 {
+				verdict = Certain
+			}
+			f.checks[i] = append(f.checks[i], newCheck(n, verdict))
+		}
 	}
 	return f
 }
@@ -63,33 +84,34 @@ const (
 	False                    // no needle starts here after all
 	Possible                 // a needle starts here
 	Certain                  // a match starts here, and none earlier
+	Blind                    // the filter cannot judge the rest of the text
 )
 
-// Next returns the first candidate from at. No needle starts before it.
+// Next returns the first candidate from at. No needle starts before it. To find
+// the matches from some position on, at must be Lead less.
 func (f *Filter) Next(hay []byte, at int) (int, Verdict) {
-	var i int
+	if at < 0 {
+		return at, Possible
+	}
+	i, candidates := 0, byte(1)
 	if f.probe != nil {
 		i = f.probe.Index(hay[at:])
 	} else {
-		i = f.teddy.Index(hay[at:])
+		i, candidates = f.teddy.Index(hay[at:])
+	}
+	if f.tail > 0 && (i < 0 || at+i > len(hay)-f.tail) {
+		return max(at, len(hay)-f.tail), Blind
 	}
 	if i < 0 {
 		return len(hay), Exhausted
 	}
 	at += i
-	candidates := byte(1)
-	if f.probe == nil {
-		candidates = f.teddy.Buckets(hay, at)
-	}
 	verdict := False
-	for ; candidates != 0; candidates &= candidates - 1 {
-		needles := f.members[bits.TrailingZeros8(candidates)%buckets]
-		for i := range needles {
-			if n := &needles[i]; n.at(hay[at:]) {
-				if n.certain() {
-					return at, Certain
-				}
-				verdict = Possible
+	for ; candidates != 0 && verdict != Certain; candidates &= candidates - 1 {
+		checks := f.checks[bits.TrailingZeros8(candidates)%buckets]
+		for i := range checks {
+			if c := &checks[i]; c.verdict > verdict && c.fits(hay[at:]) {
+				verdict = c.verdict
 			}
 		}
 	}
@@ -99,7 +121,7 @@ func (f *Filter) Next(hay []byte, at int) (int, Verdict) {
 // Earliest returns a position, not before from, that no match precedes if no needle
 // starts between from and candidate.
 func (f *Filter) Earliest(hay []byte, from, candidate int) int {
-	at := candidate
+	at := max(from, candidate)
 	for limit := max(from, candidate-f.distance); at > limit && f.before.has(hay[at-1]); {
 		at--
 	}

@@ -1,37 +1,52 @@
 // Package simd holds the byte-scanning kernels. Each has a portable form here, and
 // a vector form that is used when the processor has it and the text fills a vector.
 // No kernel reads outside the slice it is given.
+//
+// The searching kernels work in two stages. Every vector of text takes the tests of
+// the first half of the offsets, and only one that passes somewhere takes the rest.
+// So a text in which the first bytes turn out common rarely leaves the kernel.
 package simd
 
-import "bytes"
+import (
+	"bytes"
+	"math/bits"
+)
 
-// A Probe tests three bytes at fixed offsets from a position.
+// The number of offsets that each kernel tests.
+const (
+	ProbeOffsets = 6
+	TeddyOffsets = 8
+)
+
+// A Probe tests the bytes at fixed offsets from a position.
 type Probe struct {
 	// The test is hay[i+Offsets[k]]|Masks[k] == Values[k] for every k. A mask of
 	// 0x20 ignores the case of a letter.
-	Offsets       [3]int
-	Masks, Values [3]byte
+	Offsets       [ProbeOffsets]int
+	Masks, Values [ProbeOffsets]byte
+	// Reach is the largest offset.
+	Reach int
 }
 
 // Index returns the first position that passes, or -1. Only the positions for
 // which every offset lies within hay are tried.
 func (p *Probe) Index(hay []byte) int {
-	n := len(hay) - max(p.Offsets[0], p.Offsets[1], p.Offsets[2])
+	n := len(hay) - p.Reach
 	if hasVectors && n >= vectorSize {
 		return probeVector(&hay[0], n, p)
 	}
-	return p.indexPortable(hay, n)
+	return p.indexPortable(hay)
 }
 
-func (p *Probe) indexPortable(hay []byte, n int) int {
-	if n <= 0 {
-		return -1
-	}
-	first, second, third := hay[p.Offsets[0]:][:n], hay[p.Offsets[1]:][:n], hay[p.Offsets[2]:][:n]
-	for i, b := range first {
-		if b|p.Masks[0] == p.Values[0] && second[i]|p.Masks[1] == p.Values[1] && third[i]|p.Masks[2] == p.Values[2] {
-			return i
+func (p *Probe) indexPortable(hay []byte) int {
+positions:
+	for i := range len(hay) - p.Reach {
+		for k := range p.Offsets {
+			if hay[i+p.Offsets[k]]|p.Masks[k] != p.Values[k] {
+				continue positions
+			}
 		}
+		return i
 	}
 	return -1
 }
@@ -40,48 +55,40 @@ func (p *Probe) indexPortable(hay []byte, n int) int {
 // the byte at each offset selects the buckets that allow it, and a position passes
 // if some bucket is left.
 type Teddy struct {
-	Low, High [4][16]byte
-	// Offsets that are not in use must be zero.
-	Offsets [4]int
-	// Width is the number of offsets in use: 3 or 4.
-	Width int
+	Low, High [TeddyOffsets][16]byte
+	Offsets   [TeddyOffsets]int
+	// Reach is the largest offset.
+	Reach int
+	// Narrow moves the fourth offset to the second stage.
+	Narrow bool
 }
 
-// Buckets returns a bit for each bucket that allows position i. An offset past the
-// end of hay rules nothing out.
-func (t *Teddy) Buckets(hay []byte, i int) byte {
-	buckets := byte(0xFF)
-	for k, offset := range t.Offsets[:t.Width] {
-		if uint(i+offset) < uint(len(hay)) {
-			b := hay[i+offset]
-			buckets &= t.Low[k&3][b&15] & t.High[k&3][b>>4]
-		}
-	}
-	return buckets
-}
-
-// Index returns the first position with any Buckets, or -1.
-func (t *Teddy) Index(hay []byte) int {
-	n := len(hay) - max(t.Offsets[0], t.Offsets[1], t.Offsets[2], t.Offsets[3])
+// Index returns the first position that passes and a bit for each of its buckets,
+// or -1. An offset past the end of hay rules nothing out.
+func (t *Teddy) Index(hay []byte) (int, byte) {
+	n := len(hay) - t.Reach
 	if !hasVectors || n < vectorSize {
 		return t.indexPortable(hay, 0)
 	}
-	if i := teddyVector(&hay[0], n, t); i >= 0 {
-		return i
+	if i, buckets := teddyVector(&hay[0], n, t); i >= 0 {
+		return i, buckets
 	}
 	return t.indexPortable(hay, n)
 }
 
-func (t *Teddy) indexPortable(hay []byte, from int) int {
+func (t *Teddy) indexPortable(hay []byte, from int) (int, byte) {
 	for i := from; i < len(hay); i++ {
-		if first := i + t.Offsets[0]; first < len(hay) && t.Low[0][hay[first]&15]&t.High[0][hay[first]>>4] == 0 {
-			continue
+		buckets := byte(0xFF)
+		for k := 0; k < TeddyOffsets && buckets != 0; k++ {
+			if at := i + t.Offsets[k]; uint(at) < uint(len(hay)) {
+				buckets &= t.Low[k][hay[at]&15] & t.High[k][hay[at]>>4]
+			}
 		}
-		if t.Buckets(hay, i) != 0 {
-			return i
+		if buckets != 0 {
+			return i, buckets
 		}
 	}
-	return -1
+	return -1, 0
 }
 
 // LastIndex returns the offset of the last b in hay, or -1.
@@ -98,4 +105,27 @@ func Count(hay []byte, b byte) int {
 		return countVector(&hay[0], len(hay), b)
 	}
 	return bytes.Count(hay, []byte{b})
+}
+
+// nearby is how far Around looks on each side before it falls back on loops, whose
+// exits the processor cannot predict. Most lines are shorter.
+const nearby = 64
+
+// Around returns the offsets of the last b before hay[at] and of the first from it,
+// or -1 and len(hay).
+func Around(hay []byte, at int, b byte) (before, after int) {
+	var left, right uint64
+	if hasVectors && at >= nearby && at+nearby <= len(hay) {
+		left, right = aroundVector(&hay[at], b)
+	}
+	if before = at - 1 - bits.LeadingZeros64(left); left == 0 {
+		before = LastIndex(hay[:at], b)
+	}
+	if right != 0 {
+		return before, at + bits.TrailingZeros64(right)
+	}
+	if i := bytes.IndexByte(hay[at:], b); i >= 0 {
+		return before, at + i
+	}
+	return before, len(hay)
 }

@@ -9,10 +9,15 @@ package simd
 func probeVector(hay *byte, n int, p *Probe) int
 
 //go:noescape
-func teddyVector(hay *byte, n int, t *Teddy) int
+func teddyVector(hay *byte, n int, t *Teddy) (i int, buckets byte)
 
 //go:noescape
 func lastIndexVector(hay *byte, n int, b byte) int
 
 //go:noescape
 func countVector(hay *byte, n int, b byte) int
+
+// aroundVector returns a bit for each b among the nearby bytes on each side of at.
+//
+//go:noescape
+func aroundVector(at *byte, b byte) (left, right uint64)

@@ -3,16 +3,28 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// PROBE sets each byte of out whose position, at AX+at, passes.
+// PROBE sets each byte of out whose position, from SI+at, passes the first stage.
 #define PROBE(at, out) \
-	VPOR     at(R8)(AX*1), Y0, out; \
-	VPOR     at(R9)(AX*1), Y1, Y8;  \
-	VPOR     at(R10)(AX*1), Y2, Y9; \
+	VPOR     at(SI)(R8*1), Y0, out; \
+	VPOR     at(SI)(R9*1), Y1, Y8;  \
+	VPOR     at(SI)(R10*1), Y2, Y9; \
 	VPCMPEQB Y3, out, out;          \
 	VPCMPEQB Y4, Y8, Y8;            \
 	VPCMPEQB Y5, Y9, Y9;            \
 	VPAND    Y8, out, out;          \
 	VPAND    Y9, out, out
+
+// LOAD_PROBE puts offset k in R11, its mask in Y10 and its value in Y11.
+#define LOAD_PROBE(k) \
+	MOVQ         (Probe_Offsets+8*k)(DI), R11; \
+	VPBROADCASTB (Probe_Masks+k)(DI), Y10;     \
+	VPBROADCASTB (Probe_Values+k)(DI), Y11
+
+// REFINE clears each byte of out whose position fails the loaded test.
+#define REFINE(at, out) \
+	VPOR     at(SI)(R11*1), Y10, Y8; \
+	VPCMPEQB Y11, Y8, Y8;            \
+	VPAND    Y8, out, out
 
 // func probeVector(hay *byte, n int, p *Probe) int
 TEXT ·probeVector(SB), NOSPLIT, $0-32
@@ -22,19 +34,16 @@ TEXT ·probeVector(SB), NOSPLIT, $0-32
 	MOVQ         Probe_Offsets+0(DI), R8
 	MOVQ         Probe_Offsets+8(DI), R9
 	MOVQ         Probe_Offsets+16(DI), R10
-	ADDQ         SI, R8
-	ADDQ         SI, R9
-	ADDQ         SI, R10
 	VPBROADCASTB Probe_Masks+0(DI), Y0
 	VPBROADCASTB Probe_Masks+1(DI), Y1
 	VPBROADCASTB Probe_Masks+2(DI), Y2
 	VPBROADCASTB Probe_Values+0(DI), Y3
 	VPBROADCASTB Probe_Values+1(DI), Y4
 	VPBROADCASTB Probe_Values+2(DI), Y5
-	XORL         AX, AX
-	SUBQ         $32, CX                   // the last vector
+	LEAQ         -32(SI)(CX*1), CX         // the last vector
 	LEAQ         -32(CX), DX               // the last pair of vectors
-	JMP          more
+	CMPQ         SI, DX
+	JGT          single
 
 	PCALIGN $32
 
@@ -44,55 +53,87 @@ pair:
 	VPOR      Y6, Y7, Y8
 	VPMOVMSKB Y8, BX
 	TESTL     BX, BX
-	JNZ       foundInPair
-	ADDQ      $64, AX
+	JNZ       refinePair
 
-more:
-	CMPQ AX, DX
+nextPair:
+	ADDQ $64, SI
+	CMPQ SI, DX
 	JLE  pair
 
 single:
-	CMPQ      AX, CX
-	CMOVQGT   CX, AX
+	CMPQ      SI, CX
+	CMOVQGT   CX, SI
 	PROBE(0, Y6)
+	LOAD_PROBE(3)
+	REFINE(0, Y6)
+	LOAD_PROBE(4)
+	REFINE(0, Y6)
+	LOAD_PROBE(5)
+	REFINE(0, Y6)
 	VPMOVMSKB Y6, BX
 	TESTL     BX, BX
 	JNZ       found
-	CMPQ      AX, CX
-	LEAQ      32(AX), AX
+	CMPQ      SI, CX
+	LEAQ      32(SI), SI
 	JLT       single
 	MOVQ      $-1, ret+24(FP)
 	VZEROUPPER
 	RET
 
-foundInPair:
-	VPMOVMSKB Y6, DX
+refinePair:
+	LOAD_PROBE(3)
+	REFINE(0, Y6)
+	REFINE(32, Y7)
+	LOAD_PROBE(4)
+	REFINE(0, Y6)
+	REFINE(32, Y7)
+	LOAD_PROBE(5)
+	REFINE(0, Y6)
+	REFINE(32, Y7)
+	VPMOVMSKB Y6, AX
+	VPMOVMSKB Y7, BX
 	SHLQ      $32, BX
-	ORQ       DX, BX
+	ORQ       AX, BX
+	JZ        nextPair
 
 found:
 	TZCNTQ BX, BX
-	ADDQ   BX, AX
-	MOVQ   AX, ret+24(FP)
+	SUBQ   hay+0(FP), SI
+	ADDQ   BX, SI
+	MOVQ   SI, ret+24(FP)
 	VZEROUPPER
 	RET
 
-// BUCKETS sets out to the buckets that allow each byte from base+AX.
-#define BUCKETS(base, low, high, out) \
-	VMOVDQU (base)(AX*1), out; \
-	VPSRLW  $4, out, Y12;      \
-	VPAND   Y8, out, out;      \
-	VPAND   Y8, Y12, Y12;      \
-	VPSHUFB out, low, out;     \
-	VPSHUFB Y12, high, Y12;    \
+// BUCKETS sets out to the buckets that allow each byte from SI+offset.
+#define BUCKETS(offset, low, high, out) \
+	VMOVDQU (SI)(offset*1), out; \
+	VPSRLW  $4, out, Y12;        \
+	VPAND   Y8, out, out;        \
+	VPAND   Y8, Y12, Y12;        \
+	VPSHUFB out, low, out;       \
+	VPSHUFB Y12, high, Y12;      \
 	VPAND   Y12, out, out
 
-#define NARROW(base, low, high) \
-	BUCKETS(base, low, high, Y11); \
+// NARROW keeps in Y10 only the buckets that also allow the bytes at an offset.
+#define NARROW(offset, low, high) \
+	BUCKETS(offset, low, high, Y11); \
 	VPAND Y11, Y10, Y10
 
-// func teddyVector(hay *byte, n int, t *Teddy) int
-TEXT ·teddyVector(SB), NOSPLIT, $0-32
+#define NARROW_BY(k) \
+	MOVQ           (Teddy_Offsets+8*k)(DI), AX; \
+	VBROADCASTI128 (Teddy_Low+16*k)(DI), Y13;   \
+	VBROADCASTI128 (Teddy_High+16*k)(DI), Y14;  \
+	NARROW(AX, Y13, Y14)
+
+// FIRST_PASSING makes the lowest bit of BX the first position with a bucket, and
+// sets the zero flag if there is none.
+#define FIRST_PASSING \
+	VPCMPEQB  Y9, Y10, Y11; \
+	VPMOVMSKB Y11, BX;      \
+	INCL      BX
+
+// func teddyVector(hay *byte, n int, t *Teddy) (i int, buckets byte)
+TEXT ·teddyVector(SB), NOSPLIT, $32-33
 	MOVQ           hay+0(FP), SI
 	MOVQ           n+8(FP), CX
 	MOVQ           t+16(FP), DI
@@ -100,11 +141,7 @@ TEXT ·teddyVector(SB), NOSPLIT, $0-32
 	MOVQ           Teddy_Offsets+8(DI), R9
 	MOVQ           Teddy_Offsets+16(DI), R10
 	MOVQ           Teddy_Offsets+24(DI), R11
-	MOVQ           Teddy_Width(DI), DX
-	ADDQ           SI, R8
-	ADDQ           SI, R9
-	ADDQ           SI, R10
-	ADDQ           SI, R11
+	MOVBLZX        Teddy_Narrow(DI), DX
 	VBROADCASTI128 Teddy_Low+0(DI), Y0
 	VBROADCASTI128 Teddy_Low+16(DI), Y1
 	VBROADCASTI128 Teddy_Low+32(DI), Y2
@@ -117,8 +154,7 @@ TEXT ·teddyVector(SB), NOSPLIT, $0-32
 	VMOVD          AX, X8
 	VPBROADCASTB   X8, Y8
 	VPXOR          Y9, Y9, Y9
-	XORL           AX, AX
-	SUBQ           $32, CX                    // the last vector
+	LEAQ           -32(SI)(CX*1), CX          // the last vector
 
 	PCALIGN $32
 
@@ -126,30 +162,62 @@ loop:
 	BUCKETS(R8, Y0, Y4, Y10)
 	NARROW(R9, Y1, Y5)
 	NARROW(R10, Y2, Y6)
-	CMPQ DX, $3
-	JEQ  test
+	TESTL DX, DX
+	JNZ   test
 	NARROW(R11, Y3, Y7)
 
 test:
-	VPCMPEQB  Y9, Y10, Y10
-	VPMOVMSKB Y10, BX
-	INCL      BX                // carries up to the first position with a bucket
-	JNZ       found
-	ADDQ      $32, AX
-	CMPQ      AX, CX
-	JLE       loop
-	SUBQ      $32, AX
-	CMPQ      AX, CX
-	MOVQ      CX, AX
-	JLT       loop
-	MOVQ      $-1, ret+24(FP)
+	FIRST_PASSING
+	JNZ refine
+
+next:
+	ADDQ $32, SI
+	CMPQ SI, CX
+	JLE  loop
+	SUBQ $32, SI
+	CMPQ SI, CX
+	MOVQ CX, SI
+	JLT  loop
+	MOVQ $-1, i+24(FP)
+	MOVB $0, buckets+32(FP)
 	VZEROUPPER
 	RET
 
-found:
-	TZCNTL BX, BX
-	ADDQ   BX, AX
-	MOVQ   AX, ret+24(FP)
+refine:
+	NARROW(R11, Y3, Y7)
+	NARROW_BY(4)
+	NARROW_BY(5)
+	NARROW_BY(6)
+	NARROW_BY(7)
+	FIRST_PASSING
+	JZ      next
+	TZCNTL  BX, BX
+	VMOVDQU Y10, (SP)
+	MOVB    (SP)(BX*1), AX
+	MOVB    AX, buckets+32(FP)
+	SUBQ    hay+0(FP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, i+24(FP)
+	VZEROUPPER
+	RET
+
+// MASK64 sets out to a bit for each of the 64 bytes at SI+from that equals Y0's.
+#define MASK64(from, out) \
+	VPCMPEQB  (from)(SI), Y0, Y1;    \
+	VPCMPEQB  (from+32)(SI), Y0, Y2; \
+	VPMOVMSKB Y1, out;             \
+	VPMOVMSKB Y2, BX;              \
+	SHLQ      $32, BX;             \
+	ORQ       BX, out
+
+// func aroundVector(at *byte, b byte) (left, right uint64)
+TEXT ·aroundVector(SB), NOSPLIT, $0-32
+	MOVQ         at+0(FP), SI
+	VPBROADCASTB b+8(FP), Y0
+	MASK64(-64, AX)
+	MOVQ         AX, left+16(FP)
+	MASK64(0, AX)
+	MOVQ         AX, right+24(FP)
 	VZEROUPPER
 	RET
 

@@ -24,6 +24,9 @@ const (
 
 	asciiShift = 6
 
+	// LooksStart and LooksEnd are the assertions that need a text or line to begin or end.
+	LooksStart = LookStartText | LookStartLine | LookStartCRLF
+	LooksEnd   = LookEndText | LookEndLine | LookEndCRLF
 	// LooksUnicode are the assertions that must decode their neighbours.
 	LooksUnicode = LookBoundary | LookNotBoundary | LookWordStart | LookWordEnd | LookNoWordBefore | LookNoWordAfter
 	// LooksInsideChar are the assertions that hold between the bytes of a character.

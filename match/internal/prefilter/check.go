@@ -1,0 +1,53 @@
+package prefilter
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// A check compares text with one needle, eight bytes at a time where it can.
+type check struct {
+	places []*place
+	words  []word
+	// byWords means that the words say all that the places do.
+	byWords bool
+	verdict Verdict
+}
+
+// A word is eight places. Text fits it if text|mask == value.
+type word struct{ mask, value uint64 }
+
+func newCheck(n needle, verdict Verdict) check {
+	c := check{places: n.places, words: make([]word, (len(n.places)+7)/8), byWords: true, verdict: verdict}
+	for i := range 8 * len(c.words) {
+		mask, value := byte(0xFF), byte(0xFF)
+		if i < len(n.places) {
+			set := &n.places[i].set
+			mask, value = set.pattern()
+			c.byWords = c.byWords && set.count() == 1<<bits.OnesCount8(mask)
+		}
+		c.words[i/8].mask |= uint64(mask) << (i % 8 * 8)
+		c.words[i/8].value |= uint64(value) << (i % 8 * 8)
+	}
+	return c
+}
+
+// fits reports whether text starts with the needle.
+func (c *check) fits(text []byte) bool {
+	if len(text) >= 8*len(c.words) {
+		for i, w := range c.words {
+			if binary.LittleEndian.Uint64(text[8*i:])|w.mask != w.value {
+				return false
+			}
+		}
+		if c.byWords {
+			return true
+		}
+	}
+	for i, p := range c.places {
+		if i == len(text) || !p.set.has(text[i]) {
+			return false
+		}
+	}
+	return true
+}
