@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 )
@@ -19,89 +20,140 @@ import (
 type gram = uint32
 
 const (
-	gramBits   = 18
+	gramBits   = 17
 	shortGram  = 4
 	longGram   = 8
 	jointAfter = 3 // bytes before the joint in a long gram
 
 	ones     = 0x0101010101010101
 	caseBits = 0x20 * ones // setting them folds letters, and merges a few symbols
-)
 
-func hashGram(window, salt uint64) gram { return gram(window * salt >> (64 - gramBits)) }
-
-// The salts are odd, with well-mixed bits.
-const (
-	foldedSalt  = 0x9e3779b97f4a7c15
-	capitalSalt = 0xc2b2ae3d27d4eb4f
+	// The multipliers are odd, with well-mixed bits.
+	foldedSalt  = 0x9e3779b1
+	capitalSalt = 0xc2b2ae3d
 	jointSalt   = 0xd6e8feb86659fd93
 )
 
-// appendGrams appends the grams of text, the most telling first. If the case
-// of text is not known, it leaves out the grams that depend on it.
-func appendGrams(grams []gram, text []byte, caseKnown bool) []gram {
-	// The windows that start in the first 56 bytes of a 64-byte view lie within it.
-	const view, step = 64, 64 - longGram
-	for at := 0; at+shortGram <= len(text); at += step {
-		var v *[view]byte
-		var padded [view]byte
-		if len(text)-at >= view {
-			v = (*[view]byte)(text[at:])
-		} else {
-			v = &padded
-			copy(padded[:], text[at:])
-		}
-		underscore, capital, small := classify(v)
-		if !caseKnown {
-			capital = 0
-		}
-		joints := (underscore | capital&(small<<1)) >> jointAfter
-		for m := joints & starts(len(text)-at, longGram, step); m != 0; m &= m - 1 {
-			grams = append(grams, hashGram(binary.LittleEndian.Uint64(v[bits.TrailingZeros64(m):])|caseBits, jointSalt))
-		}
-		loud := capital | underscore
-		loud &= loud >> 1
-		for m := loud & (loud >> 2) & starts(len(text)-at, shortGram, step); m != 0; m &= m - 1 {
-			grams = append(grams, hashGram(uint64(binary.LittleEndian.Uint32(v[bits.TrailingZeros64(m):])), capitalSalt))
+// A gramTable has a byte for each gram, since a plain store costs a third of
+// setting a bit. It is zero, or says which kind of gram was seen.
+type gramTable [1 << gramBits]byte
+
+const (
+	commonGram  = 0x80
+	tellingGram = 0xff
+)
+
+// The windows that start in the first viewStep bytes of a view lie within it.
+const (
+	viewSize = 64
+	viewStep = viewSize - longGram
+)
+
+// classes has a bit for each byte of a view that is in each class.
+type classes struct{ underscore, capital, small uint64 }
+
+// mark enters the grams of text, cut down by mask. If the case of text is not
+// known, it leaves out the grams that depend on it.
+func (t *gramTable) mark(text []byte, mask gram, caseKnown bool) {
+	markFolded(t, text, mask)
+	var batch [32]classes
+	for len(text) >= viewSize {
+		views := batch[:min(len(batch), (len(text)-longGram)/viewStep)]
+		classify(views, text)
+		for _, c := range views {
+			t.markView((*[viewSize]byte)(text), viewSize, c, mask, caseKnown)
+			text = text[viewStep:]
 		}
 	}
-	return appendFolded(grams, text)
+	for ; len(text) >= shortGram; text = text[min(viewStep, len(text)):] {
+		var padded [viewSize]byte
+		length := copy(padded[:], text)
+		classify(batch[:1], padded[:])
+		t.markView(&padded, length, batch[0], mask, caseKnown)
+	}
 }
 
-// starts has a bit for each of the first limit places where a window fits in length bytes.
-func starts(length, window, limit int) uint64 { return 1<<max(0, min(length-window+1, limit)) - 1 }
+func (t *gramTable) markView(v *[viewSize]byte, length int, c classes, mask gram, caseKnown bool) {
+	if !caseKnown {
+		c.capital = 0
+	}
+	joints := (c.underscore | c.capital&(c.small<<1)) >> jointAfter
+	for m := joints & starts(length, longGram); m != 0; m &= m - 1 {
+		at := bits.TrailingZeros64(m)
+		window := binary.LittleEndian.Uint64(v[at:at+longGram]) | caseBits
+		t[gram(window*jointSalt>>(64-gramBits))&mask] = tellingGram
+	}
+	loud := c.capital | c.underscore
+	loud &= loud >> 1
+	for m := loud & (loud >> 2) & starts(length, shortGram); m != 0; m &= m - 1 {
+		at := bits.TrailingZeros64(m)
+		t[binary.LittleEndian.Uint32(v[at:at+shortGram])*capitalSalt>>(32-gramBits)&mask] = tellingGram
+	}
+}
 
-func appendFolded(grams []gram, text []byte) []gram {
-	count := len(text) - shortGram + 1
-	if count <= 0 {
-		return grams
-	}
-	grams = append(grams, make([]gram, count)...)
-	out := grams[len(grams)-count:]
-	for len(out) >= 4 && len(text) >= 8 {
-		w := binary.LittleEndian.Uint64(text) | caseBits
-		out[0], out[1] = hashGram(uint64(uint32(w)), foldedSalt), hashGram(uint64(uint32(w>>8)), foldedSalt)
-		out[2], out[3] = hashGram(uint64(uint32(w>>16)), foldedSalt), hashGram(uint64(uint32(w>>24)), foldedSalt)
-		out, text = out[4:], text[4:]
-	}
-	for i := range out {
-		out[i] = hashGram(uint64(binary.LittleEndian.Uint32(text[i:])|caseBits>>32), foldedSalt)
+// starts has a bit for each place in a view of that length where a window is taken.
+func starts(length, window int) uint64 { return 1<<uint(max(0, min(length-window+1, viewStep))) - 1 }
+
+// gramsOf appends the grams of text, the most telling first. It leaves the table empty, as it found it.
+func (t *gramTable) gramsOf(grams []gram, text []byte, caseKnown bool) []gram {
+	t.mark(text, 1<<gramBits-1, caseKnown)
+	for _, kind := range []byte{tellingGram, commonGram} {
+		for at := 0; ; {
+			i := bytes.IndexByte(t[at:], kind)
+			if i < 0 {
+				break
+			}
+			at += i
+			grams, t[at] = append(grams, gram(at)), 0
+		}
 	}
 	return grams
 }
 
-// classify returns a bit for each byte of v that is in each class.
-func classify(v *[64]byte) (underscore, capital, small uint64) {
-	const high = 0x80 * ones
-	gather := func(flags uint64) uint64 { return (flags & high) * 0x0002040810204081 & (0xff << 56) }
-	for i := 0; i < len(v); i += 8 {
-		w := binary.LittleEndian.Uint64(v[i:])
-		low := w &^ high
-		folded := low | caseBits
-		letter := (folded + (0x80-'a')*ones) &^ (folded + (0x80-'z'-1)*ones) &^ w
-		underscore = underscore>>8 | gather(^((low ^ '_'*ones) + 0x7f*ones | w))
-		capital = capital>>8 | gather(letter&^(w<<2))
-		small = small>>8 | gather(letter&(w<<2))
+// markFoldedPortable enters the grams that disregard case.
+func markFoldedPortable(t *gramTable, text []byte, mask gram) {
+	enter := func(window uint64) { t[uint32(window)*foldedSalt>>(32-gramBits)&mask] = commonGram }
+	for ; len(text) >= 8; text = text[4:] {
+		w := binary.LittleEndian.Uint64(text) | caseBits
+		enter(w)
+		enter(w >> 8)
+		enter(w >> 16)
+		enter(w >> 24)
 	}
-	return underscore, capital, small
+	for ; len(text) >= shortGram; text = text[1:] {
+		enter(uint64(binary.LittleEndian.Uint32(text)) | caseBits)
+	}
+}
+
+// highBits gathers the top bit of each byte of w into the top byte.
+func highBits(w uint64) uint64 { return w & (0x80 * ones) * 0x0002040810204081 & (0xff << 56) }
+
+// classifyPortable classifies the first views of text, which holds them whole.
+func classifyPortable(views []classes, text []byte) {
+	for i := range views {
+		var c classes
+		view := (*[viewSize]byte)(text[i*viewStep:])
+		for at := 0; at < viewSize; at += 8 {
+			w := binary.LittleEndian.Uint64(view[at:])
+			low := w &^ (0x80 * ones)
+			folded := low | caseBits
+			letter := (folded + (0x80-'a')*ones) &^ (folded + (0x80-'z'-1)*ones) &^ w
+			c.underscore = c.underscore>>8 | highBits(^((low ^ '_'*ones) + 0x7f*ones | w))
+			c.capital = c.capital>>8 | highBits(letter&^(w<<2))
+			c.small = c.small>>8 | highBits(letter&(w<<2))
+		}
+		views[i] = c
+	}
+}
+
+// packPortable fills signature with a bit for each of the table's first bytes, and empties those.
+func packPortable(signature []uint64, t *gramTable) {
+	for i := range signature {
+		var word uint64
+		for at := 64 * i; at < 64*i+64; at += 8 {
+			word = word>>8 | highBits(binary.LittleEndian.Uint64(t[at:]))
+		}
+		signature[i] = word
+	}
+	clear(t[:64*len(signature)])
 }

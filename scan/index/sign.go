@@ -16,8 +16,6 @@ const (
 	// Half of it adds a tenth to the index and spares a fifth of the reading.
 	blockSize = 64 << 10
 	readSize  = 4 * blockSize
-	// gramBatch keeps the grams in hand within the first-level cache.
-	gramBatch = 2 << 10
 
 	signatureWords = 1 << gramBits / 64
 	// A signature is halved while at most this share of its bits would be set.
@@ -30,10 +28,12 @@ type signer struct {
 	keep func(signature []uint64) (group, member uint32)
 
 	buf    []byte
-	grams  []gram
-	table  [signatureWords]uint64
-	words  int // of table in use
+	table  gramTable
+	packed [signatureWords]uint64
+	words  int // of packed in use
 	blocks []blockRecord
+	// unfinished is set if the table may hold grams of the last file.
+	unfinished bool
 }
 
 // sign reads a file. It returns its record, without a stamp or block numbers,
@@ -43,9 +43,11 @@ func (s *signer) sign(f fsys.File, size int64, proceed func() error) (fileRecord
 		s.buf = make([]byte, longGram+readSize)
 	}
 	s.blocks = s.blocks[:0]
-	// Four bits for each byte of a small file leave it as sparse as any.
-	s.words = min(signatureWords, 1<<bits.Len64(uint64(size)/16))
-	clear(s.table[:s.words])
+	if s.unfinished {
+		clear(s.table[:])
+	}
+	// Two bits for each byte of a small file leave it as sparse as any.
+	s.words, s.unfinished = min(signatureWords, 1<<bits.Len64(uint64(size)/32)), true
 
 	// The bytes of buf before space repeat the end of the read before.
 	space := s.buf[longGram:]
@@ -69,9 +71,9 @@ func (s *signer) sign(f fsys.File, size int64, proceed func() error) (fileRecord
 		for at := start; at < n; {
 			held := int(min(record.Length-block.Offset, blockSize))
 			end, ends := blockEnd(space[:n], at, blockSize-held)
-			s.mark(s.buf[longGram+at-min(held, longGram-1) : longGram+end])
+			s.table.mark(s.buf[longGram+at-min(held, longGram-1):longGram+end], gram(64*s.words-1), true)
 			record.Length += int64(end - at)
-			if ends || size > blockSize || bom.IsUTF16() {
+			if size > blockSize || bom.IsUTF16() {
 				lineEnds += int64(match.Count(space[at:end], '\n'))
 			}
 			if at = end; ends {
@@ -90,6 +92,7 @@ func (s *signer) sign(f fsys.File, size int64, proceed func() error) (fileRecord
 	if record.Length > block.Offset || len(s.blocks) == 0 {
 		s.endBlock(block)
 	}
+	s.unfinished = false
 	return record, s.blocks, nil
 }
 
@@ -111,18 +114,9 @@ func blockEnd(chunk []byte, at, room int) (end int, ends bool) {
 	return len(chunk), false
 }
 
-func (s *signer) mark(text []byte) {
-	mask := gram(s.words*64-1) & (1<<gramBits - 1)
-	for at := 0; at < len(text); at += gramBatch {
-		s.grams = appendGrams(s.grams[:0], text[at:min(at+gramBatch+longGram-1, len(text))], true)
-		for _, g := range s.grams {
-			s.table[(g&mask)/64] |= 1 << (g % 64)
-		}
-	}
-}
-
 func (s *signer) endBlock(block blockRecord) {
-	signature := s.table[:s.words]
+	signature := s.packed[:s.words]
+	pack(signature, &s.table)
 	for len(signature) > 1 {
 		low, high := signature[:len(signature)/2], signature[len(signature)/2:]
 		set := 0
@@ -139,5 +133,4 @@ func (s *signer) endBlock(block blockRecord) {
 	}
 	block.Group, block.Member = s.keep(signature)
 	s.blocks = append(s.blocks, block)
-	clear(s.table[:s.words])
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"fsu/match"
 	"fsu/scan/internal/fsys"
@@ -14,7 +15,7 @@ import (
 const (
 	// maxGrams is how many grams of one literal are tested. That many leave no
 	// false candidate to chance.
-	maxGrams = 24
+	maxGrams = 48
 	// maxLiterals is the number past which testing them costs more than a scan.
 	maxLiterals = 1024
 )
@@ -86,12 +87,15 @@ func (s *snapshot) filter(pattern *match.Pattern) (set blockSet, err error) {
 	if pattern == nil || countLiterals(pattern.Required()) > maxLiterals {
 		return f.all, nil
 	}
-	f.wholeFiles = pattern.SpansLines()
+	f.wholeFiles, f.table = pattern.SpansLines(), gramTables.Get().(*gramTable) //nolint:errcheck // The pool holds nothing else.
+	defer gramTables.Put(f.table)
 	if fsys.Guard(func() { set = f.meeting(pattern.Required(), f.all) }) != nil || f.damaged {
 		return nil, errDamaged
 	}
 	return set, nil
 }
+
+var gramTables = sync.Pool{New: func() any { return new(gramTable) }}
 
 func countLiterals(need *match.Need) int {
 	count := min(len(need.Text), 1)
@@ -107,6 +111,7 @@ type blockFilter struct {
 	// wholeFiles is for a pattern whose literals may lie in different blocks of a file.
 	wholeFiles bool
 	damaged    bool
+	table      *gramTable
 	grams      []gram
 }
 
@@ -138,12 +143,12 @@ func (f *blockFilter) meeting(need *match.Need, within blockSet) blockSet {
 
 // holding returns the blocks in within that have the grams of text.
 func (f *blockFilter) holding(text []byte, caseKnown bool, within blockSet) blockSet {
-	f.grams = thin(appendGrams(f.grams[:0], text, caseKnown))
+	f.grams = f.table.gramsOf(f.grams[:0], text, caseKnown)
 	set := slices.Clone(within)
 	for i := range f.groups {
 		g, members := &f.groups[i], set[f.groupAt[i]:f.groupAt[i+1]]
 		left := intersect(members, members)
-		for n := 0; left && n < len(f.grams); n++ {
+		for n := 0; left && n < min(len(f.grams), maxGrams); n++ {
 			row := f.mapped[g.Segment].read(int(g.Offset)+int(f.grams[n]&(g.Rows-1))*len(members), len(members))
 			if row == nil {
 				f.damaged = true
@@ -153,17 +158,6 @@ func (f *blockFilter) holding(text []byte, caseKnown bool, within blockSet) bloc
 		}
 	}
 	return set
-}
-
-// thin keeps maxGrams grams, evenly spaced.
-func thin(grams []gram) []gram {
-	if len(grams) <= maxGrams {
-		return grams
-	}
-	for i := range maxGrams {
-		grams[i] = grams[i*len(grams)/maxGrams]
-	}
-	return grams[:maxGrams]
 }
 
 // intersect clears the bits of set that row lacks, and reports whether any is left.

@@ -1,0 +1,41 @@
+package index
+
+import "golang.org/x/sys/cpu"
+
+// foldedStride is the windows that markFoldedAVX2 takes in one step. It reads
+// 8 bytes past those of its last step.
+const foldedStride = 16
+
+func markFolded(t *gramTable, text []byte, mask gram) {
+	if steps := (len(text) - 8) / foldedStride; steps > 0 && cpu.X86.HasAVX2 {
+		markFoldedAVX2(t, &text[0], steps, mask)
+		text = text[steps*foldedStride:]
+	}
+	markFoldedPortable(t, text, mask)
+}
+
+func classify(views []classes, text []byte) {
+	if cpu.X86.HasAVX2 {
+		_ = text[len(views)*viewStep+longGram-1]
+		classifyAVX2(&views[0], &text[0], len(views))
+	} else {
+		classifyPortable(views, text)
+	}
+}
+
+func pack(signature []uint64, t *gramTable) {
+	if cpu.X86.HasAVX2 {
+		packAVX2(&signature[0], t, len(signature))
+	} else {
+		packPortable(signature, t)
+	}
+}
+
+//go:noescape
+func markFoldedAVX2(t *gramTable, text *byte, steps int, mask uint32)
+
+//go:noescape
+func classifyAVX2(views *classes, text *byte, count int)
+
+//go:noescape
+func packAVX2(signature *uint64, t *gramTable, words int)

@@ -1,0 +1,63 @@
+package index
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func randomIdentifiers(rng *rand.Rand, length int) []byte {
+	const alphabet = "__azAZbBQq@[`{ \n0\xc1\xdf\xe1\x7f"
+	text := make([]byte, length)
+	for i := range text {
+		text[i] = alphabet[rng.IntN(len(alphabet))]
+	}
+	return text
+}
+
+func TestKernelsAgreeWithTheirTwins(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for length := range 300 {
+		text := randomIdentifiers(rng, length)
+		words := 1 << rng.IntN(gramBits-5)
+		var fast, portable gramTable
+		markFolded(&fast, text, gram(64*words-1))
+		markFoldedPortable(&portable, text, gram(64*words-1))
+		got, want := make([]uint64, words), make([]uint64, words)
+		pack(got, &fast)
+		packPortable(want, &portable)
+		if !slices.Equal(got, want) || fast != (gramTable{}) || portable != fast {
+			t.Fatalf("signatures of %q differ", text)
+		}
+		if views := (length - longGram) / viewStep; views > 0 {
+			got, want := make([]classes, views), make([]classes, views)
+			classify(got, text)
+			if classifyPortable(want, text); !slices.Equal(got, want) {
+				t.Fatalf("classes of %q: %x, want %x", text, got, want)
+			}
+		}
+	}
+}
+
+func TestATextHasTheGramsOfItsSubstrings(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 1))
+	var table gramTable
+	for range 500 {
+		text := randomIdentifiers(rng, 1+rng.IntN(2500))
+		from := rng.IntN(len(text))
+		part := text[from:min(len(text), from+rng.IntN(150))]
+		swapped := bytes.Clone(part)
+		for i, b := range swapped {
+			if lower := b | 0x20; lower >= 'a' && lower <= 'z' {
+				swapped[i] ^= 0x20
+			}
+		}
+		all := table.gramsOf(nil, text, true)
+		for _, g := range table.gramsOf(table.gramsOf(nil, part, true), swapped, false) {
+			if !slices.Contains(all, g) {
+				t.Fatalf("%q has a gram that its text lacks", part)
+			}
+		}
+	}
+}
