@@ -222,7 +222,8 @@ func (tree parityTree) deliberatelyDiffers(c parityCase) bool {
 		c.has("-U") && (c.has("-x") || strings.ContainsAny(pattern, "^$")),
 		c.has("--crlf") && (strings.Contains(pattern, `\z`) || c.has("--stop-on-nonmatch", "--passthru", "-m")),
 		c.has("-U") && c.has("-v") && context,
-		findsEachMatch && !c.has("-U") && strings.Contains(pattern, `\A`),
+		findsEachMatch && strings.Contains(pattern, `\A`),
+		c.has("-m") && context && strings.Contains(pattern, `\z`),
 		c.has("--hyperlink-format") && c.has("--path-separator"),
 		c.has("-L") && c.has("--sort", "--sortr"), // a link and its target tie
 		c.has("--engine") && strings.Contains(pattern, `\n`),

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 var (
@@ -22,8 +23,8 @@ var (
 )
 
 // TestParity holds fsu-grep to ripgrep's output and exit status on random
-// command lines and trees. The generators keep clear of the differences that
-// docs/cli.md lists.
+// command lines and trees, with an index and without. The generators keep clear
+// of the differences that docs/cli.md lists.
 func TestParity(t *testing.T) {
 	requireRipgrep(t)
 	for seed := *paritySeed; seed < *paritySeed+*parityTrees; seed++ {
@@ -31,12 +32,13 @@ func TestParity(t *testing.T) {
 			t.Parallel()
 			gen := generator{rand.New(rand.NewPCG(seed, 0))}
 			tree := gen.tree(t)
-			cases := make([]parityCase, *parityCases)
-			for i := range cases {
-				cases[i] = gen.command(tree)
+			// An index trusts only the files that are older than a few clock ticks.
+			time.Sleep(100 * time.Millisecond)
+			if built := tree.run(t, "fsu-grep", []string{"--index"}, nil); built.status != exitFound {
+				t.Fatal(built.stderr)
 			}
-			for _, c := range cases {
-				tree.check(t, c)
+			for range *parityCases {
+				tree.check(t, gen.command(tree))
 			}
 		})
 	}
@@ -106,7 +108,16 @@ func (tree parityTree) differs(t *testing.T, c parityCase) string {
 	t.Helper()
 	// With a mapping, ripgrep looks for a NUL by other rules.
 	want := tree.run(t, "rg", append([]string{"--sort=path", "--no-mmap"}, c.args()...), c.stdin)
-	got := tree.run(t, "fsu-grep", c.args(), c.stdin)
+	if d := difference(want, tree.run(t, "fsu-grep", append([]string{"--no-index"}, c.args()...), c.stdin)); d != "" {
+		return d
+	}
+	if d := difference(want, tree.run(t, "fsu-grep", c.args(), c.stdin)); d != "" {
+		return "only with an index, " + d
+	}
+	return ""
+}
+
+func difference(want, got outcome) string {
 	if got.status == want.status && got.stdout == want.stdout {
 		return ""
 	}
