@@ -46,7 +46,7 @@ func TestEdits(t *testing.T) {
 		{"occurrence", "x x x", Replace{Old: "x", New: "y", Which: Which{Occurrence: 2}}, "x y x"},
 		{"last occurrence", "x x x", Replace{Old: "x", New: "y", Which: Which{Occurrence: -1}}, "x x y"},
 		{"expected count", "x x", Replace{Old: "x", New: "y", Which: Which{Expected: 2}}, "y y"},
-		{"whole word", "cafe caf", Replace{Old: "caf", New: "bar", WholeWord: true}, "cafe bar"},
+		{"whole word", "café caf", Replace{Old: "caf", New: "bar", WholeWord: true}, "café bar"},
 		{"lines not fused", "a\nb\n", Replace{Old: "a\n", New: "x", KeepLineBreak: true}, "x\nb\n"},
 		{"line deleted", "a\nb\n", Replace{Old: "a\n", KeepLineBreak: true}, "b\n"},
 		{"lines joined", "a\nb\n", Replace{Old: "a\n", New: "a", KeepLineBreak: true}, "ab\n"},
@@ -57,6 +57,8 @@ func TestEdits(t *testing.T) {
 		{"dedented block", "def f():\n    if a:\n        b()\n", loose("if a:\n  b()", "if a:\n  b()\nelse:\n  c()"), "def f():\n    if a:\n        b()\n    else:\n        c()\n"},
 		{"tabs to spaces", "a:\n  b:\n    c\n", loose("\tb:\n\t\tc", "\tb:\n\t\td:\n\t\t\te\nf"), "a:\n  b:\n    d:\n      e\nf\n"},
 		{"untouched blanks stay", "a  = 1 \nb  = 2\n", loose("a = 1\nb = 2", "a = 1\nb = 3"), "a  = 1 \nb = 3\n"},
+		{"part of an indent", "        a\n", loose("    a", "    a\n    b"), "        a\n        b\n"},
+		{"exact breaks a tie", "a  b\na b\n", loose("a b", "c"), "a  b\nc\n"},
 		{"blank is not nothing", "ab\n\tb\n", loose(" b", " c"), "ab\n\tc\n"},
 
 		{"groups", "f(a, b)\n", Regex{Pattern: `\((\w), (?P<y>\w)\)`, Replacement: "(${y}, $1)"}, "f(b, a)\n"},
@@ -71,6 +73,7 @@ func TestEdits(t *testing.T) {
 		{"replace last line", "a\r\nb", Lines{First: 2, Last: 2, New: "x\ny"}, "a\r\nx\r\ny"},
 		{"insert after", "a b\r\nc\n", Insert{Anchor: "a", New: "x"}, "a b\r\nx\r\nc\n"},
 		{"insert before", "a\n\tb\n", Insert{Anchor: "b", New: "x\n", Before: true}, "a\nx\n\tb\n"},
+		{"insert before a line start", "a\r\nb\r\n", Insert{Anchor: "\nb", New: "x", Before: true}, "a\r\nx\r\nb\r\n"},
 		{"insert at the end", "a\r\nb", Insert{Anchor: "b", New: "x\n"}, "a\r\nb\r\nx"},
 		{"insert tolerantly", "a\n\tb\n", Insert{Anchor: "  b", New: "  c", TolerantWhitespace: true}, "a\n\tb\n\tc\n"},
 	} {
@@ -92,7 +95,7 @@ func TestRefusals(t *testing.T) {
 		{"x x", Replace{Old: "x", Which: Which{Occurrence: -3}}, "no occurrence -3"},
 		{"x", Replace{}, "empty"},
 		{"if ok {\n\tsave()\n}", loose("if ok {\n\twipe()\n}", ""), "Line 2 differs:\n  file:  \"\\tsave()\"\n  yours: \"\\twipe()\""},
-		{"a\nreturn total + 1\n", Replace{Old: "return totl + 1"}, "Line 2 differs"},
+		{"a\nreturn total + 1\n", Replace{Old: "return totl + 1"}, "Nearest passage, line 2:"},
 		{"x", Regex{Pattern: "(x)", Replacement: "$1x"}, "1x"},
 		{"x", Regex{Pattern: "y"}, "not found"},
 		{"a\n", Lines{First: 2, Last: 2}, "past the end"},
@@ -128,6 +131,9 @@ func TestNearMiss(t *testing.T) {
 	}
 	if n := nearMiss("z\none\ntwo\n", `one\ntwo`); n.Cause != CauseEscapes || n.Line != 2 {
 		t.Errorf("escaped newline: %+v", n)
+	}
+	if n := nearMiss("z\none\ntwo\n", "  2| one\n  3| two"); n.Cause != CauseLineNumbers || n.Line != 2 {
+		t.Errorf("line numbers: %+v", n)
 	}
 	if n := nearMiss("package main\n", "something else entirely"); n != nil {
 		t.Errorf("unrelated text: %v", n)

@@ -66,7 +66,11 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 		lineEnd = text.LineEnd(old, m.End-1)
 		at, neighbour := lineEnd, m.End-1
 		if in.Before {
-			at, neighbour = text.LineStart(old, m.Start), m.Start
+			neighbour = m.Start
+			if anchor[0] == '\n' && len(anchor) > 1 { // that newline ends the line above
+				neighbour = min(text.LineEnd(old, m.Start), m.End-1)
+			}
+			at = text.LineStart(old, neighbour)
 		}
 		added := lines
 		if in.TolerantWhitespace {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"fsu/internal/text"
@@ -14,9 +15,10 @@ type Cause int
 
 // The causes that are recognised.
 const (
-	CauseUnknown    Cause = iota
-	CauseWhitespace       // only blanks differ
-	CauseEscapes          // a backslash and n or t stand for a newline or a tab
+	CauseUnknown     Cause = iota
+	CauseWhitespace        // only blanks differ
+	CauseEscapes           // a backslash and n or t stand for a newline or a tab
+	CauseLineNumbers       // the lines start with their numbers, as in "  7| "
 )
 
 // NearMiss is the passage of a file most like some text that was not found.
@@ -35,27 +37,32 @@ type NearMiss struct {
 
 // String shows the passage and the difference.
 func (n *NearMiss) String() string {
-	where := fmt.Sprintf("lines %d-%d", n.First, n.Last)
-	if n.First == n.Last {
-		where = fmt.Sprintf("line %d", n.First)
+	difference := fmt.Sprintf("  file:  %q\n  yours: %q", n.Have, n.Want)
+	if n.First == n.Last && n.First == n.Line {
+		return fmt.Sprintf("Nearest passage, line %d:\n%s", n.Line, difference)
 	}
-	return fmt.Sprintf("Nearest passage, %s:\n%sLine %d differs:\n  file:  %q\n  yours: %q", where, n.excerpt, n.Line, n.Have, n.Want)
+	return fmt.Sprintf("Nearest passage, lines %d-%d:\n%sLine %d differs:\n%s", n.First, n.Last, n.excerpt, n.Line, difference)
 }
 
 // findNearMiss takes time in proportion to the size of old. It returns nil if
 // nothing is close.
 func findNearMiss(old, want []byte) *NearMiss {
 	hay, needle := looseView(old), looseView(want).text
-	inHay, inNeedle, cause := bytes.Index(hay.text, needle), 0, CauseWhitespace
-	if inHay < 0 {
-		unescaped := strings.NewReplacer(`\r\n`, "\n", `\n`, "\n", `\t`, "\t").Replace(string(want))
-		inHay, cause = bytes.Index(hay.text, looseView([]byte(unescaped)).text), CauseEscapes
+	inHay, inNeedle, cause := -1, 0, CauseUnknown
+	unescaped := strings.NewReplacer(`\r\n`, "\n", `\n`, "\n", `\t`, "\t").Replace(string(want))
+	for slip, mended := range [][]byte{CauseWhitespace: want, CauseEscapes: []byte(unescaped), CauseLineNumbers: withoutLineNumbers(want)} {
+		if mended = looseView(mended).text; len(bytes.TrimSpace(mended)) == 0 {
+			continue
+		}
+		if inHay = bytes.Index(hay.text, mended); inHay >= 0 {
+			cause = Cause(slip)
+			break
+		}
 	}
-	if inHay < 0 {
+	if inHay < 0 && len(needle) >= gramLen {
 		inHay, inNeedle = bestAnchor(hay.text, needle)
-		cause = CauseUnknown
 	}
-	if inHay < 0 || len(bytes.TrimSpace(needle)) == 0 || len(hay.text) == 0 {
+	if inHay < 0 {
 		return nil
 	}
 	near := comparePassage(old, hay.offset(inHay), want, text.LineAt(needle, inNeedle)-1)
@@ -63,6 +70,17 @@ func findNearMiss(old, want []byte) *NearMiss {
 		near.Cause = cause
 	}
 	return near
+}
+
+func withoutLineNumbers(numbered []byte) (plain []byte) {
+	for line := range bytes.Lines(numbered) {
+		number, rest, ok := bytes.Cut(line, []byte("|"))
+		if _, err := strconv.Atoi(string(bytes.TrimSpace(number))); !ok || err != nil {
+			rest = line
+		}
+		plain = append(plain, rest...)
+	}
+	return plain
 }
 
 const (

@@ -74,8 +74,7 @@ func (r Replace) find(old, want []byte, exactEndings bool) ([]Span, error) {
 		v = lfView(old)
 	}
 	matches, err := r.matches(v, want)
-	// An exact match that is the only one needs no tolerance.
-	if err == nil && r.TolerantWhitespace && !exactEndings && (len(matches) != 1 || r.Which != Which{}) {
+	if err == nil && r.TolerantWhitespace && !exactEndings {
 		matches, err = r.looseMatches(old, want, matches)
 	}
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 // tabWidth is the indentation step assumed when the text shows none.
 const tabWidth = 4
 
-// looseMatches finds want with any blanks. Text of blanks alone has only its
-// exact matches.
+// looseMatches finds want with any blanks. It falls back on the exact matches
+// for text of blanks alone, and where tolerance would only make want ambiguous.
 func (r Replace) looseMatches(old, want []byte, exact []Span) ([]Span, error) {
 	if len(bytes.TrimSpace(want)) == 0 {
 		return exact, nil
@@ -36,6 +36,9 @@ func (r Replace) looseMatches(old, want []byte, exact []Span) ([]Span, error) {
 			}
 		}
 		matches, floor = append(matches, s), s.End
+	}
+	if len(matches) == 0 || len(matches) > 1 && len(exact) == 1 && r.Which == (Which{}) {
+		return exact, err
 	}
 	return matches, err
 }

@@ -19,6 +19,7 @@ type baselines struct {
 type baseline struct {
 	hash    edit.Hash // zero if there is none
 	written uint64
+	backup  string // the id of the last write
 }
 
 // now returns the time to pass to saw, for a read that is about to start.
@@ -33,17 +34,18 @@ func (b *baselines) now() uint64 {
 func (b *baselines) saw(path string, hash edit.Hash, since uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if written := b.files[path].written; written <= since {
-		b.set(path, baseline{hash, written})
+	if entry := b.files[path]; entry.written <= since {
+		entry.hash = hash
+		b.set(path, entry)
 	}
 }
 
 // wrote records a commit. A path whose new content is not known has no baseline.
-func (b *baselines) wrote(changes []journal.Change) {
+func (b *baselines) wrote(commit journal.Result) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.writes++
-	for _, change := range changes {
+	for _, change := range commit.Changes {
 		if change.Mode.IsDir() && change.Kind != journal.MadeDir {
 			b.forgetBelow(change.Path, change.From)
 		}
@@ -53,7 +55,7 @@ func (b *baselines) wrote(changes []journal.Change) {
 		if change.Kind.Gone() {
 			change.New = edit.Hash{}
 		}
-		b.set(change.Path, baseline{change.New, b.writes})
+		b.set(change.Path, baseline{change.New, b.writes, commit.ID})
 	}
 }
 
@@ -72,11 +74,11 @@ func (b *baselines) set(path string, entry baseline) {
 	b.files[path] = entry
 }
 
-// of returns the baseline of a file, or the zero hash.
-func (b *baselines) of(path string) edit.Hash {
+// of returns the baseline of a file.
+func (b *baselines) of(path string) baseline {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.files[path].hash
+	return b.files[path]
 }
 
 // holding returns the paths whose baseline is hash.

@@ -37,6 +37,10 @@ type editResult struct {
 	BackupID    string `json:"backup_id,omitempty"`
 	DryRun      bool   `json:"dry_run,omitempty" schema:"-"`
 	RiskWarning string `json:"risk_warning,omitempty" schema:"-"`
+	// ParentBackupID is the BackupID of the session's change to the file before this one.
+	ParentBackupID string `json:"parent_backup_id,omitempty" schema:"-"`
+	// Integrity is the result of reading the file back, which a high risk calls for.
+	Integrity string `json:"integrity,omitempty" schema:"-"`
 	warnings
 	// Message is the whole text reply.
 	Message string `json:"message"`
@@ -112,6 +116,14 @@ func (c *call) reportEdit(outcome *editOutcome, id string, o editOptions) editRe
 		skipped = "Skipped: " + clip(strings.Join(outcome.skipped, "; "), footerRoom) + "."
 	}
 	r.Message = joinLines(headline+receipt(r.ContentHash, id), skipped, r.ExternalChange, r.StructureWarning, r.RiskWarning)
+	if id != "" {
+		r.ParentBackupID = outcome.parentBackup
+	}
+	if id != "" && c.risk(outcome.impact) >= edit.RiskHigh {
+		if r.Integrity = "OK"; !c.onDisk(&outcome.textChange) {
+			r.Integrity, r.Message = "WARNING", joinLines(r.Message, changedAgain)
+		}
+	}
 	r.Message = c.withDiff(r.Message, diff, o.DiffFormat)
 	return r
 }

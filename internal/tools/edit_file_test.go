@@ -83,6 +83,8 @@ func TestEditRefusals(t *testing.T) {
 		{"abc", `old_text:'a',new_text:'x',expected_hash:'811c9dc5'`, "stale edit"},
 		{"\xfc a", `old_text:'a',new_text:'é'`, "mix two encodings"},
 		{"\xfc a", `old_text:'a',new_text:'€',encoding:'latin1'`, "U+20AC"},
+		{"\xff\xfe\x00\x00a\x00\x00\x00", `old_text:'a',new_text:'bc'`, "binary"},
+		{"a\nb\n", `old_text:'  1| a',new_text:''`, "line numbers"},
 		{"\x89PNG\x00", `old_text:'PNG',new_text:'GIF'`, "binary"},
 	} {
 		h := newHarness(t, files{"f": c.old})
@@ -126,7 +128,7 @@ func TestEditReportsRisk(t *testing.T) {
 		old := strings.Repeat("a", c.touched)
 		h := newHarness(t, files{"f": fmt.Sprintf("%-1000s", strings.Repeat(old+" ", c.times))})
 		got := h.editFile(arguments{"path": "f", "old_text": old, "new_text": "b", "replace_all": true}, c.want...)
-		if got.Replacements != c.times || (got.RiskWarning == "") != (c.touched == 10) {
+		if got.Replacements != c.times || (got.RiskWarning == "") != (c.touched == 10) || (got.Integrity == "OK") != (c.want[1] == "VERIFY") {
 			t.Errorf("%+v: %+v", c, got)
 		}
 	}
@@ -216,13 +218,28 @@ func TestAutoOCC(t *testing.T) {
 
 func TestChainedHashes(t *testing.T) {
 	h := newHarness(t, files{"f": "0"})
-	hash := h.readFile(`{path:'f'}`).ContentHash
+	hash, backup := h.readFile(`{path:'f'}`).ContentHash, ""
 	for i := range 3 {
 		args := arguments{"path": "f", "old_text": fmt.Sprint(i), "new_text": fmt.Sprint(i + 1), "expected_hash": hash}
-		hash = h.editFile(args).ContentHash
+		got := h.editFile(args)
+		if got.ParentBackupID != backup {
+			t.Errorf("the parent of edit %d is %q, want %q", i, got.ParentBackupID, backup)
+		}
+		hash, backup = got.ContentHash, got.BackupID
 		h.fails("edit_file", args, "stale edit")
 	}
 	h.wantFile("f", "3")
+}
+
+func TestEditThroughAHardLinkIsNoOutsideChange(t *testing.T) {
+	h := newHarness(t, files{"f": "a"}, autoOCC("block"))
+	if err := os.Link(h.path("f"), h.path("twin")); err != nil {
+		t.Skip(err)
+	}
+	h.editFile(`{path:'f',old_text:'a',new_text:'b'}`)
+	h.editFile(`{path:'twin',old_text:'b',new_text:'c'}`)
+	h.editFile(`{path:'f',old_text:'c',new_text:'d'}`)
+	h.wantFile("twin", "d")
 }
 
 // Under block, a baseline that lagged behind the session's own writes would refuse some.

@@ -175,6 +175,8 @@ func missAdvice(near *edit.NearMiss) string {
 		return near.String() + "\nOnly whitespace differs. Copy the file's tabs and spaces, or pass tolerant_whitespace:true."
 	case near.Cause == edit.CauseEscapes:
 		return near.String() + "\nYour text has a backslash and a letter where the file has a real newline or tab. Escape it only once."
+	case near.Cause == edit.CauseLineNumbers:
+		return near.String() + "\nLeave out the line numbers: they are not part of the file."
 	}
 	return near.String() + "\nCopy the file's text exactly."
 }

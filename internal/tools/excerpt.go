@@ -3,6 +3,7 @@ package tools
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -107,14 +108,14 @@ func (c *call) readExcerpt(name string, s selection) (*excerpt, error) {
 	var kept []byte
 	kept, e.first, e.midLine = window.Kept()
 	shown := e.fill(kept, s)
-	if bom == text.NoBOM && s.charset == nil && unreadable(shown) {
-		return nil, fmt.Errorf(`%s %s. For its bytes, use read_file with encoding:"base64"`, c.ws.Display(path), binaryAdvice)
+	if (s.charset == nil || bom != text.NoBOM) && unreadable(shown) {
+		return nil, fmt.Errorf(`%s %w. For its bytes, use read_file with encoding:"base64"`, c.ws.Display(path), errBinary)
 	}
 	e.describe(shown, bom, s)
 	return e, nil
 }
 
-const binaryAdvice = `is binary. If it is text with no byte order mark, name its encoding, such as "utf-16le"`
+var errBinary = errors.New(`is binary. If it is text with no byte order mark, name its encoding, such as "utf-16le"`)
 
 // unreadable reports whether data makes no sense as text. A stray NUL in valid
 // UTF-8 does no harm to a file that was asked for by name.

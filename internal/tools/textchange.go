@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/text/encoding"
 
 	"fsu/edit"
 	"fsu/internal/journal"
@@ -29,6 +31,8 @@ type target struct {
 	// outsideChange says that someone else has changed the file since the
 	// session last saw it.
 	outsideChange bool
+	// parentBackup is the id of the session's last change to the file, if any.
+	parentBackup string
 }
 
 // openTarget reads the named file, which need not exist, and checks it against
@@ -59,7 +63,7 @@ func (c *call) openTarget(tx *journal.Tx, name, expectedHash string) (*target, e
 	if t.old, t.oldHash, err = tx.ReadFile(path); err != nil {
 		return nil, err
 	}
-	t.exists = true
+	t.exists, t.parentBackup = true, c.baselines.of(path).backup
 	if t.outsideChange, err = edit.OCCMode(c.settings.AutoOCC).Check(t.oldHash, expected, c.baseline(tx, path, t.oldHash)); err != nil {
 		return nil, fmt.Errorf("%w. Read %s again, then redo the change with the new content_hash", err, c.ws.Display(path))
 	}
@@ -90,6 +94,20 @@ func (t *textChange) stage(tx *journal.Tx) error {
 	}
 	return tx.Write(t.path, t.oldHash, t.now)
 }
+
+// onDisk reads a file back, and reports whether it holds the committed change.
+func (c *call) onDisk(t *textChange) bool {
+	file, err := c.ws.OpenFile(t.path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	hasher := edit.NewHasher()
+	_, err = io.Copy(hasher, file)
+	return err == nil && hasher.Sum() == t.hash
+}
+
+const changedAgain = "Warning: the change was made, but another program has changed the file again since."
 
 // warnings are what a reply says of any change to a file's text.
 type warnings struct {
@@ -139,12 +157,10 @@ func (c *call) editText(tx *journal.Tx, r editRequest) (*editOutcome, error) {
 		return nil, err
 	case !t.exists:
 		return nil, c.ws.Explain(t.path, fs.ErrNotExist)
-	case charset == nil && text.SniffBOM(t.old) == text.NoBOM && unreadable(t.old):
-		return nil, fmt.Errorf("%s %s", c.ws.Display(t.path), binaryAdvice)
 	}
-	doc, err := edit.Decode(t.old, charset)
+	doc, err := decodeText(t.old, charset)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s %w", c.ws.Display(t.path), err)
 	}
 	draft := edit.NewDraft(doc.Text)
 	draft.AllowRewrite = r.allowRewrite
@@ -162,6 +178,20 @@ func (c *call) editText(tx *journal.Tx, r editRequest) (*editOutcome, error) {
 	}
 	outcome := &editOutcome{change, draft.Impact(), skipped}
 	return outcome, outcome.stage(tx)
+}
+
+// decodeText refuses what read_file would not show. That includes UTF-32, whose
+// mark starts like that of UTF-16.
+func decodeText(raw []byte, charset encoding.Encoding) (*edit.Document, error) {
+	bom := text.SniffBOM(raw)
+	if !bom.IsUTF16() && charset == nil && unreadable(raw) {
+		return nil, errBinary
+	}
+	doc, err := edit.Decode(raw, charset)
+	if err == nil && bom.IsUTF16() && unreadable(doc.Text) {
+		return nil, errBinary
+	}
+	return doc, err
 }
 
 // explainMiss adds what is known of the file to an error that it may explain.

@@ -80,7 +80,7 @@ func (c *call) commit(run func() (journal.Result, error)) (journal.Result, error
 		return result, reportError(err.Error()) // the usual "Nothing was written" would be untrue
 	}
 	if err == nil && result.ID != "" {
-		c.baselines.wrote(result.Changes)
+		c.baselines.wrote(result)
 	}
 	return result, err
 }
@@ -88,7 +88,7 @@ func (c *call) commit(run func() (journal.Result, error)) (journal.Result, error
 // baseline returns the hash that the session last saw at path, or zero if it saw
 // none or is itself the reason why the file now has the current hash.
 func (c *call) baseline(tx *journal.Tx, path string, current edit.Hash) edit.Hash {
-	seen := c.baselines.of(path)
+	seen := c.baselines.of(path).hash
 	if seen.IsZero() || seen == current {
 		return seen
 	}

@@ -27,7 +27,7 @@ type writeFileParams struct {
 type writeFileResult struct {
 	Path         string `json:"path" schema:"-"`
 	BytesWritten int    `json:"bytes_written" schema:"-"`
-	// Verified says that the file is known to hold the content.
+	// Verified says that the file held the content when it was read back.
 	Verified bool `json:"verified" schema:"-"`
 	// ContentHash is that of the file on disk, so of the old bytes in a dry run.
 	ContentHash string `json:"content_hash,omitempty"`
@@ -128,14 +128,15 @@ func (c *call) writeText(tx *journal.Tx, r writeRequest) (*writeOutcome, error) 
 
 // followOld saves the new text as the old was saved.
 func (w *writeOutcome) followOld(charset encoding.Encoding) error {
-	doc, err := edit.Decode(w.old, charset)
-	if err != nil {
-		return err
-	}
-	if bom := text.SniffBOM(w.old); bom != text.NoBOM {
-		w.kept, w.newText = append(w.kept, "encoding ("+bom.String()+")"), bytes.TrimPrefix(w.newText, text.UTF8.Bytes())
-	} else if charset == nil && (doc.Invalid() || unreadable(w.old)) {
+	doc, err := decodeText(w.old, charset)
+	bom := text.SniffBOM(w.old)
+	switch {
+	case errors.Is(err, errBinary), err == nil && doc.Invalid() && charset == nil && bom == text.NoBOM:
 		return errors.New(`the file is binary or not valid UTF-8, and this write would destroy its bytes. Name its charset, as in encoding:"latin1", or pass exact:true to replace it with UTF-8`)
+	case err != nil:
+		return err
+	case bom != text.NoBOM:
+		w.kept, w.newText = append(w.kept, "encoding ("+bom.String()+")"), bytes.TrimPrefix(w.newText, text.UTF8.Bytes())
 	}
 	whole := edit.Span{End: len(doc.Text), New: w.newText}
 	if bytes.ContainsAny(doc.Text, "\r\n") {
@@ -175,7 +176,7 @@ func (c *call) reportWrite(w *writeOutcome, id string, dryRun bool) writeFileRes
 		headline = fmt.Sprintf("Created %s: %s", name, size)
 	}
 	if !dryRun {
-		r.ContentHash, r.BytesWritten, r.Verified = w.hash.String(), len(w.now), true
+		r.ContentHash, r.BytesWritten, r.Verified = w.hash.String(), len(w.now), c.onDisk(&w.textChange)
 	} else if w.exists {
 		r.ContentHash = w.oldHash.String()
 	}
@@ -183,6 +184,9 @@ func (c *call) reportWrite(w *writeOutcome, id string, dryRun bool) writeFileRes
 		headline += receipt(r.ContentHash, id)
 	}
 	r.Message = joinLines(headline, r.Feedback, r.ExternalChange, r.StructureWarning)
+	if !dryRun && !r.Verified {
+		r.Message = joinLines(r.Message, changedAgain)
+	}
 	if dryRun && text.BinaryAt(w.oldText) < 0 && text.BinaryAt(w.newText) < 0 {
 		r.Message = c.withDiff(r.Message, w.diff(), "")
 	}

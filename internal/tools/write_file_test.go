@@ -2,6 +2,8 @@ package tools
 
 import (
 	"maps"
+	"os"
+	"runtime"
 	"testing"
 )
 
@@ -80,4 +82,23 @@ func TestUBIWrite(t *testing.T) {
 	if got := h.snapshot(); !maps.Equal(got, files{"f": "b\n", "f.bak": "a\r\n", "new": ""}) {
 		t.Errorf("the tree holds %q", got)
 	}
+}
+
+func TestUBIBackupIsAsPrivateAsTheFile(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("no permission bits")
+	}
+	h := newHarness(t, files{"first": "key", "again": "key", "again.bak": "public", "linked": "key", "bystander": "mine"})
+	h.symlink("bystander", "linked.bak")
+	for _, name := range []string{"first", "again", "linked"} {
+		if err := os.Chmod(h.path(name), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		h.ok("ubi_write_file", arguments{"path": name, "content": "new"})
+		h.wantFile(name+".bak", "key")
+		if info, err := os.Lstat(h.path(name + ".bak")); err != nil || info.Mode() != 0o600 {
+			t.Errorf("%s.bak: %v, %v", name, info.Mode(), err)
+		}
+	}
+	h.wantFile("bystander", "mine")
 }
