@@ -83,9 +83,9 @@ func newCountError(old []byte, matches []Span, w Which) *CountError {
 }
 
 func (e *CountError) Error() string {
-	lines := make([]string, len(e.Lines))
-	for i, line := range e.Lines {
-		lines[i] = strconv.Itoa(line)
+	lines := make([]string, 0, len(e.Lines)+1)
+	for _, line := range e.Lines {
+		lines = append(lines, strconv.Itoa(line))
 	}
 	if e.Found > len(lines) {
 		lines = append(lines, "…")

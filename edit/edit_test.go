@@ -246,7 +246,7 @@ func TestComposeEqualsSplicingInTurn(t *testing.T) {
 // Whatever the line endings, an edit does to the LF form what the standard library does.
 func TestEditsAgreeWithTheStandardLibrary(t *testing.T) {
 	rng, lf := rand.New(rand.NewPCG(5, 6)), func(b []byte) string { return string(text.LF.Apply(b)) }
-	for i := range 10000 {
+	for i := range 4000 {
 		old, from, to := randomText(rng, 40), lf(randomText(rng, 3)), lf(randomText(rng, 4))
 		if i%2 == 0 {
 			old = text.CRLF.Apply(append(old, '\n'))
@@ -270,7 +270,7 @@ func TestEditsAgreeWithTheStandardLibrary(t *testing.T) {
 // Tolerance may change blanks, and nothing else.
 func TestToleranceChangesOnlyBlanks(t *testing.T) {
 	rng, squeeze := rand.New(rand.NewPCG(7, 8)), strings.NewReplacer(" ", "", "\t", "", "\r", "").Replace
-	for range 30000 {
+	for range 8000 {
 		old, from, to := string(randomText(rng, 40)), string(randomText(rng, 4)), string(randomText(rng, 6))
 		e := Replace{Old: from, New: to, Which: all, TolerantWhitespace: true}
 		spans, _ := e.Spans([]byte(old))

@@ -38,7 +38,7 @@ type NearMiss struct {
 // String shows the passage and the difference.
 func (n *NearMiss) String() string {
 	difference := fmt.Sprintf("  file:  %q\n  yours: %q", n.Have, n.Want)
-	if n.First == n.Last && n.First == n.Line {
+	if n.excerpt == "" {
 		return fmt.Sprintf("Nearest passage, line %d:\n%s", n.Line, difference)
 	}
 	return fmt.Sprintf("Nearest passage, lines %d-%d:\n%sLine %d differs:\n%s", n.First, n.Last, n.excerpt, n.Line, difference)
