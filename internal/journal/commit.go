@@ -181,7 +181,11 @@ func (tx *Tx) apply(ops []*op) error {
 	if err := tx.applyRenames(); err != nil {
 		return err
 	}
-	return r.mark(&commit{Scraps: r.scraps()})
+	c := &commit{Scraps: r.scraps()}
+	for _, o := range ops {
+		c.Hollow = append(c.Hollow, o.hollow...)
+	}
+	return r.mark(c)
 }
 
 func (tx *Tx) applyWrites(writes []*op) error {
@@ -337,6 +341,11 @@ func (r *record) tidy() (leftovers []string, err error) {
 		}
 		if removeTree(string(scrap)) != nil {
 			leftovers = append(leftovers, string(scrap))
+		}
+	}
+	for _, dir := range r.commit.Hollow {
+		if err := removeDir(string(dir)); err != nil && !isGone(err) {
+			leftovers = append(leftovers, string(dir))
 		}
 	}
 	area := areaEntries

@@ -67,7 +67,8 @@ func (t *tree) copyTo(ctx context.Context, dest string, faithful bool) (edit.Has
 			}
 		}
 	}
-	return t.combine(sums), nil
+	t.digests, sums[0] = sums, t.combine(sums)
+	return sums[0], nil
 }
 
 // twins maps each file that is a hard link to an earlier one to that one.

@@ -24,6 +24,9 @@ type node struct {
 	origin string           // where it is on disk until the commit
 	ghost  *ghost           // or, in a dry run, what it would be
 	kids   map[string]*node // the children that differ from those on disk
+
+	folded  map[string]bool // the names of the children removed, in lower case
+	listing []string        // the names on disk, once hidesByCase has needed them
 }
 
 // A ghost is something that a dry run pretends to have made.
@@ -54,16 +57,18 @@ func (n *node) child(name string) *node {
 // hidesByCase reports whether name is on disk only as another spelling of a
 // child that has gone, as it is on a file system that ignores case.
 func (n *node) hidesByCase(name string) bool {
-	if len(n.kids) == 0 || absent(filepath.Join(n.origin, name)) {
+	if !n.folded[strings.ToLower(name)] || absent(filepath.Join(n.origin, name)) {
 		return false
 	}
-	for other, kid := range n.kids {
-		if kid.missing() && strings.EqualFold(other, name) {
-			names, err := listDir(n.origin)
-			return err == nil && !slices.Contains(names, name)
+	if n.listing == nil {
+		var err error
+		if n.listing, err = listDir(n.origin); err != nil {
+			return false
 		}
+		slices.Sort(n.listing)
 	}
-	return false
+	_, spelled := slices.BinarySearch(n.listing, name)
+	return !spelled
 }
 
 func (tx *Tx) find(path string) *node {
@@ -93,7 +98,14 @@ func (tx *Tx) pin(dir string) *node {
 
 // set puts n at path in the overlay.
 func (tx *Tx) set(path string, n *node) {
-	put(tx, tx.pin(filepath.Dir(path)).kids, filepath.Base(path), n)
+	dir, name := tx.pin(filepath.Dir(path)), filepath.Base(path)
+	put(tx, dir.kids, name, n)
+	if n.missing() {
+		if dir.folded == nil {
+			dir.folded = map[string]bool{}
+		}
+		put(tx, dir.folded, strings.ToLower(name), true)
+	}
 }
 
 // put sets m[key] in a way that a savepoint can take back.

@@ -81,6 +81,7 @@ type op struct {
 	Alias  bool    `json:"alias,omitzero"`  // another op writes it, by another name
 
 	renames []rename
+	hollow  []rawPath // see commit.Hollow
 	write   *pendingWrite
 }
 
@@ -97,6 +98,7 @@ type rename struct {
 
 	origin string // where the entry is before any rename
 	isDir  bool
+	item   int // which item of its tree it is
 }
 
 type role string
@@ -110,6 +112,9 @@ const (
 // A commit is the mark after which a transaction is never rolled back.
 type commit struct {
 	Scraps []rawPath `json:"scraps,omitzero"`
+	// Hollow lists directories that could not be renamed and were emptied
+	// instead, deepest first. They are deleted if they are still empty.
+	Hollow []rawPath `json:"hollow,omitzero"`
 	// Salvaged, if set, replaces the plan's ops: the transaction was rolled
 	// back, but these originals could not return to their places.
 	Salvaged []*op `json:"salvaged,omitzero"`
@@ -294,13 +299,3 @@ func (r *record) release() {
 
 // tempPrefix starts the name of every temporary file of this transaction.
 func (r *record) tempPrefix() string { return ".fsu-" + filepath.Base(r.dir) + "-" }
-
-// owned reports whether a living process holds the record.
-func (r *record) owned() bool {
-	f, err := os.Open(r.path())
-	if err != nil {
-		return false
-	}
-	defer unlockAndClose(f) //nolint:errcheck // Nothing was written.
-	return isBusy(lockFile(f, false))
-}

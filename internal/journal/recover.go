@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+
+	"fsu/internal/workspace"
 )
 
 // A Recovery tells of a commit whose process died.
@@ -21,10 +23,10 @@ type Recovery struct {
 }
 
 // Recover finishes or rolls back the transactions of processes that died.
-// Every write does so too; a server calls this when it starts. If there are no
-// such transactions it creates nothing and does not wait for the lock.
+// Every write does so too; a server calls this when it starts. If none is under
+// way it creates nothing and does not wait for the lock.
 func (j *Journal) Recover(ctx context.Context) ([]Recovery, error) {
-	if !j.anyAbandoned() {
+	if len(j.active()) == 0 {
 		return nil, nil
 	}
 	l, err := j.acquire(ctx)
@@ -45,11 +47,6 @@ func (j *Journal) active() []string {
 		}
 	}
 	return dirs
-}
-
-// anyAbandoned reports whether some unfiled transaction has lost its process.
-func (j *Journal) anyAbandoned() bool {
-	return slices.ContainsFunc(j.active(), func(dir string) bool { return !(&record{dir: dir}).owned() })
 }
 
 // recoverAll needs the commit lock.
@@ -136,18 +133,27 @@ func (r *record) rollBack() error {
 // unrename reverses n, if it was done and nobody has built on it.
 func (r *record) unrename(n rename, dirty *pathSet) (salvaged *op, err error) {
 	from, to := string(n.From), string(n.To)
-	if inode, err := inodeAt(to); isGone(err) || err == nil && inode != n.Inode {
+	info, err := workspace.LstatReal(to)
+	if isGone(err) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
+	}
+	// Whatever is at a name of our own making, the rename put there.
+	ownName := n.Role == roleKeep || n.Role == roleScrap
+	if id, _ := identify(to, info); !ownName && id.inode != n.Inode {
+		return nil, nil
 	}
 	if n.Role == rolePlace {
 		if digest, err := digestOnDisk(to, r.tempPrefix()); err != nil || digest != n.Digest {
 			return nil, err
 		}
 	}
-	if err := dirty.syncIfWithin(to); err != nil {
-		return nil, err
+	if info.IsDir() {
+		if err := dirty.syncIfWithin(to); err != nil {
+			return nil, err
+		}
 	}
 	err = renameNew(to, from)
 	dirty.add(filepath.Dir(from))
@@ -155,7 +161,7 @@ func (r *record) unrename(n rename, dirty *pathSet) (salvaged *op, err error) {
 	if !errors.Is(err, fs.ErrExist) && !isGone(err) {
 		return nil, err
 	}
-	if n.Role != roleKeep && n.Role != roleScrap {
+	if !ownName {
 		return nil, nil // It stays in the tree, under its new name.
 	}
 	t, err := scanDisk(to, r.tempPrefix())

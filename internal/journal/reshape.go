@@ -7,16 +7,10 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"fsu/edit"
 	"fsu/internal/workspace"
 )
-
-// maxHashedMove is the largest file that is hashed merely for being moved.
-// Beyond it, reading the file would cost far more than the rename.
-const maxHashedMove = 16 << 20
 
 var errIntoItself = errors.New("the source and the destination are the same, or one lies inside the other")
 
@@ -181,9 +175,7 @@ func (tx *Tx) copyIn(t *tree, o *op) error {
 		return tx.explainIn(t, err)
 	}
 	o.New = digest
-	for i := range o.renames {
-		o.renames[i].Digest = digest
-	}
+	t.vouchFor(o.renames)
 	return tx.place(s, n, o, digest)
 }
 
@@ -251,162 +243,4 @@ func (tx *Tx) clear(t *tree, to string, overwrite bool) error {
 		return workspace.ErrNotDir
 	}
 	return tx.remove(to, Removed, "")
-}
-
-// Move gives a file, a symlink or a directory the new path to, creating its
-// parents. If something is there already the result is [fs.ErrExist], unless
-// overwrite is set: then a file is replaced and kept as a backup, and a
-// directory is replaced whole, by a directory, and goes to the trash.
-func (tx *Tx) Move(from, to string, overwrite bool) error {
-	return tx.atomically(to, func() (err error) {
-		if from != to && strings.EqualFold(from, to) {
-			// Where case is ignored, the destination is the source itself.
-			if from, err = tx.park(from); err != nil {
-				return err
-			}
-		}
-		return tx.move(from, to, overwrite)
-	})
-}
-
-// A Renaming is one move of [Tx.MoveAll].
-type Renaming struct{ From, To string }
-
-// MoveAll does the moves as if all at once, so that they may form chains and
-// cycles. It overwrites nothing.
-func (tx *Tx) MoveAll(moves []Renaming) error {
-	moves = slices.DeleteFunc(slices.Clone(moves), func(m Renaming) bool { return m.From == m.To })
-	wanted := map[string]bool{}
-	for _, m := range moves {
-		wanted[strings.ToLower(m.To)] = true
-	}
-	return tx.atomically("", func() (err error) {
-		for i, m := range moves {
-			if wanted[strings.ToLower(m.From)] {
-				if moves[i].From, err = tx.park(m.From); err != nil {
-					return tx.ws.Explain(m.From, err)
-				}
-			}
-		}
-		for _, m := range moves {
-			if err := tx.move(m.From, m.To, false); err != nil {
-				return tx.ws.Explain(m.To, err)
-			}
-		}
-		return nil
-	})
-}
-
-// parkPrefix starts the name that an entry has halfway through a move.
-const parkPrefix = ".fsu-moving-"
-
-func (tx *Tx) park(path string) (string, error) {
-	parked := filepath.Join(filepath.Dir(path), parkPrefix+tx.journal.session+"-"+strconv.Itoa(len(tx.ops)))
-	return parked, tx.move(path, parked, false)
-}
-
-func (tx *Tx) move(from, to string, overwrite bool) error {
-	t, err := tx.source(from, workspace.Remove)
-	if err != nil {
-		return err
-	}
-	if err := tx.relocate(t, &op{Kind: Moved, Path: rawPath(to), From: rawPath(from)}, overwrite); err != nil {
-		return err
-	}
-	tx.set(from, &node{})
-	return nil
-}
-
-// relocate brings t to o.Path: by a rename or, across file systems, by a copy.
-func (tx *Tx) relocate(t *tree, o *op, overwrite bool) error {
-	to := string(o.Path)
-	if err := tx.clear(t, to, overwrite); err != nil {
-		return err
-	}
-	s, err := tx.vacant(to)
-	if err != nil {
-		return err
-	}
-	o.Mode, o.Size = t.mode(), t.size
-	if !tx.options.DryRun {
-		if err := tx.open(); err != nil {
-			return err
-		}
-		vol, err := volumeOf(s.origin)
-		if err != nil {
-			return err
-		}
-		if !t.renamesTo(vol) {
-			o.Slot = tx.newSlot()
-			o.renames = []rename{tx.scrap(t, o.Slot)}
-			return tx.copyIn(t, o)
-		}
-	}
-	o.New, _ = t.smallFileHash() // A file can be moved without being readable.
-	o.renames = []rename{t.rename(to, "", 0)}
-	return tx.attach(t.items[0].node, o)
-}
-
-// scrap returns the rename that sets t aside until the commit.
-func (tx *Tx) scrap(t *tree, slot int) rename {
-	return t.rename(filepath.Join(filepath.Dir(t.path), tx.newName()), roleScrap, slot)
-}
-
-// Trash moves a file, a symlink or a tree to the trash. The [Change] in the
-// result of the commit has its id.
-func (tx *Tx) Trash(path string) error {
-	return tx.atomically(path, func() error { return tx.remove(path, Trashed, "") })
-}
-
-// Delete removes a file, a symlink or a tree, and keeps no copy.
-func (tx *Tx) Delete(path string) error {
-	return tx.atomically(path, func() error { return tx.remove(path, Deleted, "") })
-}
-
-// remove takes path out of the tree. If it came from the trash as trashID and
-// that place is still free, it goes back there.
-func (tx *Tx) remove(path string, kind Kind, trashID string) error {
-	t, err := tx.source(path, workspace.Remove)
-	if err != nil {
-		return err
-	}
-	o := &op{Kind: kind, Path: rawPath(path), Mode: t.mode(), Size: t.size}
-	if !tx.options.DryRun {
-		if err := tx.stageRemoval(t, o); err != nil {
-			return err
-		}
-		if home := tx.journal.store.trashPath(trashID); home != "" && absent(home) {
-			slot := slotPath(tx.record.dir, o.Slot)
-			back := rename{From: rawPath(slot), To: rawPath(home), origin: slot, isDir: t.mode().IsDir()}
-			if o.renames[0].Role == roleKeep {
-				back.origin = t.items[0].origin
-			}
-			o.Item, o.renames = trashID, append(o.renames, back)
-		}
-	}
-	tx.set(path, &node{})
-	tx.ops = append(tx.ops, o)
-	return nil
-}
-
-func (tx *Tx) stageRemoval(t *tree, o *op) error {
-	if err := tx.open(); err != nil {
-		return err
-	}
-	o.Slot = tx.newSlot()
-	slot := slotPath(tx.record.dir, o.Slot)
-	if o.Kind != Deleted && t.renamesTo(tx.volume) {
-		o.renames = []rename{t.rename(slot, roleKeep, o.Slot)}
-		return nil
-	}
-	o.renames = []rename{tx.scrap(t, o.Slot)}
-	if o.Kind == Deleted {
-		return nil
-	}
-	err := tx.copyable(t)
-	if err == nil {
-		tx.stage(t.syncable(slot), t.size)
-		o.renames[0].Digest, err = t.copyTo(tx.ctx, slot, true)
-	}
-	return tx.explainIn(t, err)
 }

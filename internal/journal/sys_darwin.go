@@ -38,6 +38,8 @@ func checkNoHiddenMetadata(_ *os.File, st *syscall.Stat_t) error {
 	return nil
 }
 
+func mayAnchor(string) bool { return false }
+
 func closeStaged(f *os.File) error { return f.Close() }
 
 func syncInBulk(paths []string, _ int64) ([]string, error) { return paths, nil }

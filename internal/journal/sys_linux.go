@@ -38,6 +38,13 @@ func volumeOf(path string) (volume, error) {
 // checkNoHiddenMetadata has nothing to find: ACLs and labels are extended attributes.
 func checkNoHiddenMetadata(*os.File, *syscall.Stat_t) error { return nil }
 
+// mayAnchor reports whether dir is on an overlay, as in most containers. That
+// refuses to rename a directory which comes from a lower layer.
+func mayAnchor(dir string) bool {
+	var st unix.Statfs_t
+	return unix.Statfs(dir, &st) == nil && st.Type == unix.OVERLAYFS_SUPER_MAGIC
+}
+
 func closeStaged(f *os.File) error { return f.Close() }
 
 const (

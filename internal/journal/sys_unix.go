@@ -78,6 +78,10 @@ func makeDir(path string, perm fs.FileMode) error {
 	return changeAt("mkdir", path, func(dir int, name string) error { return unix.Mkdirat(dir, name, uint32(perm)) })
 }
 
+func removeDir(path string) error {
+	return changeAt("rmdir", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, unix.AT_REMOVEDIR) })
+}
+
 func makeLink(target, path string) error {
 	return changeAt("symlink", path, func(dir int, name string) error { return unix.Symlinkat(target, dir, name) })
 }

@@ -51,6 +51,12 @@ func makeDir(path string, perm fs.FileMode) error {
 	return changeAt(func() error { return os.Mkdir(path, perm) }, path)
 }
 
+func removeDir(path string) error {
+	return changeAt(func() error { return syscall.Rmdir(path) }, path)
+}
+
+func mayAnchor(string) bool { return false }
+
 func makeLink(target, path string) error {
 	return changeAt(func() error { return os.Symlink(target, path) }, path)
 }

@@ -23,6 +23,8 @@ type tree struct {
 	contents []content // of those items that are regular files
 	sizes    []int64
 	size     int64
+	digests  []edit.Hash // once it is copied: of the whole, then of each file
+	anchored bool        // its top cannot be renamed, even in its own directory
 }
 
 // A treeError is a failure at one entry of a tree.
@@ -138,7 +140,7 @@ func (t *tree) mode() fs.FileMode { return t.items[0].info.Mode() }
 // renamesTo reports whether a rename can take t to vol.
 func (t *tree) renamesTo(vol volume) bool {
 	own, err := volumeOf(filepath.Dir(t.items[0].origin))
-	return err == nil && own == vol
+	return err == nil && own == vol && !t.anchored
 }
 
 func (t *tree) rename(to string, role role, slot int) rename {

@@ -73,7 +73,7 @@ func (j *Journal) Begin(ctx context.Context, ws *workspace.Workspace, o Options)
 	case o.DryRun:
 	case o.Lock:
 		tx.lock, err = j.lock(ctx)
-	case j.anyAbandoned():
+	case len(j.active()) > 0:
 		// Nothing may be read from the half-done work of a process that died.
 		var l *commitLock
 		if l, err = j.lock(ctx); err == nil {

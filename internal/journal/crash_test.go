@@ -1,0 +1,205 @@
+package journal
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+var errInjected = errors.New("injected fault")
+
+// withFaults runs do, failing each change to the disk whose number fails picks.
+// It reports whether any failed.
+func (r *rig) withFaults(fails func(n int) bool, do func()) bool {
+	// A sweep in the background would take some of the faults.
+	ok(r.t, errors.Join(r.prepare(), os.WriteFile(r.store.path("swept"), nil, privateRW), r.Close()))
+	var count atomic.Int64
+	var hit atomic.Bool
+	injectFault = func() error {
+		if fails(int(count.Add(1))) {
+			hit.Store(true)
+			return errInjected
+		}
+		return nil
+	}
+	defer func() { injectFault = nil }()
+	do()
+	return hit.Load()
+}
+
+// everyRoute takes each route through a commit.
+var (
+	everyRouteTree = []string{"a=1", "d/b=2", "h=333", "i==h", "t/x=4", "u=5", "v=6", "w=7"}
+	everyRoute     = []string{
+		"write a 8", "write d/b 9", "write h 0", "write n/new 1", "move d e", "write e/b 2",
+		"write h 4444", "trash t", "delete u", "swap v w", "copy e f",
+	}
+)
+
+func TestFailureAtEveryStep(t *testing.T) {
+	eachLayout(t, func(t *testing.T, l layout) {
+		model := l.rig(t, everyRouteTree...)
+		before := model.snapshot(true)
+		model.do(everyRoute...)
+		after := model.snapshot(true)
+
+		for step := 1; ; step++ {
+			r := l.rig(t, everyRouteTree...)
+			var err error
+			if !r.withFaults(func(n int) bool { return n == step }, func() { _, err = r.try(everyRoute...) }) {
+				t.Logf("%d steps", step-1)
+				break
+			}
+			if err != nil {
+				r.wantSame(before)
+			}
+			r.recover()
+			if err == nil {
+				// A scrap that could not be deleted is reported, and stays.
+				got := slices.DeleteFunc(r.snapshot(true), func(line string) bool { return strings.Contains(line, ".fsu-") })
+				if !slices.Equal(got, after) || len(r.entries()) != 1 {
+					t.Fatalf("step %d: reported success, but the tree is %q", step, got)
+				}
+			}
+		}
+	})
+}
+
+// Death is imitated by failing every change from some step on. Recovery is then
+// cut short in the same way before it is allowed to finish.
+func TestDeathAtEveryStep(t *testing.T) {
+	eachLayout(t, func(t *testing.T, l layout) {
+		model := l.rig(t, everyRouteTree...)
+		before := model.snapshot(true)
+		model.do(everyRoute...)
+		after := model.snapshot(true)
+
+		for step := 1; ; step++ {
+			r := l.rig(t, everyRouteTree...)
+			var err error
+			if !r.withFaults(func(n int) bool { return n >= step }, func() { _, err = r.try(everyRoute...) }) {
+				break
+			}
+			next := r.another()
+			next.withFaults(func(n int) bool { return n > step%23 }, func() { _, _ = next.Recover(t.Context()) })
+			next.recover()
+			switch stands := len(next.entries()) == 1; {
+			case stands && err != nil && !errors.Is(err, ErrIncomplete), !stands && err == nil:
+				t.Fatalf("step %d: the commit said %v, yet stands is %t", step, err, stands)
+			case stands:
+				r.wantSame(after)
+			default:
+				r.wantSame(before)
+			}
+		}
+	})
+}
+
+// dieBeforeMark leaves the commands applied but not committed.
+func (r *rig) dieBeforeMark(commands ...string) {
+	r.t.Helper()
+	tx, err := r.Begin(context.Background(), r.ws, Options{})
+	ok(r.t, errors.Join(err, r.run(tx, commands...)))
+	ok(r.t, errors.Join(tx.prepare(tx.ops), tx.apply(tx.ops)))
+	ok(r.t, tx.record.file.Truncate(tx.record.size-2))
+	tx.finish()
+}
+
+func TestRecoveryLeavesLaterChangesAlone(t *testing.T) {
+	eachLayout(t, func(t *testing.T, l layout) {
+		r := l.rig(t, "a=old", "b=old", "h=old", "i==h", "t=old")
+		r.dieBeforeMark("write a new", "write b new", "write h new", "write n new", "write m new", "trash t")
+		r.make("b=theirs", "h=theirs", "n=theirs", "t=theirs")
+		done := r.another().recover()
+		r.want("a=old", "b=theirs", "h=theirs", "i==h", "n=theirs", "t=theirs")
+		if len(done) != 1 || done[0].Finished || done[0].LeftAlone != 3 {
+			t.Fatalf("recovery reported %+v", done)
+		}
+		r.undo(UndoRequest{ID: done[0].ID, Force: true})
+		r.want("a=old", "b=old", "h=old", "i==h", "n=theirs", "t=old")
+	})
+}
+
+func TestNextWriteRecoversAnotherStore(t *testing.T) {
+	r := newRig(t, "a=old", "b=old")
+	openRig(t, r.dir, Config{StateDir: r.config.StateDir, BackupDir: scratchIn(t, "")}).dieBeforeMark("write a new", "write b new")
+	r.do("write b later")
+	r.want("a=old", "b=later")
+}
+
+func TestRecoveryLeavesALiveTransactionAlone(t *testing.T) {
+	r := newRig(t, "a=1")
+	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+		defer r.another().do("write c 4")
+		return r.run(tx, "write a 2", "write b 3")
+	})
+	ok(t, err)
+	r.want("a=2", "b=3", "c=4")
+}
+
+func TestKillAtRandomMoments(t *testing.T) {
+	const files, kills = 20, 12
+	// Each generation rewrites every file and renames a directory after itself.
+	generation := func(r *rig) (n int) {
+		names, err := readNames(r.dir)
+		ok(r.t, err)
+		_, err = fmt.Sscanf(slices.Max(names), "gen%d", &n)
+		ok(r.t, err)
+		return n
+	}
+	tree := func(n int) (lines []string) {
+		for i := range files {
+			lines = append(lines, fmt.Sprintf("f%02d=%s", i, strings.Repeat(fmt.Sprint(n), 2000)))
+		}
+		return append(lines, "g==f00", fmt.Sprintf("gen%d/", n), fmt.Sprintf("gen%d/x%d=", n, n))
+	}
+	if inChild() {
+		r := childRig(t)
+		for n := generation(r); ; n++ {
+			commands := []string{
+				fmt.Sprintf("trash gen%d/x%d", n, n), fmt.Sprintf("move gen%d gen%d", n, n+1), fmt.Sprintf("write gen%d/x%d", n+1, n+1),
+			}
+			for _, line := range tree(n + 1)[:files] {
+				commands = append(commands, "write "+strings.Replace(line, "=", " ", 1))
+			}
+			r.do(commands...)
+			fmt.Println(n + 1)
+		}
+	}
+	for _, l := range layouts[:2] {
+		t.Run(l.name, func(t *testing.T) {
+			r, random := l.rig(t, tree(0)...), rand.New(rand.NewPCG(1, 2))
+			for range kills {
+				cmd := child(t, r.env())
+				out, err := cmd.StdoutPipe()
+				ok(t, errors.Join(err, cmd.Start()))
+				lines, reported := bufio.NewScanner(out), ""
+				lines.Scan()
+				time.Sleep(time.Duration(random.Int64N(int64(15 * time.Millisecond))))
+				ok(t, cmd.Process.Kill())
+				for more := true; more; more = lines.Scan() {
+					reported = lines.Text()
+				}
+				_ = cmd.Wait()
+				r.recover()
+				n := generation(r)
+				r.want(tree(n)...)
+				if reported != fmt.Sprint(n) && reported != fmt.Sprint(n-1) {
+					t.Fatalf("the child reported %q, but the tree is at %d", reported, n)
+				}
+			}
+			for n := generation(r); n > 0; n-- {
+				r.undo(UndoRequest{})
+			}
+			r.want(tree(0)...)
+		})
+	}
+}

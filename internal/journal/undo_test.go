@@ -1,0 +1,266 @@
+package journal
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"fsu/internal/workspace"
+)
+
+func TestUndoRefusesLaterChangesUnlessForced(t *testing.T) {
+	r := newRig(t, "a=1", "b=1", "gone=1", "m=1", "t=1")
+	r.do("write a 2", "write b 2", "write gone 2", "write n 2", "move m k", "trash t")
+	r.make("b=X", "n=X", "m=X", "t=X")
+	ok(t, os.Remove(r.path("gone")))
+	theirs := r.snapshot(true)
+
+	_, err := r.tryUndo(UndoRequest{})
+	if c, is := errors.AsType[*ConflictError](err); !is || !slices.Equal(c.Paths, []string{"b", "gone", "m", "n", "t"}) {
+		t.Fatalf("error is %v", err)
+	}
+	r.wantSame(theirs)
+	forced := r.undo(UndoRequest{Force: true})
+	r.want("a=1", "b=1", "gone=1", "m=1", "t=1")
+	r.undo(UndoRequest{ID: forced.ID})
+	r.wantSame(theirs)
+}
+
+func TestUndoKeepsADirectoryThatFoundAnotherUse(t *testing.T) {
+	r := newRig(t)
+	r.do("write d/a 1")
+	r.make("d/b=2")
+	r.undo(UndoRequest{})
+	r.want("d/", "d/b=2")
+}
+
+func TestUndoOneFile(t *testing.T) {
+	r := newRig(t, "a=1", "b=1")
+	r.do("write a 2")
+	r.do("write a 3", "write b 3")
+	r.undo(UndoRequest{Path: r.path("a")})
+	r.want("a=2", "b=3")
+	r.undo(UndoRequest{Path: r.path("a")})
+	r.want("a=1", "b=3")
+	var undone []bool
+	for e, err := range r.Chain(r.ws, r.path("b")) {
+		ok(t, err)
+		undone = append(undone, e.Undone)
+	}
+	if !slices.Equal(undone, []bool{false}) {
+		t.Errorf("the chain of b is %v", undone)
+	}
+	r.undo(UndoRequest{})
+	r.want("a=1", "b=1")
+	_, err := r.tryUndo(UndoRequest{})
+	wantErr(t, err, ErrNothingToUndo)
+}
+
+func TestWhoseChangeIsUndone(t *testing.T) {
+	r := newRig(t, "a=1", "d/b=1", "c=1")
+	other := r.another()
+	r.do("write a 2")
+	other.do("write d/b 2")
+	other.do("write c 2")
+	r.undo(UndoRequest{})
+	r.want("a=1", "c=2", "d/", "d/b=2")
+	_, err := r.tryUndo(UndoRequest{})
+	wantErr(t, err, ErrNothingToUndo)
+
+	r.undo(UndoRequest{Under: r.path("d")})
+	r.want("a=1", "c=2", "d/", "d/b=1")
+	if done := r.another().undo(UndoRequest{}); done.Entry.Own {
+		t.Error("a new session took the entry for its own")
+	}
+	r.want("a=1", "c=1", "d/", "d/b=1")
+}
+
+func TestUndoFollowsCommitOrder(t *testing.T) {
+	r := newRig(t, "a=1", "b=1")
+	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+		ok(t, r.run(tx, "write b 2"))
+		r.do("write a 2")
+		return r.run(tx, "write a 3")
+	})
+	ok(t, err)
+	r.undo(UndoRequest{})
+	r.want("a=2", "b=1")
+}
+
+func TestUndoPastAPermanentDelete(t *testing.T) {
+	r := newRig(t, "a=1", "d/b=1")
+	r.do("write a 2")
+	r.do("write d/b 2", "delete d")
+	if done := r.undo(UndoRequest{}); !slices.Equal(done.Lost, []string{r.path("d")}) {
+		t.Errorf("lost is %q", done.Lost)
+	}
+	r.undo(UndoRequest{})
+	r.want("a=1")
+}
+
+func TestDamagedBackupIsNotRestored(t *testing.T) {
+	r := newRig(t, "a=1")
+	id := r.do("write a 2").ID
+	ok(t, os.WriteFile(slotPath(r.store.find(id), 0), []byte("X"), privateRW))
+	_, err := r.tryUndo(UndoRequest{Force: true})
+	wantErr(t, err, errBackupDamaged)
+	r.want("a=2")
+}
+
+func TestEntriesOutsideTheWorkspaceAreHidden(t *testing.T) {
+	r := newRig(t, "in/a=1", "in/.env=1", "out/b=1", "out/t=1")
+	mixed := r.do("write in/a 2", "write in/.env 2", "write out/b 2").ID
+	outside := r.do("trash out/t")
+	r = r.another()
+	r.confine(workspace.Config{Dirs: []string{r.path("in")}, Deny: []string{".env"}})
+
+	if e := r.entries(); len(e) != 1 || len(e[0].Changes) != 1 || e[0].Hidden != 2 {
+		t.Errorf("entries are %+v", e)
+	}
+	if items, err := r.Trash(r.ws); err != nil || len(items) > 0 {
+		t.Errorf("trash is %v, %v", items, err)
+	}
+	_, err := r.Entry(r.ws, outside.ID)
+	wantErr(t, err, ErrNoEntry)
+	_, err = r.RestoreTrash(t.Context(), r.ws, outside.Changes[0].TrashID, false)
+	wantErr(t, err, ErrNoEntry)
+	wantErr(t, r.OldContent(r.ws, mixed, r.path("in/.env"), nil), workspace.ErrDenied)
+	_, err = r.tryUndo(UndoRequest{})
+	wantErr(t, err, ErrNothingToUndo)
+	if _, err = r.tryUndo(UndoRequest{ID: mixed}); err == nil || strings.Contains(err.Error(), ".env") {
+		t.Errorf("error is %v", err)
+	}
+	r.undo(UndoRequest{ID: mixed, Path: r.path("in/a")})
+	r.want("in/", "in/.env=2", "in/a=1", "out/", "out/b=2")
+}
+
+func TestTrash(t *testing.T) {
+	eachLayout(t, func(t *testing.T, l layout) {
+		r := l.rig(t, "a=1", "d/sub/b=22")
+		before := r.snapshot(true)
+		changes := r.do("trash a", "trash d/sub").Changes
+		r.do("trash d")
+		items, err := r.Trash(r.ws)
+		if err != nil || len(items) != 3 || items[2].ID != changes[1].TrashID || items[2].Size != 2 {
+			t.Fatalf("trash is %+v, %v", items, err)
+		}
+		_, err = r.RestoreTrash(t.Context(), r.ws, changes[1].TrashID, false)
+		ok(t, err)
+		r.want("d/", "d/sub/", "d/sub/b=22")
+		_, err = r.RestoreTrash(t.Context(), r.ws, items[0].ID, false)
+		wantErr(t, err, fs.ErrExist)
+		for range 3 {
+			r.undo(UndoRequest{})
+		}
+		r.wantSame(before)
+
+		r.do("trash a")
+		for _, dryRun := range []bool{true, false} {
+			if purged, err := r.PurgeTrash(t.Context(), r.ws, func(TrashItem) bool { return true }, dryRun); err != nil || len(purged) != 1 {
+				t.Fatalf("purged %v, %v", purged, err)
+			}
+		}
+		if done := r.undo(UndoRequest{}); len(done.Lost) != 1 {
+			t.Errorf("lost is %q", done.Lost)
+		}
+	})
+}
+
+func TestRetention(t *testing.T) {
+	for name, c := range map[string]struct {
+		config Config
+		later  time.Duration
+		want   int // of five writes
+	}{
+		"young": {later: DefaultMaxAge - time.Hour, want: 5},
+		"age":   {later: DefaultMaxAge + time.Hour, want: 1},
+		"size":  {config: Config{MaxSize: 2*entryOverhead + 100}, want: 2},
+		"count": {config: Config{MaxCount: 3}, want: 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.config.StateDir = scratchIn(t, "")
+			r := openRig(t, scratchIn(t, ""), c.config)
+			r.make("a=0", "t=0")
+			r.do("trash t")
+			for _, text := range strings.Split("12345", "") {
+				r.do("write a " + text)
+			}
+			ok(t, r.Close())
+			if c.later > 0 {
+				ok(t, r.sweep(r.ws, time.Now().Add(c.later)))
+			}
+			if got := len(r.entries()); got != c.want+1 {
+				t.Errorf("%d entries, want %d and the trash", got, c.want)
+			}
+			r.undo(UndoRequest{})
+			r.want("a=4")
+		})
+	}
+}
+
+func TestDryRunCreatesNoStore(t *testing.T) {
+	r := newRig(t, everyRouteTree...)
+	_, _, result := r.attempt(true, everyRoute)
+	_, err := r.tryUndo(UndoRequest{DryRun: true})
+	wantErr(t, err, ErrNothingToUndo)
+	r.recover()
+	if exists(r.config.StateDir) || result.ID != "" || len(result.Changes) == 0 {
+		t.Errorf("the dry run gave %+v, or made the state directory", result)
+	}
+}
+
+func TestStoreDeletedWhileRunning(t *testing.T) {
+	r := newRig(t, "a=1")
+	r.do("write a 2")
+	ok(t, errors.Join(r.Close(), os.RemoveAll(r.config.StateDir)))
+	r.do("write a 3")
+	r.undo(UndoRequest{})
+	r.want("a=2")
+}
+
+func TestOddNamesSurviveTheRecord(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems refuse such names")
+	}
+	for _, name := range []string{"gr\xfcn 100%", "a\nb", "%41"} {
+		r := newRig(t)
+		ok(t, os.WriteFile(r.path(name), []byte("1"), 0o644))
+		_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error { return tx.Trash(r.path(name)) })
+		ok(t, err)
+		r.undo(UndoRequest{})
+		if absent(r.path(name)) {
+			t.Errorf("%q did not come back", name)
+		}
+	}
+}
+
+func TestUnreadableRecords(t *testing.T) {
+	for want, damage := range map[error]*strings.Replacer{
+		errNewerFormat: strings.NewReplacer(recordHeader, recordMagic+"2\n"),
+		errDamaged:     strings.NewReplacer(`"write"`, `"wrote"`),
+	} {
+		r := newRig(t, "a=1")
+		id := r.do("write a 2").ID
+		path := filepath.Join(r.store.find(id), recordName)
+		data, err := os.ReadFile(path)
+		ok(t, errors.Join(err, os.WriteFile(path, []byte(damage.Replace(string(data))), privateRW)))
+		_, err = r.tryUndo(UndoRequest{ID: id})
+		wantErr(t, err, want)
+
+		// Recovery must not guess either.
+		active := r.store.path(areaActive, "x")
+		ok(t, errors.Join(r.Close(), os.Rename(filepath.Dir(path), active)))
+		_, err = r.Recover(t.Context())
+		wantErr(t, err, want)
+		r.do("write a 3")
+		if absent(slotPath(active, 0)) {
+			t.Error("the backup was deleted")
+		}
+	}
+}
