@@ -12,6 +12,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -154,6 +155,11 @@ func (c *conn) dispatch(ctx context.Context, line []byte) {
 		Result *mcp.ListRootsResult
 	}
 	answer := func(ctx context.Context) {
+		defer func() {
+			if cause := recover(); cause != nil && !m.ID.IsNil() {
+				c.send(mcp.NewJSONRPCError(m.ID, mcp.INTERNAL_ERROR, fmt.Sprint(cause), nil))
+			}
+		}()
 		response := c.server.HandleMessage(ctx, line)
 		if m.Method == mcp.MethodSubscriptionsListen && len(c.notifications) > 0 {
 			// With nothing to subscribe to, it is acknowledged and ends at once.

@@ -81,6 +81,7 @@ func setupScript(env *testscript.Env) error {
 	env.Setenv("FSU_STATE_DIR", filepath.Join(env.WorkDir, ".state"))
 	env.Setenv("FSU_CACHE_DIR", filepath.Join(env.WorkDir, ".cache"))
 	env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	env.Setenv("GORACE", "atexit_sleep_ms=0")
 	env.Setenv("MCP_PROTOCOL", mcp.LATEST_LEGACY_PROTOCOL_VERSION)
 	s := &script{clients: map[string]*client{}}
 	env.Values[scriptKey{}] = s
@@ -238,7 +239,7 @@ func (s *script) append(args []string) error {
 	s.Check(err)
 	out := bufio.NewWriter(file)
 	for i := range times {
-		out.WriteString(strings.ReplaceAll(text, "#", strconv.Itoa(i+1)))
+		fmt.Fprint(out, strings.ReplaceAll(text, "#", strconv.Itoa(i+1)))
 	}
 	return errors.Join(out.Flush(), file.Close())
 }

@@ -50,6 +50,12 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	defer c.meter.stop()
 	defer s.indexes.yield()()
 
+	// No call may see the half of a change that a killed process left.
+	select {
+	case <-s.recovered:
+	case <-ctx.Done():
+	}
+
 	var args any
 	var reply Reply
 	err := ctx.Err()

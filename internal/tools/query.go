@@ -3,8 +3,10 @@ package tools
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"fsu/internal/regexsrc"
 	"fsu/match"
 )
 
@@ -89,32 +91,23 @@ func (q query) compileRegex() (*match.Pattern, error) {
 	return pattern, err
 }
 
-// anyLineBreak stands in for a line break, so that LF text matches CRLF text.
-const anyLineBreak = `(?:\r?\n)`
-
+// exactSource returns a regex for the exact text, with either kind of line break.
 func (q query) exactSource() string {
 	lines := strings.Split(strings.ReplaceAll(q.text, "\r\n", "\n"), "\n")
 	for i, line := range lines {
 		lines[i] = match.Quote(line)
 	}
-	return strings.Join(lines, anyLineBreak)
+	return strings.Join(lines, `\r?\n`)
 }
 
 func (q query) regexSource(multiline bool) string {
-	if !multiline {
-		return q.text
+	if multiline {
+		return regexsrc.AnyLineBreak(q.text)
 	}
-	spaced := strings.HasPrefix(q.text, "(?x") // There a raw newline means nothing.
-	var source strings.Builder
-	for rest := q.text; rest != ""; {
-		var token string
-		if token, rest = nextToken(rest); token == `\n` || !spaced && (token == "\n" || token == "\r\n") {
-			token = anyLineBreak
-		}
-		source.WriteString(token)
-	}
-	return source.String()
+	return q.text
 }
+
+var assertions = []string{"^", "$", `\b`, `\B`, `\A`, `\z`, `\<`, `\>`}
 
 // regexCoversExact reports whether regex is sure to match wherever the exact
 // text occurs, as a.b does. Searching for it alone is then enough, and faster.
@@ -125,7 +118,7 @@ func (q query) regexCoversExact(regex *match.Pattern) bool {
 	for rest := q.text; rest != ""; {
 		var token string
 		// What an assertion says of the text alone need not hold in its context.
-		if token, rest = nextToken(rest); token == "^" || token == "$" || len(token) == 2 && token[0] == '\\' && strings.Contains("bBAz<>", token[1:]) {
+		if token, rest = regexsrc.NextToken(rest); slices.Contains(assertions, token) {
 			return false
 		}
 	}
@@ -139,45 +132,10 @@ func hasEmptyBranch(regex string) bool {
 	empty := true
 	for regex != "" {
 		var token string
-		if token, regex = nextToken(regex); empty && (token == "|" || token == ")") {
+		if token, regex = regexsrc.NextToken(regex); empty && (token == "|" || token == ")") {
 			return true
 		}
 		empty = token == "|" || token == "(" || token == "(?:"
 	}
 	return empty
-}
-
-// nextToken cuts an escape, a class, a CRLF, "(?:" or one byte off a regex.
-func nextToken(regex string) (token, rest string) {
-	n := 1
-	switch {
-	case regex[0] == '\\' || strings.HasPrefix(regex, "\r\n"):
-		n = min(2, len(regex))
-	case strings.HasPrefix(regex, "(?:"):
-		n = 3
-	case regex[0] == '[':
-		n = classLength(regex)
-	}
-	return regex[:n], regex[n:]
-}
-
-// classLength returns the length of the class, which may nest, that starts regex.
-func classLength(regex string) int {
-	depth := 0
-	for i := 0; i < len(regex); i++ {
-		switch regex[i] {
-		case '\\':
-			i++
-		case '[':
-			depth++
-			// A bracket that comes first in a class stands for itself.
-			rest := strings.TrimPrefix(strings.TrimPrefix(regex[i+1:], "^"), "]")
-			i = len(regex) - len(rest) - 1
-		case ']':
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		}
-	}
-	return len(regex)
 }

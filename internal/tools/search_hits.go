@@ -32,6 +32,20 @@ func (c *call) cursor(p position) string {
 	return c.ws.Display(p.path) + ":" + strconv.FormatInt(p.line, 10)
 }
 
+// cursorRoom returns the size of the longest cursor that could follow k's page.
+func (c *call) cursorRoom(k *collector) int {
+	var longest position
+	if k.next != nil {
+		longest = *k.next
+	}
+	for _, it := range k.items {
+		if len(it.file.path) > len(longest.path) {
+			longest = it.position()
+		}
+	}
+	return len(jsonText(c.cursor(longest)))
+}
+
 func (c *call) parseCursor(cursor string) (position, error) {
 	if cursor == "" {
 		return position{}, nil

@@ -76,7 +76,7 @@ func withList(head any, name string, items []string) string {
 // encodeItems returns as many of the page's items as fit in a reply, and ends
 // the page there. The first always goes in, with less context if need be.
 func (c *call) encodeItems(r *searchResult, report func(it item, context int64) any) (items []string) {
-	room := c.budget() - footerRoom - len(strings.Join(r.skipped.Errors, ""))
+	room := c.budget() - footerRoom - c.cursorRoom(r.collector) - len(jsonText(r.skipped))
 	r.fit(func(it item) bool {
 		encoded := jsonText(report(it, r.context))
 		for context := r.context; len(items) == 0 && len(encoded) > room && context > 0; {

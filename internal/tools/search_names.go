@@ -51,7 +51,7 @@ func (t *nameTest) finds(rel string) bool {
 	if t.globs.Match(rel, false) {
 		return true
 	}
-	m := t.matchers.Get().(*nameMatcher) //nolint:errcheck // The pool holds nothing else.
+	m := t.matchers.Get().(*nameMatcher)
 	defer t.matchers.Put(m)
 	if t.prefix == "" {
 		rel = rel[strings.LastIndexByte(rel, '/')+1:]

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -213,6 +214,17 @@ func TestSearchPagesCoverEveryHitOnce(t *testing.T) {
 	}
 }
 
+func TestLongPathsLeaveRoomForTheCursor(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems have shorter paths")
+	}
+	h := newHarness(t, files{strings.Repeat(strings.Repeat("d", 200)+"/", 10) + "f": strings.Repeat("x"+strings.Repeat(".", 99)+"\n", 1000)})
+	h.ok("search_files", `{pattern:"x",include_content:true,max_results:1000}`, `" for more.`, "![Cut")
+	if !h.searchAsJSON(map[string]any{"pattern": "x"}).Truncated {
+		t.Error("the JSON is not marked as truncated")
+	}
+}
+
 func TestSearchContextInJSON(t *testing.T) {
 	h := newHarness(t, files{"a": "1\nx2\nx3\n4\n5\n"})
 	for cursor, want := range map[string]string{"": "1 [1 x3]", "a:3": "2 [x2 4]"} {
@@ -240,4 +252,30 @@ func TestUbiSearchCode(t *testing.T) {
 	}
 	h.ok("ubi_search_code", `{pattern:"f",max_results:1}`, `"total_matches":3`, "Showing the first 1")
 	h.fails("ubi_search_code", `{pattern:"f",path:".."}`, `{"error":"`)
+}
+
+// TestSearchFindsEitherReading holds random patterns, on lines that often spell
+// them, to the regexp and strings packages.
+func TestSearchFindsEitherReading(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", "b", "a", "b", ".", "a*", "b+", "[a]", "[^a]", "(a)", "a|b", "^", "$", `\b`, `\.`, " "}
+	word := func(n int) (s string) {
+		for range n {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		return s
+	}
+	h := newHarness(t, nil)
+	for range 300 {
+		pattern := word(1 + random.IntN(4))
+		lines := []string{pattern, word(2) + pattern + word(2), word(3), word(6), word(1)}
+		h.write("f", strings.Join(lines, "\n")+"\n")
+		var want []string
+		for i, line := range lines {
+			if strings.Contains(line, pattern) || regexp.MustCompile(pattern).MatchString(line) {
+				want = append(want, fmt.Sprint("f:", i+1))
+			}
+		}
+		h.wantHits(map[string]any{"pattern": pattern}, strings.Join(want, " "))
+	}
 }

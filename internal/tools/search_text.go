@@ -16,7 +16,7 @@ func (c *call) searchText(r *searchResult) string {
 	}
 	notes := append(r.readingNotes(), r.skipped.notes(false)...)
 	w := &hitWriter{call: c, result: r, page: c.newPage()}
-	w.page.limit -= len(strings.Join(notes, "\n"))
+	w.page.limit -= len(strings.Join(notes, "\n")) + c.cursorRoom(r.collector)
 	w.page.WriteString(r.headline() + "\n")
 	if r.byFile {
 		r.fit(w.addFile)
@@ -134,7 +134,8 @@ func (w *hitWriter) put(it item) bool {
 }
 
 func (w *hitWriter) addFile(it item) bool {
-	out := append(w.scratch[:0], w.ws.Display(it.file.path)...)
+	out := w.scratch[:0]
+	out = append(out, w.ws.Display(it.file.path)...)
 	if w.result.params.CountOnly {
 		out = append(out, ": found "+count(it.file.occurrences, "match")...)
 		separator := " at lines "
@@ -145,7 +146,8 @@ func (w *hitWriter) addFile(it item) bool {
 			out = fmt.Appendf(out, " and %d more", it.file.moreLines)
 		}
 	}
-	w.scratch = append(out, '\n')
+	out = append(out, '\n')
+	w.scratch = out
 	return w.put(it)
 }
 

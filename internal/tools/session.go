@@ -20,6 +20,8 @@ type Session struct {
 	usage    map[string]*usage
 	// workspace is replaced when the client's roots change. Handlers use call.ws.
 	workspace atomic.Pointer[workspace.Workspace]
+	// artifact is the text that server_info holds, if any.
+	artifact atomic.Pointer[string]
 
 	indexes   indexes
 	journal   *journal.Journal

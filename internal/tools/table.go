@@ -31,6 +31,7 @@ func ultraTools() []*Tool {
 		// Other programs and systems.
 
 		// The server itself.
+		serverInfoTool(),
 		helpTool(),
 	}
 }
