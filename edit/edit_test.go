@@ -66,6 +66,7 @@ func TestEdits(t *testing.T) {
 		{"regex across CRLF", "a\r\nb\r\n", Regex{Pattern: `a\r?\n(b)`, Replacement: "$1\na"}, "b\r\na\r\n"},
 		{"regex line ends", "a\r\nb\r\n", Regex{Pattern: `$`, Replacement: ";", Which: all}, "a;\r\nb;\r\n"},
 		{"regex strips CR", "a\r\nb\r\n", Regex{Pattern: `\r`, Which: all}, "a\nb\n"},
+		{"characters stay whole", "é€", Regex{Pattern: `x*`, Replacement: "-", Which: all}, "-é-€-"},
 		{"regex limit", "xxx", Regex{Pattern: `x`, Replacement: "y", Which: Which{Limit: 2}}, "yyx"},
 
 		{"delete lines", "a\nb\nc\n", Lines{First: 2, Last: 99}, "a\n"},

@@ -164,6 +164,10 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 		if found.Start == len(v.text) && found.Start > 0 && endsLine(v.text) && !strings.Contains(r.Pattern, `\z`) {
 			break
 		}
+		// An empty match can fall between the bytes of one character.
+		if text.RuneStart(v.text, found.Start) != found.Start || text.RuneStart(v.text, found.End) != found.End {
+			continue
+		}
 		s := v.span(found.Start, found.End)
 		s.New = template.Append(nil, m, v.text, found)
 		spans = append(spans, fit(s))
