@@ -48,6 +48,13 @@ func (w Which) pick(old []byte, matches []Span) ([]Span, error) {
 // ErrEmptyText is returned for an edit with nothing to look for.
 var ErrEmptyText = errors.New("the text to find is empty")
 
+// MaxSize bounds the text that is edited in memory, where it is held two or three
+// times over. It is ten times the largest file that GitHub takes.
+const MaxSize = 1 << 30
+
+// ErrTooLarge is returned for an edit whose new text would exceed [MaxSize].
+var ErrTooLarge = errors.New("the edit would add over 1 GiB of new text")
+
 // NotFoundError reports that an edit matched nothing.
 type NotFoundError struct {
 	// Near is the passage most like the text, or nil if none is close.

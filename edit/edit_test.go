@@ -95,6 +95,7 @@ func TestRefusals(t *testing.T) {
 		{"x", Replace{Old: "x", Which: Which{Expected: 2}}, "found once, at line 1, but the expected count is 2"},
 		{"x x", Replace{Old: "x", Which: Which{Occurrence: -3}}, "no occurrence -3"},
 		{"x", Replace{}, "empty"},
+		{strings.Repeat("x", 1<<16), Replace{Old: "x", New: strings.Repeat("y", 1<<15), Which: all}, "over 1 GiB"},
 		{"if ok {\n\tsave()\n}", loose("if ok {\n\twipe()\n}", ""), "Line 2 differs:\n  file:  \"\\tsave()\"\n  yours: \"\\twipe()\""},
 		{"a\nreturn total + 1\n", Replace{Old: "return totl + 1"}, "Nearest passage, line 2:"},
 		{"x", Regex{Pattern: "(x)", Replacement: "$1x"}, "1x"},
@@ -104,7 +105,7 @@ func TestRefusals(t *testing.T) {
 		{"a\na\n", Insert{Anchor: "a", New: "x"}, "found 2 times"},
 	} {
 		if got, err := apply(c.old, c.edit); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%+v on %q: got %q, %v; want error %q", c.edit, c.old, got, err, c.want)
+			t.Errorf("%.80v on %.80q: got %.80q, %v; want error %q", c.edit, c.old, got, err, c.want)
 		}
 	}
 }

@@ -56,6 +56,9 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(in.New) > MaxSize/len(matches) {
+		return nil, ErrTooLarge
+	}
 	lines := append(bytes.TrimSuffix(text.LF.Apply([]byte(in.New)), []byte("\n")), '\n')
 	var spans []Span
 	lineEnd := 0

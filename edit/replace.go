@@ -39,6 +39,9 @@ func (r Replace) Spans(old []byte) ([]Span, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(now) > MaxSize/len(spans) {
+		return nil, ErrTooLarge
+	}
 	fitter := NewFitter(old)
 	for i, s := range spans {
 		s.New = now
@@ -158,7 +161,7 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 		v, fit = lfView(old), NewFitter(old).Fit
 	}
 	var spans []Span
-	m := pattern.Matcher()
+	m, added := pattern.Matcher(), 0
 	for found := range m.All(v.text) {
 		// No line follows a final newline, so only \z means that place.
 		if found.Start == len(v.text) && found.Start > 0 && endsLine(v.text) && !strings.Contains(r.Pattern, `\z`) {
@@ -170,6 +173,9 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 		}
 		s := v.span(found.Start, found.End)
 		s.New = template.Append(nil, m, v.text, found)
+		if added += len(s.New); added > MaxSize {
+			return nil, ErrTooLarge
+		}
 		spans = append(spans, fit(s))
 	}
 	if len(spans) == 0 {

@@ -99,6 +99,17 @@ func TestEditRefusals(t *testing.T) {
 	}
 }
 
+func TestEditRefusesAHugeFileUnread(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("truncation does not make a sparse file")
+	}
+	h := newHarness(t, files{"f": "a"})
+	if err := os.Truncate(h.path("f"), edit.MaxSize+1); err != nil {
+		t.Fatal(err)
+	}
+	h.fails("edit_file", `{path:'f',old_text:'a',new_text:'b'}`, "up to 1.0 GiB")
+}
+
 func TestRewriteGuard(t *testing.T) {
 	header, whole := numberedLines(1, 15), numberedLines(1, 150)
 	h := newHarness(t, files{"f": whole})

@@ -18,10 +18,6 @@ import (
 	"fsu/internal/workspace"
 )
 
-// maxEditSize bounds a file that is changed in memory, where it is held two or
-// three times over. It is ten times what GitHub lets a repository hold.
-const maxEditSize = 1 << 30
-
 // A target is a file as a transaction sees it, about to be changed.
 type target struct {
 	path    string // real
@@ -56,9 +52,9 @@ func (c *call) openTarget(tx *journal.Tx, name, expectedHash string) (*target, e
 		return t, nil
 	case err != nil:
 		return nil, err
-	case info.Size() > maxEditSize:
+	case info.Size() > edit.MaxSize:
 		return nil, fmt.Errorf("%s has %s, and this tool changes files of up to %s. Use project_replace on it, or delete_file before you write it anew",
-			c.ws.Display(path), humanize.IBytes(uint64(info.Size())), humanize.IBytes(maxEditSize))
+			c.ws.Display(path), humanize.IBytes(uint64(info.Size())), humanize.IBytes(edit.MaxSize))
 	}
 	if t.old, t.oldHash, err = tx.ReadFile(path); err != nil {
 		return nil, err
