@@ -28,7 +28,7 @@ func (w *worker) searchListed(root *walk.Dir, plan *index.Plan) {
 	for _, err := range listed.Problems {
 		w.report(err)
 	}
-	w.searchEntries(filesJob{dir: root, plan: plan, local: true}, listed.Files)
+	w.searchEntries(filesJob{dir: root, plan: plan}, listed.Files)
 }
 
 // list returns the entries of dir, from the index if they have not changed.

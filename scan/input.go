@@ -25,7 +25,6 @@ const noLimit = math.MaxInt64
 // A source is an open file, or a stream if stream is set.
 type source struct {
 	file  fsys.File
-	local bool  // a short read is the end of the file
 	start int64 // where the text starts: past any byte order mark
 
 	stream io.Reader
@@ -77,7 +76,7 @@ func (in *input) read() {
 	var n int
 	switch {
 	case in.stream == nil:
-		n, in.err = in.file.Fill(space, in.start+at, in.local)
+		n, in.err = in.file.Fill(space, in.start+at)
 		in.eof = n < len(space)
 	case in.live:
 		n, in.err = io.ReadAtLeast(in.stream, space, 1)

@@ -118,7 +118,7 @@ func (j *dirJob) run(w *worker) {
 func (w *worker) searchDir(dir *walk.Dir, plan *index.Plan) {
 	entries, ignored := dir.Select(w.list(dir, plan), w.report)
 	w.totals.Ignored += int64(ignored)
-	w.searchEntries(filesJob{dir: dir, plan: plan, local: w.pattern != nil && dir.Handle.Local()}, entries)
+	w.searchEntries(filesJob{dir: dir, plan: plan}, entries)
 }
 
 // searchEntries queues entries in jobs like batch, except the files that come
@@ -159,7 +159,6 @@ type filesJob struct {
 	dir   *walk.Dir
 	plan  *index.Plan // or nil
 	files []fsys.Entry
-	local bool
 }
 
 func (j *filesJob) run(w *worker) {
@@ -187,7 +186,7 @@ func (j *filesJob) search(w *worker, entry fsys.Entry) (requeued bool) {
 			return false
 		}
 	}
-	src := source{local: j.local}
+	var src source
 	var err error
 	if j.plan != nil && j.plan.Listed != nil {
 		src.file, err = j.dir.Handle.OpenBelow(entry.Name)

@@ -81,12 +81,12 @@ func (r *resident) fail(err error) {
 	}
 }
 
-func (r *resident) watch(d *dirNode, handle fsys.Dir, local bool) {
+func (r *resident) watch(d *dirNode, handle fsys.Dir) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
 	case r.failure != nil:
-	case !local:
+	case !handle.Local():
 		r.fail(errNotLocal)
 	case len(d.rel) > maxDirPath:
 		r.fail(errLongPath)

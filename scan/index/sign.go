@@ -51,7 +51,7 @@ func (s *signer) sign(f fsys.File, size int64, proceed func() error) (fileRecord
 
 	// The bytes of buf before space repeat the end of the read before.
 	space := s.buf[longGram:]
-	n, err := f.Fill(space[:min(size, readSize)], 0, false)
+	n, err := f.Fill(space[:min(size, readSize)], 0)
 	bom := text.SniffBOM(space[:n])
 	record, start := fileRecord{State: plainText}, bom.Len()
 	if bom == text.UTF8 {

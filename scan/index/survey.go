@@ -55,7 +55,7 @@ type survey struct {
 	// builder, if set, indexes the files that are not known.
 	builder *builder
 	// watch, if set, is called for each directory before it is listed.
-	watch func(d *dirNode, handle fsys.Dir, local bool)
+	watch func(d *dirNode, handle fsys.Dir)
 	// pause, if set, is called between steps, and may block.
 	pause      func()
 	rootPrefix string
@@ -102,11 +102,10 @@ func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
 	if w.proceed() != nil {
 		return
 	}
-	local := dir.Handle.Local()
 	if w.watch != nil {
-		w.watch(d, dir.Handle, local)
+		w.watch(d, dir.Handle)
 	}
-	w.list(d, dir, local)
+	w.list(d, dir)
 	kept, ignored := dir.Select(d.listing, d.report)
 	d.rules, d.ignored, d.nodes = dir.Rules, ignored, make([]node, len(kept))
 	var jobs []surveyJob
@@ -125,7 +124,7 @@ func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
 	for batch := range slices.Chunk(d.nodes, surveyBatch) {
 		jobs = slices.Insert(jobs, 0, func(w *surveyor) {
 			defer dir.Release()
-			w.visitFiles(batch, dir.Handle, local)
+			w.visitFiles(batch, dir.Handle)
 		})
 	}
 	if w.builder == nil {
@@ -135,10 +134,10 @@ func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
 	w.queue.Add(w.task, jobs...)
 }
 
-func (w *surveyor) list(d *dirNode, dir *walk.Dir, local bool) {
+func (w *surveyor) list(d *dirNode, dir *walk.Dir) {
 	// Elsewhere than on a local file system, a directory's times may lag its entries.
 	info, err := dir.Handle.Info()
-	if d.id = info.ID; err == nil && local && w.settled(info, local) {
+	if d.id = info.ID; err == nil && dir.Handle.Local() && w.settled(info, true) {
 		d.stamp = stampOf(w.rootPrefix+d.rel, info)
 	}
 	var known bool
@@ -150,7 +149,7 @@ func (w *surveyor) list(d *dirNode, dir *walk.Dir, local bool) {
 	}
 }
 
-func (w *surveyor) visitFiles(nodes []node, dir fsys.Dir, local bool) {
+func (w *surveyor) visitFiles(nodes []node, dir fsys.Dir) {
 	for i := range nodes {
 		n := &nodes[i]
 		if n.dir != nil || w.proceed() != nil {
@@ -163,7 +162,7 @@ func (w *surveyor) visitFiles(nodes []node, dir fsys.Dir, local bool) {
 		}
 		n.linked, n.inode = info.Links > 1, info.ID.Inode
 		n.record = w.known.findFile(stampOf(n.name(), info))
-		if w.builder != nil && n.record == 0 && w.settled(info, local) {
+		if w.builder != nil && n.record == 0 && w.settled(info, dir.Local()) {
 			n.record = w.indexFile(dir, n.name(), info)
 		}
 	}
@@ -202,6 +201,6 @@ func (w *surveyor) indexFile(dir fsys.Dir, name string, info fsys.Info) uint32 {
 
 func endsAt(f fsys.File, size int64) bool {
 	var probe [2]byte
-	n, err := f.Fill(probe[:], max(size-1, 0), true)
+	n, err := f.Fill(probe[:], max(size-1, 0))
 	return err == nil && int64(n) == min(size, 1)
 }

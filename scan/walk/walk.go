@@ -268,7 +268,7 @@ func (d *Dir) readRules(name string) ([]byte, error) {
 	}
 	defer f.Close()
 	data := make([]byte, info.Size)
-	n, err := f.Fill(data, 0, false)
+	n, err := f.Fill(data, 0)
 	if err != nil {
 		return fail(err)
 	}

@@ -10,7 +10,7 @@ func (d Dir) OpenBelow(path string) (File, error) {
 	how := unix.OpenHow{Flags: readFlags, Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
 	for {
 		if fd, err := unix.Openat2(d.fd, path, &how); !interrupted(err) {
-			return File{fd}, err
+			return File{fd, d.local}, err
 		}
 	}
 }

@@ -55,10 +55,15 @@ func (l *Lister) List(d Dir) ([]Entry, error) {
 	return l.entries, err
 }
 
-// Fill reads from offset until p is full or the file ends. A whole directory
-// answers ShortReadIsEnd once for its files; trusting it saves a third of the
-// reads in a source tree.
-func (f File) Fill(p []byte, offset int64, shortReadIsEnd bool) (int, error) {
+// Local reports whether d is on a file system that stores real files and that
+// only this kernel writes. There a short read is the end of the file, no call
+// waits long, and times and events tell of every change; in /proc, FUSE or a
+// network mount none of that need hold.
+func (d Dir) Local() bool { return d.local }
+
+// Fill reads from offset until p is full or the file ends. In a local
+// directory that takes one read, not two.
+func (f File) Fill(p []byte, offset int64) (int, error) {
 	total := 0
 	for total < len(p) {
 		n, err := f.readAt(p[total:min(len(p), total+maxRead)], offset+int64(total))
@@ -66,7 +71,7 @@ func (f File) Fill(p []byte, offset int64, shortReadIsEnd bool) (int, error) {
 			return total, err
 		}
 		total += n
-		if n == 0 || shortReadIsEnd && n < maxRead {
+		if n == 0 || f.local && n < maxRead {
 			break
 		}
 	}
@@ -82,7 +87,7 @@ type reader struct {
 }
 
 func (r *reader) Read(p []byte) (int, error) {
-	n, err := r.file.Fill(p, r.offset, true)
+	n, err := r.file.Fill(p, r.offset)
 	if r.offset += int64(n); n == 0 && err == nil && len(p) > 0 {
 		err = io.EOF
 	}

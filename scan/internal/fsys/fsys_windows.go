@@ -13,12 +13,16 @@ import (
 
 // A Dir is an open directory.
 type Dir struct {
-	root *os.Root // nil for the working directory
-	path string
+	root  *os.Root // nil for the working directory
+	path  string
+	local bool
 }
 
 // A File is a file open for reading.
-type File struct{ file *os.File }
+type File struct {
+	file  *os.File
+	local bool
+}
 
 // WorkingDir resolves paths as the process does. It is not listed or closed.
 func WorkingDir() Dir { return Dir{} }
@@ -47,7 +51,7 @@ func FileOf(f *os.File) (File, error) {
 	if err := windows.DuplicateHandle(self, windows.Handle(f.Fd()), self, &h, 0, false, windows.DUPLICATE_SAME_ACCESS); err != nil {
 		return File{}, err
 	}
-	return File{os.NewFile(uintptr(h), f.Name())}, nil
+	return File{file: os.NewFile(uintptr(h), f.Name())}, nil
 }
 
 // OpenDir opens a directory in d.
@@ -83,9 +87,6 @@ func (d Dir) Stat(name string, follow bool) (Info, error) {
 
 // Info describes the directory itself.
 func (d Dir) Info() (Info, error) { return d.Stat(".", false) }
-
-// Local reports whether a short read in d is known to be the end of the file.
-func (d Dir) Local() bool { return true }
 
 // Close releases the directory.
 func (d Dir) Close() { _ = d.root.Close() }

@@ -21,36 +21,53 @@ func (c *cName) set(name string) bool {
 	return len(name) < len(c) && strings.IndexByte(name, 0) < 0
 }
 
-func openat(dir int, name string, flags int) (int, error) {
-	var c cName
-	if !c.set(name) {
-		return unix.Openat(dir, name, flags, 0)
+// call makes a system call on f, whose second argument is a pointer. On a local
+// file system it does not tell the scheduler, which would otherwise wake every
+// 20 µs to hand our processor to an idle thread: that costs a scan a tenth.
+func (f File) call(trap uintptr, p unsafe.Pointer, a3, a4 uintptr) (int, error) {
+	var r uintptr
+	var errno syscall.Errno
+	if f.local {
+		r, _, errno = syscall.RawSyscall6(trap, uintptr(f.fd), uintptr(p), a3, a4, 0, 0)
+	} else {
+		r, _, errno = syscall.Syscall6(trap, uintptr(f.fd), uintptr(p), a3, a4, 0, 0)
 	}
-	fd, _, errno := syscall.Syscall6(unix.SYS_OPENAT, uintptr(dir), uintptr(unsafe.Pointer(&c)), uintptr(flags), 0, 0, 0)
 	if errno != 0 {
 		return -1, errno
 	}
-	return int(fd), nil
+	return int(r), nil
 }
 
-func fstatat(dir int, name string, st *unix.Stat_t, flags int) error {
+func (d Dir) openat(name string, flags int) (int, error) {
 	var c cName
 	if !c.set(name) {
-		return unix.Fstatat(dir, name, st, flags)
+		return unix.Openat(d.fd, name, flags, 0)
 	}
-	_, _, errno := syscall.Syscall6(unix.SYS_NEWFSTATAT, uintptr(dir), uintptr(unsafe.Pointer(&c)), uintptr(unsafe.Pointer(st)), uintptr(flags), 0, 0)
+	return File(d).call(unix.SYS_OPENAT, unsafe.Pointer(&c), uintptr(flags), 0)
+}
+
+func (f File) pread(p []byte, offset int64) (int, error) {
+	return f.call(unix.SYS_PREAD64, unsafe.Pointer(unsafe.SliceData(p)), uintptr(len(p)), uintptr(offset))
+}
+
+// Close releases the file. Nothing was written, so nothing can fail to be.
+func (f File) Close() { _, _ = f.call(unix.SYS_CLOSE, nil, 0, 0) }
+
+func (d Dir) fstatat(name string, st *unix.Stat_t, flags int) error {
+	var c cName
+	if !d.local || !c.set(name) {
+		return unix.Fstatat(d.fd, name, st, flags)
+	}
+	_, _, errno := syscall.RawSyscall6(unix.SYS_NEWFSTATAT, uintptr(d.fd), uintptr(unsafe.Pointer(&c)), uintptr(unsafe.Pointer(st)), uintptr(flags), 0, 0)
 	if errno != 0 {
 		return errno
 	}
 	return nil
 }
 
-// Local reports whether d is on a file system that only this kernel writes
-// and that stores real files. There a short read is the end of the file, and
-// inotify sees every change; in /proc, FUSE or a network mount neither holds.
-func (d Dir) Local() bool {
+func isLocal(fd int) bool {
 	var st unix.Statfs_t
-	if unix.Fstatfs(d.fd, &st) != nil {
+	if unix.Fstatfs(fd, &st) != nil {
 		return false
 	}
 	const zfsMagic = 0x2fc12fc1
@@ -74,7 +91,7 @@ func (l *Lister) read(d Dir) error {
 		l.raw = make([]byte, 64<<10)
 	}
 	for {
-		n, err := unix.Getdents(d.fd, l.raw)
+		n, err := File(d).call(unix.SYS_GETDENTS64, unsafe.Pointer(&l.raw[0]), uintptr(len(l.raw)), 0)
 		if interrupted(err) {
 			continue
 		}

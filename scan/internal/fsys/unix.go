@@ -10,36 +10,39 @@ import (
 )
 
 // A Dir is an open directory.
-type Dir struct{ fd int }
+type Dir File
 
 // A File is a file open for reading.
-type File struct{ fd int }
+type File struct {
+	fd    int
+	local bool
+}
 
 // O_NONBLOCK keeps a FIFO that took a file's place from hanging the open.
 const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY
 
 // WorkingDir resolves paths as the process does. It is not listed or closed.
-func WorkingDir() Dir { return Dir{unix.AT_FDCWD} }
+func WorkingDir() Dir { return Dir{fd: unix.AT_FDCWD} }
 
 // DirOf opens the directory f again, with a position of its own.
-func DirOf(f *os.File) (Dir, error) { return Dir{int(f.Fd())}.OpenDir(".", false) }
+func DirOf(f *os.File) (Dir, error) { return Dir{fd: int(f.Fd())}.OpenDir(".", false) }
 
 // FileOf opens the file f again.
 func FileOf(f *os.File) (File, error) {
 	fd, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	return File{fd}, err
+	return File{fd: fd}, err
 }
 
 // OpenDir opens a directory in d.
 func (d Dir) OpenDir(name string, follow bool) (Dir, error) {
 	fd, err := d.open(name, readFlags|unix.O_DIRECTORY, follow)
-	return Dir{fd}, err
+	return Dir{fd, err == nil && isLocal(fd)}, err
 }
 
 // Open opens a file in d.
 func (d Dir) Open(name string, follow bool) (File, error) {
 	fd, err := d.open(name, readFlags, follow)
-	return File{fd}, err
+	return File{fd, d.local}, err
 }
 
 func (d Dir) open(name string, flags int, follow bool) (int, error) {
@@ -47,7 +50,7 @@ func (d Dir) open(name string, flags int, follow bool) (int, error) {
 		flags |= unix.O_NOFOLLOW
 	}
 	for {
-		if fd, err := openat(d.fd, name, flags); !interrupted(err) {
+		if fd, err := d.openat(name, flags); !interrupted(err) {
 			return fd, err
 		}
 	}
@@ -61,7 +64,7 @@ func (d Dir) Stat(name string, follow bool) (Info, error) {
 	}
 	var st unix.Stat_t
 	for {
-		if err := fstatat(d.fd, name, &st, flags); !interrupted(err) {
+		if err := d.fstatat(name, &st, flags); !interrupted(err) {
 			return infoOf(&st), err
 		}
 	}
@@ -80,12 +83,9 @@ func (f File) Info() (Info, error) {
 	return infoOf(&st), err
 }
 
-// Close releases the file. Nothing was written, so nothing can fail to be.
-func (f File) Close() { _ = unix.Close(f.fd) }
-
 func (f File) readAt(p []byte, offset int64) (int, error) {
 	for {
-		if n, err := unix.Pread(f.fd, p, offset); !interrupted(err) {
+		if n, err := f.pread(p, offset); !interrupted(err) {
 			return n, err
 		}
 	}

@@ -8,14 +8,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func openat(dir int, name string, flags int) (int, error) { return unix.Openat(dir, name, flags, 0) }
+func (d Dir) openat(name string, flags int) (int, error) { return unix.Openat(d.fd, name, flags, 0) }
 
-func fstatat(dir int, name string, st *unix.Stat_t, flags int) error {
-	return unix.Fstatat(dir, name, st, flags)
+func (f File) pread(p []byte, offset int64) (int, error) { return unix.Pread(f.fd, p, offset) }
+
+// Close releases the file. Nothing was written, so nothing can fail to be.
+func (f File) Close() { _ = unix.Close(f.fd) }
+
+func (d Dir) fstatat(name string, st *unix.Stat_t, flags int) error {
+	return unix.Fstatat(d.fd, name, st, flags)
 }
 
-// Local reports whether a short read in d is known to be the end of the file.
-func (d Dir) Local() bool { return false }
+func isLocal(int) bool { return false }
 
 func (l *Lister) read(d Dir) error {
 	fd, err := unix.FcntlInt(uintptr(d.fd), unix.F_DUPFD_CLOEXEC, 0)
