@@ -50,7 +50,7 @@ func (x *indexes) follow(ws *workspace.Workspace, settings *Settings) {
 		live := cmp.Or(x.live[root.Path], old[root.Path])
 		delete(old, root.Path)
 		if live == nil && !holdsHome(root.Path) {
-			tree := index.Tree{Dir: root.Path, Rules: scopeRules(root.Path, false), Skip: deniedBelow(ws, root.Path)}
+			tree := index.Tree{Dir: root.Path, Rules: scopeRules(root.Path, false), Deny: deniedBelow(ws, root.Path)}
 			if live, err = x.cache.Watch(tree); err != nil {
 				settings.Log.Warn("searching without an index", "error", err)
 			}

@@ -45,9 +45,7 @@ func (c *call) openScope(name string, filter fileFilter) (*scope, error) {
 		s.Close()
 		return nil, err
 	}
-	if denied := deniedBelow(c.ws, root.Path); denied != nil {
-		s.alsoSkip(denied)
-	}
+	s.Deny = deniedBelow(c.ws, root.Path)
 	return s, nil
 }
 
@@ -56,7 +54,7 @@ func scopeRules(root string, withIgnored bool) ignore.Config {
 	return ignore.Config{Hidden: true, SkipGit: true, NoRgignore: true, Ceiling: root, NoDot: withIgnored, NoVCS: withIgnored}
 }
 
-// deniedBelow returns the walk.Scope.Skip that confines a walk from dir, or nil if none is needed.
+// deniedBelow returns the walk.Scope.Deny that confines a walk from dir, or nil if none is needed.
 func deniedBelow(ws *workspace.Workspace, dir string) func(rel string, isDir bool) bool {
 	denied := ws.DeniedBelow(dir)
 	if denied == nil {

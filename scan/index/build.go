@@ -16,13 +16,13 @@ import (
 	"fsu/scan/walk"
 )
 
-// A Tree is a directory to index. Its rules and Skip say only what is worth
-// indexing: a search that covers more scans the rest.
+// A Tree is a directory to index. Its rules say only what is worth indexing: a
+// search that covers more scans the rest.
 type Tree struct {
 	Dir   string
 	Rules ignore.Config
-	// Skip is as in walk.Scope. What it leaves out is never read.
-	Skip func(rel string, isDir bool) bool
+	// Deny is as in walk.Scope. What it leaves out is never read.
+	Deny func(rel string, isDir bool) bool
 }
 
 // Stats describe a build.
@@ -69,7 +69,7 @@ type update struct {
 }
 
 func (u *update) run() (err error) {
-	if u.walker, err = walk.New(&walk.Scope{Rules: u.tree.Rules, Skip: u.tree.Skip}); err != nil {
+	if u.walker, err = walk.New(&walk.Scope{Rules: u.tree.Rules, Deny: u.tree.Deny}); err != nil {
 		return err
 	}
 	if info, err := os.Stat(u.tree.Dir); err != nil || !info.IsDir() {

@@ -14,7 +14,7 @@ import (
 // A Live keeps the index of one tree fresh in the background, for a process
 // that searches it many times. Until the index is there, searches scan.
 //
-// A search that uses it must skip at least what its Tree skips.
+// A search that uses it must deny just what its Tree denies.
 type Live struct {
 	cache  *Cache
 	tree   Tree

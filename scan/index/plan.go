@@ -40,17 +40,6 @@ type Plan struct {
 	skipsBinary func(int64) bool
 }
 
-// Listed is the outcome of a walk that did not have to be made.
-type Listed struct {
-	// Files are those that must be searched, in order, named by their paths below the root.
-	Files []fsys.Entry
-	// Others counts the rest of the files in scope, Bytes their text, and
-	// Binary those of them that are binary.
-	Others, Bytes, Binary int64
-	Ignored               int64
-	Problems              []error
-}
-
 func newPlan(s *snapshot, q Query, realRoot string) (*Plan, error) {
 	candidates, err := s.filter(q.Pattern)
 	if err != nil {

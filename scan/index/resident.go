@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"runtime"
 	"slices"
 	"strings"
@@ -256,6 +255,7 @@ func (r *resident) apply(ctx context.Context, root fsys.Dir, c *change, shared m
 	if err != nil {
 		return false
 	}
+	d.changed()
 	dir := r.walker.Resume(handle, d.rel, d.rules)
 	defer dir.Release()
 	if info, err := handle.Info(); err != nil || info.ID != d.id {
@@ -300,6 +300,7 @@ func (r *resident) relist(ctx context.Context, dir *walk.Dir, c *change, shared 
 		}
 		if n.path = d.rel + e.Name; isDir {
 			n.dir = r.surveyNew(ctx, dir, e.Name, shared)
+			n.dir.parent = d
 		}
 	}
 	for _, left := range d.nodes {
@@ -356,73 +357,10 @@ func (r *resident) checkLinked(root fsys.Dir) {
 				return
 			}
 			if info, err := root.Stat(n.path, false); err != nil || stampOf(n.name(), info) != r.catalog.files[n.record].Stamp {
+				d.changed()
 				n.record = 0
 				r.backlog += openCost + info.Size
 			}
-		}
-	}
-}
-
-// list does the walk of a query whose root is at rel, or returns nil if that is not in the tree.
-func (r *resident) list(q Query, rel string, plan *Plan) *Listed {
-	top := r.root
-	for name := range strings.FieldsFuncSeq(rel, func(c rune) bool { return c == '/' }) {
-		n := top.find(name)
-		if n == nil || n.dir == nil {
-			return nil
-		}
-		top = n.dir
-	}
-	if info, err := q.Root.Handle.Info(); err != nil || info.ID != top.id {
-		// Something above the tree may have moved, which no watch sees.
-		if top == r.root {
-			r.fail(errMoved)
-		}
-		return nil
-	}
-	l := lister{Query: q, plan: plan, cut: len(rel)}
-	l.list(top)
-	return &l.Listed
-}
-
-type lister struct {
-	Query
-	Listed
-	plan *Plan
-	cut  int // the length of the query root's own path
-}
-
-func (l *lister) list(d *dirNode) {
-	l.Ignored += int64(d.ignored)
-	for _, err := range d.problems {
-		if e, ok := errors.AsType[*fs.PathError](err); ok && len(e.Path) >= l.cut && !strings.HasPrefix(e.Path, "/") {
-			err = &fs.PathError{Op: e.Op, Path: l.Root.Prefix + e.Path[l.cut:], Err: e.Err}
-		}
-		l.Problems = append(l.Problems, err)
-	}
-	skip, records := l.Scope.Skip, l.plan.snapshot.files
-	for i := range d.nodes {
-		n := &d.nodes[i]
-		if skip != nil && skip(n.path[l.cut:], n.dir != nil) {
-			continue
-		}
-		if n.dir != nil {
-			l.list(n.dir)
-			continue
-		}
-		var advice Advice
-		if l.Pattern != nil {
-			advice = l.plan.advise(&records[n.record])
-		}
-		switch advice.Verdict {
-		case NoMatch:
-			l.Others++
-			l.Bytes += advice.Length
-		case Binary:
-			l.Others++
-			l.Binary++
-		case Scan, ScanParts:
-			l.Files = append(l.Files, fsys.Entry{Name: n.path[l.cut:], Kind: fsys.Regular, Tag: n.record})
 		}
 	}
 }

@@ -27,6 +27,8 @@ type snapshot struct {
 	mapped []segment
 	// groupAt holds the byte at which each group starts in a blockSet, and the set's length.
 	groupAt []int
+	// owners holds the number of the file that each bit of a blockSet belongs to, or 0.
+	owners func() []uint32
 }
 
 // A blockSet has a bit for each member of each group.
@@ -54,6 +56,7 @@ func mapSegments(dir string, c *catalog) (*snapshot, error) {
 	for i := range c.groups {
 		s.groupAt[i+1] = s.groupAt[i] + c.groups[i].rowBytes()
 	}
+	s.owners = sync.OnceValue(s.findOwners)
 	for _, record := range c.segments {
 		seg, err := openSegment(dir, record)
 		if err != nil {
@@ -79,6 +82,16 @@ func (s *snapshot) place(b *blockRecord) (at int, bit byte) {
 func (s *snapshot) has(set blockSet, b *blockRecord) bool {
 	at, bit := s.place(b)
 	return set[at]&bit != 0
+}
+
+func (s *snapshot) findOwners() []uint32 {
+	owners := make([]uint32, 8*s.groupAt[len(s.groups)])
+	for i := range s.files {
+		for _, b := range s.blocksOf(&s.files[i]) {
+			owners[8*s.groupAt[b.Group]+int(b.Member)] = uint32(i)
+		}
+	}
+	return owners
 }
 
 // filter returns the blocks that may hold a match of pattern.

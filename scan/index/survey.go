@@ -21,6 +21,8 @@ type dirNode struct {
 	ignored  int
 	problems []error
 	watch    int32
+	parent   *dirNode
+	summary  *summary // nil until asked for, and after a change
 
 	// These are kept only until they are in a catalog. The stamp is zero if the
 	// listing cannot be trusted to last as long as it.
@@ -112,7 +114,7 @@ func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
 	for i, e := range kept {
 		n := &d.nodes[i]
 		if n.path = d.rel + e.Name; e.Kind == fsys.Directory {
-			n.dir = &dirNode{rel: n.path + "/"}
+			n.dir = &dirNode{rel: n.path + "/", parent: d}
 			jobs = append(jobs, func(w *surveyor) {
 				child := dir.Enter(e.Name, n.dir.report)
 				if dir.Release(); child != nil {

@@ -47,4 +47,7 @@ type Scope struct {
 	// below it. It gets the slash-separated path below the root, which it must
 	// not keep, and is called from several goroutines.
 	Skip func(rel string, isDir bool) bool
+	// Deny is a second Skip, for what every search of the tree leaves out. An
+	// index.Live applies its own once, and does not call this one.
+	Deny func(rel string, isDir bool) bool
 }

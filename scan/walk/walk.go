@@ -221,9 +221,10 @@ func (d *Dir) Select(listing []fsys.Entry, report func(error)) (kept []fsys.Entr
 		if isDir && scope.MaxDepth != nil && d.depth+1 >= *scope.MaxDepth {
 			continue
 		}
-		if scope.Skip != nil {
+		if scope.Skip != nil || scope.Deny != nil {
 			rel = append(append(rel[:0], d.Rel...), e.Name...)
-			if scope.Skip(unsafe.String(&rel[0], len(rel)), isDir) {
+			path := unsafe.String(&rel[0], len(rel))
+			if scope.Deny != nil && scope.Deny(path, isDir) || scope.Skip != nil && scope.Skip(path, isDir) {
 				continue
 			}
 		}

@@ -1,0 +1,222 @@
+package index
+
+import (
+	"errors"
+	"io/fs"
+	"math"
+	"math/bits"
+	"path"
+	"runtime"
+	"strings"
+	"sync"
+
+	"fsu/scan/internal/fsys"
+)
+
+// Listed is the outcome of a walk that did not have to be made.
+type Listed struct {
+	// Files are those that must be searched, in order, named by their paths below the root.
+	Files []fsys.Entry
+	// Others counts the rest of the files in scope, Bytes their text, and
+	// Binary those of them that are binary.
+	Others, Bytes, Binary int64
+	Ignored               int64
+	Problems              []error
+}
+
+func (l *Listed) add(other *Listed) {
+	l.Files, l.Problems = append(l.Files, other.Files...), append(l.Problems, other.Problems...)
+	l.Others += other.Others
+	l.Bytes += other.Bytes
+	l.Binary += other.Binary
+	l.Ignored += other.Ignored
+}
+
+// A summary lets a query pass over all below a directory at once.
+type summary struct {
+	// Listed is the outcome if no indexed file there is a candidate.
+	Listed
+	// first and last bound the numbers of their records. The catalog is in the
+	// tree's order, so the range is tight until directories move.
+	first, last uint32
+	// open is set if something there has to be searched or reported regardless.
+	open bool
+}
+
+func (d *dirNode) changed() {
+	for ; d != nil; d = d.parent {
+		d.summary = nil
+	}
+}
+
+func (d *dirNode) summarize(records []fileRecord) *summary {
+	if d.summary != nil {
+		return d.summary
+	}
+	s := &summary{Listed: Listed{Ignored: int64(d.ignored)}, first: math.MaxUint32, open: len(d.problems) > 0}
+	for i := range d.nodes {
+		n := &d.nodes[i]
+		if n.dir != nil {
+			below := n.dir.summarize(records)
+			s.add(&below.Listed)
+			s.first, s.last, s.open = min(s.first, below.first), max(s.last, below.last), s.open || below.open
+			continue
+		}
+		switch s.Others++; records[n.record].state() {
+		case forgotten, opaque:
+			s.open = true
+		case binaryFile:
+			s.Binary++
+		case plainText, markedText, decodedText:
+			s.Bytes += records[n.record].Length
+			s.first, s.last = min(s.first, n.record), max(s.last, n.record)
+		}
+	}
+	d.summary = s
+	return s
+}
+
+// list does the walk of a query whose root is at rel, or returns nil if that is not in the tree.
+func (r *resident) list(q Query, rel string, plan *Plan) *Listed {
+	top := r.root
+	for name := range strings.FieldsFuncSeq(rel, func(c rune) bool { return c == '/' }) {
+		n := top.find(name)
+		if n == nil || n.dir == nil {
+			return nil
+		}
+		top = n.dir
+	}
+	if info, err := q.Root.Handle.Info(); err != nil || info.ID != top.id {
+		// Something above the tree may have moved, which no watch sees.
+		if top == r.root {
+			r.fail(errMoved)
+		}
+		return nil
+	}
+	l := lister{Query: q, plan: plan, cut: len(rel), spare: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
+	top.summarize(r.catalog.files)
+	if q.Pattern != nil && q.Scope.Skip == nil && q.SkipsBinary(math.MaxInt64) {
+		l.wanted = plan.candidateFiles()
+	}
+	var listed Listed
+	l.listDir(&listed, top)
+	return &listed
+}
+
+// candidateFiles returns a bit for each file record.
+func (p *Plan) candidateFiles() []uint64 {
+	owners, files := p.snapshot.owners(), make([]uint64, len(p.snapshot.files)/64+1)
+	for at, members := range p.candidates {
+		for ; members != 0; members &= members - 1 {
+			file := owners[8*at+bits.TrailingZeros8(members)]
+			files[file/64] |= 1 << (file % 64)
+		}
+	}
+	return files
+}
+
+type lister struct {
+	Query
+	plan *Plan
+	cut  int // the length of the query root's own path
+	// wanted is set if summaries hold for the query: see candidateFiles.
+	wanted []uint64
+	// spare has room for each goroutine that may yet be started.
+	spare chan struct{}
+}
+
+// wants reports whether any record from first to last is a candidate.
+func (l *lister) wants(first, last uint32) bool {
+	for at := first; at <= last; at = (at | 63) + 1 {
+		if word := l.wanted[at/64] >> (at % 64); word != 0 {
+			return at+uint32(bits.TrailingZeros64(word)) <= last
+		}
+	}
+	return false
+}
+
+func (l *lister) listDir(out *Listed, d *dirNode) {
+	if s := d.summary; l.wanted != nil && !s.open && !l.wants(s.first, s.last) {
+		out.add(&s.Listed)
+		return
+	}
+	out.Ignored += int64(d.ignored)
+	for _, err := range d.problems {
+		if e, ok := errors.AsType[*fs.PathError](err); ok && len(e.Path) >= l.cut && !path.IsAbs(e.Path) {
+			err = &fs.PathError{Op: e.Op, Path: l.Root.Prefix + e.Path[l.cut:], Err: e.Err}
+		}
+		out.Problems = append(out.Problems, err)
+	}
+	l.listNodes(out, d.nodes, d.summary.Others)
+}
+
+// minShare is the number of files whose listing pays for a goroutine.
+const minShare = 2000
+
+// listNodes lists nodes, which hold so many files. A query that must test each
+// file shares them with another processor whenever one is free.
+func (l *lister) listNodes(out *Listed, nodes []node, files int64) {
+	skip, records := l.Scope.Skip, l.plan.snapshot.files
+	for i := range nodes {
+		n := &nodes[i]
+		if n.dir != nil && l.wanted == nil && l.trySharing(out, nodes[i:], files) {
+			return
+		}
+		if files -= n.files(); skip != nil && skip(n.path[l.cut:], n.dir != nil) {
+			continue
+		}
+		if n.dir != nil {
+			l.listDir(out, n.dir)
+			continue
+		}
+		var advice Advice
+		if l.Pattern != nil {
+			advice = l.plan.advise(&records[n.record])
+		}
+		switch advice.Verdict {
+		case NoMatch:
+			out.Others++
+			out.Bytes += advice.Length
+		case Binary:
+			out.Others++
+			out.Binary++
+		case Scan, ScanParts:
+			out.Files = append(out.Files, fsys.Entry{Name: n.path[l.cut:], Kind: fsys.Regular, Tag: n.record})
+		}
+	}
+}
+
+func (n *node) files() int64 {
+	if n.dir != nil {
+		return n.dir.summary.Others
+	}
+	return 1
+}
+
+func (l *lister) trySharing(out *Listed, nodes []node, files int64) bool {
+	if files < 2*minShare || len(nodes) < 2 || len(l.spare) == cap(l.spare) {
+		return false
+	}
+	split, own := 1, nodes[0].files()
+	for ; split < len(nodes)-1 && own < files/2; split++ {
+		own += nodes[split].files()
+	}
+	if files-own < minShare {
+		return false
+	}
+	select {
+	case l.spare <- struct{}{}:
+	default:
+		return false
+	}
+	var rest Listed
+	var shared sync.WaitGroup
+	shared.Go(func() {
+		l.listNodes(&rest, nodes[split:], files-own)
+		<-l.spare
+	})
+	l.listNodes(out, nodes[:split], own)
+	shared.Wait()
+	out.add(&rest)
+	return true
+}
