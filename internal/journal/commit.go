@@ -46,6 +46,8 @@ func (tx *Tx) Commit() (Result, error) {
 	}
 	tx.finished = true // From here on, only a rollback may discard what is staged.
 	r := tx.record
+	keepSpare := tx.journal.makeSpare()
+	defer keepSpare()
 	if err := tx.apply(ops); err != nil {
 		return Result{}, r.fail(err)
 	}
@@ -85,7 +87,10 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 		}
 	}
 	r, writes := tx.record, writesOf(ops)
-	paths, size := append(tx.unsynced, r.path(), r.dir, filepath.Dir(r.dir)), tx.staged
+	paths, size := tx.unsynced, tx.staged
+	if r.presynced == nil || tx.slots > 0 {
+		paths = append(paths, r.dirs()...)
+	}
 	for _, o := range writes {
 		o.Inode = o.write.inode
 		paths, size = append(paths, o.write.content.path), size+o.write.size
@@ -98,8 +103,13 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 			return err
 		}
 	}
-	if err := syncPaths(paths, size); err != nil {
+	if err := r.sync(paths, size); err != nil {
 		return err
+	}
+	if r.presynced != nil {
+		if err := <-r.presynced; err != nil {
+			return err
+		}
 	}
 	// Most conflicts show here, before anyone can see a file change.
 	return inParallel(tx.ctx, len(writes), cpuWorkers(), func(i int) error {
@@ -173,7 +183,7 @@ func (tx *Tx) apply(ops []*op) error {
 			return err
 		}
 		if r.renames != nil {
-			if err := syncPaths([]string{r.path()}, 0); err != nil {
+			if err := r.sync(nil, 0); err != nil {
 				return err
 			}
 		}
@@ -306,14 +316,14 @@ func (r *record) mark(c *commit) error {
 	size := r.size
 	err := r.append(frame{Commit: c})
 	if err == nil {
-		err = syncPaths([]string{r.path()}, 0)
+		err = r.sync(nil, 0)
 	}
 	if err == nil {
 		return nil
 	}
 	// The mark may have reached the disk, and must not outlive a rollback.
 	r.commit, r.size = nil, size
-	if faultPoint() != nil || r.file.Truncate(size) != nil || syncPaths([]string{r.path()}, 0) != nil {
+	if faultPoint() != nil || r.file.Truncate(size) != nil || r.sync(nil, 0) != nil {
 		return fmt.Errorf("%w: %w", errUndecided, err)
 	}
 	return err
@@ -352,9 +362,8 @@ func (r *record) tidy() (leftovers []string, err error) {
 	if slices.ContainsFunc(r.ops(), (*op).fillsTrash) {
 		area = areaTrash
 	}
-	s := store(filepath.Dir(filepath.Dir(r.dir)))
 	r.release() // Windows cannot rename a directory that holds an open file.
-	return leftovers, renameNew(r.dir, s.path(area, r.plan.ID))
+	return leftovers, renameNew(r.dir, r.store().path(area, r.plan.ID))
 }
 
 // discard deletes all that a transaction staged. Nothing of the user's may be

@@ -20,7 +20,8 @@ var errInjected = errors.New("injected fault")
 // It reports whether any failed.
 func (r *rig) withFaults(fails func(n int) bool, do func()) bool {
 	// A sweep in the background would take some of the faults.
-	ok(r.t, errors.Join(r.prepare(), os.WriteFile(r.store.path("swept"), nil, privateRW), r.Close()))
+	ok(r.t, errors.Join(r.prepare(), os.WriteFile(r.store.path("swept"), nil, privateRW)))
+	r.syncing.Wait()
 	var count atomic.Int64
 	var hit atomic.Bool
 	injectFault = func() error {
@@ -88,6 +89,7 @@ func TestDeathAtEveryStep(t *testing.T) {
 			if !r.withFaults(func(n int) bool { return n >= step }, func() { _, err = r.try(everyRoute...) }) {
 				break
 			}
+			ok(t, r.Close())
 			next := r.another()
 			next.withFaults(func(n int) bool { return n > step%23 }, func() { _, _ = next.Recover(t.Context()) })
 			next.recover()
@@ -111,6 +113,7 @@ func (r *rig) dieBeforeMark(commands ...string) {
 	ok(r.t, errors.Join(tx.prepare(tx.ops), tx.apply(tx.ops)))
 	ok(r.t, tx.record.file.Truncate(tx.record.size-2))
 	tx.finish()
+	ok(r.t, r.Close())
 }
 
 func TestRecoveryLeavesLaterChangesAlone(t *testing.T) {

@@ -38,11 +38,13 @@ type layout struct {
 	name       string
 	otherFS    bool // the state directory is on another file system
 	noExchange bool
+	spare      bool // the first commit finds a spare
 }
 
 var layouts = []layout{
 	{name: "plain"},
-	{name: "state elsewhere", otherFS: true},
+	{name: "state elsewhere", otherFS: true, spare: true},
+	{name: "spare", spare: true},
 	{name: "no exchange", noExchange: true},
 }
 
@@ -101,6 +103,9 @@ func (l layout) rig(t tester, entries ...string) *rig {
 	}
 	r := openRig(t, filepath.Join(scratch, "work"), Config{StateDir: state})
 	r.make(entries...)
+	if l.spare {
+		r.keepSpare(r.newSpare())
+	}
 	return r
 }
 
@@ -197,7 +202,7 @@ func (r *rig) undo(req UndoRequest) Undone {
 func (r *rig) recover() []Recovery {
 	r.t.Helper()
 	done, err := r.Recover(context.Background())
-	ok(r.t, err)
+	ok(r.t, errors.Join(err, r.Close()))
 	if left := r.active(); len(left) > 0 {
 		r.t.Fatalf("still active: %v", left)
 	}

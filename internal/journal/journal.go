@@ -25,6 +25,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -63,6 +64,9 @@ type Journal struct {
 	changed  atomic.Bool  // this session has committed something other than an undo
 	unswept  atomic.Int64 // bytes of backup made since the last sweep
 	sweeper  background
+	commits  atomic.Int64
+	spare    atomic.Pointer[record]
+	syncing  sync.WaitGroup // of spares
 }
 
 // Open returns a journal. It creates nothing until something is changed.
@@ -89,11 +93,19 @@ func Open(c Config) (*Journal, error) {
 	}, nil
 }
 
-// Close waits for any expiry of old backups that runs in the background.
+// Close waits for background work, such as the expiry of old backups. No
+// transaction may be running.
 func (j *Journal) Close() error {
 	j.sweeper.wg.Wait()
+	j.syncing.Wait()
+	j.swapSpare(nil)
 	return nil
 }
 
-// newToken returns 60 random bits that are fit for a file name.
-func newToken() string { return rand.Text()[:12] }
+// A token is 60 random bits that are fit for a file name.
+const (
+	tokenLength   = 12
+	tokenAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567" // that of rand.Text
+)
+
+func newToken() string { return rand.Text()[:tokenLength] }

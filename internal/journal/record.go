@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 	"fsu/edit"
 )
 
-// A record is a text file that is only appended to. After the header line,
+// A record is a text file whose frames are only ever added to. After the header line,
 // each line is a frame: the hash of a JSON object, a space and the object. A
 // line with a wrong hash is a write that never finished, and is ignored.
 const (
@@ -153,8 +154,9 @@ type record struct {
 	renames []rename
 	commit  *commit
 
-	file *os.File // open and locked while the transaction is ours
-	size int64
+	file      *os.File // open and locked while the transaction is ours
+	size      int64
+	presynced <-chan error // if it was a spare, the outcome of syncing it
 }
 
 func (r *record) path() string { return filepath.Join(r.dir, recordName) }
@@ -179,6 +181,19 @@ func (r *record) append(f frame) error {
 	r.size += int64(len(line))
 	r.absorb(f)
 	return nil
+}
+
+// sync makes the frames durable, along with paths that hold about size new bytes.
+func (r *record) sync(paths []string, size int64) error {
+	if err := faultPoint(); err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		return syncData(r.file)
+	}
+	own := make(chan error)
+	go func() { own <- syncData(r.file) }()
+	return cmp.Or(syncPaths(paths, size), <-own)
 }
 
 func (r *record) absorb(f frame) {
@@ -299,3 +314,15 @@ func (r *record) release() {
 
 // tempPrefix starts the name of every temporary file of this transaction.
 func (r *record) tempPrefix() string { return ".fsu-" + filepath.Base(r.dir) + "-" }
+
+// IsTemp reports whether a base name is that of a transaction's temporary file
+// or directory, which a search or replace should pass over.
+func IsTemp(name string) bool {
+	rest, ours := strings.CutPrefix(name, ".fsu-")
+	if !ours {
+		return false
+	}
+	token, number, _ := strings.Cut(strings.TrimSuffix(rest, asideSuffix), "-")
+	return len(token) == tokenLength && strings.Trim(token, tokenAlphabet) == "" &&
+		number != "" && strings.Trim(number, "0123456789") == ""
+}

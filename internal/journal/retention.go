@@ -34,12 +34,10 @@ func (j *Journal) sweepIfDue(ws *workspace.Workspace, size int64) {
 	if !due {
 		return
 	}
-	j.sweeper.start(func() {
-		j.unswept.Store(0)
-		// Failing to expire a backup harms nobody, and the next sweep tries again.
-		_ = os.WriteFile(stamp, []byte("\n"), privateRW)
-		_ = j.sweep(ws, time.Now())
-	})
+	j.unswept.Store(0)
+	// Failing to expire a backup harms nobody, and the next sweep tries again.
+	_ = os.WriteFile(stamp, []byte("\n"), privateRW)
+	j.sweeper.start(func() { _ = j.sweep(ws, time.Now()) })
 }
 
 // sweep expires the entries that are past their age, the size cap or the count.
@@ -79,9 +77,9 @@ func dirsWithoutTrash(records []*record) []string {
 	return dirs
 }
 
-// Cleanup deletes the entries made before cutoff that lie wholly where ws may
+// Cleanup deletes the entries that pick accepts, among those wholly where ws may
 // write, and returns them. The newest of ws stays, as does any that holds trash.
-func (j *Journal) Cleanup(ctx context.Context, ws *workspace.Workspace, cutoff time.Time, dryRun bool) ([]Entry, error) {
+func (j *Journal) Cleanup(ctx context.Context, ws *workspace.Workspace, pick func(Entry) bool, dryRun bool) ([]Entry, error) {
 	var entries []Entry
 	err := j.expire(ctx, dryRun, func() ([]string, error) {
 		var doomed []*record
@@ -91,7 +89,7 @@ func (j *Journal) Cleanup(ctx context.Context, ws *workspace.Workspace, cutoff t
 				return nil, err
 			}
 			e, visible := j.entry(ws, v)
-			if visible && !newest && e.Time.Before(cutoff) && !v.holdsTrash() && v.writableIn(ws, opsAbout(v.ops(), "")) {
+			if visible && !newest && pick(e) && !v.holdsTrash() && v.writableIn(ws, opsAbout(v.ops(), "")) {
 				doomed, entries = append(doomed, v.record), append(entries, e)
 			}
 			newest = newest && !visible

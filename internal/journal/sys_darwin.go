@@ -40,6 +40,8 @@ func checkNoHiddenMetadata(_ *os.File, st *syscall.Stat_t) error {
 
 func mayAnchor(string) bool { return false }
 
+func syncData(f *os.File) error { return f.Sync() }
+
 func closeStaged(f *os.File) error { return f.Close() }
 
 func syncInBulk(paths []string, _ int64) ([]string, error) { return paths, nil }

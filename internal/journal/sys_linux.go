@@ -45,6 +45,8 @@ func mayAnchor(dir string) bool {
 	return unix.Statfs(dir, &st) == nil && st.Type == unix.OVERLAYFS_SUPER_MAGIC
 }
 
+func syncData(f *os.File) error { return retry(func() error { return unix.Fdatasync(int(f.Fd())) }) }
+
 func closeStaged(f *os.File) error { return f.Close() }
 
 const (

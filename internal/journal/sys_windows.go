@@ -195,24 +195,13 @@ func security(f *os.File) string {
 // since have been made read-only.
 func closeStaged(f *os.File) error { return errors.Join(f.Sync(), f.Close()) }
 
-// syncInBulk leaves only records, since staged files were synced as they were
-// closed and renames are written through.
-func syncInBulk(paths []string, _ int64) (rest []string, err error) {
-	for _, path := range paths {
-		if filepath.Base(path) == recordName && filepath.Base(filepath.Dir(filepath.Dir(path))) == areaActive {
-			rest = append(rest, path)
-		}
-	}
-	return rest, nil
-}
+func syncData(f *os.File) error { return f.Sync() }
 
-func syncPath(path string) error {
-	f, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	return closeStaged(f)
-}
+func syncInBulk(paths []string, _ int64) ([]string, error) { return paths, nil }
+
+// syncPath has nothing to do: staged files were synced as they were closed, and
+// renames are written through.
+func syncPath(string) error { return nil }
 
 func flushDevices([]string) error { return nil }
 

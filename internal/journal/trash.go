@@ -33,7 +33,7 @@ func (o *op) trashID(entry string) string {
 	switch {
 	case o.Item != "":
 		return o.Item
-	case o.Slot == 0:
+	case o.Slot == 1:
 		return trashPrefix + entry
 	}
 	return trashPrefix + entry + "-" + strconv.Itoa(o.Slot)
@@ -45,10 +45,10 @@ func parseTrashID(id string) (entry string, slot int, ok bool) {
 		return "", 0, false
 	}
 	if len(rest) == idLength {
-		return rest, 0, true
+		return rest, 1, true
 	}
 	slot, err := strconv.Atoi(rest[idLength+1:])
-	return rest[:idLength], slot, err == nil && slot > 0
+	return rest[:idLength], slot, err == nil && slot > 1
 }
 
 // trashPath returns the place of a trash item, whether or not it is there now,

@@ -45,20 +45,21 @@ type Tx struct {
 	reverts reversion
 	putBack bool // it restores things, whose names need no vetting
 
-	mu       sync.Mutex
-	lock     *commitLock
-	record   *record // nil until something is staged
-	volume   volume  // of the record
-	ops      []*op
-	tops     map[string]*node // the overlay, by volume
-	written  map[fileKey]*op  // the latest write to each file
-	epoch    int              // writes to one file merge while it stays the same
-	rewind   []func()         // takes back each change to the overlay, for Try
-	unsynced []string         // staged files and directories
-	staged   int64            // their bytes
-	names    int              // temporary names given out
-	slots    int              // slots given out
-	finished bool
+	mu         sync.Mutex
+	lock       *commitLock
+	record     *record // nil until something is staged
+	volume     volume  // of the record
+	ops        []*op
+	tops       map[string]*node // the overlay, by volume
+	written    map[fileKey]*op  // the latest write to each file
+	epoch      int              // writes to one file merge while it stays the same
+	rewind     []func()         // takes back each change to the overlay, for Try
+	unsynced   []string         // staged files and directories
+	staged     int64            // their bytes
+	names      int              // temporary names given out
+	slots      int              // slots given out, besides firstWriteSlot
+	wroteFirst bool             // firstWriteSlot has been given out
+	finished   bool
 }
 
 // Begin starts a transaction on the files of ws. It must end in Commit or
@@ -202,7 +203,7 @@ func (tx *Tx) open() (err error) {
 	if tx.record != nil {
 		return nil
 	}
-	if tx.record, err = tx.journal.newRecord(); err != nil {
+	if tx.record, err = tx.journal.takeRecord(); err != nil {
 		return err
 	}
 	tx.volume, err = volumeOf(tx.record.dir)
@@ -211,7 +212,7 @@ func (tx *Tx) open() (err error) {
 
 func (tx *Tx) newSlot() int {
 	tx.slots++
-	return tx.slots - 1
+	return tx.slots
 }
 
 // newName returns an unused temporary name. The transaction must be open.

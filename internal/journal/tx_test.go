@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -236,10 +235,8 @@ func TestBulkChangesALinkedFileOnce(t *testing.T) {
 	r := newRig(t, "a=log", "b==a")
 	result, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
 		for _, name := range []string{"a", "b"} {
-			f, err := tx.Bulk().Open(r.path(name))
+			data, err := os.ReadFile(r.path(name))
 			ok(t, err)
-			data, err := io.ReadAll(f)
-			ok(t, errors.Join(err, f.Close()))
 			ok(t, tx.Bulk().Stage(r.path(name), edit.Sum(data), fillWith(append([]byte("cata"), data...))))
 		}
 		return nil

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"fsu/edit"
 	"fsu/internal/workspace"
 )
 
@@ -236,6 +237,50 @@ func TestOddNamesSurviveTheRecord(t *testing.T) {
 		r.undo(UndoRequest{})
 		if absent(r.path(name)) {
 			t.Errorf("%q did not come back", name)
+		}
+	}
+}
+
+// The store in testdata was written by the first release, on a tree at
+// /fixture. It must never be regenerated.
+func TestVersion1StoreStillWorks(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the store holds POSIX paths")
+	}
+	r := newRig(t, "a=new", "cut=new", "e/b=moved", "n=made")
+	ok(t, errors.Join(r.prepare(), os.CopyFS(string(r.store), os.DirFS("testdata/v1"))))
+	records, err := filepath.Glob(r.store.path("*", "*", recordName))
+	ok(t, err)
+	for _, path := range records {
+		data, err := os.ReadFile(path)
+		ok(t, err)
+		var moved []byte
+		for line := range strings.Lines(string(data)) {
+			if sum, body, _ := strings.Cut(strings.TrimSpace(line), " "); sum == edit.Sum([]byte(body)).String() {
+				body = strings.ReplaceAll(body, "/fixture", r.dir)
+				line = edit.Sum([]byte(body)).String() + " " + body + "\n"
+			}
+			moved = append(moved, line...)
+		}
+		ok(t, os.WriteFile(path, moved, privateRW))
+	}
+	if done := r.recover(); len(done) != 1 || done[0].Finished {
+		t.Fatalf("recovery reported %+v", done)
+	}
+	// Whatever this machine's clock says, new entries must sort after those.
+	ok(t, os.WriteFile(filepath.Join(r.config.StateDir, "lock"), []byte("20270103-000000-0000000000000000"), privateRW))
+	// A sweep would expire the old entries.
+	ok(t, os.WriteFile(r.store.path("swept"), nil, privateRW))
+	r.undo(UndoRequest{})
+	r.undo(UndoRequest{})
+	r.want("a=old", "cut=old", "d/", "d/b=moved", "t=trashed")
+}
+
+func TestIsTemp(t *testing.T) {
+	temp := (&record{dir: newToken()}).tempPrefix() + "12"
+	for name, want := range map[string]bool{temp: true, temp + asideSuffix: true, temp + ".go": false, ".fsu-notes": false, ".fsu-meeting-1": false} {
+		if IsTemp(name) != want {
+			t.Errorf("IsTemp(%q) is %t", name, !want)
 		}
 	}
 }

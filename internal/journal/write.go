@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -189,16 +188,17 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill func(io.Writ
 	if err != nil {
 		return nil, err
 	}
-	slot, err := tx.placeWrite(o, vol)
-	if err != nil {
+	if err := tx.placeWrite(o, vol); err != nil {
 		return nil, err
 	}
-	inPlace := false
-	f, err := createFile(cmp.Or(string(o.Temp), slot), privateRW)
-	if o.Temp != "" && cannotReplace(err) {
+	r, inPlace := tx.record, false
+	var f *os.File
+	if o.Slot == firstWriteSlot && r.presynced != nil {
+		f, err = openForWriting(r.stagedPath(o))
+	} else if f, err = createFile(r.stagedPath(o), privateRW); o.Temp != "" && cannotReplace(err) {
 		// The file may be written, but its directory may not.
 		o.Temp, inPlace = "", true
-		f, err = createFile(slot, privateRW)
+		f, err = createFile(r.stagedPath(o), privateRW)
 	}
 	if err != nil {
 		return nil, err
@@ -208,27 +208,28 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill func(io.Writ
 	})
 }
 
-// placeWrite decides where o is staged, and returns the path of its slot.
-// The slot itself is best: the tree sees no temporary file, and one exchange
-// both installs the new content and files the old.
-func (tx *Tx) placeWrite(o *op, vol volume) (string, error) {
+// placeWrite decides where o is staged. Its slot is best: the tree sees no
+// temporary file, and one exchange both installs the new content and files the old.
+func (tx *Tx) placeWrite(o *op, vol volume) error {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
 	if err := tx.usable(); err != nil {
-		return "", err
+		return err
 	}
 	if err := tx.open(); err != nil {
-		return "", err
+		return err
 	}
-	o.Slot = tx.newSlot()
-	if !o.Linked && (vol != tx.volume || !stagesInStore) {
-		temp, err := tx.newTemp(filepath.Dir(o.target()))
-		if err != nil {
-			return "", err
-		}
-		o.Temp = rawPath(temp)
+	inStore := o.Linked || stagesInStore && vol == tx.volume
+	if inStore && !tx.wroteFirst {
+		o.Slot, tx.wroteFirst = firstWriteSlot, true
+		return nil
 	}
-	return slotPath(tx.record.dir, o.Slot), nil
+	if o.Slot = tx.newSlot(); inStore {
+		return nil
+	}
+	temp, err := tx.newTemp(filepath.Dir(o.target()))
+	o.Temp = rawPath(temp)
+	return err
 }
 
 // fillStaged fills the new file f, calls adorn and closes f. If anything
@@ -325,23 +326,14 @@ func (s site) stageFile(perm fs.FileMode, fill func(io.Writer) error) (*pendingW
 	return fillStaged(f, fill, func(*pendingWrite) {})
 }
 
-// Bulk adapts a transaction to a search and replace over the files on disk.
+// Bulk is a transaction in the shape that a bulk replace commits through.
 type Bulk struct{ tx *Tx }
 
-// Bulk returns tx in the shape that a bulk replace commits through.
+// Bulk returns tx as a [Bulk].
 func (tx *Tx) Bulk() Bulk { return Bulk{tx} }
 
-// Open opens the regular file at path as it is on disk. It ignores the overlay,
-// so that a file found under two names is not replaced in twice.
-func (b Bulk) Open(path string) (*os.File, error) {
-	if err := b.tx.check(path, workspace.Read); err != nil {
-		return nil, err
-	}
-	f, _, err := openRegular(path)
-	return f, b.tx.ws.Explain(path, err)
-}
-
-// Stage is [Tx.WriteFrom].
+// Stage is [Tx.WriteFrom]. A file that is reached by two names, read from the
+// disk and given the same content through each, is changed once.
 func (b Bulk) Stage(path string, old edit.Hash, fill func(io.Writer) error) error {
 	return b.tx.WriteFrom(path, old, fill)
 }

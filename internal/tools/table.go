@@ -27,6 +27,7 @@ func ultraTools() []*Tool {
 		deleteFileTool(),
 
 		// Previewing and undoing.
+		backupTool(),
 
 		// Other programs and systems.
 

@@ -1,0 +1,213 @@
+package tools
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"fsu/internal/journal"
+	"fsu/internal/workspace"
+)
+
+type backupParams struct {
+	Action          string   `param:"action" default:"list" enum:"list,info,compare,restore,undo_last,undo_chain,cleanup,list_trash,restore_trash,purge_trash"`
+	BackupID        string   `param:"backup_id" help:"For info, compare and restore"`
+	SDID            string   `param:"sd_id" help:"For restore_trash, or to purge one item"`
+	FilePath        string   `param:"file_path" alias:"path" doc:"Only this file"`
+	Force           bool     `param:"force" doc:"Undo over later changes" help:"What it overwrites is backed up"`
+	DryRun          *bool    `param:"dry_run" doc:"Default true for cleanup, purge_trash"`
+	OlderThanDays   *float64 `param:"older_than_days" min:"0" help:"For cleanup and purge_trash it defaults to 7; 0 means any age"`
+	Limit           int      `param:"limit,rare" min:"1" help:"The most lines to list: 20 backups or 50 paths, unless given"`
+	Offset          int      `param:"offset,rare" min:"0" help:"Lines of a list to pass over. A cut reply gives the value"`
+	FilterOperation string   `param:"filter_operation,rare" help:"Part of the name of the tool that made the change, such as edit, delete or batch"`
+	FilterPath      string   `param:"filter_path,rare" help:"Part of a path, in any case"`
+	NewerThanHours  float64  `param:"newer_than_hours,rare" min:"0" help:"Only what is younger than this"`
+}
+
+const (
+	defaultBackupLines = 20
+	defaultPathLines   = 50
+	defaultExpiryDays  = 7
+)
+
+func backupTool() *Tool {
+	const anEdit = `edit_file {"path":"notes.txt","old_text":"two","new_text":"2"}`
+	const aDelete = `delete_file {"path":"notes.txt"}`
+	return define(Tool{
+		Name:    "backup",
+		Summary: "Undo changes and restore deleted files. undo_last steps back one call, however many files it changed.",
+		Help: `| Action | Does |
+|---|---|
+| undo_last | Takes back this server's latest change that is not yet undone. A server that has changed nothing takes back the latest in its directories. With file_path, takes back the latest change to that file alone, by anyone. |
+| restore | Takes back backup_id, or its part about file_path. Restoring the id that an undo returned redoes the change. |
+| list, undo_chain | List backups, newest first: all of them, or those of file_path. |
+| info | Lists what backup_id changed. |
+| compare | Shows how file_path differs now from before backup_id. |
+| cleanup | Deletes old backups, but never the newest. |
+| list_trash, restore_trash, purge_trash | List deleted items, put sd_id back, or erase items for good. |
+
+An undo is refused if a file has changed since, unless force. cleanup and purge_trash only report until they get dry_run:false. Backups also expire by themselves; trash does not.`,
+		Examples: []Example{
+			{Does: "Undo the last change", Args: `{"action":"undo_last"}`, Want: "Undid edit_file", After: []string{anEdit}},
+			{Does: "See a file's history", Args: `{"action":"undo_chain","file_path":"notes.txt"}`, Want: "edit_file", After: []string{anEdit}},
+			{Does: "List the trash", Args: `{"action":"list_trash"}`, Want: "notes.txt", After: []string{aDelete}},
+			{Does: "Empty the trash", Args: `{"action":"purge_trash","older_than_days":0,"dry_run":false}`, Want: "Erased 1 item", After: []string{aDelete}},
+		},
+	}, backup)
+}
+
+func backup(c *call, p *backupParams) (Reply, error) {
+	if p.FilePath != "" {
+		var err error
+		if p.FilePath, err = c.backupPath(p.FilePath); err != nil {
+			return Reply{}, err
+		}
+	}
+	if err := p.check(); err != nil {
+		return Reply{}, err
+	}
+	reply, err := map[string]func(*backupParams) (Reply, error){
+		"list": c.listBackups, "undo_chain": c.listBackups, "info": c.backupInfo, "compare": c.compareBackup,
+		"restore": c.undo, "undo_last": c.undo, "cleanup": c.cleanBackups,
+		"list_trash": c.listTrash, "restore_trash": c.restoreTrash, "purge_trash": c.purgeTrash,
+	}[p.Action](p)
+	if errors.Is(err, journal.ErrNoEntry) {
+		err = fmt.Errorf("%w; the actions list, info and list_trash show what there is", err)
+	}
+	return reply, err
+}
+
+// check refuses a call that lacks an id, or has one that its action would ignore.
+func (p *backupParams) check() error {
+	needsID := p.Action == "info" || p.Action == "compare" || p.Action == "restore"
+	switch {
+	case needsID && p.BackupID == "":
+		return fmt.Errorf(`%s needs backup_id; action "list" shows the ids`, p.Action)
+	case p.BackupID != "" && !needsID && p.Action != "undo_last":
+		return fmt.Errorf("%s takes no backup_id; info, compare and restore do", p.Action)
+	case p.Action == "restore_trash" && p.SDID == "" && p.FilePath == "":
+		return errors.New(`restore_trash needs sd_id; action "list_trash" shows the ids`)
+	case p.SDID != "" && !strings.HasSuffix(p.Action, "_trash"), strings.HasPrefix(p.BackupID, "sd-"):
+		return errors.New(`an SD-ID goes in sd_id, with action "restore_trash"`)
+	case p.Action == "undo_chain" && p.FilePath == "":
+		return errors.New("undo_chain needs file_path")
+	}
+	return nil
+}
+
+// backupPath resolves file_path. Edits are recorded under the file that a
+// symlink leads to, but moves and copies under the link itself.
+func (c *call) backupPath(name string) (string, error) {
+	path, err := c.ws.ResolveEntry(name, workspace.Read)
+	if err != nil {
+		return "", err
+	}
+	target, err := c.ws.Resolve(name, workspace.Read)
+	if err != nil || target == path {
+		return path, nil
+	}
+	for e := range c.journal.Entries(c.ws) {
+		if changes(e, target) {
+			break
+		}
+		if changes(e, path) {
+			return path, nil
+		}
+	}
+	return target, nil
+}
+
+func changes(e journal.Entry, path string) bool {
+	return slices.ContainsFunc(e.Changes, func(c journal.Change) bool { return c.Path == path || c.From == path })
+}
+
+// dryRun reports whether the call only pretends. Actions that destroy do so
+// unless told otherwise.
+func (p *backupParams) dryRun() bool {
+	if p.DryRun != nil {
+		return *p.DryRun
+	}
+	return p.Action == "cleanup" || p.Action == "purge_trash"
+}
+
+// fitsAge reports whether something made at t passes the age filters.
+func (p *backupParams) fitsAge(t time.Time, defaultDays float64) bool {
+	if p.OlderThanDays != nil {
+		defaultDays = *p.OlderThanDays
+	}
+	hours := math.Max(time.Since(t).Hours(), 0)
+	return hours >= 24*defaultDays && (p.NewerThanHours == 0 || hours < p.NewerThanHours)
+}
+
+func (p *backupParams) fitsPath(path string) bool {
+	return containsFold(filepath.ToSlash(path), strings.ReplaceAll(p.FilterPath, `\`, "/"))
+}
+
+func containsFold(s, part string) bool {
+	return strings.Contains(strings.ToLower(s), strings.ToLower(part))
+}
+
+// fits reports whether e passes every filter.
+func (p *backupParams) fits(e journal.Entry, defaultDays float64) bool {
+	return p.fitsAge(e.Time, defaultDays) &&
+		(strings.EqualFold(p.FilterOperation, "all") || containsFold(e.Operation, p.FilterOperation)) &&
+		(p.FilePath == "" || changes(e, p.FilePath)) &&
+		slices.ContainsFunc(e.Changes, func(c journal.Change) bool { return p.fitsPath(c.Path) })
+}
+
+// listLines adds to out the part of a list that p asks for, and says how to get the rest.
+func listLines[T any](out *page, p *backupParams, limit int, items []T, line func(T) string) {
+	shown := min(p.Offset, len(items))
+	end := shown + min(cmp.Or(p.Limit, limit), len(items)-shown)
+	for shown < end && out.add("\n"+line(items[shown])) {
+		shown++
+	}
+	switch rest := len(items) - shown; {
+	case rest == 0:
+	case p.Action == "info" || p.Action == "undo_chain" || strings.HasPrefix(p.Action, "list"):
+		fmt.Fprintf(out, "\n[%d more; continue with offset:%d.]", rest, shown)
+	default:
+		fmt.Fprintf(out, "\n[And %d more.]", rest)
+	}
+}
+
+// origin says when an entry was made and, if not by this server, by whom.
+func origin(e journal.Entry) string {
+	if e.Own {
+		return humanize.Time(e.Time)
+	}
+	return fmt.Sprintf("%s, by another session (%s, pid %d)", humanize.Time(e.Time), e.Program, e.PID)
+}
+
+func (c *call) entryLine(e journal.Entry) string {
+	what := count(len(e.Changes), "path")
+	if len(e.Changes) == 1 {
+		what = c.ws.Display(e.Changes[0].Path)
+	}
+	line := fmt.Sprintf("%s %s: %s, %s, %s", e.ID, e.Operation, what, byteSize(e.Size), origin(e))
+	switch {
+	case e.Interrupted:
+		line += " (interrupted and rolled back; holds the originals that could not go back)"
+	case e.Undone:
+		line += " (undone)"
+	}
+	return line
+}
+
+func (c *call) changeLine(change journal.Change) string {
+	path := c.ws.Display(change.Path)
+	switch change.Kind {
+	case journal.Moved:
+		return fmt.Sprintf("move %s to %s", c.ws.Display(change.From), path)
+	case journal.Trashed:
+		return strings.TrimSpace(fmt.Sprintf("trash %s %s", path, change.TrashID))
+	}
+	return fmt.Sprintf("%s %s", change.Kind, path)
+}
