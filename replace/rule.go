@@ -79,7 +79,11 @@ func (r *Rule) compile(patterns []string, opts Options) (*match.Pattern, error) 
 	}
 	// Compiling the patterns as given makes an error quote the user's own text.
 	asGiven, err := match.Compile(patterns, opts.Options)
-	widen := opts.AnyEnding && opts.Multiline && !r.exactEndings
+	// Widening also keeps a change of LF to CRLF from doubling the CRs that are there.
+	seeksCR := r.exactEndings && slices.ContainsFunc(patterns, func(p string) bool {
+		return strings.Contains(p, "\r") || !opts.Literal && edit.SpellsCR(p, "")
+	})
+	widen := opts.AnyEnding && opts.Multiline && !seeksCR
 	if err != nil || !widen && !opts.PreserveCase {
 		return asGiven, err
 	}

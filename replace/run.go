@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"fsu/edit"
+	"fsu/internal/fileid"
 	"fsu/scan"
 	"fsu/scan/ignore"
 	"fsu/scan/walk"
@@ -34,7 +35,7 @@ type runner struct {
 	doomed atomic.Bool
 
 	// Only the sink uses these.
-	seen     map[identity]struct{}
+	seen     map[fileid.ID]struct{}
 	previous chan struct{}
 	warnings []error
 
@@ -62,7 +63,7 @@ func run(ctx context.Context, req *Request, tx Transaction) (Result, error) {
 	workers := min(max(search.Workers, runtime.GOMAXPROCS(0)), maxWorkers)
 	r := &runner{
 		req: req, tx: tx, jobs: make(chan job, workers),
-		seen: map[identity]struct{}{}, previous: make(chan struct{}), plan: edit.NewHasher(),
+		seen: map[fileid.ID]struct{}{}, previous: make(chan struct{}), plan: edit.NewHasher(),
 	}
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	defer r.stop(nil)
@@ -141,7 +142,7 @@ func (r *runner) File(found *scan.File) error {
 	} else if err != nil {
 		return r.Problem(err)
 	}
-	id, size, err := identify(file)
+	id, size, err := fileid.Of(file)
 	if _, again := r.seen[id]; again || err != nil {
 		if err = errors.Join(err, file.Close()); err != nil {
 			return r.Problem(err)
@@ -222,6 +223,3 @@ func (r *runner) addChange(c *Change) {
 		r.stop(err)
 	}
 }
-
-// An identity tells files apart, whatever path leads to them.
-type identity struct{ device, number uint64 }

@@ -1,0 +1,17 @@
+package fileid
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// Of returns the identity and the size of an open file.
+func Of(f *os.File) (ID, int64, error) {
+	var info syscall.ByHandleFileInformation
+	if err := syscall.GetFileInformationByHandle(syscall.Handle(f.Fd()), &info); err != nil {
+		return ID{}, 0, &fs.PathError{Op: "stat", Path: f.Name(), Err: err}
+	}
+	id := ID{uint64(info.VolumeSerialNumber), uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow)}
+	return id, int64(info.FileSizeHigh)<<32 | int64(info.FileSizeLow), nil
+}

@@ -1,0 +1,18 @@
+//go:build unix
+
+package fileid
+
+import (
+	"os"
+	"syscall"
+)
+
+// Of returns the identity and the size of an open file.
+func Of(f *os.File) (ID, int64, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return ID{}, 0, err
+	}
+	stat := info.Sys().(*syscall.Stat_t)                    //nolint:errcheck // It has no other type on these systems.
+	return ID{uint64(stat.Dev), stat.Ino}, info.Size(), nil //nolint:unconvert // Dev is narrower on macOS.
+}
