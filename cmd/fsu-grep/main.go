@@ -44,6 +44,9 @@ func dispatch(args []string) (status int, err error) {
 	if err != nil {
 		return exitError, err
 	}
+	if s.Change != (grepflags.Change{}) && s.Action < grepflags.ShortHelp {
+		return change(s)
+	}
 	switch s.Action {
 	case grepflags.ShortHelp, grepflags.LongHelp:
 		return show(grepflags.Help(s.Action == grepflags.LongHelp))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fsu/internal/grepflags"
+	"fsu/replace"
 	"fsu/scan"
 	"fsu/scan/print"
 )
@@ -25,6 +26,12 @@ func search(s *grepflags.Settings) (status int, err error) {
 	if job.hopeless {
 		return exitNotFound, nil
 	}
+	var rule *replace.Rule
+	if s.Change.PreserveCase && job.Pattern != nil {
+		if rule, err = job.useRule(); err != nil {
+			return exitError, err
+		}
+	}
 	report := &reporter{settings: s}
 	if s.Debug {
 		job.describe(report)
@@ -33,7 +40,11 @@ func search(s *grepflags.Settings) (status int, err error) {
 	cfg.OnProblem = report.problem
 	printer := print.New(os.Stdout, cfg, &job.Options)
 
-	sum, err := job.run(context.Background(), withoutOwnOutput(printer, s.Filter.Follow))
+	sink := withoutOwnOutput(printer, s.Filter.Follow)
+	if rule != nil {
+		sink = recaser{sink, rule}
+	}
+	sum, err := job.run(context.Background(), sink)
 	if err != nil {
 		_ = printer.Flush() // err says more than a second failure would
 		return exitError, err

@@ -143,6 +143,8 @@ type Settings struct {
 	Sort    string
 	Reverse bool
 
+	Change Change
+
 	// Print holds the output settings that need no further resolving.
 	Print                                        print.Config
 	Colors                                       print.Colors

@@ -1,0 +1,239 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path"
+	"strings"
+	"syscall"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"fsu/internal/grepflags"
+	"fsu/internal/journal"
+	"fsu/internal/workspace"
+	"fsu/replace"
+	"fsu/scan"
+)
+
+// change runs a command line that has one of the flags of grepflags.Change.
+func change(s *grepflags.Settings) (status int, err error) {
+	if err := s.CheckChange(); err != nil {
+		return exitError, err
+	}
+	if c := s.Change; !c.Diff && !c.Write && !c.Undo {
+		return search(s)
+	}
+	ws, err := workspace.Unconfined()
+	if err != nil {
+		return exitError, err
+	}
+	// An interrupt abandons what is staged, or lets a commit that has begun finish.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	if s.Change.Undo {
+		return undo(ctx, ws, s)
+	}
+	r, err := newReplacer(ws, s)
+	if err != nil || r == nil {
+		return exitNotFound, err
+	}
+	if s.Change.Diff {
+		return r.diff(ctx)
+	}
+	return r.write(ctx)
+}
+
+// useRule makes the job find and show what a change would replace.
+func (j *job) useRule() (*replace.Rule, error) {
+	opts := replace.Options{Options: j.Pattern.Options(), PreserveCase: j.settings.Change.PreserveCase}
+	rule, err := replace.Compile(j.patterns, *j.settings.Replace, opts)
+	if err == nil {
+		j.Pattern, j.Replace = rule.Pattern(), rule.Template()
+	}
+	return rule, err
+}
+
+// A recaser shows replacements as --preserve-case would make them.
+type recaser struct {
+	scan.Sink
+	rule *replace.Rule
+}
+
+func (r recaser) Line(f *scan.File, l *scan.Line) error {
+	r.rule.Recase(l)
+	return r.Sink.Line(f, l)
+}
+
+// A replacer runs --diff or --write.
+type replacer struct {
+	replace.Request
+	ws     *workspace.Workspace
+	report *reporter
+	quiet  bool
+	// output is the file that standard output goes to, if it is one.
+	output os.FileInfo
+	// protected counts the matching files that belong to git or to fsu.
+	protected int64
+}
+
+// newReplacer returns nil if nothing can match.
+func newReplacer(ws *workspace.Workspace, s *grepflags.Settings) (*replacer, error) {
+	job, err := newJob(s)
+	if err != nil || job.hopeless {
+		return nil, err
+	}
+	for _, root := range job.Scope.Roots {
+		if root.Stream != nil {
+			return nil, errors.New("standard input cannot be changed: name the files, or . for the working directory")
+		}
+	}
+	r := &replacer{ws: ws, report: &reporter{settings: s}, quiet: s.Print.Quiet}
+	if r.Rule, err = job.useRule(); err != nil {
+		return nil, err
+	}
+	r.Search, r.Open = job.Request, r.open
+	r.Search.Scope.Rules.SkipGit = true
+	r.Search.Scope.Skip = func(rel string, _ bool) bool { return journal.IsTemp(path.Base(rel)) }
+	if job.Decode != nil {
+		r.Charset, err = htmlindex.Get(s.Encoding)
+	}
+	if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() {
+		r.output = info
+	}
+	return r, err
+}
+
+func (r *replacer) open(name string) (*os.File, error) {
+	real, err := r.ws.Resolve(name, workspace.Write)
+	if errors.Is(err, workspace.ErrGit) || errors.Is(err, workspace.ErrPrivate) {
+		r.protected++
+		return nil, replace.ErrLeaveOut
+	} else if err != nil {
+		return nil, err
+	}
+	file, info, err := workspace.OpenReal(real)
+	if err == nil && os.SameFile(info, r.output) {
+		return nil, errors.Join(replace.ErrLeaveOut, file.Close())
+	}
+	return file, err
+}
+
+func (r *replacer) write(ctx context.Context) (status int, err error) {
+	j, err := journal.Open(journal.Config{})
+	if err != nil {
+		return exitError, err
+	}
+	defer j.Close()
+	bar := startProgress(r.quiet, "searching")
+	bar.follow(&r.Request)
+	var result replace.Result
+	done, err := j.Do(ctx, r.ws, journal.Options{Operation: "fsu-grep --write"}, func(tx *journal.Tx) (err error) {
+		result, err = replace.Stage(ctx, r.Request, tx.Bulk())
+		bar.setPhase("saving")
+		return err
+	})
+	bar.stop()
+	if status, err = r.conclude(result, err); err != nil || r.quiet {
+		return status, unchanged(err)
+	}
+	if status == exitNotFound {
+		warn(errors.New("nothing to replace"))
+		return status, nil
+	}
+	return announce(done, fmt.Sprintf("Made %s in %s. To revert: fsu-grep --undo %s\n",
+		count(result.Replacements, "replacement"), count(result.Files, "file"), done.ID))
+}
+
+// conclude tells what a replace left out, and returns its status.
+func (r *replacer) conclude(result replace.Result, err error) (int, error) {
+	for _, warning := range result.Warnings {
+		r.report.problem(warning)
+	}
+	if _, ok := errors.AsType[*replace.IncompleteError](err); ok {
+		return exitError, fmt.Errorf("%w\nMend that, or leave it out with -g '!GLOB'", err)
+	} else if err != nil {
+		return exitError, err
+	}
+	var left []string
+	if n := result.Search.Binary; n > 0 {
+		left = append(left, count(n, "binary file"))
+	}
+	if r.protected > 0 {
+		left = append(left, count(r.protected, "file")+" of git's or fsu's own")
+	}
+	if left != nil && !r.quiet && !r.report.settings.NoMessages {
+		warn(fmt.Errorf("left alone: %s", strings.Join(left, " and ")))
+	}
+	if result.Files == 0 {
+		return exitNotFound, nil
+	}
+	return exitFound, nil
+}
+
+func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (status int, err error) {
+	j, err := journal.Open(journal.Config{})
+	if err != nil {
+		return exitError, err
+	}
+	defer j.Close()
+	req := journal.UndoRequest{Under: ws.Base(), Force: s.Change.Force}
+	if len(s.Args) > 0 {
+		if req.ID, req.Under = s.Args[0], ""; req.ID == "" {
+			return exitError, errors.New("--undo was given an empty id")
+		}
+	}
+	bar := startProgress(s.Print.Quiet, "undoing")
+	undone, err := j.Undo(ctx, ws, req)
+	bar.stop()
+	if _, ok := errors.AsType[*journal.ConflictError](err); ok {
+		err = fmt.Errorf("%w\n--force goes ahead, and backs up those later changes", err)
+	}
+	if err != nil {
+		return exitError, unchanged(err)
+	}
+	for _, lost := range undone.Lost {
+		warn(fmt.Errorf("%s was deleted for good, and cannot come back", ws.Display(lost)))
+	}
+	if s.Print.Quiet {
+		return exitFound, nil
+	}
+	text := fmt.Sprintf("Reverted %s (%s): %s.", undone.Entry.ID, undone.Entry.Operation, count(int64(len(undone.Changes)), "path"))
+	if undone.ID != "" {
+		text += " To redo: fsu-grep --undo " + undone.ID
+	}
+	return announce(undone.Result, text+"\n")
+}
+
+// announce reports a change that has been made, and stands whatever fails here.
+func announce(done journal.Result, text string) (status int, err error) {
+	for _, leftover := range done.Leftovers {
+		warn(fmt.Errorf("could not delete the temporary file %s", leftover))
+	}
+	if _, err := os.Stdout.WriteString(text); err != nil {
+		warn(errors.New(strings.TrimSpace(text)))
+	}
+	return exitFound, nil
+}
+
+// unchanged adds to the error of a transaction that no file was changed.
+func unchanged(err error) error {
+	switch {
+	case err == nil || errors.Is(err, journal.ErrIncomplete):
+		return err
+	case errors.Is(err, context.Canceled):
+		return errors.New("interrupted: nothing was changed")
+	}
+	return fmt.Errorf("%w\nNothing was changed", err)
+}
+
+func count(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
