@@ -19,6 +19,8 @@ func ultraTools() []*Tool {
 		multiEditTool(),
 
 		// Editing many files.
+		projectReplaceTool(),
+		batchOperationsTool(),
 
 		// Managing files.
 		createDirectoryTool(),

@@ -1,0 +1,242 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"fsu/internal/journal"
+	"fsu/internal/params"
+	"fsu/internal/pipeline"
+	"fsu/internal/workspace"
+)
+
+type batchPipeline struct {
+	Name        string          `param:"name" help:"Shown in the list of backups"`
+	Steps       []pipeline.Step `param:"steps,required"`
+	StopOnError bool            `param:"stop_on_error" default:"true" help:"With false, a step that fails has no effect and the others are kept"`
+	Parallel    bool            `param:"parallel"`
+	Verbose     bool            `param:"verbose" help:"List every file of each step, and all the text read"`
+	dryRunnable
+}
+
+// An action is the parameters of one step.
+type action interface {
+	wantsDryRun() bool
+	// prepare readies the step, given the outcomes of its inputs.
+	prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error)
+}
+
+func actionKinds() []kind[action] {
+	return []kind[action]{
+		newKind[action, searchAction]("search"),
+		newKind[action, readAction]("read_ranges"),
+		newKind[action, countAction]("count_occurrences"),
+		newKind[action, editAction]("edit"),
+		newKind[action, multiEditAction]("multi_edit"),
+		newKind[action, regexAction]("regex_transform"),
+		newKind[action, copyAction]("copy"),
+		newKind[action, renameAction]("rename"),
+		newKind[action, deleteAction]("delete"),
+		newKind[action, aggregateAction]("aggregate"),
+		newKind[action, mergeAction]("merge"),
+		newKind[action, diffAction]("diff"),
+	}
+}
+
+// A pipelineEnv runs the steps of a pipeline on one transaction. Steps that
+// change files never run at the same time, so each can have a savepoint.
+type pipelineEnv struct {
+	*call
+	tx *journal.Tx
+	// held counts the bytes of text that steps have passed on.
+	held atomic.Int64
+}
+
+func decodeAction(step *pipeline.Step, args params.Object) (action, error) {
+	return decodeKind(actionKinds(), step.Action, args, "step "+step.ID+": params")
+}
+
+func (e *pipelineEnv) Prepare(step *pipeline.Step, args params.Object, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+	a, err := decodeAction(step, args)
+	if err != nil {
+		return pipeline.Task{}, err
+	}
+	if a.wantsDryRun() && !e.tx.DryRun() {
+		return pipeline.Task{}, errors.New("dry_run cannot come from a template")
+	}
+	return a.prepare(e, inputs)
+}
+
+func (e *pipelineEnv) Exists(name string) (bool, error) {
+	path, err := e.tx.Workspace().Resolve(name, workspace.Read)
+	if err == nil {
+		_, err = e.tx.Stat(path)
+	}
+	if workspace.IsMissing(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// check vets every step before any runs. It sets DryRun if a step asks for one.
+func (p *batchPipeline) check() (*pipeline.Pipeline, error) {
+	plan, err := pipeline.New(p.Steps)
+	if err != nil {
+		return nil, err
+	}
+	for i := range p.Steps {
+		step := &p.Steps[i]
+		a, err := decodeAction(step, plan.Sample(step))
+		if err != nil {
+			return nil, err
+		}
+		p.DryRun = p.DryRun || step.DryRun || a.wantsDryRun()
+	}
+	return plan, nil
+}
+
+var errStepFailed = errors.New("a step failed")
+
+func (p *batchPipeline) run(c *call, dryRun bool) (Reply, error) {
+	plan, err := p.check()
+	if err != nil {
+		return Reply{}, err
+	}
+	dryRun = dryRun || p.DryRun
+	var outcomes []pipeline.Outcome
+	failed := false
+	done, err := c.batch(p.Name, dryRun, func(tx *journal.Tx) error {
+		outcomes = plan.Run(c.ctx, &pipelineEnv{call: c, tx: tx}, pipeline.Options{Parallel: p.Parallel, StopOnError: p.StopOnError})
+		failed = slices.ContainsFunc(outcomes, func(o pipeline.Outcome) bool { return o.Status == pipeline.Failed })
+		if failed && p.StopOnError && c.ctx.Err() == nil {
+			return errStepFailed
+		}
+		return c.ctx.Err()
+	})
+	verdict := "succeeded."
+	switch {
+	case errors.Is(err, errStepFailed):
+		verdict = "failed, so none of its steps was applied."
+	case err != nil:
+		return Reply{}, err
+	case failed:
+		verdict = "ran, but the steps marked FAILED had no effect."
+	}
+	headline := fmt.Sprintf("%s %s %s", strings.TrimSpace(fmt.Sprintf("Pipeline %.100s", p.Name)), verdict, batchReceipt(done, dryRun))
+	text := c.listLines(headline, slices.Concat(p.describe(outcomes, c.budget()/2), c.trashNotes(done)))
+	if failed {
+		return Reply{}, reportError(text)
+	}
+	return Reply{Text: text}, nil
+}
+
+// describe gives a line to each step first, so that details cannot crowd one out.
+// No text takes more than room.
+func (p *batchPipeline) describe(outcomes []pipeline.Outcome, room int) []string {
+	var lines, details []string
+	for i := range outcomes {
+		o := &outcomes[i]
+		lines = append(lines, fmt.Sprintf("%s (%s): %s", o.Step.ID, o.Step.Action, p.summary(o)))
+		if o.Text != "" {
+			details = append(details, fmt.Sprintf("== %s\n%s", o.Step.ID, clip(strings.TrimSuffix(o.Text, "\n"), room)))
+			continue
+		}
+		for _, f := range o.Files {
+			if f.Text != "" && (p.Verbose || o.Step.Action == "read_ranges") {
+				details = append(details, fmt.Sprintf("== %s: %s\n%s", o.Step.ID, f.Name, clip(strings.TrimSuffix(f.Text, "\n"), room)))
+			}
+		}
+	}
+	return append(lines, details...)
+}
+
+func (p *batchPipeline) summary(o *pipeline.Outcome) string {
+	switch o.Status {
+	case pipeline.NotRun:
+		return "not run"
+	case pipeline.Skipped:
+		return "skipped, since its condition does not hold"
+	case pipeline.Failed:
+		return "FAILED: " + clip(o.Err.Error(), footerRoom)
+	}
+	text := count(len(o.Files), "file")
+	if o.Risk != "" {
+		text += ", " + count(o.Edits, "edit")
+	} else if o.Counted {
+		text += fmt.Sprintf(", count %d", o.Count())
+	}
+	limit := 5
+	if p.Verbose {
+		limit = previewedFiles
+	}
+	separator := ": "
+	for _, f := range o.Files[:min(limit, len(o.Files))] {
+		if text, separator = text+separator+f.Name, ", "; o.Counted {
+			text += fmt.Sprintf(" (%d)", f.Count)
+		}
+	}
+	if more := len(o.Files) - limit; more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text + clip(strings.Join(o.Notes, ""), footerRoom)
+}
+
+// stepFiles holds the parameters that say which files a step works on.
+type stepFiles struct {
+	Files []string `param:"files"`
+	Path  string   `param:"path,rare"`
+	dryRunnable
+}
+
+// names returns the files of the inputs or, if there are none, those of s.
+func (s *stepFiles) names(inputs []*pipeline.Outcome) ([]string, error) {
+	switch {
+	case len(inputs) > 0:
+		if all := union(inputs); len(all.Files) > 0 {
+			return all.Names(), nil
+		}
+		id := inputs[0].Step.ID
+		return nil, fmt.Errorf(`step %s passed on no files. To skip this step then, give it condition:{"type":"has_matches","step_ref":"%s"}`, id, id)
+	case len(s.Files) > 0:
+		return s.Files, nil
+	case s.Path != "":
+		return []string{s.Path}, nil
+	}
+	return nil, errors.New("it has no files to work on: give input_from, params.files or params.path")
+}
+
+// union returns the files of inputs, each once, in the order that they first appear.
+func union(inputs []*pipeline.Outcome) (out pipeline.Output) {
+	seen := map[string]bool{}
+	for _, in := range inputs {
+		for _, f := range in.Files {
+			if !seen[f.Name] {
+				seen[f.Name], out.Files = true, append(out.Files, pipeline.File{Name: f.Name, Text: f.Text})
+			}
+		}
+	}
+	return out
+}
+
+// footprint returns the paths that using the named files may touch. An earlier
+// step that is still running may move a link, so a name that goes through one,
+// or that cannot be resolved, stands for every allowed directory.
+func (e *pipelineEnv) footprint(names ...string) (paths []string) {
+	for _, name := range names {
+		spelled, _ := e.ws.Absolute(name)
+		path, err := e.ws.Resolve(name, workspace.Read)
+		if err != nil || path != filepath.Clean(spelled) {
+			paths = nil
+			for _, root := range e.ws.Roots() {
+				paths = append(paths, root.Path)
+			}
+			return paths
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}

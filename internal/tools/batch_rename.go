@@ -1,0 +1,111 @@
+package tools
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"fsu/internal/journal"
+	"fsu/internal/rename"
+	"fsu/internal/workspace"
+	"fsu/scan/ignore"
+)
+
+type batchRename struct {
+	Path string `param:"path,required" help:"A directory or one file"`
+	rename.Rule
+	Recursive      bool   `param:"recursive"`
+	FilePattern    string `param:"file_pattern" help:"A glob that the old name must match"`
+	IncludeIgnored bool   `param:"include_ignored" default:"true" help:"false leaves out what .gitignore and the like do"`
+	Preview        bool   `param:"preview"`
+}
+
+func (r *batchRename) run(c *call, dryRun bool) (Reply, error) {
+	namer, err := r.Namer()
+	if err != nil {
+		return Reply{}, err
+	}
+	dryRun = dryRun || r.Preview
+	var paths []string
+	var moves []rename.Move
+	done, err := c.batch("", dryRun, func(tx *journal.Tx) (err error) {
+		if paths, err = r.files(c); err != nil {
+			return err
+		}
+		var conflicts []rename.Conflict
+		moves, conflicts = rename.Plan(paths, namer, workspace.CheckNewName)
+		if conflicts = append(conflicts, occupied(tx, moves)...); len(conflicts) > 0 {
+			return c.explainConflicts(conflicts)
+		}
+		renamings := make([]journal.Renaming, len(moves))
+		for i, m := range moves {
+			renamings[i] = journal.Renaming(m)
+		}
+		return tx.MoveAll(renamings)
+	})
+	if err != nil {
+		return Reply{}, err
+	}
+	lines := make([]string, len(moves))
+	for i, m := range moves {
+		lines[i] = c.describeMove(m)
+	}
+	headline := fmt.Sprintf("New names for %d of %s. %s", len(moves), count(len(paths), "file"), batchReceipt(done, dryRun))
+	return Reply{Text: c.listLines(headline, lines)}, nil
+}
+
+// files returns the real paths of the files to rename, in name order.
+func (r *batchRename) files(c *call) ([]string, error) {
+	wanted := func(string) bool { return true }
+	if r.FilePattern != "" {
+		glob, err := ignore.CompileGlobs([]string{r.FilePattern}, false)
+		if err != nil {
+			return nil, fmt.Errorf("file_pattern: %w", err)
+		}
+		wanted = func(rel string) bool { return glob.Match(rel, false) }
+	}
+	scope, err := c.openScope(r.Path, fileFilter{IncludeIgnored: r.IncludeIgnored})
+	if err != nil {
+		return nil, err
+	}
+	defer scope.Close()
+	if !scope.root.Info.IsDir() {
+		// If the name is a link, it is the link that gets a new one.
+		path, err := c.ws.ResolveEntry(r.Path, workspace.Remove)
+		if err != nil || !wanted(filepath.Base(path)) {
+			return nil, err
+		}
+		return []string{path}, nil
+	}
+	scope.alsoSkip(func(rel string, isDir bool) bool { return isDir && !r.Recursive || !isDir && !wanted(rel) })
+	paths, _, err := c.listFiles(c.searchToChange(scope))
+	return paths, err
+}
+
+// occupied returns the moves whose new names belong to entries that stay. The
+// journal has the last word, but would name only the first.
+func occupied(tx *journal.Tx, moves []rename.Move) (conflicts []rename.Conflict) {
+	leaving := map[string]bool{}
+	for _, m := range moves {
+		leaving[strings.ToLower(m.From)] = true
+	}
+	for _, m := range moves {
+		if _, err := tx.Stat(m.To); err == nil && !leaving[strings.ToLower(m.To)] {
+			conflicts = append(conflicts, rename.Conflict{Move: m, Err: fs.ErrExist})
+		}
+	}
+	return conflicts
+}
+
+func (c *call) explainConflicts(conflicts []rename.Conflict) error {
+	lines := make([]string, len(conflicts))
+	for i, conflict := range conflicts {
+		lines[i] = fmt.Sprintf("%s: %v", c.describeMove(conflict.Move), conflict.Err)
+	}
+	return reportError(c.listLines(count(len(conflicts), "conflict")+", so nothing was written. Change the rule, or narrow file_pattern.", lines))
+}
+
+func (c *call) describeMove(m rename.Move) string {
+	return c.ws.Display(m.From) + " -> " + c.ws.Display(m.To)
+}

@@ -1,0 +1,244 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"fsu/edit"
+	"fsu/internal/pipeline"
+	"fsu/internal/text"
+	"fsu/internal/workspace"
+	"fsu/scan"
+)
+
+// maxPipelineText bounds the text that the steps of one pipeline pass on. It is
+// over a thousand times what a reply can show.
+const maxPipelineText = 64 << 20
+
+// reserve counts size bytes towards maxPipelineText.
+func (e *pipelineEnv) reserve(size int) error {
+	if e.held.Add(int64(size)) > maxPipelineText {
+		return fmt.Errorf("the steps of one pipeline may pass on at most %s of text. Read fewer files or lines", humanize.IBytes(maxPipelineText))
+	}
+	return nil
+}
+
+// hold makes content the text that a step passes on with file.
+func (e *pipelineEnv) hold(file *pipeline.File, content []byte) error {
+	err := e.reserve(len(content))
+	if err == nil {
+		file.Text = string(text.LF.Apply(content))
+	}
+	return err
+}
+
+// readText returns the text of the file at a real path, as earlier steps left it.
+func (e *pipelineEnv) readText(path string) ([]byte, error) {
+	if info, err := e.tx.Stat(path); err == nil && info.Size() > edit.MaxSize {
+		return nil, fmt.Errorf("%s is over %s, the most that this step reads. Use read_file or search_files", e.ws.Display(path), humanize.IBytes(edit.MaxSize))
+	}
+	raw, _, err := e.tx.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if text.SniffBOM(raw) == text.NoBOM && unreadable(raw) {
+		return nil, fmt.Errorf("%s is binary", e.ws.Display(path))
+	}
+	doc, err := edit.Decode(raw, nil)
+	if err != nil {
+		return nil, err
+	}
+	return doc.Text, nil
+}
+
+// eachText returns the task that fills in a File from the text of each named file.
+func (e *pipelineEnv) eachText(names []string, counted bool, fill func(*pipeline.File, []byte) error) pipeline.Task {
+	return pipeline.Task{Reads: e.footprint(names...), Run: func(ctx context.Context) (pipeline.Output, error) {
+		paths, err := e.resolveAll(names, (*workspace.Workspace).Resolve, workspace.Read)
+		out := pipeline.Output{Counted: counted, Files: make([]pipeline.File, len(paths))}
+		for i, path := range paths {
+			out.Files[i].Name = e.ws.Display(path)
+			content, err := e.readText(path)
+			if err = errors.Join(err, ctx.Err()); err != nil {
+				return out, err
+			}
+			if err := fill(&out.Files[i], content); err != nil {
+				return out, fmt.Errorf("in %s: %w", out.Files[i].Name, err)
+			}
+		}
+		return out, err
+	}}
+}
+
+type lineRange struct {
+	Start int `param:"start" alias:"start_line" default:"1" min:"1"`
+	End   int `param:"end" alias:"end_line" min:"1"`
+}
+
+type readAction struct {
+	stepFiles
+	StartLine int         `param:"start_line" min:"1"`
+	EndLine   int         `param:"end_line" min:"1"`
+	Ranges    []lineRange `param:"ranges"`
+}
+
+func (a *readAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+	if a.StartLine > 0 || a.EndLine > 0 || len(a.Ranges) == 0 {
+		a.Ranges = slices.Insert(a.Ranges, 0, lineRange{max(a.StartLine, 1), a.EndLine})
+	}
+	names, err := a.names(inputs)
+	return e.eachText(names, false, func(file *pipeline.File, content []byte) error {
+		var kept []byte
+		total := text.CountLines(content)
+		for _, r := range a.Ranges {
+			if r.Start > total { // One range serves files of many lengths.
+				continue
+			}
+			spans, err := edit.Lines{First: r.Start, Last: cmp.Or(r.End, total)}.Spans(content)
+			if err != nil {
+				return err
+			}
+			kept = append(kept, content[spans[0].Start:spans[0].End]...)
+		}
+		return e.hold(file, kept)
+	}), err
+}
+
+// stepPattern holds the parameters that say what a step looks for.
+type stepPattern struct {
+	Pattern       string `param:"pattern,required"`
+	Literal       *bool  `param:"literal"`
+	CaseSensitive bool   `param:"case_sensitive" default:"true"`
+	WholeWord     bool   `param:"whole_word"`
+}
+
+func (p *stepPattern) compile() (*reading, error) {
+	return query{text: p.Pattern, literal: p.Literal, ignoreCase: !p.CaseSensitive, wholeWord: p.WholeWord}.compile()
+}
+
+// countIn returns the matches, or for a search of presence the lines, that s finds in content.
+func countIn(s *scan.Searcher, content []byte) (n int64, err error) {
+	err = s.Search("", content, &scopeSink{hitSink: fileSink(func(f *scan.File) error {
+		n = max(f.Matches, f.Hits)
+		return nil
+	})})
+	return n, err
+}
+
+type countAction struct {
+	stepFiles
+	stepPattern
+}
+
+func (a *countAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+	a.Literal = cmp.Or(a.Literal, new(true))
+	reading, err := a.compile()
+	if err != nil {
+		return pipeline.Task{}, err
+	}
+	searcher := scan.NewSearcher(reading.pattern, scan.Options{Detail: scan.Counts, Matches: true})
+	names, err := a.names(inputs)
+	return e.eachText(names, true, func(file *pipeline.File, content []byte) error {
+		n, err := countIn(searcher, content)
+		file.Count = int(n)
+		return err
+	}), err
+}
+
+type diffAction struct {
+	FileA string `param:"file_a"`
+	FileB string `param:"file_b"`
+	stepFiles
+}
+
+func (a *diffAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+	names := []string{a.FileA, a.FileB}
+	if a.FileA == "" && a.FileB == "" {
+		names, _ = a.names(inputs)
+	}
+	if len(names) < 2 || slices.Contains(names, "") {
+		return pipeline.Task{}, errors.New("it needs file_a and file_b, or an input of two files")
+	}
+	return pipeline.Task{Reads: e.footprint(names[:2]...), Run: func(context.Context) (out pipeline.Output, err error) {
+		var texts [2][]byte
+		for i, name := range names[:2] {
+			path, err := e.tx.Workspace().Resolve(name, workspace.Read)
+			if err == nil {
+				texts[i], err = e.readText(path)
+			}
+			if err != nil {
+				return out, err
+			}
+			out.Files = append(out.Files, pipeline.File{Name: e.ws.Display(path)})
+		}
+		diff := edit.NewDiff(texts[0], []edit.Span{{End: len(texts[0]), New: texts[1]}})
+		out.Counted, out.Files[0].Count, out.Files[1].Count = true, diff.Removed, diff.Added
+		out.Text = fmt.Sprintf("changes: %d\n%s", out.Count(), diff.Format(edit.DiffFull, e.budget()/4))
+		return out, nil
+	}}, nil
+}
+
+var errNoInputs = errors.New("it needs input_from or input_from_all")
+
+// ready returns the task of a step that touches no file.
+func ready(out pipeline.Output) pipeline.Task {
+	return pipeline.Task{Run: func(context.Context) (pipeline.Output, error) { return out, nil }}
+}
+
+type aggregateAction struct {
+	Separator *string `param:"separator"`
+	dryRunnable
+}
+
+func (a *aggregateAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (_ pipeline.Task, err error) {
+	if len(inputs) == 0 {
+		return pipeline.Task{}, errNoInputs
+	}
+	var texts []string
+	for _, in := range inputs {
+		if texts = append(texts, in.Text); in.Text == "" {
+			for _, f := range in.Files {
+				texts = append(texts, f.Text)
+			}
+		}
+	}
+	out := union(inputs)
+	texts = slices.DeleteFunc(texts, func(s string) bool { return s == "" })
+	separator, size := *cmp.Or(a.Separator, new("\n")), 0
+	for _, s := range texts {
+		size += len(s) + len(separator)
+	}
+	if err = e.reserve(size); err == nil {
+		out.Text = strings.Join(texts, separator)
+	}
+	return ready(out), err
+}
+
+type mergeAction struct {
+	Mode string `param:"mode" enum:"union,intersection"`
+	dryRunnable
+}
+
+func (a *mergeAction) prepare(_ *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+	if len(inputs) == 0 {
+		return pipeline.Task{}, errNoInputs
+	}
+	out := union(inputs)
+	if a.Mode != "intersection" {
+		return ready(out), nil
+	}
+	for _, in := range inputs {
+		has := map[string]bool{}
+		for _, f := range in.Files {
+			has[f.Name] = true
+		}
+		out.Files = slices.DeleteFunc(out.Files, func(f pipeline.File) bool { return !has[f.Name] })
+	}
+	return ready(out), nil
+}

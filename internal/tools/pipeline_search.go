@@ -1,0 +1,205 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fsu/internal/journal"
+	"fsu/internal/pipeline"
+	"fsu/internal/text"
+	"fsu/internal/workspace"
+	"fsu/match"
+	"fsu/scan"
+	"fsu/scan/ignore"
+)
+
+// A search step scans the disk for the files that earlier steps left alone, and
+// looks at the others through the transaction.
+
+type searchAction struct {
+	stepPattern
+	Path string `param:"path"`
+	fileFilter
+	IncludeContent bool `param:"include_content"`
+	dryRunnable
+}
+
+func (a *searchAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+	reading, err := a.compile()
+	if err != nil {
+		return pipeline.Task{}, err
+	}
+	roots, err := (&stepFiles{Path: cmp.Or(a.Path, ".")}).names(inputs)
+	return pipeline.Task{Reads: e.footprint(roots...), Run: func(context.Context) (pipeline.Output, error) {
+		s := &stagedSearch{pipelineEnv: e, filter: a.fileFilter, changes: e.tx.Changes(), pattern: reading.pattern}
+		s.searcher = scan.NewSearcher(s.pattern, scan.Options{Detail: scan.Presence})
+		paths, err := e.resolveAll(roots, (*workspace.Workspace).Resolve, workspace.Read)
+		for i := 0; err == nil && i < len(paths); i++ {
+			err = s.search(paths[i])
+		}
+		if err != nil {
+			return pipeline.Output{}, err
+		}
+		return s.output(a.IncludeContent)
+	}}, err
+}
+
+type stagedSearch struct {
+	*pipelineEnv
+	filter   fileFilter
+	changes  []journal.Change
+	pattern  *match.Pattern
+	searcher *scan.Searcher
+
+	found   []string // real paths
+	skipped skipped
+}
+
+func (s *stagedSearch) output(withContent bool) (out pipeline.Output, err error) {
+	slices.SortFunc(s.found, func(a, b string) int {
+		return slices.Compare(strings.Split(a, string(filepath.Separator)), strings.Split(b, string(filepath.Separator)))
+	})
+	for _, path := range slices.Compact(s.found) {
+		file := pipeline.File{Name: s.ws.Display(path)}
+		if withContent {
+			content, err := s.readText(path)
+			if err = cmp.Or(err, s.hold(&file, content)); err != nil {
+				return out, err
+			}
+		}
+		out.Files = append(out.Files, file)
+	}
+	for _, note := range s.skipped.notes(true) {
+		out.Notes = append(out.Notes, "\n  "+note)
+	}
+	return out, nil
+}
+
+// search adds the matching files at or below a real path.
+func (s *stagedSearch) search(root string) error {
+	info, err := s.tx.Stat(root)
+	if err != nil {
+		return err
+	}
+	touched := map[string]bool{}
+	rootTouched := false
+	for _, change := range s.changes {
+		for _, path := range []string{change.Path, change.From} {
+			if path != "" {
+				touched[path], rootTouched = true, rootTouched || workspace.Within(root, path)
+			}
+		}
+	}
+	if !info.IsDir() && rootTouched {
+		return s.searchStaged(root, true)
+	}
+	// A directory that earlier steps made or moved is not on the disk, but the
+	// nearest one above it has the same rules.
+	onDisk := root
+	for _, err := s.ws.Lstat(onDisk); workspace.IsMissing(err); _, err = s.ws.Lstat(onDisk) {
+		onDisk = filepath.Dir(onDisk)
+	}
+	scope, err := s.openScope(s.ws.Display(onDisk), s.filter)
+	if err != nil {
+		return err
+	}
+	defer scope.Close()
+	if onDisk == root && !rootTouched {
+		if err := s.searchDisk(*scope, touched); err != nil || !info.IsDir() {
+			return err
+		}
+	}
+	return s.searchTouched(scope, root, touched, onDisk != root || rootTouched)
+}
+
+func (s *stagedSearch) searchDisk(scope scope, touched map[string]bool) error {
+	if len(touched) > 0 {
+		scope.alsoSkip(func(rel string, _ bool) bool { return touched[filepath.Join(scope.root.Path, rel)] })
+	}
+	req := s.searchToChange(&scope)
+	req.Pattern, req.Options = s.pattern, scan.Options{Detail: scan.Presence, NamedBinary: scan.BinaryAsText}
+	paths, summary, err := s.listFiles(req)
+	s.found = append(s.found, paths...)
+	s.skipped.Binary += summary.Binary
+	s.skipped.Ignored += summary.Ignored
+	return err
+}
+
+// searchTouched walks the transaction's view of root: all of it, or else just
+// the way to each touched path and what lies below that.
+func (s *stagedSearch) searchTouched(scope *scope, root string, touched map[string]bool, all bool) error {
+	w := stagedWalk{stagedSearch: s, scope: scope, root: root, touched: touched, above: map[string]bool{}}
+	for path := range touched {
+		for dir := filepath.Dir(path); workspace.Within(dir, root) && !w.above[dir]; dir = filepath.Dir(dir) {
+			w.above[dir] = true
+		}
+	}
+	if !all && !w.above[root] {
+		return nil
+	}
+	filter, err := ignore.New(scope.Rules)
+	if err != nil {
+		return err
+	}
+	rules, _ := filter.Start(root) // A fault in an ignore file hides nothing.
+	return w.walk(root, rules, all)
+}
+
+type stagedWalk struct {
+	*stagedSearch
+	scope *scope
+	root  string
+	// above holds the directories on the way to a touched path.
+	touched, above map[string]bool
+}
+
+func (w *stagedWalk) walk(dir string, rules *ignore.Dir, all bool) error {
+	entries, err := w.tx.ReadDir(dir)
+	var markers ignore.Markers
+	for _, entry := range entries {
+		markers |= ignore.MarkerOf(entry.Name())
+	}
+	rules.Load(markers, func(name string) ([]byte, error) {
+		content, _, err := w.tx.ReadFile(filepath.Join(dir, name))
+		return content, err
+	})
+	for i := 0; err == nil && i < len(entries); i++ {
+		entry := entries[i]
+		path := filepath.Join(dir, entry.Name())
+		rel, _ := filepath.Rel(w.root, path)
+		switch taken := all || w.touched[path]; {
+		case !taken && !w.above[path]:
+		case rules.Decide(entry.Name(), entry.IsDir()) != ignore.Keep:
+		case w.scope.Skip != nil && w.scope.Skip(filepath.ToSlash(rel), entry.IsDir()):
+		case entry.IsDir():
+			err = w.walk(path, rules.Child(entry.Name()), taken)
+		case entry.Mode().IsRegular():
+			err = w.searchStaged(path, false)
+		}
+	}
+	return cmp.Or(err, w.ctx.Err())
+}
+
+func (s *stagedSearch) searchStaged(path string, named bool) error {
+	raw, _, err := s.tx.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	bom := text.SniffBOM(raw)
+	content := raw[bom.Len():]
+	if bom.IsUTF16() {
+		content, err = text.NewCodec(bom, nil).Decode(content)
+	} else if !named && text.BinaryAt(content) >= 0 {
+		s.skipped.Binary++
+		return nil
+	}
+	n, searchErr := countIn(s.searcher, content)
+	if n > 0 {
+		s.found = append(s.found, path)
+	}
+	return errors.Join(err, searchErr)
+}

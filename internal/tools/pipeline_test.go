@@ -1,0 +1,119 @@
+package tools
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+)
+
+var pipelineTree = files{
+	".gitignore": "build/\n", "build/x.go": "old\n",
+	"a.go": "old old\r\nend\r\n", "b,c.go": "old\nv1\n", "lib/d.go": "v2\n", "lib/e.txt": "old\n",
+}
+
+func TestPipelineActions(t *testing.T) {
+	const steps = `steps:[
+		{id:"find",action:"search",params:{pattern:"old",file_types:[".go"]}},
+		{id:"versions",type:"search",params:{pattern:"v\\d"}},
+		{id:"n",action:"count_occurrences",input_from:"find",params:{pattern:"old"}},
+		{id:"both",action:"merge",input_from_all:["find","versions"],params:{mode:"intersection"}},
+		{id:"any",action:"merge",input_from_all:["find","versions"]},
+		{id:"save",action:"copy",input_from:"find",params:{destination:"build/{{n.count}}"}},
+		{id:"fix",action:"edit",params:{files:"{{find.files}}",old_text:"old",new_text:"new{{find.files_count}} {{user.name}}"},
+			condition:{type:"count_gt",step_ref:"n",value:"2"}},
+		{id:"bump",action:"regex_transform",input_from:"any",params:{patterns:[{pattern:"v(\\d)",replacement:"V${1}0"}]}},
+		{id:"multi",action:"multi_edit",params:{path:"a.go",edits:[{old_text:"end",new_text:"{{fix.edits}}\n{{fix.risk}}"}]}},
+		{id:"move",action:"rename",input_from:"both",params:{destination:"lib/sub"}},
+		{id:"drop",action:"delete",params:{files:["lib/e.txt"]},condition:{type:"file_not_exists",path:"b,c.go"}},
+		{id:"left",action:"search",params:{pattern:"old"}},
+		{id:"never",action:"delete",input_from:"left",condition:{type:"has_matches",step_ref:"left"}},
+		{id:"now",action:"search",params:{pattern:"V\\d0",path:"lib"}},
+		{id:"made",action:"search",params:{pattern:"old",path:"build/3",include_content:true}},
+		{id:"read",action:"read_ranges",input_from:"now",params:{ranges:[{start:1,end:1}]}},
+		{id:"all",action:"aggregate",input_from:"read",params:{separator:"--\n"}},
+		{id:"cmp",action:"diff",params:{file_a:"build/3/b,c.go",file_b:"lib/sub/b,c.go"}}]`
+	want := []string{
+		"find (search): 2 files: a.go, b,c.go", "n (count_occurrences): 2 files, count 3", "any (merge): 3 files", "bump (regex_transform): 3 files, 2 edits",
+		"left (search): 0 files", "never (delete): skipped", "now (search): 2 files: lib/d.go, lib/sub/b,c.go", "made (search): 2 files",
+		"== all\nV20\n--\nnew2 {{user.name}}", "changes: 4", "-v1\n",
+	}
+	for _, parallel := range []bool{false, true} {
+		h := newHarness(t, pipelineTree)
+		before := h.snapshot()
+		call := fmt.Sprintf(`{pipeline_json:{name:"all",parallel:%t,%s},`, parallel, steps)
+		h.ok("batch_operations", call+`dry_run:true}`, want...)
+		h.wantTree(before)
+		h.ok("batch_operations", call+`}`, want...)
+		h.wantTree(files{
+			".gitignore": "build/\n", "build/": "", "build/x.go": "old\n", "build/3/": "", "build/3/a.go": before["a.go"], "build/3/b,c.go": before["b,c.go"],
+			"a.go": "new2 {{user.name}} new2 {{user.name}}\r\n3\r\nLOW\r\n",
+			"lib/": "", "lib/d.go": "V20\n", "lib/sub/": "", "lib/sub/b,c.go": "new2 {{user.name}}\nV10\n",
+		})
+		h.undoLast()
+		h.wantTree(before)
+	}
+}
+
+func TestPipelineFailures(t *testing.T) {
+	const steps = `steps:[{action:"rename",params:{path:"lib/e.txt",destination:"moved"}},
+		{id:"bad",action:"edit",params:{files:["a.go","lib/d.go"],old_text:"old",new_text:"new"}},
+		{id:"next",action:"delete",input_from:"bad"},
+		{id:"none",action:"delete",params:{path:"a.go"},condition:{type:"no_matches",step_ref:"bad"}},
+		{id:"rescue",action:"copy",params:{path:"a.go",destination:"moved"},condition:{type:"step_failed",step_ref:"bad"}}]`
+	h := newHarness(t, pipelineTree)
+	want := h.snapshot()
+	h.fails("batch_operations", `{pipeline_json:{`+steps+`}}`, "none of its steps was applied", "FAILED: in lib/d.go: old_text not found", "rescue (copy): not run")
+	for last, message := range map[string]string{
+		`action:"delete",input_from:"later"`:                               "not the id of an earlier step",
+		`id:"x",action:"delete",params:{path:"{{x.files}}"}`:               "not the id of an earlier step",
+		`id:"step-0",action:"delete"`:                                      "two steps",
+		`action:"delete",condition:{type:"count_eq",step_ref:"step-0"}`:    "needs value",
+		`action:"edit",params:{path:"a.go",oldText:"a",new_text:""}`:       `did you mean "old_text"`,
+		`action:"delete",params:{path:"a.go",dry_run:"{{step-0.count}}x"}`: "true or false",
+	} {
+		h.fails("batch_operations", `{pipeline_json:{stop_on_error:false,steps:[{action:"delete",params:{path:"a.go"}},{`+last+`}]}}`, message, "Nothing was written")
+	}
+	h.wantTree(want)
+
+	h.fails("batch_operations", `{pipeline_json:{stop_on_error:false,`+steps+`}}`, "backup_id", "needs step bad, which failed", "none (delete): skipped")
+	delete(want, "lib/e.txt")
+	want["moved/"], want["moved/e.txt"], want["moved/a.go"] = "", "old\n", want["a.go"]
+	h.wantTree(want)
+}
+
+func TestPipelineEditsALinkedFileOnce(t *testing.T) {
+	h := newHarness(t, files{"a": "log\n"})
+	h.symlink("a", "soft")
+	if err := os.Link(h.path("a"), h.path("hard")); err != nil {
+		t.Skip(err)
+	}
+	h.ok("batch_operations", `{pipeline_json:{steps:[{action:"edit",params:{files:["a","hard","soft","./a"],old_text:"log",new_text:"catalog"}}]}}`, "1 edit")
+	h.wantFile("hard", "catalog\n")
+}
+
+// Steps with no references between them must still see each other's work.
+func TestParallelPipelinesMatchThoseInOrder(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	pick := func(choices ...string) string { return choices[rng.IntN(len(choices))] }
+	h := newHarness(t, files{"a": "x\n", "b": "x y\n", "d/c": "y\n"})
+	for range 150 {
+		var steps []string
+		for range 8 {
+			file := pick("a", "b", "d/c", "d/a", "e/b", "c")
+			steps = append(steps, pick(
+				fmt.Sprintf(`{action:"edit",params:{path:%q,old_text:%q,new_text:"y x"}}`, file, pick("x", "y")),
+				fmt.Sprintf(`{action:%q,params:{path:%q,destination:%q}}`, pick("copy", "rename"), pick(file, "d"), pick("d", "e", ".")),
+				fmt.Sprintf(`{action:"delete",params:{path:%q},condition:{type:"file_exists",path:"d/a"}}`, file),
+				fmt.Sprintf(`{action:"search",params:{pattern:"x",path:%q}}`, pick(".", "d", "e", file)),
+				fmt.Sprintf(`{action:"count_occurrences",params:{pattern:"y",path:%q}}`, file),
+			))
+		}
+		call := `{dry_run:true,pipeline_json:{stop_on_error:` + pick("true", "false", "false") + `,parallel:false,steps:[` + strings.Join(steps, ",") + `]}}`
+		inOrder, parallel := h.call("batch_operations", call), h.call("batch_operations", strings.Replace(call, "parallel:false", "parallel:true", 1))
+		if inOrder != parallel {
+			t.Fatalf("%s\nin order:\n%s\nin parallel:\n%s", call, inOrder.Text, parallel.Text)
+		}
+	}
+}

@@ -1,0 +1,164 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"fsu/edit"
+	"fsu/internal/journal"
+	"fsu/internal/workspace"
+	"fsu/match"
+	"fsu/replace"
+	"fsu/scan"
+)
+
+type projectReplaceParams struct {
+	Path          string  `param:"path" help:"A directory or one file. Default: the first directory"`
+	Find          string  `param:"find,required" alias:"pattern,old_text"`
+	Replace       *string `param:"replace,required" alias:"replacement,new_text" help:"Empty text deletes"`
+	Literal       bool    `param:"literal" default:"true" doc:"false: regex, with $1" help:"$1 and ${name} are then groups, and $$ is a dollar sign"`
+	CaseSensitive bool    `param:"case_sensitive" default:"true"`
+	WholeWord     bool    `param:"whole_word" help:"No letter, digit or underscore may touch the match"`
+	PreserveCase  bool    `param:"preserve_case" doc:"fooBar, FooBar, FOO_BAR, foo_bar keep their form" help:"So does foo-bar. It finds them all, whatever case_sensitive says"`
+	Multiline     bool    `param:"multiline,rare" help:"Let \\s and [^x] match line breaks. Implied by a line break in find"`
+	fileFilter
+	Preview       bool   `param:"preview" help:"Show the totals, the files, a diff and a plan_hash, and write nothing"`
+	PlanHash      string `param:"plan_hash" doc:"From a preview: apply exactly that"`
+	ExpectedCount int64  `param:"expected_count" min:"1" help:"Refuse unless there are exactly so many replacements"`
+	MaxFiles      int64  `param:"max_files,rare" min:"1" help:"Refuse if more files would change. There is no limit otherwise"`
+	Encoding      string `param:"encoding,rare" help:"The charset of the files that have no byte order mark, if it is not UTF-8"`
+	Parallel      bool   `param:"parallel,rare" default:"true" help:"false searches on one thread"`
+}
+
+func projectReplaceTool() *Tool {
+	return define(Tool{
+		Name:    "project_replace",
+		Summary: "Replace text in every file of a tree: all or none, undone in one step. Literal by default. Skips gitignored and binary files.",
+		Help: `The scope is that of search_files. Line endings, encodings and all other bytes are kept, and a line break in find matches LF and CRLF alike.
+
+If any file in scope cannot be read, or one that matches cannot be changed, the call names it and changes nothing: leave it out with exclude_paths. A match that already reads as its replacement is not counted.
+
+Risk is MEDIUM from 30 files or 100 replacements, HIGH from 50 or 500, and CRITICAL from 80 or 1000. It warns and never blocks.`,
+		Examples: []Example{
+			{Does: "Preview a rename", Args: `{"path":".","find":"Total","replace":"Sum","whole_word":true,"preview":true}`, Want: "3 replacements in 2 files"},
+			{Does: "Rename in every case form", Args: `{"find":"user_name","replace":"login_id","preserve_case":true,"file_types":".js"}`, Want: "web/app.js: 2"},
+			{Does: "Use groups", Args: `{"path":"cart","find":"(\\w+) \\+= (.+)","replace":"$1 = $1 + $2","literal":false,"expected_count":1}`, Want: "1 replacement in 1 file"},
+		},
+	}, projectReplace)
+}
+
+func projectReplace(c *call, p *projectReplaceParams) (Reply, error) {
+	req, err := p.request()
+	if err != nil {
+		return Reply{}, err
+	}
+	scope, err := c.openScope(p.Path, p.fileFilter)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer scope.Close()
+	report := newReplaceReport(c, p, scope)
+	req.Search, req.Open, req.Visit = c.searchToChange(scope), c.openToReplace, report.add
+	if !p.Parallel {
+		req.Search.Workers = 1
+	}
+
+	var result replace.Result
+	var done journal.Result
+	if p.Preview {
+		result, err = replace.Preview(c.ctx, req)
+	} else {
+		done, err = c.transact(journal.Options{Operation: "project_replace"}, func(tx *journal.Tx) (err error) {
+			result, err = replace.Stage(c.ctx, req, tx.Bulk())
+			return err
+		})
+	}
+	if err != nil {
+		return Reply{}, c.adviseReplace(err)
+	}
+	return Reply{Text: report.text(result, done.ID)}, nil
+}
+
+func (p *projectReplaceParams) request() (req replace.Request, err error) {
+	if req.MaxFiles = p.MaxFiles; p.ExpectedCount > 0 {
+		req.Count = &p.ExpectedCount
+	}
+	if p.PlanHash != "" {
+		if req.Plan, err = edit.ParseHash(strings.TrimSpace(p.PlanHash)); err != nil {
+			return req, fmt.Errorf("plan_hash: %w. Use the one that a preview gave", err)
+		}
+	}
+	if req.Charset, err = lookupCharset(p.Encoding); err != nil {
+		return req, err
+	}
+	req.Rule, err = p.rule()
+	return req, err
+}
+
+func (p *projectReplaceParams) rule() (*replace.Rule, error) {
+	q := query{text: p.Find, ignoreCase: !p.CaseSensitive, wholeWord: p.WholeWord, multiline: p.Multiline || strings.Contains(p.Find, "\r")}
+	opts := replace.Options{Options: q.options(), PreserveCase: p.PreserveCase, AnyEnding: true}
+	opts.Literal = p.Literal
+	// Where find spells a CR, that is a character like any other.
+	opts.CRLF = !p.Literal && !edit.SpellsCR(p.Find, "")
+	rule, err := replace.Compile([]string{p.Find}, *p.Replace, opts)
+	if _, bad := errors.AsType[*match.Error](err); bad && !opts.Multiline {
+		// Spelling a line break as \n is an error only while matches stay within a line.
+		opts.Multiline = true
+		rule, err = replace.Compile([]string{p.Find}, *p.Replace, opts)
+	}
+	if err != nil && !p.Literal {
+		return nil, fmt.Errorf("%w\nFor exact text, leave out literal:false", err)
+	}
+	return rule, err
+}
+
+// searchToChange returns a search of scope that a change can rest on. The index
+// is checked against every file first, and staging files are no part of it.
+func (c *call) searchToChange(scope *scope) scan.Request {
+	staged := *scope
+	staged.alsoSkip(func(rel string, _ bool) bool { return journal.IsTemp(path.Base(rel)) })
+	return scan.Request{Scope: staged.Scope, Workers: c.settings.ParallelOps, Index: c.indexes.source(scope.root.Root, true)}
+}
+
+// openToReplace opens the file at a real path that a search of a scope reported.
+func (c *call) openToReplace(path string) (*os.File, error) {
+	if err := c.ws.Check(path, workspace.Write); err != nil {
+		return nil, err
+	}
+	file, _, err := workspace.OpenReal(path)
+	return file, err
+}
+
+// adviseReplace words the failure of a replace, with what to do next.
+func (c *call) adviseReplace(err error) error {
+	if incomplete, ok := errors.AsType[*replace.IncompleteError](err); ok {
+		next := "Mend that, or narrow path, or pass exclude_paths"
+		if errors.Is(err, edit.ErrMixesEncodings) {
+			next += `. Such files can be changed in a call of their own that names their charset, as in encoding:"latin1"`
+		}
+		for i, problem := range incomplete.Problems {
+			if failure, ok := problem.(*fs.PathError); ok { //nolint:errorlint // A wrapper has worded it already.
+				incomplete.Problems[i] = c.ws.Explain(failure.Path, failure.Err)
+			}
+		}
+		return fmt.Errorf("%w\n%s", err, next)
+	}
+	if unmet, ok := errors.AsType[*replace.ExpectError](err); ok {
+		key := "plan_hash"
+		if unmet.Unmet.Count != nil {
+			key = "expected_count"
+		} else if unmet.Unmet.MaxFiles > 0 {
+			key = "max_files"
+		}
+		return fmt.Errorf("%s: %w. Call again with preview:true and no %s to see the change", key, err, key)
+	}
+	if errors.Is(err, journal.ErrChanged) {
+		return fmt.Errorf("%w. Something else changed it during the call: call again", err)
+	}
+	return err
+}
