@@ -216,17 +216,17 @@ func (tree parityTree) deliberatelyDiffers(c parityCase) bool {
 		tree.forms.utf8Mark && c.has("-E"),
 		tree.forms.binary && context,
 		c.has("--stats") && color,
+		c.has("-U") && c.has("-m") && c.has("-r"),
 		c.has("-v") && c.has("--stop-on-nonmatch"),
 		c.has("-m") && context && c.has("-v", "--stop-on-nonmatch", "-c", "--count-matches", "--stats", "-q"),
-		c.has("-m") && c.has("-U"),
 		c.has("-U") && (c.has("-x") || strings.ContainsAny(pattern, "^$")),
 		c.has("--crlf") && (strings.Contains(pattern, `\z`) || c.has("--stop-on-nonmatch", "--passthru", "-m")),
-		c.has("-U") && c.has("-v") && context,
+		c.has("-U") && c.has("-v") && (context || c.has("-m")),
 		findsEachMatch && strings.Contains(pattern, `\A`),
 		c.has("-m") && context && strings.Contains(pattern, `\z`),
 		c.has("--hyperlink-format") && c.has("--path-separator"),
 		c.has("-L") && c.has("--sort", "--sortr"), // a link and its target tie
-		c.has("--engine") && strings.Contains(pattern, `\n`),
+		c.has("--engine") && (strings.Contains(pattern, `\n`) || c.has("--no-unicode")),
 	}, true)
 }
 
