@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 
+	"fsu/match/internal/backtrack"
 	"fsu/match/internal/dfa"
 	"fsu/match/internal/nfa"
 	"fsu/match/internal/prefilter"
@@ -37,6 +38,8 @@ type Pattern struct {
 	// chars means that the automata read whole characters.
 	chars  bool
 	filter *prefilter.Filter // or nil
+	// backtrack is nil unless the pattern needs it. Then root is a relaxed form.
+	backtrack *backtrack.Program
 
 	// A plain literal needs none of these, so they are built on first use.
 	program          func() *nfa.Program
@@ -53,6 +56,18 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 		return nil, opts.explain(fault)
 	}
 	p := &Pattern{opts: opts, root: opts.surround(tree.Root), names: tree.Names}
+	p.spansLines = opts.spansLines(p.root)
+	edge := syntax.Edge(opts.terminator())
+	if p.spansLines {
+		edge = syntax.NoEdge
+	}
+	if p.root.Backtracks {
+		var err error
+		if p.backtrack, err = backtrack.Compile(p.root, len(p.names), BacktrackLimit); err != nil {
+			return nil, &Error{Offset: -1, Reason: err.Error()}
+		}
+		p.root = backtrack.Relax(p.root, edge)
+	}
 	runnable := p.root
 	if p.chars = nfa.ReadsChars(p.root); !p.chars {
 		runnable = syntax.ToBytes(p.root)
@@ -60,21 +75,18 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 	if runnable.Size > config.MaxSize {
 		return nil, opts.explain(&syntax.Error{Offset: -1, Reason: syntax.TooBig})
 	}
-	p.spansLines = opts.Multiline && p.root.Any(func(n *syntax.Node) bool {
-		return n.Look&(syntax.LookStartText|syntax.LookEndText) != 0 || n.Class.Contains(rune(opts.terminator()))
-	})
-	edge := syntax.Edge(opts.terminator())
-	if p.spansLines {
-		edge, p.anchored = syntax.NoEdge, p.root.StartsText()
-	}
-	if !p.anchored {
+	p.prepare(runnable, edge)
+	return p, nil
+}
+
+func (p *Pattern) prepare(runnable *syntax.Node, edge syntax.Edge) {
+	if p.anchored = p.spansLines && p.root.StartsText(); !p.anchored {
 		p.filter = prefilter.New(p.root, edge)
 	}
 	p.program = sync.OnceValue(func() *nfa.Program { return nfa.Compile(runnable, edge, false) })
 	p.forward = sync.OnceValue(func() *dfa.Automaton { return dfa.New(p.program()) })
 	p.reverse = sync.OnceValue(func() *dfa.Automaton { return dfa.New(nfa.Compile(runnable, edge, true)) })
 	p.required = sync.OnceValue(func() *Need { return needOf(p.root) })
-	return p, nil
 }
 
 func (o Options) explain(fault *syntax.Error) *Error {
@@ -94,9 +106,9 @@ func (p *Pattern) Options() Options { return p.opts }
 // Terminator returns the byte that ends a line.
 func (p *Pattern) Terminator() byte { return p.opts.terminator() }
 
-// SpansLines reports whether p must see the whole input at once, because a match
-// can hold a terminator or depends on where the input starts or ends. It is only
-// ever true under Multiline.
+// SpansLines reports whether p must see the whole input at once. That is so under
+// Multiline if a match can hold a terminator, and as in ripgrep, if the pattern has
+// an anchor or is in PCRE's syntax.
 func (p *Pattern) SpansLines() bool { return p.spansLines }
 
 // Groups returns the number of capture groups, not counting the whole match.

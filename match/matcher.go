@@ -21,13 +21,20 @@ type Matcher struct {
 	// parallel stands in for forward once that has built too many states.
 	parallel      *nfa.Parallel
 	triedParallel bool
+	backtracker   *backtracker
 	groups        []Span
 	ledger        ledger
 	err           error
 }
 
 // Matcher returns a new Matcher. It is cheap: caches grow as they are used.
-func (p *Pattern) Matcher() *Matcher { return &Matcher{p: p, ledger: ledger{credit: maxCredit}} }
+func (p *Pattern) Matcher() *Matcher {
+	m := &Matcher{p: p, ledger: ledger{credit: maxCredit}}
+	if p.backtrack != nil {
+		m.backtracker = &backtracker{Searcher: p.backtrack.Searcher()}
+	}
+	return m
+}
 
 // FindLine returns the first line from at that holds a match, with its terminator.
 // The text must be whole lines, of which only the last may lack a terminator, and
@@ -36,20 +43,36 @@ func (m *Matcher) FindLine(lines []byte, at int) (line Span, ok bool) {
 	if at >= len(lines) {
 		return Span{}, false
 	}
+	if m.backtracker != nil {
+		return m.backtrackLine(lines, at)
+	}
 	hit, ok := m.search(lines, at, true)
-	terminator := m.p.opts.terminator()
-	if !ok || hit.end == len(lines) && lines[hit.end-1] == terminator {
+	if !ok {
 		return Span{}, false
 	}
-	before, after := simd.Around(lines, hit.end, terminator)
-	return Span{max(at, before+1), min(after+1, len(lines))}, true
+	if line = m.lineAround(lines, at, hit.end); line.Start == len(lines) {
+		return Span{}, false
+	}
+	return Span{line.Start, min(line.End+1, len(lines))}, true
+}
+
+// lineAround returns the line that holds pos, without its terminator.
+func (m *Matcher) lineAround(lines []byte, at, pos int) Span {
+	before, after := simd.Around(lines, pos, m.p.opts.terminator())
+	return Span{max(at, before+1), after}
 }
 
 // Find returns the leftmost match that starts at or after at, and among those the
 // one that the pattern prefers. Assertions see the text before at.
-func (m *Matcher) Find(hay []byte, at int) (Span, bool) {
+func (m *Matcher) Find(hay []byte, at int) (Span, bool) { return m.find(hay, at, false) }
+
+// find is Find. If resumed, hay has not changed since the last call.
+func (m *Matcher) find(hay []byte, at int, resumed bool) (Span, bool) {
 	if at > len(hay) {
 		return Span{}, false
+	}
+	if m.backtracker != nil {
+		return m.backtrackFind(hay, at, resumed)
 	}
 	// Only an empty match can start inside a character, where a DFA cannot.
 	for ; m.p.chars && syntax.CharStart(hay, at) != at; at++ {
@@ -85,11 +108,11 @@ func (m *Matcher) All(hay []byte) iter.Seq[Span] {
 
 func (m *Matcher) findAfter(hay []byte, last Span) (Span, bool) {
 	if last.Start < last.End {
-		if match, ok := m.Find(hay, last.End); !ok || match.End > last.End {
+		if match, ok := m.find(hay, last.End, true); !ok || match.End > last.End {
 			return match, ok
 		}
 	}
-	return m.Find(hay, last.End+1)
+	return m.find(hay, last.End+1, true)
 }
 
 // Captures returns the groups of a match that m found in hay. Index 0 is the whole
@@ -99,7 +122,12 @@ func (m *Matcher) Captures(hay []byte, match Span) []Span {
 	if m.p.Groups() == 0 {
 		return m.groups
 	}
-	slots := m.nfa().Groups(hay, match.Start, match.End)
+	var slots []int
+	if m.backtracker != nil {
+		slots = m.backtrackGroups(hay, match)
+	} else {
+		slots = m.nfa().Groups(hay, match.Start, match.End)
+	}
 	for i := 1; i <= m.p.Groups(); i++ {
 		group := Span{-1, -1}
 		if slots != nil {

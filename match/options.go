@@ -42,8 +42,9 @@ type Options struct {
 	// NoUnicode makes classes, word boundaries and case folding ASCII only, and
 	// lets . match any single byte.
 	NoUnicode bool
-	// Backtrack adds look-around and back-references, and gives up the
-	// guarantee of linear time for a time limit: see [Matcher.Err].
+	// Backtrack selects the syntax of PCRE. A pattern that then uses look-around,
+	// back-references or atomic groups gives up the guarantee of linear time for
+	// [BacktrackLimit]: see [Matcher.Err].
 	Backtrack bool
 	// SizeLimit bounds the compiled pattern, in bytes. Zero means
 	// [DefaultSizeLimit].
@@ -77,6 +78,7 @@ func (o Options) syntax() syntax.Config {
 		Flags:     syntax.LineAnchors,
 		SmartCase: o.Case == CaseSmart,
 		Literal:   o.Literal,
+		Perl:      o.Backtrack,
 		// Instructions are numbered in 32 bits.
 		MaxSize: min(o.sizeLimit()/bytesPerInstruction, 1<<31),
 	}
@@ -93,7 +95,7 @@ func (o Options) syntax() syntax.Config {
 	case o.Multiline:
 	case o.NullData:
 		config.Banned = syntax.Class{{Lo: 0, Hi: 0}}
-	case o.CRLF:
+	case o.CRLF && !o.Backtrack:
 		config.Banned = syntax.Class{{Lo: '\n', Hi: '\n'}, {Lo: '\r', Hi: '\r'}}
 	default:
 		config.Banned = syntax.Class{{Lo: '\n', Hi: '\n'}}
@@ -117,4 +119,13 @@ func (o Options) surround(root *syntax.Node) *syntax.Node {
 		return root
 	}
 	return syntax.Concat(syntax.Assert(before), root, syntax.Assert(after))
+}
+
+func (o Options) spansLines(root *syntax.Node) bool {
+	anchors := syntax.LooksStart | syntax.LooksEnd
+	if o.NullData {
+		anchors = syntax.LookStartText | syntax.LookEndText
+	}
+	holdsTerminator := func(n *syntax.Node) bool { return n.Class.Contains(rune(o.terminator())) }
+	return o.Multiline && (o.Backtrack || root.Looks&anchors != 0 || root.Any(holdsTerminator))
 }

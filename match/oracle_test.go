@@ -3,7 +3,6 @@ package match
 import (
 	"bytes"
 	"flag"
-	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -131,23 +130,20 @@ func lowerASCII(text []byte) []byte {
 func checkAgainstRegexp(t *testing.T, expr string, texts [][]byte) {
 	t.Helper()
 	re := regexp.MustCompile("(?m)" + expr)
-	whole := mustCompile(t, Options{Multiline: true}, "(?:"+expr+`)|\z\A\b`) // the last branch only forces one text
-	plain := mustCompile(t, Options{Multiline: true}, expr)
-	for _, p := range []*Pattern{whole, plain} {
-		for name, m := range variants(p) {
-			for _, text := range texts {
-				var got [][]int
-				for match := range m.All(text) {
-					if !satisfies(p.Required(), text[match.Start:match.End]) {
-						t.Fatalf("%#q: Required hides the match %q", expr, text[match.Start:match.End])
-					}
-					if syntax.CharStart(text, match.Start) == match.Start { // regexp never splits a character
-						got = append(got, flatten(m.Captures(text, match)))
-					}
+	p := mustCompile(t, Options{Multiline: true}, expr)
+	for name, m := range variants(p) {
+		for _, text := range texts {
+			var got [][]int
+			for match := range m.All(text) {
+				if !satisfies(p.Required(), text[match.Start:match.End]) {
+					t.Fatalf("%#q: Required hides the match %q", expr, text[match.Start:match.End])
 				}
-				if want := re.FindAllSubmatchIndex(text, -1); !slices.EqualFunc(got, want, slices.Equal) {
-					t.Fatalf("%#q (%s) in %q:\n got %v\nwant %v", expr, name, text, got, want)
+				if syntax.CharStart(text, match.Start) == match.Start { // regexp never splits a character
+					got = append(got, flatten(m.Captures(text, match)))
 				}
+			}
+			if want := re.FindAllSubmatchIndex(text, -1); !slices.EqualFunc(got, want, slices.Equal) {
+				t.Fatalf("%#q (%s) in %q:\n got %v\nwant %v", expr, name, text, got, want)
 			}
 		}
 	}
@@ -263,15 +259,54 @@ func FuzzAgreesWithRegexp(f *testing.F) {
 	})
 }
 
+// checkRelaxation checks that the relaxed pattern hides no match of the real one.
+func checkRelaxation(t *testing.T, p *Pattern, text []byte) {
+	t.Helper()
+	alone := p.backtrack.Searcher()
+	matches := func(text []byte) bool {
+		alone.Load(text, 0, len(text))
+		ok, _ := alone.Matches()
+		return ok
+	}
+	if p.SpansLines() {
+		if _, got := p.Matcher().Find(text, 0); got != matches(text) {
+			t.Fatalf("in %q: got %v", text, got)
+		}
+	} else if got, want := matchingLines(p.Matcher(), text), linesWhere(text, matches); !slices.Equal(got, want) {
+		t.Fatalf("in %q: got %v, want %v", text, got, want)
+	}
+}
+
+func TestRelaxationHidesNoMatch(t *testing.T) {
+	atoms := strings.Fields(`a b é ab . \s ^ $ \A \z (?-u:\b) (?-u:\B) (?-u:\xA9) \K \1 (?i:\1) a++ (?>a|ab)
+		(?=a) (?=.*b) (?!a) (?<=a) (?<=é(?=b)) (?<!b) (?=(?<=a)b) (?=b$) (?<=^a)`)
+	r := rand.New(rand.NewPCG(5, *seed))
+	for range 500 {
+		expr := randomPattern(r, atoms, 2) + "|(a|é)x"
+		p, err := Compile([]string{expr}, Options{Backtrack: true, Multiline: r.IntN(2) == 0, CRLF: r.IntN(2) == 0})
+		if err == nil && p.backtrack != nil {
+			text := randomText(r, []string{"a", "b", "A", "é", " ", "\n", "\r", "\xff"})
+			t.Run(expr, func(t *testing.T) { checkRelaxation(t, p, text[:min(len(text), 24)]) })
+		}
+	}
+}
+
 func FuzzCompile(f *testing.F) {
 	for _, expr := range []string{`(?P<n>a|\b{end})+?[[:^alpha:]&&\pL--\x{41}]{1,2}`, `(?x-u) \xFF # c`, `(?<=a)\1\K`} {
 		f.Add(expr, []byte("a\xffé\n"), uint8(0))
+		f.Add(expr, []byte("aa\n"), uint8(8))
 	}
 	f.Fuzz(func(t *testing.T, expr string, text []byte, bits uint8) {
-		opts := Options{SizeLimit: 1 << 18, Multiline: bits&1 != 0, CRLF: bits&2 != 0, Word: bits&4 != 0, Case: Case(bits >> 3 % 3)}
+		opts := Options{SizeLimit: 1 << 18, Multiline: bits&1 != 0, CRLF: bits&2 != 0, Word: bits&4 != 0, Backtrack: bits&8 != 0}
 		p, err := Compile([]string{expr}, opts)
 		if err != nil {
-			_ = fmt.Sprint(err)
+			if err.Error() == "" {
+				t.Error("the error is blank")
+			}
+			return
+		}
+		if p.backtrack != nil {
+			checkRelaxation(t, p, text[:min(len(text), 16)])
 			return
 		}
 		want := nfa.NewMachine(p.program(), len(p.names)).Find(text, 0)

@@ -114,7 +114,7 @@ func (m *Matcher) skim(hay []byte, at int, eager bool) (hit, bool) {
 		case prefilter.Exhausted:
 			return hit{end: len(hay) + 1}, false
 		case prefilter.False:
-			if next = candidate + 1; !m.ledger.spend(falseCandidateCost) {
+			if next = candidate + 1; !m.ledger.spend(falseCandidateCost + filter.Needles) {
 				return hit{end: m.earliest(hay, at, candidate)}, false
 			}
 			continue
@@ -129,7 +129,7 @@ func (m *Matcher) skim(hay []byte, at int, eager bool) (hit, bool) {
 		}
 		from := m.earliest(hay, at, candidate)
 		h, ok := m.read(hay, from, max(until, from+1), eager)
-		if ok || !m.ledger.spend(falseNeedleCost+confirmedByteCost*(h.end-from)) {
+		if ok || !m.ledger.spend(falseNeedleCost+filter.Needles+confirmedByteCost*(h.end-from)) {
 			return h, ok
 		}
 		at, next = h.end, h.end-filter.Lead

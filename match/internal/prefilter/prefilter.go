@@ -20,6 +20,8 @@ import (
 type Filter struct {
 	// Lead is how far before a match its needle may start: 0 or 1.
 	Lead int
+	// Needles is how many needles there are.
+	Needles int
 	// tail is how near the end of the text a needle may be cut short.
 	tail int
 
@@ -48,7 +50,7 @@ func New(root *syntax.Node, edge syntax.Edge) *Filter {
 	if best.cost == useless || best.cost > optimism*automatonCost && !plain && !x.foreign {
 		return nil
 	}
-	f := &Filter{before: bytesOf(best.before), distance: best.distance}
+	f := &Filter{Needles: len(best.needles), before: bytesOf(best.before), distance: best.distance}
 	for _, n := range best.needles {
 		if n.leads {
 			f.Lead = 1

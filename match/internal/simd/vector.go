@@ -1,6 +1,9 @@
-//go:build amd64 && !purego
+//go:build (amd64 || arm64) && !purego
 
 package simd
+
+// vectorSize is one AVX2 register, or two of NEON.
+const vectorSize = 32
 
 // Each kernel tries the n positions from hay, where n is at least vectorSize. The
 // last vector overlaps the one before it rather than pass the end.
@@ -13,9 +16,6 @@ func teddyVector(hay *byte, n int, t *Teddy) (i int, buckets byte)
 
 //go:noescape
 func lastIndexVector(hay *byte, n int, b byte) int
-
-//go:noescape
-func countVector(hay *byte, n int, b byte) int
 
 // aroundVector returns a bit for each b among the nearby bytes on each side of at.
 //

@@ -4,6 +4,7 @@ package simd
 
 import "golang.org/x/sys/cpu"
 
-const vectorSize = 32
-
 var hasVectors = cpu.X86.HasAVX2
+
+//go:noescape
+func countVector(hay *byte, n int, b byte) int

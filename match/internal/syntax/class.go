@@ -101,14 +101,15 @@ func (c Class) intersect(d Class) Class {
 	return out
 }
 
-func (c Class) minus(d Class) Class {
+// Minus returns the members of c that are not in d.
+func (c Class) Minus(d Class) Class {
 	gaps := make(Class, 0, len(d)+1)
 	next := rune(0)
 	for _, r := range d {
 		if next < r.Lo {
 			gaps = append(gaps, Range{next, r.Lo - 1})
 		}
-		next = r.Hi + 1
+		next = max(next, r.Hi+1)
 	}
 	return c.intersect(append(gaps, Range{next, unicode.MaxRune + 1}))
 }

@@ -16,6 +16,13 @@ const (
 	OpRepeat              // matches Subs[0] from Min to Max times
 	OpConcat              // matches Subs in order
 	OpAlternate           // matches the first of Subs that leads to a match
+
+	// The rest need backtracking.
+
+	OpAround  // matches the empty string where Subs[0] follows or precedes, or does not
+	OpAtomic  // matches Subs[0] in its preferred way only
+	OpBackref // matches the text of group Index
+	OpKeep    // drops the text so far from the match
 )
 
 // Unbounded stands for any count, length or size too large to matter.
@@ -25,19 +32,22 @@ const Unbounded = 1 << 40
 // one member, or a few if case is ignored. The parser shares the nodes of equal
 // literals, so comparing pointers compares characters.
 type Node struct {
-	Op       Op
-	Look     Look
-	Lazy     bool // a repeat prefers fewer rounds
-	Class    Class
-	Subs     []*Node
-	Min, Max int
-	Index    int
+	Op             Op
+	Look           Look
+	Lazy           bool // a repeat prefers fewer rounds
+	Behind, Negate bool // of OpAround
+	Fold           bool // OpBackref ignores case
+	Class          Class
+	Subs           []*Node
+	Min, Max       int
+	Index          int
 
 	// The rest sums up the whole subtree.
 
 	MinLen, MaxLen int // of a match, in bytes
 	Size           int // instructions needed, at most
 	Looks          Look
+	Backtracks     bool
 	RawBytes       bool // some class holds bytes above ASCII instead of characters
 	Wide           bool // some class holds characters above ASCII
 }
@@ -124,6 +134,45 @@ func Alternate(subs ...*Node) *Node {
 	return n
 }
 
+// Around returns a look-ahead or look-behind.
+func Around(sub *Node, behind, negate bool) *Node {
+	n := parent(OpAround, []*Node{sub})
+	n.Behind, n.Negate, n.Backtracks = behind, negate, true
+	return n
+}
+
+// Atomic returns a node that never gives back what sub has matched.
+func Atomic(sub *Node) *Node {
+	n := parent(OpAtomic, []*Node{sub})
+	n.MinLen, n.MaxLen, n.Backtracks = sub.MinLen, sub.MaxLen, true
+	return n
+}
+
+// Backref returns a node that matches the text of a group again.
+func Backref(index int, fold bool) *Node {
+	return &Node{Op: OpBackref, Index: index, Fold: fold, Size: 3, MaxLen: Unbounded, Backtracks: true}
+}
+
+// Keep returns a node that moves the start of the match to itself.
+func Keep() *Node { return &Node{Op: OpKeep, Size: 1, Backtracks: true} }
+
+// With returns a node like n, which must have Subs, with other ones.
+func (n *Node) With(subs []*Node) *Node {
+	switch n.Op {
+	case OpCapture:
+		return Capture(subs[0], n.Index)
+	case OpRepeat:
+		return Repeat(subs[0], n.Min, n.Max, n.Lazy)
+	case OpAround:
+		return Around(subs[0], n.Behind, n.Negate)
+	case OpAtomic:
+		return Atomic(subs[0])
+	case OpAlternate:
+		return Alternate(subs...)
+	}
+	return Concat(subs...)
+}
+
 func parent(op Op, subs []*Node) *Node {
 	n := &Node{Op: op, Subs: subs}
 	for _, sub := range subs {
@@ -131,6 +180,7 @@ func parent(op Op, subs []*Node) *Node {
 		n.Looks |= sub.Looks
 		n.RawBytes = n.RawBytes || sub.RawBytes
 		n.Wide = n.Wide || sub.Wide
+		n.Backtracks = n.Backtracks || sub.Backtracks
 	}
 	return n
 }

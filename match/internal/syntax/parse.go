@@ -36,7 +36,9 @@ type Config struct {
 	SmartCase bool
 	// Literal turns all syntax off.
 	Literal bool
-	// Banned is removed from every class. Spelling only that is an error.
+	// Perl selects the syntax of PCRE.
+	Perl bool
+	// Banned is removed from every class. Except in Perl, spelling only that is an error.
 	Banned Class
 	// MaxSize bounds the Size of the tree.
 	MaxSize int
@@ -82,12 +84,14 @@ type parser struct {
 	err    *Error
 
 	names                []string
+	references           []reference
+	properties           map[string]Class
 	shared               map[sharedKey]*Node
 	sawLiteral, sawUpper bool
 }
 
 func (p *parser) parseAll(patterns []string) (*Tree, *Error) {
-	p.names, p.shared = []string{""}, map[sharedKey]*Node{}
+	p.names, p.shared, p.properties = []string{""}, map[sharedKey]*Node{}, map[string]Class{}
 	branches := make([]*Node, len(patterns))
 	size := 0
 	for i, pattern := range patterns {
@@ -102,7 +106,7 @@ func (p *parser) parseAll(patterns []string) (*Tree, *Error) {
 			return nil, p.err
 		}
 	}
-	return &Tree{Root: Alternate(branches...), Names: p.names}, nil
+	return &Tree{Root: Alternate(branches...), Names: p.names}, p.checkReferences()
 }
 
 func (p *parser) fail(at int, format string, args ...any) *Node {
@@ -199,7 +203,14 @@ func (p *parser) sequence() *Node {
 	var items []*Node
 	for size := 0; p.skipBlanks() && !p.sees("|") && !p.sees(")"); {
 		start := p.pos
-		if item := p.atom(); item != nil {
+		if p.config.Perl && p.eat(`\Q`) {
+			for _, c := range p.quoted() {
+				items = append(items, p.literal(start, c))
+			}
+			if last := len(items) - 1; last >= 0 {
+				items[last] = p.repeats(items[last])
+			}
+		} else if item := p.atom(); item != nil {
 			item = p.repeats(item)
 			items = append(items, item)
 			size += item.Size
@@ -212,7 +223,11 @@ func (p *parser) sequence() *Node {
 // atom returns nil for (?flags), which matches nothing and cannot be repeated.
 func (p *parser) atom() *Node {
 	start := p.pos
+	counts := p.seesCounts()
 	c := p.next()
+	if counts || c.r == '*' || c.r == '+' || c.r == '?' {
+		return p.fail(start, `repetition operator missing expression: write \%c for the character itself`, c.r)
+	}
 	switch c.r {
 	case '(':
 		return p.group(start)
@@ -225,9 +240,10 @@ func (p *parser) atom() *Node {
 	case '^':
 		return p.anchor(LookStartText, LookStartLine, LookStartCRLF)
 	case '$':
+		if p.config.Perl && !p.has(LineAnchors) {
+			return p.endOfText(start)
+		}
 		return p.anchor(LookEndText, LookEndLine, LookEndCRLF)
-	case '*', '+', '?', '{':
-		return p.fail(start, `repetition operator missing expression: write \%c for the character itself`, c.r)
 	}
 	return p.literal(start, c)
 }
@@ -252,12 +268,15 @@ func (p *parser) repeats(item *Node) *Node {
 			least = 1
 		case p.eat("?"):
 			most = 1
-		case p.eat("{"):
+		case p.seesCounts() && p.eat("{"):
 			least, most = p.counts(start)
 		default:
 			return item
 		}
 		item = Repeat(item, least, most, p.eat("?") != p.has(SwapGreed))
+		if p.config.Perl && p.eat("+") {
+			item = Atomic(item)
+		}
 		p.checkDepth(start, depth)
 		p.checkSize(start, item.Size)
 	}
@@ -272,7 +291,9 @@ func (p *parser) counts(start int) (least, most int) {
 		return 0, 0
 	}
 	first, second, ranged := strings.Cut(body, ",")
-	least = p.decimal(start, first)
+	if !p.config.Perl || strings.TrimSpace(first) != "" {
+		least = p.decimal(start, first)
+	}
 	switch {
 	case !ranged:
 		return least, least
@@ -297,13 +318,18 @@ func (p *parser) decimal(at int, digits string) int {
 }
 
 func (p *parser) group(start int) *Node {
+	if p.config.Perl {
+		if n, ok := p.perlGroup(start); ok {
+			return n
+		}
+	}
 	outer, index := p.flags, 0
 	p.skipBlanks()
 	switch {
 	case p.sees("?=") || p.sees("?!") || p.sees("?<=") || p.sees("?<!"):
 		return p.fail(start, "look-around is not supported without backtracking (-P)")
 	case p.eat("?P<") || p.eat("?<"):
-		index = p.newGroup(p.groupName())
+		index = p.newGroup(p.groupName(">"))
 	case p.eat("?"):
 		if scoped := p.setFlags(start); !scoped {
 			return nil
@@ -335,9 +361,9 @@ func (p *parser) newGroup(name string) int {
 	return len(p.names) - 1
 }
 
-func (p *parser) groupName() string {
+func (p *parser) groupName(closing string) string {
 	start := p.pos
-	name, closed := p.until(">")
+	name, closed := p.until(closing)
 	switch {
 	case !closed:
 		p.fail(start, "unclosed capture group name")

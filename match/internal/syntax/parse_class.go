@@ -45,12 +45,12 @@ func (p *parser) class(at int, c Class) *Node {
 	if c = p.withoutBanned(at, c); p.has(Unicode) {
 		return Chars(c.intersect(allChars))
 	}
-	return Bytes(c)
+	return Bytes(c.intersect(allBytes))
 }
 
 func (p *parser) withoutBanned(at int, c Class) Class {
-	rest := c.minus(p.config.Banned)
-	if len(rest) == 0 && len(c) > 0 {
+	rest := c.Minus(p.config.Banned)
+	if len(rest) == 0 && len(c) > 0 && !p.config.Perl {
 		p.fail(at, "the literal %q is not allowed in a regex unless matches may span lines (multiline mode, -U)", string(c[0].Lo))
 	}
 	return rest
@@ -71,9 +71,9 @@ func (p *parser) negatedIf(negate bool, c Class) Class {
 	case !negate:
 		return c
 	case p.has(Unicode):
-		return allChars.minus(c)
+		return allChars.Minus(c)
 	}
-	return allBytes.minus(c)
+	return allBytes.Minus(c)
 }
 
 func (p *parser) dot(at int) *Node {
@@ -92,7 +92,10 @@ func (p *parser) dot(at int) *Node {
 // left to right, then negation.
 func (p *parser) bracket(start int) Class {
 	p.depth++
-	defer func() { p.depth-- }()
+	defer func(outer Flags) { p.depth, p.flags = p.depth-1, outer }(p.flags)
+	if p.config.Perl {
+		p.flags &^= Verbose
+	}
 	p.checkDepth(start, p.depth)
 	negate := p.skipBlanks() && p.eat("^")
 	c := p.bracketOpening().union(p.bracketUnion())
@@ -101,10 +104,10 @@ func (p *parser) bracket(start int) Class {
 		case p.eat("&&"):
 			c = c.intersect(p.bracketUnion())
 		case p.eat("--"):
-			c = c.minus(p.bracketUnion())
+			c = c.Minus(p.bracketUnion())
 		case p.eat("~~"):
 			other := p.bracketUnion()
-			c = c.minus(other).union(other.minus(c))
+			c = c.Minus(other).union(other.Minus(c))
 		case p.eat("]"):
 			return p.negatedIf(negate, c)
 		default:
@@ -117,7 +120,7 @@ func (p *parser) bracket(start int) Class {
 // bracketOpening parses the dashes or the ] that are literal because they come first.
 func (p *parser) bracketOpening() Class {
 	var c Class
-	for p.skipBlanks() && p.eat("-") {
+	for p.skipBlanks() && !p.config.Perl && p.eat("-") {
 		c = Class{{'-', '-'}}
 	}
 	if c == nil && p.eat("]") {
@@ -130,10 +133,10 @@ func (p *parser) bracketOpening() Class {
 func (p *parser) bracketUnion() Class {
 	var sets Class
 	var ranges []Range
-	for p.skipBlanks() && !p.sees("]") && !p.sees("&&") && !p.sees("--") && !p.sees("~~") {
+	for p.skipBlanks() && !p.sees("]") && !p.seesSetOperator() {
 		start := p.pos
-		if p.eat("[") {
-			sets = sets.union(p.nestedBracket(start))
+		if set, ok := p.nestedSet(); ok {
+			sets = sets.union(set)
 			continue
 		}
 		lo, set, isSet := p.bracketItem()
@@ -155,28 +158,53 @@ func (p *parser) bracketUnion() Class {
 	return sets.union(p.folded(NewClass(ranges)))
 }
 
+func (p *parser) seesSetOperator() bool {
+	return !p.config.Perl && (p.sees("&&") || p.sees("--") || p.sees("~~"))
+}
+
 // eatRangeDash consumes a dash that joins the two ends of a range.
 func (p *parser) eatRangeDash() bool {
 	start := p.pos
-	if p.skipBlanks() && p.eat("-") && p.skipBlanks() && !p.sees("]") && !p.sees("-") {
+	if p.skipBlanks() && !p.seesSetOperator() && p.eat("-") && p.skipBlanks() && !p.sees("]") {
 		return true
 	}
 	p.pos = start
 	return false
 }
 
-// nestedBracket parses the rest of [:name:], or else of a class inside a class.
-func (p *parser) nestedBracket(start int) Class {
-	const longest = len(":^xdigit:]")
-	text, _, closed := strings.Cut(p.text[p.pos:min(p.pos+longest, len(p.text))], ":]")
-	if name, opened := strings.CutPrefix(text, ":"); opened && closed {
-		name, negate := strings.CutPrefix(name, "^")
-		if c := posixClass(name); c != nil {
-			p.until(":]")
-			return p.negatedIf(negate, p.folded(c))
-		}
+// nestedSet parses [:name:], a class inside a class, or in Perl \Q...\E.
+func (p *parser) nestedSet() (c Class, ok bool) {
+	start := p.pos
+	if c, ok = p.posixSet(); ok {
+		return c, true
 	}
-	return p.bracket(start)
+	switch {
+	case !p.config.Perl && p.eat("["):
+		return p.bracket(start), true
+	case p.config.Perl && p.eat(`\Q`):
+		for _, member := range p.quoted() {
+			c = append(c, Range{member.r, member.r})
+		}
+		return p.folded(NewClass(c)), true
+	}
+	return nil, false
+}
+
+func (p *parser) posixSet() (c Class, ok bool) {
+	if !p.sees("[:") {
+		return nil, false
+	}
+	const longest = len("[:^xdigit:]")
+	name, _, closed := strings.Cut(p.text[p.pos+2:min(p.pos+longest, len(p.text))], ":]")
+	name, negate := strings.CutPrefix(name, "^")
+	if c = posixClass(name); c == nil || !closed {
+		return nil, false
+	}
+	if p.config.Perl && p.has(Unicode) {
+		c = c.union(widePosixClass(name))
+	}
+	p.until(":]")
+	return p.negatedIf(negate, p.folded(c)), true
 }
 
 // bracketItem parses one character, or an escape that stands for a set.

@@ -9,16 +9,21 @@ import (
 
 // escapedAtom parses what follows a backslash outside a class.
 func (p *parser) escapedAtom(start int) *Node {
+	if p.config.Perl {
+		if n := p.perlAtom(start); n != nil {
+			return n
+		}
+	}
 	if look := p.escapedLook(start); look != 0 {
 		if look&LooksUnicode != 0 && !p.has(Unicode) {
 			look = look.ASCII()
 		}
 		return Assert(look)
 	}
-	if p.seesPerlClass() {
+	if p.seesShorthand() {
 		key := sharedKey{r: -rune(p.text[p.pos]), flags: p.flags & Unicode}
 		if p.shared[key] == nil {
-			p.shared[key] = p.class(start, p.perlClass())
+			p.shared[key] = p.class(start, p.shorthand())
 		} else {
 			p.pos++
 		}
@@ -38,6 +43,8 @@ func (p *parser) escapedLook(start int) Look {
 		return LookEndText
 	case p.eat("B"):
 		return LookNotBoundary
+	case p.config.Perl && p.eat("b"):
+		return LookBoundary
 	case p.eat("<") || p.eat("b{start}"):
 		return LookWordStart
 	case p.eat(">") || p.eat("b{end}"):
@@ -55,31 +62,46 @@ func (p *parser) escapedLook(start int) Look {
 	return LookBoundary
 }
 
-func (p *parser) seesPerlClass() bool {
-	return p.more() && strings.IndexByte("dswDSW", p.text[p.pos]) >= 0
+func (p *parser) seesShorthand() bool {
+	letters := "dswDSW"
+	if p.config.Perl {
+		letters += "hvHV"
+	}
+	return p.more() && strings.IndexByte(letters, p.text[p.pos]) >= 0
 }
 
-func (p *parser) perlClass() Class {
+func (p *parser) shorthand() Class {
 	letter := p.next().r
-	return p.negatedIf(unicode.IsUpper(letter), perlClass(unicode.ToLower(letter), p.has(Unicode)))
+	lower := unicode.ToLower(letter)
+	if lower == 'h' || lower == 'v' {
+		return p.negatedIf(letter != lower, p.spaces(lower))
+	}
+	return p.negatedIf(letter != lower, shorthandClass(lower, p.has(Unicode)))
 }
 
 // escapedClass parses what follows a backslash, if it names a set.
 func (p *parser) escapedClass(start int) (c Class, ok bool) {
-	if p.seesPerlClass() {
-		return p.perlClass(), true
+	if p.seesShorthand() {
+		return p.shorthand(), true
 	}
 	negate := p.eat("P")
 	if !negate && !p.eat("p") {
 		return nil, false
 	}
 	query := p.argument(start, 1)
+	if rest, caret := strings.CutPrefix(query, "^"); caret && p.config.Perl {
+		query, negate = rest, !negate
+	}
 	if key, value, unequal := strings.Cut(query, "!="); unequal {
 		query, negate = key+"="+value, !negate
 	}
+	if c = p.properties[query]; c == nil {
+		c = property(query)
+		p.properties[query] = c
+	}
 	if !p.has(Unicode) {
 		p.fail(start, "Unicode not allowed here")
-	} else if c = property(query); c == nil {
+	} else if c == nil {
 		p.fail(start, "Unicode property not found")
 	}
 	return p.negatedIf(negate, p.folded(c)), true
@@ -105,6 +127,11 @@ func (p *parser) escapedChar(start int) char {
 		p.fail(start, `incomplete escape sequence: write \\ for a backslash`)
 		return char{}
 	}
+	if p.config.Perl {
+		if c, ok := p.perlChar(); ok {
+			return c
+		}
+	}
 	c := p.next()
 	switch i := strings.IndexRune("afnrtv", c.r); {
 	case i >= 0:
@@ -115,7 +142,7 @@ func (p *parser) escapedChar(start int) char {
 		return p.hex(start, 4)
 	case c.r == 'U':
 		return p.hex(start, 8)
-	case '0' <= c.r && c.r <= '9':
+	case '0' <= c.r && c.r <= '9' && !p.config.Perl:
 		p.fail(start, "backreferences are not supported without backtracking (-P)")
 	case c.r >= utf8.RuneSelf || isAlphanumeric(c.r) || c.r == '<' || c.r == '>':
 		p.fail(start, "unrecognized escape sequence")

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	regexp2 "github.com/dlclark/regexp2/v2/syntax"
 )
 
 var word struct {
@@ -48,8 +50,8 @@ func (c Class) pushStrided(lo, hi, stride rune) Class {
 	return c
 }
 
-// perlClass returns the class of \d, \s or \w.
-func perlClass(letter rune, wide bool) Class {
+// shorthandClass returns the class of \d, \s or \w.
+func shorthandClass(letter rune, wide bool) Class {
 	switch {
 	case letter == 'd' && wide:
 		return fromTables(unicode.Nd)
@@ -87,6 +89,34 @@ func posixClass(name string) Class {
 
 // property returns the class written \p{query}, or nil.
 func property(query string) Class {
+	if c := standardProperty(query); c != nil {
+		return c
+	}
+	return borrowedProperty(query)
+}
+
+// borrowedProperty reads the tables of regexp2, for the properties that the standard
+// library lacks, such as Emoji and Script_Extensions. It can only test one character
+// at a time, which takes some milliseconds.
+func borrowedProperty(query string) Class {
+	// Its ECMAScript mode knows more properties, but only by their exact names.
+	for _, mode := range []regexp2.RegexOptions{0, regexp2.ECMAScript | regexp2.Unicode} {
+		tree, err := regexp2.Parse(`\p{`+query+`}`, regexp2.ParseOptions{RegexOptions: mode})
+		if err != nil || len(tree.Root.Children) != 1 || tree.Root.Children[0].Set == nil {
+			continue
+		}
+		var c Class
+		for r := range allChars.Members {
+			if tree.Root.Children[0].Set.Contains(r) {
+				c = c.push(Range{r, r})
+			}
+		}
+		return c
+	}
+	return nil
+}
+
+func standardProperty(query string) Class {
 	key, value, keyed := strings.Cut(strings.Replace(query, ":", "=", 1), "=")
 	if !keyed {
 		name := loose(query)
@@ -133,7 +163,7 @@ func category(name string) Class {
 	case "ascii":
 		return allASCII
 	case "assigned":
-		return allChars.minus(fromTables(unicode.Cn))
+		return allChars.Minus(fromTables(unicode.Cn))
 	}
 	for alias, short := range unicode.CategoryAliases {
 		if loose(alias) == name {
@@ -152,7 +182,7 @@ const (
 		" laoo=lao latn=latin mlym=malayalam mong=mongolian mymr=myanmar orya=oriya sinh=sinhala syrc=syriac" +
 		" taml=tamil telu=telugu tfng=tifinagh thaa=thaana tibt=tibetan yiii=yi zinh=inherited zyyy=common "
 	propertyAliases = " ahex=asciihexdigit alpha=alphabetic bidic=bidicontrol dia=diacritic ext=extender" +
-		" hex=hexdigit ideo=ideographic idc=idcontinue ids=idstart joinc=joincontrol lower=lowercase" +
+		" hex=hexdigit ideo=ideographic joinc=joincontrol lower=lowercase" +
 		" qmark=quotationmark ri=regionalindicator space=whitespace term=terminalpunctuation" +
 		" uideo=unifiedideograph upper=uppercase vs=variationselector wspace=whitespace "
 )
@@ -182,12 +212,6 @@ func binaryProperty(name string) Class {
 		return fromTables(unicode.LC, unicode.Other_Lowercase, unicode.Other_Uppercase)
 	case "math":
 		return fromTables(unicode.Sm, unicode.Other_Math)
-	case "graphemeextend":
-		return fromTables(unicode.Me, unicode.Mn, unicode.Other_Grapheme_Extend)
-	case "idstart":
-		return fromTables(unicode.L, unicode.Nl, unicode.Other_ID_Start).minus(fromTables(unicode.Pattern_Syntax))
-	case "idcontinue":
-		return binaryProperty("idstart").union(fromTables(unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue))
 	}
 	return lookupTable(unicode.Properties, name)
 }

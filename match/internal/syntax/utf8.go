@@ -86,25 +86,17 @@ func (done byteRewriter) rewrite(n *Node) *Node {
 	if !n.Wide {
 		return n
 	}
-	if done[n] != nil {
+	if n.Op == OpClass {
+		if done[n] == nil {
+			done[n] = classToBytes(n.Class)
+		}
 		return done[n]
 	}
 	subs := make([]*Node, len(n.Subs))
 	for i, sub := range n.Subs {
 		subs[i] = done.rewrite(sub)
 	}
-	switch n.Op {
-	case OpCapture:
-		return Capture(subs[0], n.Index)
-	case OpRepeat:
-		return Repeat(subs[0], n.Min, n.Max, n.Lazy)
-	case OpConcat:
-		return Concat(subs...)
-	case OpAlternate:
-		return Alternate(subs...)
-	}
-	done[n] = classToBytes(n.Class)
-	return done[n]
+	return n.With(subs)
 }
 
 func classToBytes(c Class) *Node {
