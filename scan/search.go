@@ -11,7 +11,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,6 +59,9 @@ func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
 	s.queue = ordered.New[job](s.workers, baseWindow+s.workers*workerWindow, s.work, s.deliver)
 	s.queue.Run(rootsJob(req.Scope.Roots))
 
+	if p := s.panicked.Load(); p != nil {
+		panic(*p)
+	}
 	s.summary.add(s.player.summary)
 	if s.err == nil && s.stopped.Load() {
 		s.err = ctx.Err()
@@ -69,12 +74,13 @@ func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
 
 // A search is the state that the workers share.
 type search struct {
-	req     *Request
-	pattern *match.Pattern
-	walker  *walk.Walker
-	workers int
-	queue   *ordered.Queue[job, *record]
-	stopped atomic.Bool
+	req      *Request
+	pattern  *match.Pattern
+	walker   *walk.Walker
+	workers  int
+	queue    *ordered.Queue[job, *record]
+	stopped  atomic.Bool
+	panicked atomic.Pointer[string]
 
 	// Only the worker that is delivering uses these.
 	player replayer
@@ -90,6 +96,7 @@ type search struct {
 
 func (s *search) deliver(r *record) {
 	defer r.recycle()
+	defer s.catch()
 	if s.stopped.Load() {
 		return
 	}
@@ -143,7 +150,7 @@ func (s *search) work() {
 	w.out, w.pass = newRecord(), w.passRecord
 	w.report = func(err error) { w.out.problem(err) }
 	for w.task = s.queue.Next(nil); w.task != nil; w.task = s.queue.Next(w.task) {
-		w.task.Job.run(w)
+		w.runTask()
 		if len(w.out.steps) > 0 || s.owesFlush() {
 			w.passRecord()
 		}
@@ -155,6 +162,19 @@ func (s *search) work() {
 	s.summaryMu.Lock()
 	defer s.summaryMu.Unlock()
 	s.summary.add(w.totals)
+}
+
+func (w *worker) runTask() {
+	defer w.catch()
+	w.task.Job.run(w)
+}
+
+// catch saves a panic for the caller's goroutine, where a server can recover from it.
+func (s *search) catch() {
+	if cause := recover(); cause != nil {
+		s.stopped.Store(true)
+		s.panicked.CompareAndSwap(nil, new(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))
+	}
 }
 
 func (w *worker) passRecord() bool {

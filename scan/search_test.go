@@ -122,6 +122,17 @@ func TestSearchEndsWhenAsked(t *testing.T) {
 	}
 }
 
+func TestPanicReachesTheCaller(t *testing.T) {
+	dir := writeTree(t, map[string]string{"a/b": "x", "c/d": "x", "e/f": "x"})
+	req := Request{Pattern: compile(t, "x", match.Options{}), Scope: scopeOf(dir), Workers: 4}
+	defer func() {
+		if cause := fmt.Sprint(recover()); !strings.HasPrefix(cause, "in the sink") {
+			t.Errorf("recovered %q", cause)
+		}
+	}()
+	_, _ = Search(t.Context(), req, &transcript{onLine: func() error { panic("in the sink") }})
+}
+
 func TestStalledStreamIsReportedAtOnce(t *testing.T) {
 	r, w := io.Pipe()
 	go func() { _, _ = w.Write([]byte("x\n")) }()

@@ -116,6 +116,7 @@ func (c *call) searchNames(r *searchResult, q query) error {
 		return nil
 	}
 	r.scope.alsoSkip(func(rel string, isDir bool) bool { return !isDir && !test.finds(rel) })
+	r.scope.PathHints = test.hints
 	_, r.skipped, err = c.search(r.scope, scan.Request{}, r.collector)
 	return err
 }

@@ -1,9 +1,12 @@
 package tools
 
 import (
+	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"fsu/match"
 	"fsu/scan/ignore"
@@ -16,6 +19,8 @@ type nameTest struct {
 	// into one below the allowed directory. Otherwise only names are tested.
 	prefix   string
 	matchers sync.Pool
+	// hints is as walk.Scope.PathHints.
+	hints []string
 }
 
 type nameMatcher struct {
@@ -43,7 +48,37 @@ func newNameTest(q query, scope *scope) (*nameTest, error) {
 		return nil, err
 	}
 	t.matchers.New = func() any { return &nameMatcher{Matcher: reading.pattern.Matcher()} }
+	t.hints = append(textsOf(reading.pattern.Required()), t.globs.Literals()...)
+	if slices.ContainsFunc(t.hints, func(hint string) bool { return hint == "" || !isASCII(hint) }) {
+		t.hints = nil
+	}
 	return t, nil
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// textsOf returns texts, perhaps empty, one of which is in whatever meets need.
+func textsOf(need *match.Need) (texts []string) {
+	if need.Op == match.NeedNothing || need.Op == match.NeedText {
+		return []string{string(need.Text)}
+	}
+	shortest := func(texts []string) int {
+		length := math.MaxInt
+		for _, text := range texts {
+			length = min(length, len(text))
+		}
+		return length
+	}
+	for i, part := range need.Parts {
+		if more := textsOf(part); need.Op == match.NeedAny {
+			texts = append(texts, more...)
+		} else if i == 0 || shortest(more) > shortest(texts) {
+			texts = more
+		}
+	}
+	return texts
 }
 
 // finds tests a file's slash-separated path below the root.

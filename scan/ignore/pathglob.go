@@ -12,11 +12,15 @@ import "strings"
 type PathGlob struct {
 	top  cursors
 	fold bool
+	// anchored is set if some glob looks at more than a name.
+	anchored bool
+	literals []string
 }
 
 // CompileGlobs returns a matcher for paths that match any of the patterns.
 func CompileGlobs(patterns []string, foldCase bool) (*PathGlob, error) {
 	var list ruleList
+	g := &PathGlob{fold: foldCase}
 	for _, original := range patterns {
 		pattern, flags := original, rule(0)
 		if foldCase {
@@ -31,14 +35,39 @@ func CompileGlobs(patterns []string, foldCase bool) (*PathGlob, error) {
 			return nil, globError(original, err)
 		}
 		for i, glob := range globs {
-			list.addGlobs(globs[i:i+1], len(glob) > 1 || body != pattern, flags)
+			anchored := len(glob) > 1 || body != pattern
+			list.addGlobs(globs[i:i+1], anchored, flags)
+			g.anchored, g.literals = g.anchored || anchored, append(g.literals, longestLiteral(glob))
 		}
 	}
-	return &PathGlob{cursors{}.with(list.root, 0), foldCase}, nil
+	g.top = cursors{}.with(list.root, 0)
+	return g, nil
+}
+
+func longestLiteral(glob []segment) (longest string) {
+	for _, segment := range glob {
+		for _, t := range segment.tokens {
+			if t.kind == literalToken && len(t.text) >= len(longest) {
+				longest = t.text
+			}
+		}
+	}
+	return longest
+}
+
+// Literals returns texts, perhaps empty, one of which is in each path that matches, but for case.
+func (g *PathGlob) Literals() []string {
+	if g == nil {
+		return nil
+	}
+	return g.literals
 }
 
 // Match reports whether path itself matches.
 func (g *PathGlob) Match(path string, isDir bool) bool {
+	if g != nil && !g.anchored {
+		path = path[strings.LastIndexByte(path, '/')+1:]
+	}
 	return g != nil && g.top.matchPath(g.normal(path), isDir, false)
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -41,6 +42,8 @@ type summary struct {
 	first, last uint32
 	// open is set if something there has to be searched or reported regardless.
 	open bool
+	// branches is set if the directory has subdirectories.
+	branches bool
 }
 
 func (d *dirNode) changed() {
@@ -54,14 +57,17 @@ func (d *dirNode) summarize(records []fileRecord) *summary {
 		return d.summary
 	}
 	s := &summary{Listed: Listed{Ignored: int64(d.ignored)}, first: math.MaxUint32, open: len(d.problems) > 0}
+	var paths []byte
 	for i := range d.nodes {
 		n := &d.nodes[i]
 		if n.dir != nil {
 			below := n.dir.summarize(records)
 			s.add(&below.Listed)
+			s.branches = true
 			s.first, s.last, s.open = min(s.first, below.first), max(s.last, below.last), s.open || below.open
 			continue
 		}
+		paths = append(paths, n.path...)
 		switch s.Others++; records[n.record].state() {
 		case forgotten, opaque:
 			s.open = true
@@ -72,7 +78,7 @@ func (d *dirNode) summarize(records []fileRecord) *summary {
 			s.first, s.last = min(s.first, n.record), max(s.last, n.record)
 		}
 	}
-	d.summary = s
+	d.summary, d.paths = s, strings.ToLower(string(paths))
 	return s
 }
 
@@ -98,6 +104,9 @@ func (r *resident) list(q Query, rel string, plan *Plan) *Listed {
 	if q.Pattern != nil && q.Scope.Skip == nil && q.SkipsBinary(math.MaxInt64) {
 		l.wanted = plan.candidateFiles()
 	}
+	for _, hint := range q.Scope.PathHints {
+		l.hints = append(l.hints, strings.ToLower(hint))
+	}
 	var listed Listed
 	l.listDir(&listed, top)
 	return &listed
@@ -121,6 +130,7 @@ type lister struct {
 	cut  int // the length of the query root's own path
 	// wanted is set if summaries hold for the query: see candidateFiles.
 	wanted []uint64
+	hints  []string
 	// spare has room for each goroutine that may yet be started.
 	spare chan struct{}
 }
@@ -147,7 +157,10 @@ func (l *lister) listDir(out *Listed, d *dirNode) {
 		}
 		out.Problems = append(out.Problems, err)
 	}
-	l.listNodes(out, d.nodes, d.summary.Others)
+	dirsOnly := l.hints != nil && !slices.ContainsFunc(l.hints, func(hint string) bool { return strings.Contains(d.paths, hint) })
+	if !dirsOnly || d.summary.branches {
+		l.listNodes(out, d.nodes, d.summary.Others, dirsOnly)
+	}
 }
 
 // minShare is the number of files whose listing pays for a goroutine.
@@ -155,14 +168,14 @@ const minShare = 2000
 
 // listNodes lists nodes, which hold so many files. A query that must test each
 // file shares them with another processor whenever one is free.
-func (l *lister) listNodes(out *Listed, nodes []node, files int64) {
+func (l *lister) listNodes(out *Listed, nodes []node, files int64, dirsOnly bool) {
 	skip, records := l.Scope.Skip, l.plan.snapshot.files
 	for i := range nodes {
 		n := &nodes[i]
-		if n.dir != nil && l.wanted == nil && l.trySharing(out, nodes[i:], files) {
+		if n.dir != nil && l.wanted == nil && l.trySharing(out, nodes[i:], files, dirsOnly) {
 			return
 		}
-		if files -= n.files(); skip != nil && skip(n.path[l.cut:], n.dir != nil) {
+		if files -= n.files(); dirsOnly && n.dir == nil || skip != nil && skip(n.path[l.cut:], n.dir != nil) {
 			continue
 		}
 		if n.dir != nil {
@@ -193,7 +206,7 @@ func (n *node) files() int64 {
 	return 1
 }
 
-func (l *lister) trySharing(out *Listed, nodes []node, files int64) bool {
+func (l *lister) trySharing(out *Listed, nodes []node, files int64, dirsOnly bool) bool {
 	if files < 2*minShare || len(nodes) < 2 || len(l.spare) == cap(l.spare) {
 		return false
 	}
@@ -212,10 +225,10 @@ func (l *lister) trySharing(out *Listed, nodes []node, files int64) bool {
 	var rest Listed
 	var shared sync.WaitGroup
 	shared.Go(func() {
-		l.listNodes(&rest, nodes[split:], files-own)
+		l.listNodes(&rest, nodes[split:], files-own, dirsOnly)
 		<-l.spare
 	})
-	l.listNodes(out, nodes[:split], own)
+	l.listNodes(out, nodes[:split], own, dirsOnly)
 	shared.Wait()
 	out.add(&rest)
 	return true

@@ -47,6 +47,10 @@ type Scope struct {
 	// below it. It gets the slash-separated path below the root, which it must
 	// not keep, and is called from several goroutines.
 	Skip func(rel string, isDir bool) bool
+	// PathHints, if set, promises that Skip leaves out every file whose path
+	// in an indexed tree holds none of these ASCII texts, in either case. It
+	// lets the index pass over such files without asking.
+	PathHints []string
 	// Deny is a second Skip, for what every search of the tree leaves out. An
 	// index.Live applies its own once, and does not call this one.
 	Deny func(rel string, isDir bool) bool
