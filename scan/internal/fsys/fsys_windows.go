@@ -2,82 +2,83 @@ package fsys
 
 import (
 	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
 // A Dir is an open directory.
-type Dir struct {
-	root  *os.Root // nil for the working directory
-	path  string
-	local bool
-}
+type Dir File
 
 // A File is a file open for reading.
 type File struct {
-	file  *os.File
-	local bool
+	handle windows.Handle // zero for the working directory
+	volume uint32         // its serial number, or zero if that must be asked
+	local  bool
 }
+
+// shareAll lets others write, rename and delete what a search has open.
+const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+
+// A purpose is the access and the options of one kind of open.
+type purpose struct{ access, options uint32 }
+
+var (
+	toRead = purpose{windows.FILE_GENERIC_READ, windows.FILE_NON_DIRECTORY_FILE}
+	toList = purpose{windows.FILE_GENERIC_READ, windows.FILE_DIRECTORY_FILE}
+	// Without access to the data, an open is never a sharing violation and
+	// does not make a cloud provider fetch the file.
+	toStat  = purpose{windows.FILE_READ_ATTRIBUTES | windows.SYNCHRONIZE, 0}
+	toLstat = purpose{toStat.access, windows.FILE_OPEN_REPARSE_POINT}
+)
 
 // WorkingDir resolves paths as the process does. It is not listed or closed.
 func WorkingDir() Dir { return Dir{} }
 
 // DirOf opens the directory f again, with a position of its own.
 func DirOf(f *os.File) (Dir, error) {
-	want, err := f.Stat()
-	if err != nil {
-		return Dir{}, bare(err)
-	}
-	d, err := WorkingDir().OpenDir(f.Name(), true)
+	defer runtime.KeepAlive(f)
+	h, err := openAt(windows.Handle(f.Fd()), "", toList, false)
 	if err != nil {
 		return Dir{}, err
 	}
-	if got, err := d.root.Stat("."); err != nil || !os.SameFile(want, got) {
-		d.Close()
-		return Dir{}, errors.New("the directory was replaced while it was being opened")
-	}
-	return d, nil
+	return describeDir(h, nil)
 }
 
 // FileOf opens the file f again.
 func FileOf(f *os.File) (File, error) {
-	var h windows.Handle
-	self := windows.CurrentProcess()
-	if err := windows.DuplicateHandle(self, windows.Handle(f.Fd()), self, &h, 0, false, windows.DUPLICATE_SAME_ACCESS); err != nil {
-		return File{}, err
-	}
-	return File{file: os.NewFile(uintptr(h), f.Name())}, nil
+	defer runtime.KeepAlive(f)
+	h, err := openAt(windows.Handle(f.Fd()), "", toRead, false)
+	return File{handle: h}, err
 }
 
 // OpenDir opens a directory in d.
-func (d Dir) OpenDir(name string, follow bool) (child Dir, err error) {
-	child.path = filepath.Join(d.path, name)
-	if follow || d.root == nil {
-		child.root, err = os.OpenRoot(child.path)
-	} else {
-		child.root, err = d.root.OpenRoot(name)
+func (d Dir) OpenDir(name string, follow bool) (Dir, error) {
+	f, err := d.open(name, toList, follow)
+	switch {
+	case err != nil:
+		return Dir{}, err
+	case follow || d.handle == 0:
+		return describeDir(f.handle, nil)
 	}
-	return child, bare(err)
+	return describeDir(f.handle, &d)
 }
 
 // Open opens a file in d.
-func (d Dir) Open(name string, follow bool) (f File, err error) {
-	if follow || d.root == nil {
-		f.file, err = os.Open(filepath.Join(d.path, name))
-	} else {
-		f.file, err = d.root.Open(name)
-	}
-	return f, bare(err)
-}
+func (d Dir) Open(name string, follow bool) (File, error) { return d.open(name, toRead, follow) }
 
-// Stat describes an entry of d.
+// Stat describes an entry of d. It opens the entry, because the size and times
+// in a listing are a copy that NTFS updates late.
 func (d Dir) Stat(name string, follow bool) (Info, error) {
-	f, err := d.Open(name, follow)
+	why := toLstat
+	if follow {
+		why = toStat
+	}
+	f, err := d.open(name, why, follow)
 	if err != nil {
 		return Info{}, err
 	}
@@ -85,69 +86,84 @@ func (d Dir) Stat(name string, follow bool) (Info, error) {
 	return f.Info()
 }
 
+func (d Dir) open(name string, why purpose, follow bool) (File, error) {
+	if d.handle == 0 {
+		h, err := openPath(name, why, follow)
+		return File{handle: h}, err
+	}
+	h, err := openAt(d.handle, name, why, follow)
+	if follow {
+		return File{handle: h}, err
+	}
+	// Only a link leads to another volume.
+	return File{h, d.volume, d.local}, err
+}
+
+// openAt opens an entry of dir, or dir itself if name is empty. The name is
+// taken as it stands, so files called "aux" or "a." are ordinary files.
+func openAt(dir windows.Handle, name string, why purpose, follow bool) (h windows.Handle, err error) {
+	units, err := syscall.UTF16FromString(name)
+	if err != nil {
+		return 0, err
+	}
+	if len(units) > windows.MAX_LONG_PATH-1 {
+		return 0, windows.ERROR_FILENAME_EXCED_RANGE
+	}
+	size := uint16(2 * len(units))
+	object := windows.OBJECT_ATTRIBUTES{
+		Length:        uint32(unsafe.Sizeof(windows.OBJECT_ATTRIBUTES{})),
+		RootDirectory: dir,
+		ObjectName:    &windows.NTUnicodeString{Length: size - 2, MaximumLength: size, Buffer: &units[0]},
+		Attributes:    windows.OBJ_CASE_INSENSITIVE,
+	}
+	// This refuses links and junctions, yet reads through the reparse points
+	// that only store data, as deduplicated and cloud files do.
+	if !follow && why != toLstat {
+		object.Attributes |= windows.OBJ_DONT_REPARSE
+	}
+	err = windows.NtCreateFile(&h, why.access, &object, new(windows.IO_STATUS_BLOCK), nil, 0,
+		shareAll, windows.FILE_OPEN, why.options|windows.FILE_SYNCHRONOUS_IO_NONALERT, 0, 0)
+	return h, errnoOf(err)
+}
+
+// openPath opens a Win32 path. As on Unix, follow concerns only its last element.
+func openPath(path string, why purpose, follow bool) (windows.Handle, error) {
+	if dir, name := filepath.Split(path); !follow && name != "" && name != "." && name != ".." {
+		parent, err := openPath(dir+".", toStat, true)
+		if err != nil {
+			return 0, err
+		}
+		defer File{handle: parent}.Close()
+		return openAt(parent, name, why, false)
+	}
+	units, err := syscall.UTF16PtrFromString(path)
+	if err != nil {
+		return 0, err
+	}
+	return windows.CreateFile(units, why.access, shareAll, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+}
+
 // Info describes the directory itself.
-func (d Dir) Info() (Info, error) { return d.Stat(".", false) }
+func (d Dir) Info() (Info, error) { return File(d).Info() }
 
 // Close releases the directory.
-func (d Dir) Close() { _ = d.root.Close() }
-
-func (l *Lister) read(d Dir) error {
-	f, err := d.Open(".", false)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return bare(l.readPortably(f.file))
-}
-
-// fileBasicInfo is FILE_BASIC_INFO, the one place that gives the change time.
-type fileBasicInfo struct {
-	created, accessed, written, changed windows.Filetime
-	attributes                          uint64
-}
-
-// Info describes the file.
-func (f File) Info() (Info, error) {
-	h := windows.Handle(f.file.Fd())
-	if t, err := windows.GetFileType(h); err != nil || t != windows.FILE_TYPE_DISK {
-		return Info{Kind: Special}, err
-	}
-	var st windows.ByHandleFileInformation
-	if err := windows.GetFileInformationByHandle(h, &st); err != nil {
-		return Info{}, err
-	}
-	var basic fileBasicInfo
-	if err := windows.GetFileInformationByHandleEx(h, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic))); err != nil {
-		return Info{}, err
-	}
-	info := Info{
-		Kind:     Regular,
-		Links:    st.NumberOfLinks,
-		Size:     int64(st.FileSizeHigh)<<32 | int64(st.FileSizeLow),
-		Modified: basic.written.Nanoseconds(),
-		Changed:  basic.changed.Nanoseconds(),
-		ID:       ID{uint64(st.VolumeSerialNumber), uint64(st.FileIndexHigh)<<32 | uint64(st.FileIndexLow)},
-	}
-	if st.FileAttributes&windows.FILE_ATTRIBUTE_DIRECTORY != 0 {
-		info.Kind = Directory
-	}
-	return info, nil
-}
+func (d Dir) Close() { File(d).Close() }
 
 // Close releases the file. Nothing was written, so nothing can fail to be.
-func (f File) Close() { _ = f.file.Close() }
+func (f File) Close() { _ = windows.CloseHandle(f.handle) }
 
 func (f File) readAt(p []byte, offset int64) (int, error) {
-	n, err := f.file.ReadAt(p, offset)
-	if errors.Is(err, io.EOF) {
-		return n, nil
+	var n uint32
+	err := windows.ReadFile(f.handle, p, &n, &windows.Overlapped{Offset: uint32(offset), OffsetHigh: uint32(offset >> 32)})
+	if errors.Is(err, windows.ERROR_HANDLE_EOF) {
+		return 0, nil
 	}
-	return n, bare(err)
+	return int(n), err
 }
 
-// Map maps the first size bytes of the file.
+// Map maps the first size bytes of the file, which cannot be cut short meanwhile.
 func (f File) Map(size int) ([]byte, error) {
-	mapping, err := windows.CreateFileMapping(windows.Handle(f.file.Fd()), nil, windows.PAGE_READONLY, 0, 0, nil)
+	mapping, err := windows.CreateFileMapping(f.handle, nil, windows.PAGE_READONLY, 0, 0, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -162,9 +178,10 @@ func (f File) Map(size int) ([]byte, error) {
 // Unmap releases what Map returned.
 func Unmap(data []byte) { _ = windows.UnmapViewOfFile(uintptr(unsafe.Pointer(&data[0]))) }
 
-func bare(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
+// errnoOf turns the kernel's status codes into the errors that package os knows.
+func errnoOf(err error) error {
+	if status, ok := errors.AsType[windows.NTStatus](err); ok {
+		return status.Errno()
 	}
 	return err
 }

@@ -21,6 +21,10 @@ type File struct {
 // O_NONBLOCK keeps a FIFO that took a file's place from hanging the open.
 const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY
 
+// O_DIRECTORY refuses a FIFO by itself, and package os would hand a
+// non-blocking descriptor to the poller before listing it.
+const dirFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_DIRECTORY
+
 // WorkingDir resolves paths as the process does. It is not listed or closed.
 func WorkingDir() Dir { return Dir{fd: unix.AT_FDCWD} }
 
@@ -35,7 +39,7 @@ func FileOf(f *os.File) (File, error) {
 
 // OpenDir opens a directory in d.
 func (d Dir) OpenDir(name string, follow bool) (Dir, error) {
-	fd, err := d.open(name, readFlags|unix.O_DIRECTORY, follow)
+	fd, err := d.open(name, dirFlags, follow)
 	return Dir{fd, err == nil && isLocal(fd)}, err
 }
 

@@ -3,6 +3,8 @@
 package fsys
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -19,8 +21,9 @@ func (d Dir) fstatat(name string, st *unix.Stat_t, flags int) error {
 	return unix.Fstatat(d.fd, name, st, flags)
 }
 
-func isLocal(int) bool { return false }
-
+// read goes through package os, which is one pass of readdir. On macOS, x/sys
+// has no getattrlistbulk, and imitates getdirentries by opening the directory
+// again and reading it from the start for each buffer.
 func (l *Lister) read(d Dir) error {
 	fd, err := unix.FcntlInt(uintptr(d.fd), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
@@ -28,5 +31,24 @@ func (l *Lister) read(d Dir) error {
 	}
 	f := os.NewFile(uintptr(fd), ".")
 	defer f.Close()
-	return l.readPortably(f)
+	entries, err := f.ReadDir(-1)
+	for _, e := range entries {
+		l.entries = append(l.entries, Entry{Name: e.Name(), Kind: kindOf(e.Type())})
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+func kindOf(mode fs.FileMode) Kind {
+	switch mode.Type() {
+	case 0:
+		return Regular
+	case fs.ModeDir:
+		return Directory
+	case fs.ModeSymlink:
+		return Symlink
+	}
+	return Special
 }
