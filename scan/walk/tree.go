@@ -21,8 +21,8 @@ type Node struct {
 var nodeTypes = [...]fs.FileMode{fsys.Special: fs.ModeIrregular, fsys.Directory: fs.ModeDir, fsys.Symlink: fs.ModeSymlink}
 
 // Tree visits, in path order and down to depth levels, every entry of root and
-// of the directories in scope below it. Only the scope's Skip hides an entry;
-// its rules decide which directories are entered. What cannot be read is reported.
+// of the directories in scope below it. Only Skip and Deny hide an entry; the
+// rules decide which directories are entered. What cannot be read is reported.
 func (w *Walker) Tree(ctx context.Context, root Root, depth int, visit func(Node), report func(error)) error {
 	var lister fsys.Lister
 	var descend func(d *Dir)
@@ -43,6 +43,7 @@ func (w *Walker) Tree(ctx context.Context, root Root, depth int, visit func(Node
 }
 
 func (d *Dir) nodes(lister *fsys.Lister, report func(error)) []Node {
+	scope := d.walker.scope
 	listing := d.List(lister, report)
 	kept, _ := d.Select(listing, report)
 	nodes := make([]Node, 0, len(listing))
@@ -50,7 +51,7 @@ func (d *Dir) nodes(lister *fsys.Lister, report func(error)) []Node {
 		isDir, inScope := e.Kind == fsys.Directory, len(kept) > 0 && kept[0].Name == e.Name
 		if inScope {
 			kept = kept[1:]
-		} else if skip := d.walker.scope.Skip; skip != nil && skip(d.Rel+e.Name, isDir) {
+		} else if rel := d.Rel + e.Name; scope.Skip != nil && scope.Skip(rel, isDir) || scope.Deny != nil && scope.Deny(rel, isDir) {
 			continue
 		}
 		nodes = append(nodes, Node{Name: e.Name, Depth: d.depth + 1, Type: nodeTypes[e.Kind], Ignored: isDir && !inScope})
