@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,6 +75,7 @@ type options struct {
 // a --deny that came last must not be lost.
 func parseFlags(args []string) (*options, error) {
 	opts := &options{settings: tools.DefaultSettings()}
+	opts.settings.WSLAutoSync, _ = strconv.ParseBool(os.Getenv("MCP_WSL_AUTOSYNC")) // Anything else is off.
 	flags := opts.flagSet()
 	for len(args) > 0 {
 		if err := flags.Parse(args); err != nil {

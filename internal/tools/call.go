@@ -29,6 +29,8 @@ type call struct {
 	// ws stays the same for the whole call, even if the client changes its roots.
 	ws    *workspace.Workspace
 	meter *meter
+	// mirrorNote says what auto-sync left out of the call's change.
+	mirrorNote string
 }
 
 // budget is the most text that the reply may hold, in bytes.
@@ -68,6 +70,7 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	if err != nil {
 		reply = Reply{Text: explain(tool, err, c.budget()), IsError: true}
 	}
+	reply = reply.withNote(c.mirrorNote)
 	reply.Text = clip(validText(reply.Text), c.budget())
 	s.record(tool, args, reply, time.Since(start))
 	return reply

@@ -39,6 +39,8 @@ type Settings struct {
 
 	NoIndex  bool
 	GitHooks bool
+	// WSLAutoSync mirrors every write in WSL to Windows.
+	WSLAutoSync bool
 
 	// Log receives diagnostics.
 	Log *slog.Logger

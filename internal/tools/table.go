@@ -30,8 +30,12 @@ func ultraTools() []*Tool {
 
 		// Previewing and undoing.
 		backupTool(),
+		analyzeTool(),
 
 		// Other programs and systems.
+		gitTool(),
+		minifyTool(),
+		wslTool(),
 
 		// The server itself.
 		serverInfoTool(),

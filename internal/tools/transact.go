@@ -51,6 +51,13 @@ func (s *Session) closeJournal() error {
 // transact runs stage in a transaction and commits it. Every tool changes files
 // through transact or commit, which keep the session's baselines up to date.
 func (c *call) transact(o journal.Options, stage func(*journal.Tx) error) (journal.Result, error) {
+	if c.settings.WSLAutoSync {
+		return c.transactMirrored(o, stage)
+	}
+	return c.transactUnmirrored(o, stage)
+}
+
+func (c *call) transactUnmirrored(o journal.Options, stage func(*journal.Tx) error) (journal.Result, error) {
 	if o.Lock {
 		return c.commit(func() (journal.Result, error) { return c.journal.Do(c.ctx, c.ws, o, stage) })
 	}

@@ -1,0 +1,101 @@
+package git
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// Branches writes a line for each branch to out, with a star at the current one.
+func (r *Repo) Branches(out io.Writer) error {
+	const format = "--format=%(HEAD) %(refname:lstrip=2) %(objectname:short)%(if)%(upstream:track)%(then) %(upstream:track)%(end) %(subject)"
+	return r.stream(out, "for-each-ref", format, "refs/heads", "refs/remotes")
+}
+
+// A Branch is a local branch, which need not exist yet.
+type Branch struct {
+	Name string
+	// Commit is where it points, or will; "" in a repository with no commit.
+	Commit string
+	Exists bool
+	repo   *Repo
+}
+
+// Branch looks up name. A new branch is to start at the commit start, or at HEAD.
+func (r *Repo) Branch(name, start string) (*Branch, error) {
+	// Git would take some valid names for an option or for another branch.
+	_, err := r.output("check-ref-format", "refs/heads/"+name)
+	if err != nil || strings.HasPrefix(name, "-") || name == "HEAD" || name == "@" {
+		return nil, cmp.Or(r.ctx.Err(), fmt.Errorf("%q is not a valid branch name", name))
+	}
+	b := &Branch{Name: name, repo: r}
+	out, err := r.output("show-ref", "--verify", "--hash", "refs/heads/"+name)
+	if b.Commit, b.Exists = strings.TrimSpace(out), err == nil; b.Exists {
+		if start != "" {
+			return nil, fmt.Errorf("the branch %s exists, and rev only says where a new one starts", name)
+		}
+		return b, nil
+	}
+	if b.Commit, err = r.resolveCommit(cmp.Or(start, "HEAD")); err != nil && start != "" {
+		return nil, err
+	}
+	return b, r.ctx.Err()
+}
+
+// Create makes the branch without switching to it.
+func (b *Branch) Create() error {
+	_, err := b.repo.output("branch", "--no-track", "--", b.Name, b.Commit)
+	return err
+}
+
+// Delete removes the branch. Without force, it must have been merged.
+func (b *Branch) Delete(force bool) error {
+	flag := "-d"
+	if force {
+		flag = "-D"
+	}
+	_, err := b.repo.output("branch", flag, "--", b.Name)
+	if failedWith(err, "not fully merged") {
+		return fmt.Errorf("the branch %s is not fully merged; add force:true to delete it anyway", b.Name)
+	}
+	return err
+}
+
+// PlanSwitch returns the files that switching to the branch would change, or
+// refuses if any of them may not be.
+func (b *Branch) PlanSwitch() ([]string, error) {
+	r := b.repo
+	head, err := r.head()
+	if err != nil || b.Commit == "" || b.Commit == head {
+		return nil, err
+	}
+	changes, err := r.changes(head, b.Commit, "--")
+	if err != nil {
+		return nil, err
+	}
+	paths := pathsOf(changes)
+	if err := r.checkWritable("checkout", paths); err != nil {
+		return nil, err
+	}
+	return paths, r.checkFilters(paths)
+}
+
+// Switch checks out the branch, and creates it if it is new. Call PlanSwitch
+// first. Git refuses to overwrite local changes, and untracked or ignored files.
+func (b *Branch) Switch() error {
+	// Without --quiet, git lists local changes, and looks into submodules for them.
+	args := []string{"switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--no-recurse-submodules"}
+	if !b.Exists {
+		args = append(args, "--no-track", "--create")
+	}
+	if args = append(args, b.Name); !b.Exists && b.Commit != "" {
+		args = append(args, b.Commit)
+	}
+	// An interrupted checkout would leave files of both branches.
+	if _, err := b.repo.steady().output(args...); err != nil {
+		return err
+	}
+	b.repo.noteSkippedHooks("post-checkout")
+	return nil
+}

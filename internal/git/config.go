@@ -1,0 +1,225 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A setting is one line of git's configuration. The section and the name in
+// its key are in lower case.
+type setting struct {
+	key, value string
+	// file is where it was read, or "" if it came from the environment.
+	file string
+}
+
+type settings []setting
+
+// fixedSettings hold for every command, whatever the user's say.
+var fixedSettings = settings{
+	{key: "safe.barerepository", value: "explicit"},
+	// Empty, since git before 2.36 would take "false" for a program.
+	{key: "core.fsmonitor"},
+	{key: "submodule.recurse", value: "false"},
+	{key: "status.submodulesummary", value: "false"},
+	{key: "diff.ignoresubmodules", value: "dirty"},
+	{key: "log.showsignature", value: "false"},
+	{key: "gc.auto", value: "0"},
+	{key: "maintenance.auto", value: "false"},
+	// Following a rename would lead out of the allowed paths.
+	{key: "log.follow", value: "false"},
+	{key: "log.showroot", value: "true"},
+	{key: "diff.autorefreshindex", value: "true"},
+	{key: "i18n.logoutputencoding", value: "UTF-8"},
+	{key: "core.quotepath", value: "false"},
+}
+
+// get returns the value in force for key, or "".
+func (list settings) get(key string) string {
+	for _, s := range slices.Backward(list) {
+		if s.key == key {
+			return s.value
+		}
+	}
+	return ""
+}
+
+func (list settings) isTrue(key string) bool {
+	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(list.get(key)))
+}
+
+// configure reads the user's settings and switches off those that an agent
+// could have written or that name a program which it could have.
+func (r *Repo) configure() error {
+	all, err := r.readSettings()
+	if err != nil {
+		return err
+	}
+	var dropped bool
+	if r.settings, dropped = r.trusted(all); dropped {
+		if err := r.replaceSettings(); err != nil {
+			return fmt.Errorf("cannot run git without the settings that a tool could change: %w", err)
+		}
+	}
+	r.switchOffFilters()
+	return nil
+}
+
+// readSettings lists every setting but our own, in the order that git reads them.
+func (r *Repo) readSettings() (settings, error) {
+	fields, err := r.fields("config", "--list", "--includes", "--show-origin", "-z")
+	if err != nil {
+		return nil, err
+	}
+	var list settings
+	for ; len(fields) >= 2; fields = fields[2:] {
+		key, value, hasValue := strings.Cut(fields[1], "\n")
+		if !hasValue {
+			value = "true"
+		}
+		s := setting{key: key, value: value}
+		if file, ok := strings.CutPrefix(fields[0], "file:"); ok {
+			s.file = r.expand(file, r.Top)
+		}
+		list = append(list, s)
+	}
+	end := len(list) - (len(r.overrides) - len(inheritedSettings()))
+	if end < 0 || list[end] != fixedSettings[0] {
+		return nil, errors.New("git must be 2.32 or later")
+	}
+	return list[:end], nil
+}
+
+// expand returns the absolute form of a path in a setting. It is not cleaned,
+// since ".." after a link leads elsewhere.
+func (r *Repo) expand(path, base string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path, base = rest, r.ws.Host().Home
+	}
+	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		return path
+	}
+	return base + string(filepath.Separator) + path
+}
+
+// trusted returns the settings that no agent can have influenced, without the
+// includes themselves, and whether git would read any other. A file that does
+// not exist yet counts, since it might by the time git starts.
+func (r *Repo) trusted(all settings) (kept settings, dropped bool) {
+	suspect := map[string]bool{"": false}
+	for _, s := range all {
+		if _, judged := suspect[s.file]; !judged {
+			suspect[s.file] = forgeable(r.ws, s.file)
+		}
+		switch section, _, _ := strings.Cut(s.key, "."); {
+		case section == "include" || section == "includeif":
+			base, _ := filepath.Split(s.file)
+			file := r.expand(s.value, strings.TrimSuffix(base, string(filepath.Separator)))
+			// Another user's home directory or git's prefix could be anywhere.
+			unknown := strings.HasPrefix(s.value, "%(") || strings.HasPrefix(s.value, "~") && !strings.HasPrefix(s.value, "~/")
+			suspect[file] = suspect[file] || suspect[s.file] || forgeable(r.ws, file)
+			if suspect[file] && !suspect[s.file] {
+				r.note("The included settings in %s are off, because tools can change that file.", r.ws.Display(filepath.Clean(file)))
+			}
+			dropped = dropped || suspect[file] || unknown
+		case suspect[s.file], section == "hook" && !r.options.Hooks:
+			dropped = true
+		default:
+			kept = append(kept, s)
+		}
+	}
+	return kept, dropped
+}
+
+// replaceSettings makes git read r.settings and nothing else. Git has no switch
+// for includes, so it gets a stand-in for the repository's common directory:
+// links to all that is there, and a configuration that gives only the format.
+func (r *Repo) replaceSettings() error {
+	standIn, err := r.tempDir()
+	if err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(r.commonDir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); !strings.HasPrefix(name, "config") {
+			if err := os.Symlink(filepath.Join(r.commonDir, name), filepath.Join(standIn, name)); err != nil {
+				return err
+			}
+		}
+	}
+	var format strings.Builder
+	for _, s := range r.settings {
+		section, name, _ := strings.Cut(s.key, ".")
+		if s.key == "core.repositoryformatversion" || section == "extensions" && name != "worktreeconfig" {
+			fmt.Fprintf(&format, "[%s]\n%s = %q\n", section, name, s.value)
+		}
+	}
+	r.env = append(r.env, "GIT_COMMON_DIR="+standIn, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
+	// Git LFS would start a new store in the stand-in, which does not last.
+	lfs := settings{{key: "lfs.storage", value: r.expand(cmp.Or(r.settings.get("lfs.storage"), "lfs"), r.commonDir)}}
+	r.overrides = slices.Concat(r.settings, lfs, r.overrides[len(inheritedSettings()):])
+	return os.WriteFile(filepath.Join(standIn, "config"), []byte(format.String()), 0o600)
+}
+
+var filterCommands = []string{"clean", "smudge", "process"}
+
+// switchOffFilters empties each filter that has a command which is not trusted.
+func (r *Repo) switchOffFilters() {
+	r.offFilters = map[string]bool{}
+	for _, s := range r.settings {
+		dot := strings.LastIndexByte(s.key, '.')
+		prefix, command := s.key[:dot+1], s.key[dot+1:]
+		name, isFilter := strings.CutPrefix(s.key[:max(dot, 0)], "filter.")
+		if _, off := r.offFilters[name]; off || !isFilter || !slices.Contains(filterCommands, command) || r.trustsCommand(r.settings.get(s.key)) {
+			continue
+		}
+		r.offFilters[name] = r.settings.isTrue(prefix + "required")
+		for _, command := range filterCommands {
+			r.overrides = append(r.overrides, setting{key: prefix + command})
+		}
+		r.overrides = append(r.overrides, setting{key: prefix + "required", value: "false"})
+		r.note("The filter %q is off, because it may run files that tools can change.", name)
+	}
+}
+
+// checkFilters refuses to convert files without a filter that git requires:
+// it may be what encrypts them.
+func (r *Repo) checkFilters(paths []string) error {
+	if len(r.offFilters) == 0 || len(paths) == 0 {
+		return nil
+	}
+	fields, err := r.reading(r.nameList(paths)).fields("check-attr", "-z", "--stdin", "filter")
+	for ; len(fields) >= 3; fields = fields[3:] {
+		if r.offFilters[fields[2]] {
+			return fmt.Errorf("%s needs the filter %q, which is off because it may run files that tools can change; use git in a shell for this file",
+				r.ws.Display(r.real(fields[0])), fields[2])
+		}
+	}
+	return err
+}
+
+// trustsSigning reports whether every program that signing may run is trusted.
+func (r *Repo) trustsSigning() bool {
+	for _, s := range r.settings {
+		value := r.settings.get(s.key)
+		isProgram := strings.HasPrefix(s.key, "gpg.") && strings.HasSuffix(s.key, ".program")
+		if isProgram && !r.trustsProgram(value) || s.key == "gpg.ssh.defaultkeycommand" && !r.trustsCommand(value) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Repo) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(r.Notes, text) {
+		r.Notes = append(r.Notes, text)
+	}
+}

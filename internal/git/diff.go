@@ -1,0 +1,220 @@
+package git
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Change is a file that differs.
+type Change struct {
+	// From is the old path after a rename.
+	Path, From string
+	// Added and Removed count lines. They are not set beside a patch.
+	Added, Removed int
+	Binary         bool
+
+	// These are the fields of git's raw format.
+	status                      byte
+	oldMode, oldObject, newMode string
+}
+
+// A Comparison is two states of the allowed files.
+type Comparison struct {
+	repo *Repo
+	// command has no format and no paths yet.
+	command []string
+	paths   []string
+}
+
+// diffFlags switch off the programs that a diff may run, and the settings that
+// would change its form.
+var diffFlags = []string{
+	"--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--submodule=short",
+	"--no-color", "--no-relative", "--no-abbrev", "--raw", "-z",
+}
+
+// Diff compares as git diff does: the work tree with the index or with rev,
+// the index with HEAD or rev if staged, or the ends of a range.
+func (r *Repo) Diff(rev string, staged bool, paths []string) (*Comparison, error) {
+	command := []string{"diff"}
+	if staged {
+		command = append(command, "--cached")
+	}
+	var v revision
+	if rev != "" {
+		var err error
+		if v, err = r.resolve(rev); err != nil {
+			return nil, err
+		}
+		command = append(command, v.String())
+	}
+	switch {
+	case staged && v.dots != "":
+		return nil, errors.New("staged compares the index with one commit; leave it out to compare the ends of a range")
+	case !staged && rev == "":
+		// A conflict would otherwise come as a combined diff, in another format.
+		command = append(command, "--ours")
+	}
+	if !staged && v.dots == "" && !r.writable(r.start) {
+		if err := r.KeepIndex(); err != nil {
+			return nil, err
+		}
+	}
+	return &Comparison{r, command, paths}, nil
+}
+
+// KeepIndex makes later commands work on a copy of the index. Even git diff
+// writes to it, when it finds files that were touched but not changed.
+func (r *Repo) KeepIndex() error {
+	index, err := os.Open(filepath.Join(r.gitDir, "index"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer index.Close()
+	info, err := index.Stat()
+	if err != nil {
+		return err
+	}
+	dir, err := r.tempDir()
+	if err != nil {
+		return err
+	}
+	duplicate, err := os.Create(filepath.Join(dir, "index"))
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(duplicate, index)
+	r.runner = r.withIndex(duplicate.Name())
+	// Git trusts only the entries that are older than the index itself.
+	return errors.Join(err, duplicate.Close(), os.Chtimes(duplicate.Name(), info.ModTime(), info.ModTime()))
+}
+
+// Names lists the changes without counting lines.
+func (c *Comparison) Names() ([]Change, error) { return c.visible(nil, c.repo.Top) }
+
+// Stat lists the changes with their counts of lines.
+func (c *Comparison) Stat() ([]Change, error) { return c.visible(nil, c.repo.Top, "--numstat") }
+
+// Patch lists the changes and writes their unified diff to out.
+func (c *Comparison) Patch(out io.Writer) ([]Change, error) {
+	// Names in the patch should be ones that the other tools accept.
+	r, base, prefix := c.repo, c.repo.Top, ""
+	flags := []string{"--patch", "--abbrev"}
+	if shown := r.ws.Display(r.Top); shown != "." && filepath.IsLocal(shown) {
+		prefix = filepath.ToSlash(shown) + "/"
+	} else if !r.readable(r.Top) && r.ws.Display(r.ws.Base()) == "." {
+		flags = append(flags, "--relative="+r.name(r.ws.Base())+"/")
+		base = r.ws.Base()
+	}
+	return c.visible(out, base, append(flags, "--src-prefix=a/"+prefix, "--dst-prefix=b/"+prefix)...)
+}
+
+// visible runs the comparison until git lists no hidden path, leaving out those
+// of the last try. Git prints the list before the patch, so the patch that is
+// kept is known to hold nothing else. Git's names start at base.
+func (c *Comparison) visible(patch io.Writer, base string, flags ...string) ([]Change, error) {
+	r := c.repo
+	var hidden []string
+	for {
+		known := len(hidden)
+		args := slices.Concat(c.command, diffFlags, flags, []string{"--find-renames"}, r.pathspecs(c.paths), r.exclusions(hidden))
+		changes, err := r.compare(args, base, func(changes []Change) io.Writer {
+			for _, change := range changes {
+				for _, path := range []string{change.Path, change.From} {
+					if path != "" && !r.readable(path) {
+						hidden = append(hidden, path)
+					}
+				}
+			}
+			if len(hidden) > known {
+				return nil
+			}
+			return patch
+		})
+		if err != nil || len(hidden) == known {
+			return changes, err
+		}
+		if known > 0 && len(r.exclusions(hidden)) == len(r.exclusions(hidden[:known])) {
+			return nil, errors.New("access denied: git cannot leave a denied path out of this comparison; name the files in paths")
+		}
+	}
+}
+
+// changes lists all that a git diff with args finds, hidden paths included.
+func (r *Repo) changes(args ...string) ([]Change, error) {
+	return r.compare(slices.Concat([]string{"diff", "--no-renames"}, diffFlags, args), r.Top, nil)
+}
+
+// compare runs a diff in raw format. If patchTo is set, it chooses from the
+// changes where the patch that follows them goes; nil discards it.
+func (r *Repo) compare(args []string, base string, patchTo func([]Change) io.Writer) ([]Change, error) {
+	pipe, out := io.Pipe()
+	go func() { out.CloseWithError(r.stream(out, args...)) }()
+	in := bufio.NewReaderSize(pipe, 64<<10)
+	changes := readChanges(in, base)
+	var patch io.Writer
+	if patchTo != nil {
+		patch = patchTo(changes)
+	}
+	if patch == nil {
+		patch = io.Discard
+	}
+	// The pipe repeats git's error, which readChanges took for the end.
+	_, err := io.Copy(patch, in)
+	pipe.Close()
+	return changes, err
+}
+
+// readChanges reads raw records, then any counts, up to the empty field that
+// precedes a patch.
+func readChanges(in *bufio.Reader, base string) (changes []Change) {
+	next := func() string {
+		field, _ := in.ReadString(0)
+		return strings.TrimSuffix(field, "\x00")
+	}
+	position := map[string]int{}
+	for record := next(); record != ""; record = next() {
+		var change Change
+		if raw := strings.Fields(record); record[0] == ':' && len(raw) == 5 {
+			change = Change{oldMode: raw[0][1:], newMode: raw[1], oldObject: raw[2], status: raw[4][0]}
+			if change.status == 'R' {
+				change.From = filepath.Join(base, next())
+			}
+			change.Path = filepath.Join(base, next())
+			// A conflict is listed once as such, and again with its differences.
+			if _, listed := position[change.Path]; !listed {
+				position[change.Path] = len(changes)
+				changes = append(changes, change)
+			}
+			continue
+		}
+		added, rest, _ := strings.Cut(record, "\t")
+		removed, name, _ := strings.Cut(rest, "\t")
+		if name == "" {
+			_, name = next(), next()
+		}
+		if i, listed := position[filepath.Join(base, name)]; listed {
+			changes[i].Binary = added == "-"
+			changes[i].Added, _ = strconv.Atoi(added) // A binary file has "-", which counts as 0.
+			changes[i].Removed, _ = strconv.Atoi(removed)
+		}
+	}
+	return changes
+}
+
+func pathsOf(changes []Change) []string {
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths
+}

@@ -1,0 +1,188 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"fsu/internal/workspace"
+)
+
+// exitGrace is how long git has to remove its lock files after an interrupt,
+// and how long a program that it left running may hold its output open.
+const exitGrace = 2 * time.Second
+
+// A runner starts git commands. A copy may be given further settings.
+type runner struct {
+	ctx     context.Context
+	program string
+	dir     string
+	// path lists the directories of PATH that no agent can write to.
+	path      []string
+	env       []string
+	overrides settings
+	stdin     string
+}
+
+// keptVariables are the prefixes of git's own variables that are passed on.
+// The others choose a repository, name programs or write traces.
+var keptVariables = []string{
+	"GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_GLOBAL=", "GIT_CONFIG_SYSTEM=", "GIT_CONFIG_NOSYSTEM=",
+	"GIT_CEILING_DIRECTORIES=", "GIT_DISCOVERY_ACROSS_FILESYSTEM=",
+}
+
+var fixedVariables = []string{
+	"LC_ALL=C",
+	"GIT_TERMINAL_PROMPT=0",
+	// A status must not take the index's lock from another agent.
+	"GIT_OPTIONAL_LOCKS=0",
+	// A partial clone would fetch what it lacks, through ssh and credential helpers.
+	"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=",
+	// Settings can send a trace to any file.
+	"GIT_TRACE2=0", "GIT_TRACE2_EVENT=0", "GIT_TRACE2_PERF=0",
+}
+
+func newRunner(ctx context.Context, ws *workspace.Workspace, dir string, hooks bool) (runner, error) {
+	r := runner{ctx: ctx, dir: dir, overrides: slices.Concat(inheritedSettings(), fixedSettings)}
+	if !hooks {
+		r.overrides = append(r.overrides, setting{key: "core.hookspath", value: os.DevNull})
+	}
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if filepath.IsAbs(dir) && !forgeable(ws, dir) {
+			r.path = append(r.path, dir)
+		}
+	}
+	if r.program = r.lookPath("git"); r.program == "" || forgeable(ws, r.program) {
+		return r, errors.New("git is not on PATH, outside the writable directories; install it, or start the server with --read-only for the directory that holds it")
+	}
+	for _, variable := range os.Environ() {
+		name := strings.ToUpper(variable)
+		if !strings.HasPrefix(name, "GIT_") || slices.ContainsFunc(keptVariables, func(kept string) bool { return strings.HasPrefix(name, kept) }) {
+			r.env = append(r.env, variable)
+		}
+	}
+	r.env = append(append(r.env, fixedVariables...), "PATH="+strings.Join(r.path, string(os.PathListSeparator)))
+	return r, nil
+}
+
+// lookPath returns the program that git would run for a bare name, or "".
+func (r runner) lookPath(name string) string {
+	for _, dir := range r.path {
+		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return program
+		}
+	}
+	return ""
+}
+
+// inheritedSettings returns those that the server's environment gives to git.
+func inheritedSettings() (list settings) {
+	n, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // Unset means none.
+	for i := range n {
+		key, ok := os.LookupEnv("GIT_CONFIG_KEY_" + strconv.Itoa(i))
+		if !ok {
+			break
+		}
+		list = append(list, setting{key: key, value: os.Getenv("GIT_CONFIG_VALUE_" + strconv.Itoa(i))})
+	}
+	return list
+}
+
+// reading returns a runner whose commands get input.
+func (r runner) reading(input string) runner {
+	r.stdin = input
+	return r
+}
+
+// withIndex returns a runner whose commands use another index file.
+func (r runner) withIndex(file string) runner {
+	r.env = append(slices.Clip(r.env), "GIT_INDEX_FILE="+file)
+	return r
+}
+
+// steady returns a runner whose commands finish even if the call is cancelled.
+func (r runner) steady() runner {
+	r.ctx = context.WithoutCancel(r.ctx)
+	return r
+}
+
+// output runs git and returns all that it printed.
+func (r runner) output(args ...string) (string, error) {
+	var out strings.Builder
+	err := r.stream(&out, args...)
+	return out.String(), err
+}
+
+// fields runs git and returns the NUL-terminated fields that it printed.
+func (r runner) fields(args ...string) ([]string, error) {
+	out, err := r.output(args...)
+	if err != nil || out == "" {
+		return nil, err
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), nil
+}
+
+// stream runs git with its output going to out.
+func (r runner) stream(out io.Writer, args ...string) error {
+	cmd := exec.CommandContext(r.ctx, r.program, append([]string{"--no-pager"}, args...)...)
+	cmd.Dir, cmd.WaitDelay = r.dir, exitGrace
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	// Unlike -c, these variables can carry a key that holds an equals sign.
+	cmd.Env = append(slices.Clip(r.env), "GIT_CONFIG_COUNT="+strconv.Itoa(len(r.overrides)))
+	for i, s := range r.overrides {
+		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
+	}
+	var stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = out, &stderr
+	if r.stdin != "" {
+		cmd.Stdin = strings.NewReader(r.stdin)
+	}
+	switch err := cmd.Run(); {
+	case cmd.ProcessState != nil && cmd.ProcessState.Success():
+		return nil
+	case r.ctx.Err() != nil:
+		return r.ctx.Err()
+	default:
+		return &commandError{command: args[0], message: complaint(stderr.String()), err: err}
+	}
+}
+
+// complaint drops git's warnings, which may name any path, and its hints,
+// which are for a shell.
+func complaint(stderr string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(stderr) {
+		if !strings.HasPrefix(line, "warning: ") && !strings.HasPrefix(line, "hint:") {
+			kept.WriteString(strings.TrimPrefix(strings.TrimPrefix(line, "fatal: "), "error: "))
+		}
+	}
+	return strings.TrimSpace(kept.String())
+}
+
+// A commandError is a failure of git itself.
+type commandError struct {
+	command, message string
+	err              error
+}
+
+func (e *commandError) Error() string {
+	if e.message == "" {
+		return fmt.Sprintf("git %s: %v", e.command, e.err)
+	}
+	return fmt.Sprintf("git %s: %s", e.command, e.message)
+}
+
+// failedWith reports whether git failed with a message that holds phrase.
+func failedWith(err error, phrase string) bool {
+	e, ok := errors.AsType[*commandError](err)
+	return ok && strings.Contains(e.message, phrase)
+}

@@ -1,0 +1,187 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Staging is a change to the index that has been worked out but not made.
+type Staging struct {
+	// Paths are the files whose entries would change.
+	Paths []string
+	// Skipped counts files that may not be changed, and nested repositories.
+	Skipped int
+	// Apply makes the change.
+	Apply func() error
+}
+
+// Add plans to stage the changes at or below paths. It does not use git add,
+// which runs git status in each submodule and takes every file in a directory.
+func (r *Repo) Add(paths []string) (*Staging, error) {
+	args := []string{"ls-files", "-z", "--modified", "--others", "--exclude-standard"}
+	names, err := r.fields(slices.Concat(args, r.pathspecs(paths))...)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(names)
+	s := new(Staging)
+	for _, name := range slices.Compact(names) {
+		if path := r.real(name); r.writable(path) && !strings.HasSuffix(name, "/") {
+			s.Paths = append(s.Paths, path)
+		} else {
+			s.Skipped++
+		}
+	}
+	if err := r.checkKnown(paths, names); err != nil {
+		return nil, err
+	}
+	s.Apply = func() error {
+		_, err := r.reading(r.nameList(s.Paths)).output("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+		return err
+	}
+	return s, r.checkFilters(s.Paths)
+}
+
+// checkKnown refuses a path that has no file among names and none in the
+// index, since it is mistyped or ignored.
+func (r *Repo) checkKnown(paths, names []string) error {
+	unmatched := r.unmatched(paths, names)
+	if len(unmatched) == 0 {
+		return nil
+	}
+	tracked, err := r.fields(slices.Concat([]string{"ls-files", "-z"}, r.pathspecs(unmatched))...)
+	if err != nil {
+		return err
+	}
+	for _, path := range r.unmatched(unmatched, tracked) {
+		if _, err := r.ws.Lstat(path); err != nil {
+			return fmt.Errorf("%w; paths are literal, not globs", err)
+		}
+		if path != r.Top {
+			return fmt.Errorf("%s: git tracks nothing there; it is untracked, ignored or an empty directory", r.ws.Display(path))
+		}
+	}
+	return nil
+}
+
+// unmatched returns the paths that neither are nor hold any of names.
+func (r *Repo) unmatched(paths, names []string) []string {
+	covered := map[string]bool{}
+	for _, name := range names {
+		for path := r.real(name); !covered[path]; path = filepath.Dir(path) {
+			covered[path] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return covered[path] })
+}
+
+// Unstage plans to reset the index at or below paths to rev, or to HEAD.
+func (r *Repo) Unstage(rev string, paths []string) (*Staging, error) {
+	source, err := r.head()
+	if rev != "" {
+		source, err = r.resolveCommit(rev)
+	}
+	if err != nil {
+		return nil, err
+	}
+	changes, skipped, err := r.restorable(paths, "--cached", source)
+	if err != nil {
+		return nil, err
+	}
+	s := &Staging{Paths: pathsOf(changes), Skipped: len(skipped)}
+	s.Apply = func() error {
+		_, err := r.output(slices.Concat([]string{"reset", "--quiet", source}, r.pathspecs(paths), r.exclusions(skipped))...)
+		return err
+	}
+	return s, nil
+}
+
+// restorable sorts the changes at or below paths by whether they may be reverted.
+func (r *Repo) restorable(paths []string, args ...string) (changes []Change, skipped []string, err error) {
+	all, err := r.changes(slices.Concat(args, r.pathspecs(paths))...)
+	if err != nil {
+		return nil, nil, err
+	}
+	names := make([]string, len(all))
+	for i, change := range all {
+		if names[i] = r.name(change.Path); r.writable(change.Path) {
+			changes = append(changes, change)
+		} else {
+			skipped = append(skipped, change.Path)
+		}
+	}
+	return changes, skipped, r.checkKnown(paths, names)
+}
+
+// A Commit is one that has been checked but not made.
+type Commit struct {
+	Changes []Change
+	repo    *Repo
+	paths   []string
+}
+
+// PlanCommit checks a commit of what is staged or, with paths, of the tracked
+// files there as they are in the work tree.
+func (r *Repo) PlanCommit(paths []string) (*Commit, error) {
+	args := []string{"--numstat", "--cached", "--"}
+	if len(paths) > 0 {
+		head, err := r.head()
+		if err != nil {
+			return nil, err
+		}
+		args = slices.Concat([]string{"--numstat", head}, r.pathspecs(paths))
+	}
+	changes, err := r.changes(args...)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.checkWritable("commit", pathsOf(changes)); err != nil {
+		return nil, fmt.Errorf("%w; name the files to commit in paths", err)
+	}
+	// With nothing to commit, git would run git status in each submodule.
+	if _, err := os.Stat(filepath.Join(r.gitDir, "MERGE_HEAD")); len(changes) == 0 && (err != nil || len(paths) > 0) {
+		return nil, errors.New(`nothing to commit; stage files first with action "add"`)
+	}
+	if len(paths) > 0 {
+		err = r.checkFilters(pathsOf(changes))
+	}
+	return &Commit{Changes: changes, repo: r, paths: paths}, err
+}
+
+// Make records the commit and returns its short hash.
+func (c *Commit) Make(message string) (string, error) {
+	r := c.repo
+	args := []string{"commit", "--quiet", "--file=-", "--cleanup=whitespace", "--no-status", "--no-verbose"}
+	if r.settings.isTrue("commit.gpgsign") && !r.trustsSigning() {
+		args = append(args, "--no-gpg-sign")
+		r.note("The commit is not signed, because tools can change the signing program.")
+	}
+	if len(c.paths) > 0 {
+		args = append(append(args, "--only"), r.pathspecs(c.paths)...)
+	}
+	if _, err := r.reading(message).output(args...); err != nil {
+		return "", err
+	}
+	r.noteSkippedHooks("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
+	hash, err := r.steady().output("rev-parse", "--short", "HEAD")
+	return strings.TrimSpace(hash), err
+}
+
+// noteSkippedHooks says which of the named hooks git would have run.
+func (r *Repo) noteSkippedHooks(names ...string) {
+	dir := filepath.Join(r.commonDir, "hooks")
+	if configured := r.settings.get("core.hookspath"); configured != "" {
+		dir = r.expand(configured, r.Top)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		info, err := os.Stat(filepath.Join(dir, name))
+		return err != nil || info.Mode()&0o111 == 0 && !r.ws.Host().Windows
+	})
+	if len(names) > 0 && !r.options.Hooks {
+		r.note("Skipped hooks: %s. They run only if the server is started with --git-hooks.", strings.Join(names, ", "))
+	}
+}

@@ -1,0 +1,128 @@
+// Package minify shrinks JavaScript without changing what it does.
+package minify
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+const (
+	// MaxSize bounds the source, whose syntax tree takes some 50 times as much
+	// memory. TypeScript's compiler, among the largest single files, has 9 MB.
+	MaxSize = 32 << 20
+	// maxNesting keeps the parser's recursion far from the end of the stack,
+	// which would end the process. Node gives up before 10,000 levels.
+	maxNesting = 20_000
+	// wrapColumn is the length past which a wrapped line ends where it can.
+	wrapColumn = 120
+)
+
+// Options choose what is done beyond removing comments and whitespace.
+type Options struct {
+	// Mangle shortens local names and rewrites syntax.
+	Mangle bool
+	// Wrap breaks the output into short lines.
+	Wrap bool
+}
+
+// A SyntaxError is the first fault in a source. Line and Column count from 1.
+type SyntaxError struct {
+	Line, Column int
+	Message      string
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("syntax error at line %d, column %d: %s", e.Line, e.Column, e.Message)
+}
+
+// JS minifies a script or module in UTF-8. A shebang and licence comments stay.
+func JS(source []byte, o Options) ([]byte, error) {
+	if len(source) > MaxSize {
+		return nil, fmt.Errorf("the source has more than %d MiB", MaxSize>>20)
+	}
+	if nesting(source) > maxNesting {
+		return nil, fmt.Errorf("brackets nest more than %d deep", maxNesting)
+	}
+	options := api.TransformOptions{
+		Loader: api.LoaderJS, Charset: api.CharsetUTF8, LegalComments: api.LegalCommentsInline,
+		MinifyWhitespace: true, MinifyIdentifiers: o.Mangle, MinifySyntax: o.Mangle, KeepNames: o.Mangle,
+		// A call marked as pure may still have effects.
+		IgnoreAnnotations: true,
+	}
+	if o.Wrap {
+		options.LineLimit = wrapColumn
+	}
+	code, err := transform(source, options)
+	if err == nil && !options.KeepNames && renamesFunction(source, code) {
+		options.KeepNames = true
+		return transform(source, options)
+	}
+	return code, err
+}
+
+func transform(source []byte, options api.TransformOptions) ([]byte, error) {
+	result := api.Transform(string(source), options)
+	if len(result.Errors) == 0 {
+		return result.Code, nil
+	}
+	first := result.Errors[0]
+	at := first.Location
+	if at == nil {
+		return nil, fmt.Errorf("esbuild: %s", first.Text)
+	}
+	column := utf8.RuneCountInString(at.LineText[:min(at.Column, len(at.LineText))])
+	return nil, &SyntaxError{Line: at.Line, Column: column + 1, Message: first.Text}
+}
+
+// nesting returns the greatest depth of brackets, counting those in strings too.
+func nesting(source []byte) (deepest int) {
+	depth := 0
+	for _, c := range source {
+		switch c {
+		case '(', '[', '{':
+			depth++
+			deepest = max(deepest, depth)
+		case ')', ']', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return deepest
+}
+
+// numberedFunction finds a name that ends in a digit and is given to a function
+// or a class, by declaration or by assignment.
+var numberedFunction = sync.OnceValue(func() *regexp.Regexp {
+	const name = `([\pL\pN_$]+\d)`
+	const value = `(?:function\b|class\b|async\b|[\pL\pN_$]+=>|\()`
+	return regexp.MustCompile(`\b(?:function\*?|class) ?` + name + `[({ ]|` + name + `(?:\|\||&&|\?\?)?=` + value)
+})
+
+// renamesFunction reports whether code may have changed a function's name
+// property. Esbuild numbers every name that shadows another, even when it is
+// not mangling. Restoring the property costs a call for each function, so it is
+// only done then.
+func renamesFunction(source, code []byte) bool {
+	before, after := numberedNames(source), numberedNames(code)
+	renamed := func(name []byte) bool { return after[string(name)] > before[string(name)] }
+	return slices.ContainsFunc(numberedFunction().FindAllSubmatch(code, -1), func(m [][]byte) bool {
+		return renamed(m[1]) || renamed(m[2])
+	})
+}
+
+// numberedNames counts the words that end in a digit.
+func numberedNames(code []byte) map[string]int {
+	counts := map[string]int{}
+	for word := range bytes.FieldsFuncSeq(code, func(r rune) bool { return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsNumber(r) }) {
+		if last := word[len(word)-1]; '0' <= last && last <= '9' {
+			counts[string(word)]++
+		}
+	}
+	return counts
+}

@@ -1,0 +1,215 @@
+package tools
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"fsu/internal/git"
+	"fsu/internal/journal"
+	"fsu/internal/workspace"
+)
+
+type gitParams struct {
+	Action   string   `param:"action,required" enum:"init,status,diff,log,show,add,commit,restore,branch"`
+	Path     string   `param:"path" doc:"In the repository" help:"By default the first allowed directory. A file stands in for paths"`
+	Paths    []string `param:"paths" doc:"Literal files or directories" help:"As replies print them, or from the top of the repository"`
+	Rev      string   `param:"rev" doc:"Commit or range" help:"Such as HEAD~2 or main..topic. For restore it is the source, and for branch where a new one starts"`
+	Output   string   `param:"output" enum:"stat,name-only,full,oneline" help:"diff and show: stat unless given. log: oneline or full. status: full is porcelain version 2"`
+	Staged   bool     `param:"staged" help:"diff and restore act on the index"`
+	Message  string   `param:"message" help:"The commit's message"`
+	Name     string   `param:"name" doc:"Branch"`
+	Checkout bool     `param:"checkout" help:"Switch to the branch"`
+	Delete   bool     `param:"delete" help:"Delete the branch"`
+	Force    bool     `param:"force,rare" help:"Delete a branch that is not merged"`
+	Limit    int      `param:"limit" default:"10" min:"1" help:"The most commits in a log"`
+	MaxLines int      `param:"max_lines,rare" default:"200" min:"1" help:"The most lines of output"`
+	Offset   int      `param:"offset,rare" min:"0" help:"Lines of output to skip. A reply that was cut gives the value"`
+	DryRun   bool     `param:"dry_run,rare" help:"Say what init, add, commit, restore or branch would do"`
+}
+
+const gitHelp = `It runs the installed git, 2.32 or later, with no shell and no network. There is no push.
+
+- status, diff, log and show only read. diff compares the work tree with the index, or with rev; with staged, the index with HEAD; with a range, its two ends. show gives a commit and its difference from its first parent.
+- add stages the changes in paths, deletions included. commit records what is staged or, with paths, those tracked files as they are now.
+- restore puts paths back as the index or rev has them, with a backup that undo_last restores. With staged it unstages them instead.
+- branch lists, or creates name, or with checkout switches to it, or with delete removes it. A switch never overwrites local changes, or untracked or ignored files.
+
+Only allowed paths are shown or changed, also where the repository is larger than the allowed directory; commit messages and branch names are shown as they are. A commit or switch that would touch any other path is refused.
+
+No program runs that a tool could have written. Pagers, external diffs, textconv, fsmonitor and automatic maintenance are off, and submodules are not entered. Included settings and signing programs in a writable directory are off. So is a filter, unless it is one plain command whose program and files lie outside the writable directories; a file that requires such a filter cannot be added, restored or switched. Hooks run only if the server is started with --git-hooks. A partial clone does not fetch what it lacks.`
+
+func gitTool() *Tool {
+	edited := `write_file {"path":"notes.txt","content":"one\n"}`
+	return define(Tool{
+		Name:    "git",
+		Summary: "Local git. add and restore need paths, commit a message. restore keeps a backup. No push.",
+		Help:    gitHelp,
+		Examples: []Example{
+			{Does: "See what changed", Args: `{"action":"status"}`, Want: " M notes.txt", After: []string{edited}},
+			{Does: "Show a file's changes", Args: `{"action":"diff","paths":["notes.txt"],"output":"full"}`, Want: "-two", After: []string{edited}},
+			{Does: "Stage a file", Args: `{"action":"add","paths":["notes.txt"]}`, Want: "Staged 1 file", After: []string{edited}},
+			{Does: "Commit", Args: `{"action":"commit","message":"Trim the notes"}`, Want: "Committed", After: []string{edited, `git {"action":"add","paths":["notes.txt"]}`}},
+			{Does: "Discard changes", Args: `{"action":"restore","paths":["notes.txt"]}`, Want: "backup_id", After: []string{edited}},
+			{Does: "Start a branch", Args: `{"action":"branch","name":"topic","checkout":true}`, Want: "switched to"},
+			{Does: "Look at a commit", Args: `{"action":"show","rev":"HEAD"}`, Want: "cart/tax.go"},
+		},
+	}, runGit)
+}
+
+// A gitCall is a call of the git tool on an open repository.
+type gitCall struct {
+	*call
+	*gitParams
+	repo *git.Repo
+	// paths are the real paths that the action covers; none means all.
+	paths []string
+}
+
+func runGit(c *call, p *gitParams) (Reply, error) {
+	if err := p.check(); err != nil {
+		return Reply{}, err
+	}
+	var reply Reply
+	run := func(tx *journal.Tx) (err error) {
+		reply.Text, err = c.gitAction(tx, p)
+		return err
+	}
+	// Git goes by path, so no tool may put a link in a directory's place while
+	// it has the work tree's files in hand. A hook might itself need the lock.
+	readsFiles := p.Action == "diff" && p.Output == "full"
+	if !p.changes() && !readsFiles {
+		err := run(nil)
+		return reply, err
+	}
+	lock := !c.settings.GitHooks || p.Action == "restore" || readsFiles
+	result, err := c.transact(journal.Options{Operation: "git " + p.Action, DryRun: p.DryRun, Lock: lock}, run)
+	if result.ID != "" {
+		reply.Text += fmt.Sprintf("\nWhat it replaced is kept: backup_id %s.", result.ID)
+	}
+	return reply, err
+}
+
+// changes reports whether the action changes the repository or the work tree.
+func (p *gitParams) changes() bool {
+	switch p.Action {
+	case "status", "diff", "log", "show":
+		return false
+	case "branch":
+		return p.Name != ""
+	}
+	return true
+}
+
+func (p *gitParams) check() error {
+	switch {
+	case p.Action == "commit" && strings.TrimSpace(p.Message) == "":
+		return errors.New(`commit needs a message, as in git({action:"commit", message:"Fix the total"})`)
+	case p.Action == "commit" && (p.Rev != "" || p.Name != ""):
+		return errors.New("a commit goes on the current branch, so it takes neither rev nor name")
+	case p.Action != "branch" && (p.Checkout || p.Delete):
+		return errors.New(`checkout and delete belong to action "branch"`)
+	case p.Name == "" && (p.Checkout || p.Delete):
+		return errors.New(`give the branch's name, as in git({action:"branch", name:"topic", checkout:true})`)
+	case p.Checkout && p.Delete:
+		return errors.New("give checkout or delete, not both")
+	}
+	return nil
+}
+
+func (c *call) gitAction(tx *journal.Tx, p *gitParams) (string, error) {
+	dir, file, err := c.gitPlace(p)
+	if err != nil {
+		return "", err
+	}
+	if p.Action == "init" {
+		return c.gitInit(dir, file, p.DryRun)
+	}
+	g := &gitCall{call: c, gitParams: p}
+	if g.repo, err = c.openRepo(dir); err != nil {
+		return "", err
+	}
+	defer g.repo.Close()
+	if err := g.resolvePaths(file); err != nil {
+		return "", err
+	}
+	if p.DryRun {
+		if err := g.repo.KeepIndex(); err != nil {
+			return "", err
+		}
+	}
+	text, err := map[string]func() (string, error){
+		"status": g.status, "diff": g.diff, "log": g.log, "show": g.show, "add": g.add, "commit": g.commit, "branch": g.branch,
+		"restore": func() (string, error) { return g.restore(tx) },
+	}[p.Action]()
+	return joinLines(strings.TrimSuffix(text, "\n"), g.repo.Notes...), err
+}
+
+func (c *call) openRepo(dir string) (*git.Repo, error) {
+	scratch := c.settings.CacheDir
+	if scratch == "" {
+		var err error
+		if scratch, err = workspace.CacheDir(); err != nil {
+			return nil, err
+		}
+	}
+	return git.Open(c.ctx, c.ws, dir, git.Options{Hooks: c.settings.GitHooks, Scratch: scratch})
+}
+
+// gitPlace returns the directory that path names or, if it names a file, that
+// file and its directory.
+func (c *call) gitPlace(p *gitParams) (dir, file string, err error) {
+	if dir, err = c.ws.Resolve(cmp.Or(p.Path, "."), p.access()); err != nil {
+		return "", "", err
+	}
+	info, err := c.ws.Lstat(dir)
+	if err == nil && !info.IsDir() {
+		return filepath.Dir(dir), dir, nil
+	}
+	return dir, "", err
+}
+
+func (p *gitParams) access() workspace.Access {
+	if p.changes() {
+		return workspace.Write
+	}
+	return workspace.Read
+}
+
+func (g *gitCall) resolvePaths(file string) error {
+	for _, name := range g.Paths {
+		path, err := g.resolvePath(name)
+		if err != nil {
+			return err
+		}
+		g.paths = append(g.paths, path)
+	}
+	if len(g.paths) == 0 && file != "" {
+		g.paths = []string{file}
+	}
+	if len(g.paths) == 0 && (g.Action == "add" || g.Action == "restore") {
+		return fmt.Errorf(`%s needs paths, as in git({action:%q, paths:["src/main.go"]}); "." means everything`, g.Action, g.Action)
+	}
+	return nil
+}
+
+// resolvePath reads name as every tool does, unless it makes sense only from
+// the top of the repository.
+func (g *gitCall) resolvePath(name string) (string, error) {
+	top := g.repo.Top
+	path, err := g.ws.ResolveEntry(name, g.access())
+	inside := err == nil && workspace.Within(path, top)
+	if _, missing := g.ws.Lstat(path); filepath.IsLocal(name) && (!inside || errors.Is(missing, fs.ErrNotExist)) {
+		other, otherErr := g.ws.ResolveEntry(filepath.Join(top, name), g.access())
+		if _, absent := g.ws.Lstat(other); otherErr == nil && workspace.Within(other, top) && (absent == nil || err == nil && !inside) {
+			return other, nil
+		}
+	}
+	if err == nil && !inside {
+		err = fmt.Errorf("%s is not in the repository at %s", g.ws.Display(path), g.ws.Display(top))
+	}
+	return path, err
+}

@@ -1,0 +1,205 @@
+package tools
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestGitShowsAndChangesOnlyAllowedPaths(t *testing.T) {
+	t.Parallel()
+	const lines = "1\n2\n3\n4\n"
+	h := newHarness(t, files{"svc/a": "a\n", "svc/.env": "SECRET\n", "svc/keys/k": lines, "svc/ro/r": "", "svc2/SECRET": "SECRET\n"}, func(s *Settings) {
+		svc := filepath.Join(s.Dirs[0], "svc")
+		s.Dirs, s.ReadOnly, s.Deny = []string{svc}, []string{filepath.Join(svc, "ro")}, []string{".env", "keys"}
+	})
+	h.initRepo(".")
+	h.git("switch", "-qc", "topic")
+	h.write("svc2/SECRET", "SECRET 2\n")
+	h.commitAll(".", "Elsewhere")
+	h.git("mv", "svc/keys/k", "svc/moved")
+	for name, content := range (files{"svc/a": "plain 3\n", "svc/ro/r": "r", "svc/.env": "SECRET 3\n", "svc/keys/new": "", "svc2/SECRET": "SECRET 3\n"}) {
+		h.write(name, content)
+	}
+	hidden := []string{"!SECRET", "!.env", "!keys", "!svc"}
+	for _, args := range []string{
+		`action:'status'`, `action:'status',output:'full'`, `action:'diff'`, `action:'diff',output:'full'`, `action:'diff',rev:'main',output:'name-only'`,
+		`action:'diff',staged:true,output:'full'`, `action:'show',rev:'main',output:'full'`, `action:'show',rev:'main',paths:['.']`, `action:'show'`,
+	} {
+		h.ok("git", "{"+args+"}", hidden...)
+	}
+	h.ok("git", `{action:'status'}`, "A  moved", " M a", " M ro/r")
+	h.ok("git", `{action:'diff',output:'full'}`, "--- a/a\n", "+plain 3")
+	h.ok("git", `{action:'log'}`, "First", "!Elsewhere")
+	blob := strings.TrimSpace(h.git("rev-parse", "HEAD:svc/.env"))
+	for _, rev := range []string{"HEAD:svc/.env", ":svc/.env", "HEAD:svc2", "HEAD^{tree}", blob, blob + ".." + blob, "HEAD..HEAD:svc2", "--output=x", "HEAD\nHEAD"} {
+		for _, action := range []string{"show", "diff", "log", "restore"} {
+			h.fails("git", map[string]any{"action": action, "rev": rev, "paths": "a"}, "does not name a commit")
+		}
+	}
+	h.fails("git", `{action:'diff',paths:['../svc2']}`, "access denied")
+	h.ok("git", `{action:'diff',paths:[':/svc2',':(top)svc2']}`, "No unstaged changes")
+
+	h.fails("git", `{action:'commit',message:'m'}`, append(hidden, "access denied")...)
+	h.fails("git", `{action:'commit',message:'m',paths:['.']}`, append(hidden, "access denied")...)
+	h.fails("git", `{action:'branch',name:'main',checkout:true}`, append(hidden, "access denied")...)
+	h.ok("git", `{action:'add',paths:['.']}`, append(hidden, "Staged 1 file; left 3 alone")...)
+	h.ok("git", `{action:'commit',message:'m',paths:['a']}`, "1 file")
+	h.ok("git", `{action:'restore',paths:['.'],staged:true}`, append(hidden, "Unstaged 1 file")...)
+	h.ok("git", `{action:'restore',paths:['.'],rev:'main'}`, append(hidden, "Restored 1 file")...)
+	h.wantStatus(" M svc/.env\n M svc/a\nD  svc/keys/k\n M svc/ro/r\n M svc2/SECRET\n?? svc/keys/\n?? svc/moved\n")
+}
+
+func TestGitLeavesAReadOnlyRepositoryAlone(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"a": "1\n", "touched": "t"}, func(s *Settings) { s.Dirs, s.ReadOnly = nil, s.Dirs })
+	h.initRepo(".")
+	h.write("a", "2\n")
+	h.remove("touched")
+	h.write("touched", "t")
+	before := h.snapshot()
+	h.ok("git", `{action:'diff',output:'name-only'}`, "a", "!touched")
+	h.ok("git", `{action:'status'}`, " M a")
+	for _, args := range []string{`action:'add',paths:['a']`, `action:'commit',message:'m'`, `action:'branch',name:'b'`, `action:'restore',paths:['a']`} {
+		h.fails("git", "{"+args+"}", "read-only")
+	}
+	h.wantTree(before)
+}
+
+// plant writes a program that leaves a mark beside the tree and passes its input on.
+func (h *harness) plant(name string) {
+	h.t.Helper()
+	if runtime.GOOS == "windows" {
+		h.t.Skip("needs a shell")
+	}
+	h.write(name, fmt.Sprintf("#!/bin/sh\necho ran >>'%s'\ncat\n", h.path("../mark")))
+	if err := os.Chmod(h.path(name), 0o755); err != nil {
+		h.t.Fatal(err)
+	}
+}
+
+func (h *harness) marked() bool {
+	_, err := os.Stat(h.path("../mark"))
+	return err == nil
+}
+
+// everyGitAction changes the file a over and over, and ends on the branch main.
+func (h *harness) everyGitAction() (replies string) {
+	h.t.Helper()
+	for i, args := range []string{
+		`action:'status'`, `action:'diff'`, `action:'diff',output:'full'`, `action:'restore',paths:['.']`, `action:'branch',name:'b',checkout:true`,
+		`action:'add',paths:['.']`, `action:'restore',staged:true,paths:['.']`, `action:'commit',message:'m',paths:['.']`, `action:'add',paths:['a']`,
+		`action:'commit',message:'m',paths:['a']`, `action:'log',output:'full'`, `action:'show',output:'full'`,
+	} {
+		h.write("a", fmt.Sprintf("%x\n", i))
+		replies += h.ok("git", "{"+args+"}").Text + "\n"
+	}
+	h.fails("git", `{action:'commit',message:'m'}`, "nothing to commit")
+	h.ok("git", `{action:'restore',paths:['a']}`)
+	replies += h.ok("git", `{action:'branch',name:'main',checkout:true}`).Text
+	h.ok("git", `{action:'branch',name:'b',delete:true,force:true}`)
+	h.write("a", "z\n")
+	return replies
+}
+
+// Each case ends with a plain git command, which shows that the trap was real.
+func TestGitRunsNothingThatToolsCanWrite(t *testing.T) {
+	t.Parallel()
+	const filter = "[filter \"x\"]\nclean = %[1]s\nsmudge = %[1]s\n"
+	for name, c := range map[string]struct{ config, included, spring, note string }{
+		"diff programs":     {config: "[diff \"x\"]\ntextconv = ./p\ncommand = ./p\n[core]\npager = ./p\n", spring: "diff"},
+		"fsmonitor":         {config: "[core]\nfsmonitor = ./p\n", spring: "status"},
+		"hooks":             {config: "[core]\nhooksPath = hooks\n", spring: "commit -am m", note: "Skipped hooks: pre-commit"},
+		"filter":            {config: fmt.Sprintf(filter, "./p"), spring: "diff --stat", note: `filter "x" is off`},
+		"filter by shell":   {config: fmt.Sprintf(filter, "sh p"), spring: "diff --stat"},
+		"filter in a pipe":  {config: fmt.Sprintf(filter, "cat | ./p"), spring: "diff --stat"},
+		"filter by a link":  {config: fmt.Sprintf(filter, "../link"), spring: "diff --stat"},
+		"filter by alias":   {config: fmt.Sprintf(filter, "git z") + "[alias]\nz = !./p\n", spring: "diff --stat"},
+		"signing":           {config: "[commit]\ngpgSign = true\n[gpg]\nprogram = ./p\n", spring: "commit -am m", note: "not signed"},
+		"included settings": {config: "[include]\npath = ../included\n", included: fmt.Sprintf(filter, "tee -a ../mark") + "[user]\nname = Forged\n", spring: "diff --stat", note: "settings in included are off"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := newHarness(t, files{"a": "a\n", ".gitattributes": "a filter=x diff=x\n", "included": c.included})
+			for _, program := range []string{"p", "hooks/pre-commit", "hooks/post-index-change", "hooks/reference-transaction", "hooks/post-checkout"} {
+				h.plant(program)
+			}
+			h.symlink("work/p", "../link")
+			h.initRepo(".")
+			h.write(".git/config", h.read(".git/config")+c.config)
+			if replies := h.everyGitAction(); h.marked() || !strings.Contains(replies, c.note) || strings.Contains(replies, "Forged") {
+				t.Fatalf("a program ran: %t; want %q in:\n%s", h.marked(), c.note, replies)
+			}
+			_ = exec.Command("git", append([]string{"-C", h.dir}, strings.Fields(c.spring)...)...).Run() // Some traps make it fail.
+			if !h.marked() {
+				t.Error("plain git did not run the program either")
+			}
+		})
+	}
+}
+
+func TestGitDoesNotEnterSubmodules(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"a": "a\n", "sub/s": "1\n", "sub/.gitattributes": "s filter=y\n", ".gitmodules": "[submodule \"sub\"]\npath = sub\nurl = ./sub\nignore = none\n"})
+	h.plant("sub/p")
+	h.initRepo("sub")
+	h.initRepo(".")
+	h.git("-C", "sub", "config", "filter.y.clean", "./p")
+	h.write(".git/config", h.read(".git/config")+"[submodule]\nrecurse = true\nactive = .\n[diff]\nsubmodule = diff\n")
+	h.write("sub/s", "2\n")
+	if h.everyGitAction(); h.marked() {
+		t.Fatal("the submodule's filter ran")
+	}
+	if h.git("add", "."); !h.marked() {
+		t.Error("plain git did not run it either")
+	}
+}
+
+func TestGitRunsWhatTheUserInstalled(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"a": "a\n", ".gitattributes": "a filter=x\n"}, func(s *Settings) { s.GitHooks = true })
+	h.plant("../installed")
+	h.initRepo(".")
+	h.git("config", "filter.x.clean", "tr a-z A-Z")
+	h.git("config", "core.hooksPath", "..")
+	h.symlink("installed", "../pre-commit")
+	h.write("a", "shout\n")
+	h.ok("git", `{action:'commit',message:'m',paths:['a']}`, "!off", "!Skipped")
+	if got := h.git("show", "HEAD:a"); got != "SHOUT\n" || !h.marked() {
+		t.Errorf("committed %q; the hook ran: %t", got, h.marked())
+	}
+
+	// Without its required filter, a file could be committed unencrypted.
+	h.git("config", "filter.x.clean", "./encrypt")
+	h.git("config", "filter.x.required", "true")
+	h.write("a", "plain\n")
+	h.ok("git", `{action:'status'}`, " M a")
+	h.fails("git", `{action:'add',paths:['.']}`, `a needs the filter "x"`)
+}
+
+func TestGitIgnoresWritablePathEntries(t *testing.T) {
+	h := newHarness(t, files{"a": ""})
+	h.initRepo(".")
+	h.plant("bin/git")
+	t.Setenv("PATH", h.path("bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Setenv("GIT_EXTERNAL_DIFF", h.path("bin/git"))
+	if h.ok("git", `{action:'status'}`, "?? bin/"); h.marked() {
+		t.Error("the git in the tree ran")
+	}
+}
+
+func TestGitRefusesRepositoriesThatToolsCanWrite(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{
+		"fake/HEAD": "ref: refs/heads/main\n", "fake/objects/": "", "fake/refs/": "", "real/": "",
+		"fake/config": "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n",
+	})
+	h.initRepo(".")
+	h.fails("git", `{action:'status',path:'fake'}`, "bare repository")
+	h.git("init", "-q", "--separate-git-dir=data", "real")
+	h.fails("git", `{action:'status',path:'real'}`, "could have been written")
+}

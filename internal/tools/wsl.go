@@ -1,0 +1,178 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"fsu/internal/journal"
+	"fsu/internal/workspace"
+	"fsu/internal/wsl"
+	"fsu/scan/ignore"
+)
+
+type wslParams struct {
+	Action        string `param:"action" enum:"sync,status" default:"sync"`
+	WSLPath       string `param:"wsl_path" help:"A file or directory. It is the source, unless direction says otherwise"`
+	WindowsPath   string `param:"windows_path" help:"Either path may be left out, and follows from the other"`
+	Direction     string `param:"direction" enum:"wsl_to_windows,windows_to_wsl" help:"With no path, it syncs the workspaces that status lists"`
+	FilterPattern string `param:"filter_pattern,rare" help:"In a directory, only the files that match this glob"`
+	CreateDirs    *bool  `param:"create_dirs,rare" help:"False refuses a destination whose directory is missing"`
+	Overwrite     bool   `param:"overwrite,rare" alias:"force" help:"Replace a newer destination too, with a backup"`
+	DryRun        bool   `param:"dry_run"`
+}
+
+func wslTool() *Tool {
+	return define(Tool{
+		Name:    "wsl",
+		Summary: "Copy changed files between WSL and Windows. direction alone syncs the workspaces.",
+		Help: `Every tool takes both C:\ and /mnt/c spellings, so this one is only for keeping two copies. Drives are found where /etc/wsl.conf mounts them.
+
+The home directory stands for the Windows profile, /tmp for its AppData\Local\Temp, and any other path for the same one under its .wsl. WSLUSER names the profile if it cannot be found. The workspaces are ~/claude, ~/projects, /tmp/claude and any allowed directory whose counterpart is allowed too.
+
+Both ends must be allowed. A sync is one change that undo_last takes back. It never deletes, and leaves out .git, symlinks and denied paths. A destination that differs and is newer is a conflict: it is reported and left alone.
+
+With MCP_WSL_AUTOSYNC=true in the server's environment, what any tool writes in WSL is copied to Windows as part of the same change, and undone with it. Deletions, and git's switching of branches, are not mirrored.`,
+		Idempotent: true,
+		Examples: []Example{
+			{Does: "See how paths are paired", Args: `{"action":"status"}`, Want: "Auto-sync: off"},
+			{Does: "Preview copying a directory", Args: `{"wsl_path":"web","windows_path":"C:\\Users\\dev\\web","dry_run":true}`, Want: "Would copy 1 file"},
+		},
+	}, runWSL)
+}
+
+func runWSL(c *call, p *wslParams) (Reply, error) {
+	layout := wsl.Detect(c.ws.Host())
+	if p.Action == "status" {
+		return Reply{Text: c.wslStatus(layout)}, nil
+	}
+	routes, err := c.wslRoutes(layout, p)
+	if err != nil {
+		return Reply{}, err
+	}
+	sync := &wsl.Sync{Force: p.Overwrite}
+	if p.FilterPattern != "" {
+		glob, err := ignore.CompileGlobs([]string{p.FilterPattern}, false)
+		if err != nil {
+			return Reply{}, fmt.Errorf("filter_pattern: %w", err)
+		}
+		sync.Keep = func(rel string) bool { return glob.Match(rel, false) }
+	}
+	result, err := c.transactUnmirrored(journal.Options{Operation: "wsl", DryRun: p.DryRun}, func(tx *journal.Tx) error {
+		sync.Tx = tx
+		for _, r := range routes {
+			if _, err := tx.Stat(filepath.Dir(r.to)); errors.Is(err, fs.ErrNotExist) && p.CreateDirs != nil && !*p.CreateDirs {
+				return fmt.Errorf("%w, and create_dirs is false", err)
+			}
+			if err := sync.Copy(r.from, r.to); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return Reply{}, err
+	}
+	report := c.syncReport(sync, p.DryRun, result)
+	if len(sync.Conflicts) > 0 && len(sync.Copied) == 0 {
+		return Reply{}, errors.New(report)
+	}
+	return Reply{Text: report}, nil
+}
+
+// A route is the two real paths of a copy.
+type route struct{ from, to string }
+
+func (c *call) wslRoutes(layout wsl.Layout, p *wslParams) ([]route, error) {
+	if p.WSLPath == "" && p.WindowsPath == "" {
+		return c.workspaceRoutes(layout, p.Direction)
+	}
+	pair := wsl.Pair{WSL: p.WSLPath, Windows: p.WindowsPath}
+	var err error
+	if pair.WSL == "" {
+		pair.WSL, err = c.counterpart(layout, pair.Windows)
+	} else if pair.Windows == "" {
+		pair.Windows, err = c.counterpart(layout, pair.WSL)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r, err := c.route(pair, p.Direction == "windows_to_wsl" || p.Direction == "" && p.WSLPath == "")
+	return []route{r}, err
+}
+
+func (c *call) counterpart(layout wsl.Layout, name string) (string, error) {
+	path, err := c.ws.Resolve(name, workspace.Read)
+	if err != nil {
+		return "", err
+	}
+	other, err := layout.Counterpart(path)
+	return other, c.ws.Explain(path, err)
+}
+
+func (c *call) route(pair wsl.Pair, fromWindows bool) (r route, err error) {
+	source, dest := pair.WSL, pair.Windows
+	if fromWindows {
+		source, dest = dest, source
+	}
+	if r.from, err = c.ws.Resolve(source, workspace.Read); err == nil {
+		r.to, err = c.ws.Resolve(dest, workspace.Write)
+	}
+	return r, err
+}
+
+func (c *call) workspaceRoutes(layout wsl.Layout, direction string) (routes []route, err error) {
+	if direction == "" {
+		return nil, errors.New("give wsl_path or windows_path to copy one file or directory, or direction to sync the workspaces")
+	}
+	for _, pair := range layout.Workspaces(c.ws) {
+		r, err := c.route(pair, direction == "windows_to_wsl")
+		if err != nil {
+			return nil, err
+		}
+		if _, err := c.ws.Lstat(r.from); !errors.Is(err, fs.ErrNotExist) {
+			routes = append(routes, r)
+		}
+	}
+	if len(routes) == 0 {
+		return nil, errors.New(`no workspace exists at the source with both its ends allowed; give wsl_path and windows_path, or see action "status"`)
+	}
+	return routes, nil
+}
+
+func (c *call) syncReport(sync *wsl.Sync, dryRun bool, result journal.Result) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s %s; %d up to date", outcome(dryRun, "Copied", "copy"), count(len(sync.Copied), "file"), sync.Same)
+	if sync.Skipped > 0 {
+		fmt.Fprintf(&out, "; skipped %d (links, special files, or not writable)", sync.Skipped)
+	}
+	fmt.Fprintf(&out, "%s\n%s", backupNote(result), c.pathLines(sync.Copied))
+	if len(sync.Conflicts) > 0 {
+		fmt.Fprintf(&out, "%s, left alone because the destination is newer. Sync the other way, or add overwrite:true:\n%s",
+			count(len(sync.Conflicts), "conflict"), c.pathLines(sync.Conflicts))
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func (c *call) wslStatus(layout wsl.Layout) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "Environment: %s\n", strings.TrimSpace(layout.System()+" "+layout.Host.Distro))
+	fmt.Fprintf(&out, "Drives: under %s\nWSL home: %s\n", layout.Host.Mounts, layout.Home)
+	if profile, err := layout.Host.ToWindows(layout.Profile); err == nil && profile != "" {
+		fmt.Fprintf(&out, "Windows profile: %s\n", profile)
+	} else {
+		out.WriteString("Windows profile: not found; WSLUSER names the Windows user\n")
+	}
+	for _, pair := range layout.Workspaces(c.ws) {
+		_, missingHere := c.ws.Lstat(pair.WSL)
+		if _, missingThere := c.ws.Lstat(pair.Windows); missingHere == nil || missingThere == nil {
+			fmt.Fprintf(&out, "Workspace: %s <-> %s\n", c.ws.Display(pair.WSL), c.ws.Display(pair.Windows))
+		}
+	}
+	if c.settings.WSLAutoSync {
+		return out.String() + "Auto-sync: on (MCP_WSL_AUTOSYNC)"
+	}
+	return out.String() + "Auto-sync: off (MCP_WSL_AUTOSYNC=true turns it on)"
+}
