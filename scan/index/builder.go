@@ -103,20 +103,23 @@ func (b *builder) finish(tree *dirNode) (*catalog, error) {
 	}
 	c := compactor{from: &b.all, to: emptyCatalog(), groups: map[uint32]uint32{}, segments: map[uint32]uint32{}}
 	c.to.files, c.to.blocks = slices.Grow(c.to.files, len(b.all.files)), make([]blockRecord, 0, len(b.all.blocks))
+	c.files = make([]uint32, len(b.all.files))
 	tree.each(c.addDir)
 	return c.to, nil
 }
 
 // A compactor copies the records in use from one catalog to another.
 type compactor struct {
-	from, to         *catalog
-	groups, segments map[uint32]uint32 // new numbers by old
+	from, to *catalog
+	// The new numbers, by the old.
+	files            []uint32
+	groups, segments map[uint32]uint32
 }
 
 func (c *compactor) addDir(d *dirNode) {
 	for i := range d.nodes {
 		if n := &d.nodes[i]; n.record != 0 {
-			n.record = c.addFile(c.from.files[n.record])
+			n.record = c.addFile(n.record)
 		}
 	}
 	listing, nodes := d.listing, d.nodes
@@ -136,7 +139,14 @@ func (c *compactor) addDir(d *dirNode) {
 	}
 }
 
-func (c *compactor) addFile(record fileRecord) uint32 {
+// addFile copies a record once, even if hard links of one name share it: each
+// signature must have a single owner.
+func (c *compactor) addFile(old uint32) uint32 {
+	if c.files[old] != 0 {
+		return c.files[old]
+	}
+	c.files[old] = uint32(len(c.to.files))
+	record := c.from.files[old]
 	blocks := c.from.blocksOf(&record)
 	record.FirstBlock = uint32(len(c.to.blocks))
 	for _, block := range blocks {
@@ -144,7 +154,7 @@ func (c *compactor) addFile(record fileRecord) uint32 {
 		c.to.blocks = append(c.to.blocks, block)
 	}
 	c.to.files = append(c.to.files, record)
-	return uint32(len(c.to.files) - 1)
+	return c.files[old]
 }
 
 func (c *compactor) addGroup(old uint32) uint32 {

@@ -126,6 +126,13 @@ func TestWritesThroughALinkOutside(t *testing.T) {
 	f.finds(live.Swept(), "through_late")
 }
 
+func TestHardLinksOfOneName(t *testing.T) {
+	f := newFixture(t, map[string]string{"a/x": "shared_text\n", "b/y": ""})
+	must(t, os.Link(f.path("a/x"), f.path("b/x")))
+	f.build()
+	f.finds(f.watchOrSkip(), "shared_text")
+}
+
 func TestDamageNeverChangesAnAnswer(t *testing.T) {
 	f := newFixture(t, numberedFiles(40))
 	rng := rand.New(rand.NewPCG(3, 3))

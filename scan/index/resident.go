@@ -356,7 +356,8 @@ func (r *resident) checkLinked(root fsys.Dir) {
 				r.fail(errManyLinks)
 				return
 			}
-			if info, err := root.Stat(n.path, false); err != nil || stampOf(n.name(), info) != r.catalog.files[n.record].Stamp {
+			record := &r.catalog.files[n.record]
+			if info, err := root.Stat(n.path, false); err != nil || stampOf(n.name(), info) != record.Stamp || record.state() == forgotten {
 				d.changed()
 				n.record = 0
 				r.backlog += openCost + info.Size
