@@ -41,13 +41,15 @@ func (tx *Tx) Commit() (Result, error) {
 	if tx.options.DryRun || len(ops) == 0 && tx.reverts.ID == "" {
 		return Result{Changes: changesOf("", ops)}, nil
 	}
+	if tx.lock != nil {
+		keepSpare := tx.journal.makeSpare()
+		defer keepSpare()
+	}
 	if err := tx.prepare(ops); err != nil {
 		return Result{}, err
 	}
 	tx.finished = true // From here on, only a rollback may discard what is staged.
 	r := tx.record
-	keepSpare := tx.journal.makeSpare()
-	defer keepSpare()
 	if err := tx.apply(ops); err != nil {
 		return Result{}, r.fail(err)
 	}
@@ -179,6 +181,15 @@ func (tx *Tx) apply(ops []*op) error {
 		if err := tx.applyWrites(writes); err != nil {
 			return err
 		}
+		dirty, size := r.dirtiedBy(writes)
+		if o := ops[0]; len(ops) == 1 && o.Temp == "" && !o.write.inPlace {
+			// One exchange is whole or absent by itself, so the mark need not
+			// wait for it to reach the disk.
+			return r.mark(&commit{}, dirty)
+		}
+		if err := syncPaths(dirty, size); err != nil {
+			return err
+		}
 		if err := tx.recordRenames(ops, true); err != nil {
 			return err
 		}
@@ -195,7 +206,7 @@ func (tx *Tx) apply(ops []*op) error {
 	for _, o := range ops {
 		c.Hollow = append(c.Hollow, o.hollow...)
 	}
-	return r.mark(c)
+	return r.mark(c, nil)
 }
 
 func (tx *Tx) applyWrites(writes []*op) error {
@@ -215,8 +226,12 @@ func (tx *Tx) applyWrites(writes []*op) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// dirtiedBy returns what has to be synced after writes, and about its size.
+func (r *record) dirtiedBy(writes []*op) (dirty []string, size int64) {
 	var paths pathSet
-	var size int64
 	paths.add(r.dir)
 	for _, o := range writes {
 		if !o.write.inPlace {
@@ -227,7 +242,7 @@ func (tx *Tx) applyWrites(writes []*op) error {
 			}
 		}
 	}
-	return syncPaths(paths.list, size)
+	return paths.list, size
 }
 
 func (tx *Tx) applyRenames() error {
@@ -311,12 +326,12 @@ func (r *record) scraps() []rawPath {
 
 var errUndecided = errors.New("the commit mark could be neither written nor withdrawn")
 
-// mark makes the commit durable.
-func (r *record) mark(c *commit) error {
+// mark makes the commit durable, and syncs paths along with it.
+func (r *record) mark(c *commit, paths []string) error {
 	size := r.size
 	err := r.append(frame{Commit: c})
 	if err == nil {
-		err = r.sync(nil, 0)
+		err = r.sync(paths, 0)
 	}
 	if err == nil {
 		return nil

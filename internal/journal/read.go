@@ -104,6 +104,15 @@ func (tx *Tx) ReadFile(path string) ([]byte, edit.Hash, error) {
 	return buf.Bytes(), edit.Sum(buf.Bytes()), nil
 }
 
+func (tx *Tx) hash(path string) (edit.Hash, error) {
+	f, err := tx.Open(path)
+	if err != nil {
+		return edit.Hash{}, err
+	}
+	defer f.Close()
+	return copyHashed(nil, f)
+}
+
 // linkTarget returns "" unless there is a symlink at path.
 func (tx *Tx) linkTarget(path string) (string, error) {
 	tx.mu.Lock()

@@ -123,7 +123,7 @@ func (r *record) rollBack() error {
 		return nil
 	}
 	slices.Reverse(salvaged)
-	if err := r.mark(&commit{Salvaged: salvaged, Scraps: r.scrapsBeside(salvaged)}); err != nil {
+	if err := r.mark(&commit{Salvaged: salvaged, Scraps: r.scrapsBeside(salvaged)}, nil); err != nil {
 		return err
 	}
 	_, err := r.tidy()

@@ -40,6 +40,8 @@ func checkNoHiddenMetadata(_ *os.File, st *syscall.Stat_t) error {
 
 func mayAnchor(string) bool { return false }
 
+func startWriteback(*os.File) {}
+
 func syncData(f *os.File) error { return f.Sync() }
 
 func closeStaged(f *os.File) error { return f.Close() }

@@ -195,6 +195,8 @@ func security(f *os.File) string {
 // since have been made read-only.
 func closeStaged(f *os.File) error { return errors.Join(f.Sync(), f.Close()) }
 
+func startWriteback(*os.File) {}
+
 func syncData(f *os.File) error { return f.Sync() }
 
 func syncInBulk(paths []string, _ int64) ([]string, error) { return paths, nil }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"fsu/edit"
 	"fsu/internal/workspace"
 )
 
@@ -260,10 +259,13 @@ func (u *undoer) unwrite(o *op) error {
 		if !errors.Is(err, ErrChanged) {
 			return err
 		}
-		if u.force {
-			return tx.WriteFrom(path, edit.Hash{}, fill)
+		switch now, err := tx.hash(path); {
+		case err != nil || now == o.Old: // Someone may have undone it by hand.
+			return err
+		case u.force:
+			return tx.WriteFrom(path, now, fill)
 		}
-		return tx.WriteFrom(path, o.Old, fill) // Someone may have undone it by hand.
+		return ErrChanged
 	case !u.force:
 		return ErrChanged
 	case statErr == nil:

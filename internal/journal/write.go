@@ -204,6 +204,9 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill func(io.Writ
 		return nil, err
 	}
 	return fillStaged(f, fill, func(w *pendingWrite) {
+		if o.Slot == firstWriteSlot {
+			startWriteback(f)
+		}
 		w.inPlace = inPlace || copyMetadata(f, src, info) != nil
 	})
 }
