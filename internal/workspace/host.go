@@ -67,6 +67,8 @@ func (h Host) Native(name string) (string, error) {
 			return "", errors.New("~ has no meaning, because the home directory is not set")
 		}
 		return h.Home + name[1:], nil
+	case h.Windows && strings.HasPrefix(name, `\\?\`) && hasDrive(name[4:]):
+		return name[4:], nil
 	case h.Windows:
 		return h.ToWindows(name)
 	}

@@ -33,6 +33,10 @@ func openStepwise(path string, flags int) (int, error) {
 			name = "."
 		}
 		fd, err := unix.Openat(dir, name, how|unix.O_NOFOLLOW, 0)
+		var st unix.Stat_t
+		if errors.Is(err, unix.ENOTDIR) && unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW) == nil && st.Mode&unix.S_IFMT == unix.S_IFLNK {
+			err = unix.ELOOP
+		}
 		if dir != unix.AT_FDCWD {
 			unix.Close(dir)
 		}
