@@ -58,7 +58,7 @@ const recordSize = 128 << 10
 
 var records = sync.Pool{New: func() any { return new(record) }}
 
-func newRecord() *record { return records.Get().(*record) } //nolint:errcheck // The pool holds nothing else.
+func newRecord() *record { return records.Get().(*record) }
 
 func (r *record) recycle() {
 	if r.footprint() <= 8*recordSize {

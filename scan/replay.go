@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"strings"
 )
 
@@ -174,12 +175,13 @@ func (r *lineRing) push(line *Line, limit int) {
 		}
 	}
 	slot := &r.lines[(r.first+r.count-1)%len(r.lines)]
-	text, matches := append(slot.Text[:0], line.Text...), append(slot.Matches[:0], line.Matches...)
-	for i := range matches {
-		matches[i].Replacement = append([]byte(nil), matches[i].Replacement...)
+	*slot = Line{
+		Text: append(slot.Text[:0], line.Text...), Matches: slot.Matches[:0],
+		Number: line.Number, Offset: line.Offset, Context: true,
 	}
-	*slot = *line
-	slot.Text, slot.Matches = text, matches
+	for _, m := range line.Matches {
+		slot.Matches = append(slot.Matches, Match{m.Span, bytes.Clone(m.Replacement)})
+	}
 }
 
 func (r *lineRing) pop() *Line {

@@ -139,7 +139,7 @@ type worker struct {
 // Buffers outlive a search, so that a server does not clear new ones for each.
 var inputs = sync.Pool{New: func() any { return new(input) }}
 
-func takeInput() *input { return inputs.Get().(*input) } //nolint:errcheck // The pool holds nothing else.
+func takeInput() *input { return inputs.Get().(*input) }
 
 func (s *search) work() {
 	w := &worker{search: s, lineScanner: lineScanner{opts: s.player.opts}, in: takeInput()}

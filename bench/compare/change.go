@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 )
 
 // The replacement that is timed. The new name occurs nowhere in the tree, so
@@ -33,8 +33,8 @@ func planRewrite(dir string) (*rewrite, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.before = append(r.before, xxh3.Hash(data))
-		r.after = append(r.after, xxh3.Hash(bytes.ReplaceAll(data, []byte(oldName), []byte(newName))))
+		r.before = append(r.before, xxhash.Sum64(data))
+		r.after = append(r.after, xxhash.Sum64(bytes.ReplaceAll(data, []byte(oldName), []byte(newName))))
 	}
 	return r, nil
 }
@@ -47,7 +47,7 @@ func (r *rewrite) holds(hashes []uint64) func() error {
 			if err != nil {
 				return err
 			}
-			if xxh3.Hash(data) != hashes[i] {
+			if xxhash.Sum64(data) != hashes[i] {
 				return fmt.Errorf("%s does not have the expected contents", file)
 			}
 		}

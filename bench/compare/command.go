@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 )
 
 // A command is a program to run, with its output going to a pipe.
@@ -90,7 +90,7 @@ func (c command) answer() (a answer, err error) {
 		lines.Buffer(drainBuffer, 1<<30)
 		for lines.Scan() {
 			a.lines++
-			a.sum += xxh3.Hash(lines.Bytes())
+			a.sum += xxhash.Sum64(lines.Bytes())
 		}
 		return lines.Err()
 	})

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/gofrs/flock"
-	"github.com/zeebo/xxh3"
 )
 
 // The files of one index, beside its segments.
@@ -40,7 +40,7 @@ type Cache struct {
 func (c *Cache) home() string { return filepath.Join(c.Dir, "index") }
 
 func (c *Cache) dirFor(tree string) string {
-	return filepath.Join(c.home(), fmt.Sprintf("%016x", xxh3.HashString(tree)))
+	return filepath.Join(c.home(), fmt.Sprintf("%016x", xxhash.Sum64String(tree)))
 }
 
 // dirPrefix returns the form of a directory's path that starts those below it.

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 
 	"fsu/scan/internal/fsys"
 )
@@ -16,7 +16,7 @@ import (
 // order of its fields and as they lie in memory. The format number is written
 // in the machine's byte order, so an index from another kind of machine is foreign.
 // Change it with the layout, or with the grams.
-const catalogFormat = 0x66737569_00000001
+const catalogFormat = 0x66737569_00000002
 
 var errDamaged = errors.New("the index is damaged, or was made by another version")
 
@@ -126,7 +126,7 @@ func (c *catalog) encode() [][]byte {
 	for i, table := range parts[1:] {
 		header[0].Lengths[i] = uint64(len(table))
 	}
-	sum := xxh3.New()
+	sum := xxhash.New()
 	for _, part := range append([][]byte{parts[0][8:]}, parts[1:]...) {
 		_, _ = sum.Write(part)
 	}
@@ -137,7 +137,7 @@ func (c *catalog) encode() [][]byte {
 
 func decodeCatalog(data []byte) (*catalog, error) {
 	headers := asTable[catalogHeader](data)
-	if len(headers) == 0 || headers[0].Format != catalogFormat || headers[0].Checksum != xxh3.Hash(data[8:]) {
+	if len(headers) == 0 || headers[0].Format != catalogFormat || headers[0].Checksum != xxhash.Sum64(data[8:]) {
 		return nil, errDamaged
 	}
 	header := headers[0]

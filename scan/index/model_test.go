@@ -118,7 +118,7 @@ func randomMutation(rng *rand.Rand) mutation {
 	case m.Op == "other":
 		m.Op, m.Text = "write", []string{"", "x.txt\n", "b/\n", "*.txt\n!y.txt\n"}[rng.IntN(4)]
 		m.Path = []string{".gitignore", "a/.gitignore", "c/.ignore", ".git/info/exclude"}[rng.IntN(4)]
-	case strings.Contains("rename remove symlink", m.Op) && rng.IntN(2) == 0:
+	case (m.Op == "rename" || m.Op == "remove" || m.Op == "symlink") && rng.IntN(2) == 0:
 		m.Path, m.Other = randomDir(rng), randomDir(rng)
 	}
 	return m

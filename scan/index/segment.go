@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 
 	"fsu/scan/internal/fsys"
 )
@@ -27,7 +27,7 @@ func (s segmentRecord) fileSize() int64 { return s.Size + s.Size/pageSize*checks
 
 // pageChecksum covers the page's place too, so that a misplaced page fails.
 func pageChecksum(page []byte, id uint64, number int) uint32 {
-	return uint32(xxh3.Hash(page)) ^ uint32(id) ^ uint32(number)
+	return uint32(xxhash.Sum64(page)) ^ uint32(id) ^ uint32(number)
 }
 
 // A segment is a mapped segment file. Read it under fsys.Guard.

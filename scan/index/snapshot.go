@@ -100,7 +100,7 @@ func (s *snapshot) filter(pattern *match.Pattern) (set blockSet, err error) {
 	if pattern == nil || countLiterals(pattern.Required()) > maxLiterals {
 		return f.all, nil
 	}
-	f.wholeFiles, f.table = pattern.SpansLines(), gramTables.Get().(*gramTable) //nolint:errcheck // The pool holds nothing else.
+	f.wholeFiles, f.table = pattern.SpansLines(), gramTables.Get().(*gramTable)
 	defer gramTables.Put(f.table)
 	if fsys.Guard(func() { set = f.meeting(pattern.Required(), f.all) }) != nil || f.damaged {
 		return nil, errDamaged

@@ -3,7 +3,7 @@ package index
 import (
 	"time"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 
 	"fsu/scan/internal/fsys"
 )
@@ -18,10 +18,10 @@ func stampOf(name string, info fsys.Info) stamp {
 		return 0
 	}
 	facts := [...]uint64{
-		xxh3.HashString(name), uint64(info.Size), uint64(info.Modified), uint64(info.Changed),
+		xxhash.Sum64String(name), uint64(info.Size), uint64(info.Modified), uint64(info.Changed),
 		info.ID.Device, info.ID.Inode, uint64(info.Kind),
 	}
-	return stamp(xxh3.Hash(asBytes(facts[:])))
+	return stamp(xxhash.Sum64(asBytes(facts[:])))
 }
 
 const (

@@ -24,7 +24,7 @@ type dirNode struct {
 	parent   *dirNode
 	summary  *summary // nil until asked for, and after a change
 	// paths holds those of its files in lower case, from when a summary is made.
-	paths string
+	paths []byte
 
 	// These are kept only until they are in a catalog. The stamp is zero if the
 	// listing cannot be trusted to last as long as it.

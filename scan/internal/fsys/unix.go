@@ -104,9 +104,7 @@ func (f File) Map(size int) ([]byte, error) {
 // Unmap releases what Map returned.
 func Unmap(data []byte) { _ = unix.Munmap(data) }
 
-func interrupted(err error) bool {
-	return err == unix.EINTR //nolint:errorlint // A bare errno, on the hottest path.
-}
+func interrupted(err error) bool { return err == unix.EINTR }
 
 //nolint:unconvert // The fields' types differ between platforms.
 func infoOf(st *unix.Stat_t) Info {
