@@ -48,7 +48,8 @@ func (b *bench) indexCosts() error {
 
 func (b *bench) restart() (took time.Duration, err error) {
 	start := time.Now()
-	err = b.withIndex(func(s *server) error {
+	// The stored index serves at once, with a sweep, before it is reported ready.
+	err = b.mcp("--read-only", b.tree).withMCP(func(s *server) error {
 		err := s.do("search_files", searchArgs(b.tree, query{pattern: rareName}))()
 		took = time.Since(start)
 		return err

@@ -1,16 +1,17 @@
 package index
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"math"
 	"math/bits"
 	"path"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
+	"fsu/match"
 	"fsu/scan/internal/fsys"
 )
 
@@ -78,7 +79,7 @@ func (d *dirNode) summarize(records []fileRecord) *summary {
 			s.first, s.last = min(s.first, n.record), max(s.last, n.record)
 		}
 	}
-	d.summary, d.paths = s, strings.ToLower(string(paths))
+	d.summary, d.paths = s, bytes.ToLower(paths)
 	return s
 }
 
@@ -104,8 +105,8 @@ func (r *resident) list(q Query, rel string, plan *Plan) *Listed {
 	if q.Pattern != nil && q.Scope.Skip == nil && q.SkipsBinary(math.MaxInt64) {
 		l.wanted = plan.candidateFiles()
 	}
-	for _, hint := range q.Scope.PathHints {
-		l.hints = append(l.hints, strings.ToLower(hint))
+	if len(q.Scope.PathHints) > 0 {
+		l.setHints(q.Scope.PathHints)
 	}
 	var listed Listed
 	l.listDir(&listed, top)
@@ -130,9 +131,21 @@ type lister struct {
 	cut  int // the length of the query root's own path
 	// wanted is set if summaries hold for the query: see candidateFiles.
 	wanted []uint64
-	hints  []string
+	hints  *match.Pattern // nil if there are none
+	hinted *match.Matcher
 	// spare has room for each goroutine that may yet be started.
 	spare chan struct{}
+}
+
+func (l *lister) setHints(hints []string) {
+	var lower []string
+	for _, hint := range hints {
+		lower = append(lower, strings.ToLower(hint))
+	}
+	// Hints that cannot be compiled are only not used.
+	if p, err := match.Compile(lower, match.Options{Literal: true, Multiline: true}); err == nil {
+		l.hints, l.hinted = p, p.Matcher()
+	}
 }
 
 // wants reports whether any record from first to last is a candidate.
@@ -157,7 +170,11 @@ func (l *lister) listDir(out *Listed, d *dirNode) {
 		}
 		out.Problems = append(out.Problems, err)
 	}
-	dirsOnly := l.hints != nil && !slices.ContainsFunc(l.hints, func(hint string) bool { return strings.Contains(d.paths, hint) })
+	dirsOnly := false
+	if l.hints != nil {
+		_, found := l.hinted.Find(d.paths, 0)
+		dirsOnly = !found
+	}
 	if !dirsOnly || d.summary.branches {
 		l.listNodes(out, d.nodes, d.summary.Others, dirsOnly)
 	}
@@ -224,8 +241,12 @@ func (l *lister) trySharing(out *Listed, nodes []node, files int64, dirsOnly boo
 	}
 	var rest Listed
 	var shared sync.WaitGroup
+	other := *l
+	if l.hints != nil {
+		other.hinted = l.hints.Matcher()
+	}
 	shared.Go(func() {
-		l.listNodes(&rest, nodes[split:], files-own, dirsOnly)
+		other.listNodes(&rest, nodes[split:], files-own, dirsOnly)
 		<-l.spare
 	})
 	l.listNodes(out, nodes[:split], own, dirsOnly)
