@@ -15,16 +15,19 @@ type Span struct{ Start, End int }
 // A Matcher searches for a Pattern, and keeps what it learns for later searches.
 // It is not safe for concurrent use.
 type Matcher struct {
-	p                *Pattern
+	p      *Pattern
+	ledger ledger
+	groups []Span
+	err    error
+
+	// The engines are made when first needed.
 	forward, reverse *dfa.DFA
 	machine          *nfa.Machine
-	// parallel stands in for forward once that has built too many states.
-	parallel      *nfa.Parallel
-	triedParallel bool
-	backtracker   *backtracker
-	groups        []Span
-	ledger        ledger
-	err           error
+	// parallel stands in for forward once that builds states too fast.
+	parallel                       *nfa.Parallel
+	readSinceReview, builtAtReview int
+
+	backtracker *backtracker // nil unless the pattern needs one
 }
 
 // Matcher returns a new Matcher. It is cheap: caches grow as they are used.

@@ -55,7 +55,10 @@ const (
 	// roughly with several and reading again.
 	nearBytes = 128
 	// manyStates is more than a small pattern has, unless their number is exponential.
-	manyStates = 10_000
+	manyStates = 40_000
+	// bytesPerState is how much text the bit-parallel automaton reads in the time that
+	// the DFA builds a state.
+	bytesPerState = 30
 )
 
 // scan reads a long stretch of text. With no match, the hit's end is where to go on,
@@ -75,7 +78,7 @@ func (m *Matcher) scan(hay []byte, at, until int, eager bool) (hit, bool) {
 	if ok && !eager {
 		end, _ = m.forward.Forward(hay, from, len(hay)+1, false)
 	}
-	m.review()
+	m.review(end - at)
 	return hit{from: from, end: end}, ok
 }
 
@@ -89,16 +92,22 @@ func (m *Matcher) read(hay []byte, at, until int, eager bool) (hit, bool) {
 		at, until = from, len(hay)+1
 	}
 	end, ok := m.dfa().Forward(hay, at, until, eager)
-	m.review()
+	m.review(end - at)
 	return hit{from: at, end: end}, ok
 }
 
-// review replaces a DFA that spends its time building states.
-func (m *Matcher) review() {
-	if m.forward.Built() > manyStates && !m.triedParallel {
-		m.parallel, m.triedParallel = nfa.NewParallel(m.p.program()), true
-		m.ledger.discount = 3
+// review replaces a DFA that spends its time building states. It is told how many
+// bytes the DFA has just read.
+func (m *Matcher) review(read int) {
+	m.readSinceReview += read
+	built := m.forward.Built() - m.builtAtReview
+	if built < manyStates || m.parallel != nil {
+		return
 	}
+	if m.readSinceReview < built*bytesPerState {
+		m.parallel, m.ledger.discount = nfa.NewParallel(m.p.program()), 3
+	}
+	m.readSinceReview, m.builtAtReview = 0, m.forward.Built()
 }
 
 // skim runs the DFA only round the filter's candidates, until the text ends or the

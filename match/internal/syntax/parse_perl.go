@@ -52,6 +52,8 @@ func (p *parser) perlGroup(start int) (n *Node, ok bool) {
 // perlAtom parses the escapes that only Perl has and that are no class, or returns nil.
 func (p *parser) perlAtom(start int) *Node {
 	switch {
+	case p.eat("E"):
+		return Empty()
 	case p.eat("K"):
 		return Keep()
 	case p.eat("Z"):
