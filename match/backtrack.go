@@ -25,13 +25,13 @@ func (b *backtracker) load(hay []byte, text Span) {
 	b.Load(hay, text.Start, text.End)
 }
 
-// holds reports whether hay is the slice last loaded. Its bytes may have changed,
-// unless the caller is still going through its matches.
-func (b *backtracker) holds(hay []byte) bool {
-	return len(hay) > 0 && len(hay) == len(b.hay) && &hay[0] == &b.hay[0]
+// matchedIn reports whether the last search was of hay, and found a match.
+func (b *backtracker) matchedIn(hay []byte) bool {
+	return b.slots != nil && len(hay) > 0 && len(hay) == len(b.hay) && &hay[0] == &b.hay[0]
 }
 
 func (m *Matcher) backtrackLine(lines []byte, at int) (Span, bool) {
+	m.backtracker.slots = nil
 	for {
 		text, ok := m.nextText(lines, at)
 		if !ok || text.Start == len(lines) {
@@ -47,10 +47,11 @@ func (m *Matcher) backtrackLine(lines []byte, at int) (Span, bool) {
 	}
 }
 
-// backtrackFind is Find. If resumed, hay has not changed since the last call.
-func (m *Matcher) backtrackFind(hay []byte, at int, resumed bool) (Span, bool) {
+func (m *Matcher) backtrackFind(hay []byte, at int) (Span, bool) {
 	b := m.backtracker
-	loaded := resumed && b.holds(hay) && b.loaded.Start <= at && at <= b.loaded.End
+	// Loading the text again for each of its matches would take quadratic time.
+	loaded := b.matchedIn(hay) && max(1, b.slots[1]) <= at && at <= b.loaded.End
+	b.slots = nil
 	for ; at <= len(hay); at, loaded = b.loaded.End+1, false {
 		if !loaded {
 			text, ok := m.nextText(hay, m.textStart(hay, at))
@@ -88,7 +89,7 @@ func (m *Matcher) nextText(hay []byte, at int) (Span, bool) {
 
 func (m *Matcher) backtrackGroups(hay []byte, match Span) []int {
 	b := m.backtracker
-	if b.holds(hay) && b.slots != nil && match == (Span{b.slots[0], b.slots[1]}) {
+	if b.matchedIn(hay) && match == (Span{b.slots[0], b.slots[1]}) {
 		return b.slots
 	}
 	// With \K, a match cannot be found again from its own start.

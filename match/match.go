@@ -23,8 +23,8 @@ import (
 )
 
 // bytesPerInstruction is what an instruction of the automaton costs against
-// Options.SizeLimit: itself in both directions, and a Matcher's scratch space.
-const bytesPerInstruction = 64
+// Options.SizeLimit: itself, its node, and a Matcher's scratch space.
+const bytesPerInstruction = 24
 
 // A Pattern is a compiled set of patterns. It is immutable, and safe for
 // concurrent use.

@@ -66,16 +66,14 @@ func (m *Matcher) lineAround(lines []byte, at, pos int) Span {
 }
 
 // Find returns the leftmost match that starts at or after at, and among those the
-// one that the pattern prefers. Assertions see the text before at.
-func (m *Matcher) Find(hay []byte, at int) (Span, bool) { return m.find(hay, at, false) }
-
-// find is Find. If resumed, hay has not changed since the last call.
-func (m *Matcher) find(hay []byte, at int, resumed bool) (Span, bool) {
+// one that the pattern prefers. Assertions see the text before at. A call that goes
+// on from the last match in the same slice may assume that its bytes are unchanged.
+func (m *Matcher) Find(hay []byte, at int) (Span, bool) {
 	if at > len(hay) {
 		return Span{}, false
 	}
 	if m.backtracker != nil {
-		return m.backtrackFind(hay, at, resumed)
+		return m.backtrackFind(hay, at)
 	}
 	// Only an empty match can start inside a character, where a DFA cannot.
 	for ; m.p.chars && syntax.CharStart(hay, at) != at; at++ {
@@ -111,11 +109,11 @@ func (m *Matcher) All(hay []byte) iter.Seq[Span] {
 
 func (m *Matcher) findAfter(hay []byte, last Span) (Span, bool) {
 	if last.Start < last.End {
-		if match, ok := m.find(hay, last.End, true); !ok || match.End > last.End {
+		if match, ok := m.Find(hay, last.End); !ok || match.End > last.End {
 			return match, ok
 		}
 	}
-	return m.find(hay, last.End+1, true)
+	return m.Find(hay, last.End+1)
 }
 
 // Captures returns the groups of a match that m found in hay. Index 0 is the whole

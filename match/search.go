@@ -54,6 +54,8 @@ const (
 	// nearBytes is how far a match is sought in one lane before it is worth finding
 	// roughly with several and reading again.
 	nearBytes = 128
+	// cachedStates is about where a DFA outgrows the processor's cache.
+	cachedStates = 5000
 	// manyStates is more than a small pattern has, unless their number is exponential.
 	manyStates = 40_000
 	// bytesPerState is how much text the bit-parallel automaton reads in the time that
@@ -100,12 +102,15 @@ func (m *Matcher) read(hay []byte, at, until int, eager bool) (hit, bool) {
 // bytes the DFA has just read.
 func (m *Matcher) review(read int) {
 	m.readSinceReview += read
+	if m.forward.Built() > cachedStates {
+		m.ledger.discount = slowScanDiscount
+	}
 	built := m.forward.Built() - m.builtAtReview
 	if built < manyStates || m.parallel != nil {
 		return
 	}
 	if m.readSinceReview < built*bytesPerState {
-		m.parallel, m.ledger.discount = nfa.NewParallel(m.p.program()), 3
+		m.parallel = nfa.NewParallel(m.p.program())
 	}
 	m.readSinceReview, m.builtAtReview = 0, m.forward.Built()
 }
@@ -172,6 +177,7 @@ const (
 	falseCandidateCost = 40
 	falseNeedleCost    = 64
 	confirmedByteCost  = 2
+	slowScanDiscount   = 3
 	// maxCredit carries the filter through a bad patch of some hundred candidates.
 	maxCredit = 8 << 10
 	// restBytes makes retrying a hopeless filter cost a few percent.

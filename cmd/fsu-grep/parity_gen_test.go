@@ -219,7 +219,7 @@ func (tree parityTree) deliberatelyDiffers(c parityCase) bool {
 		c.has("-U") && c.has("-m") && c.has("-r"),
 		c.has("-v") && c.has("--stop-on-nonmatch"),
 		c.has("-m") && context && c.has("-v", "--stop-on-nonmatch", "-c", "--count-matches", "--stats", "-q"),
-		c.has("-U") && (c.has("-x") || strings.ContainsAny(pattern, "^$")),
+		c.has("-U") && c.has("-m") && strings.Contains(pattern, "^"),
 		c.has("--crlf") && (strings.Contains(pattern, `\z`) || c.has("--stop-on-nonmatch", "--passthru", "-m")),
 		c.has("-U") && c.has("-v") && (context || c.has("-m")),
 		findsEachMatch && strings.Contains(pattern, `\A`),

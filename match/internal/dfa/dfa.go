@@ -51,6 +51,9 @@ const (
 const (
 	// endOfText stands in for a byte after the last.
 	endOfText = 256
+	// A table of more than largeTable cells is moved once, to room for reservedTable.
+	// That is address space: memory is only taken as rows are written.
+	largeTable, reservedTable = 512 << 10, 16 << 20
 	// maxLimit keeps every state below the special bit.
 	maxLimit = 1 << 31
 )
@@ -122,6 +125,9 @@ func (d *DFA) intern(key []byte) uint32 {
 	stride := d.width + 2
 	state := number * stride
 	if added {
+		if len(d.table) > largeTable && cap(d.table) < reservedTable {
+			d.table = append(make([]uint32, 0, reservedTable), d.table...)
+		}
 		d.table = grow(d.table, int(stride))[:state+stride]
 		row := d.table[state:]
 		for i := range row {

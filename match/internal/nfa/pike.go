@@ -45,7 +45,8 @@ func (m *Machine) pike(hay []byte, pos, end int, exact bool) []int {
 				copy(m.slots, slots)
 				m.spread(later, inst.Next, pos+size, looks)
 			} else if inst.Op == OpMatch && (!exact || pos == end) {
-				best = append(m.best[:0], slots...)
+				best = m.best
+				copy(best, slots)
 				best[1] = pos
 				break
 			}

@@ -38,7 +38,7 @@ type Filter struct {
 
 // optimism admits filters that look somewhat worse than none. The estimates are
 // rough, and a search drops a filter that does not pay.
-const optimism = 2
+const optimism = 5
 
 // New returns a filter for the pattern, or nil if none is likely to pay.
 func New(root *syntax.Node, edge syntax.Edge) *Filter {
@@ -95,7 +95,8 @@ func (f *Filter) Next(hay []byte, at int) (int, Verdict) {
 	if at < 0 {
 		return at, Possible
 	}
-	i, candidates := 0, byte(1)
+	var i int
+	candidates := byte(1)
 	if f.probe != nil {
 		i = f.probe.Index(hay[at:])
 	} else {

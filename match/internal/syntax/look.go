@@ -67,7 +67,7 @@ type Edge rune
 // Kind classifies r.
 func (e Edge) Kind(r rune) Kind {
 	switch {
-	case r == rune(e) && r == '\n':
+	case r == '\n' && e == '\n':
 		return KindEdgeLF
 	case r == rune(e):
 		return KindEdge

@@ -87,6 +87,7 @@ type parser struct {
 	references           []reference
 	properties           map[string]Class
 	shared               map[sharedKey]*Node
+	ranges               int // in all classes
 	sawLiteral, sawUpper bool
 }
 

@@ -13,11 +13,11 @@ type char struct {
 }
 
 // A sharedKey names a node that is built once however often it is written: a
-// literal, or with a negative number the class of that escape letter.
+// literal, or a class by its text.
 type sharedKey struct {
-	r     rune
+	char  char
+	text  string
 	flags Flags
-	raw   bool
 }
 
 func (p *parser) note(c char) {
@@ -26,7 +26,7 @@ func (p *parser) note(c char) {
 }
 
 func (p *parser) literal(at int, c char) *Node {
-	key := sharedKey{c.r, p.flags & (FoldCase | Unicode), c.raw}
+	key := sharedKey{char: c, flags: p.flags & (FoldCase | Unicode)}
 	n := p.shared[key]
 	if n != nil {
 		return n
@@ -41,11 +41,23 @@ func (p *parser) literal(at int, c char) *Node {
 	return n
 }
 
+// rangesPerInstruction is how many ranges take the memory of one instruction.
+const rangesPerInstruction = 3
+
+// class returns the node for c, which was written from at to here.
 func (p *parser) class(at int, c Class) *Node {
-	if c = p.withoutBanned(at, c); p.has(Unicode) {
-		return Chars(c.intersect(allChars))
+	key := sharedKey{text: p.text[at:p.pos], flags: p.flags}
+	if n := p.shared[key]; n != nil {
+		return n
 	}
-	return Bytes(c.intersect(allBytes))
+	p.ranges += len(c)
+	p.checkSize(at, p.ranges/rangesPerInstruction)
+	if c = p.withoutBanned(at, c); p.has(Unicode) {
+		p.shared[key] = Chars(c.intersect(allChars))
+	} else {
+		p.shared[key] = Bytes(c.intersect(allBytes))
+	}
+	return p.shared[key]
 }
 
 func (p *parser) withoutBanned(at int, c Class) Class {

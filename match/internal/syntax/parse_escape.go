@@ -21,13 +21,10 @@ func (p *parser) escapedAtom(start int) *Node {
 		return Assert(look)
 	}
 	if p.seesShorthand() {
-		key := sharedKey{r: -rune(p.text[p.pos]), flags: p.flags & Unicode}
-		if p.shared[key] == nil {
-			p.shared[key] = p.class(start, p.shorthand())
-		} else {
+		if n := p.shared[sharedKey{text: p.text[start : p.pos+1], flags: p.flags}]; n != nil {
 			p.pos++
+			return n
 		}
-		return p.shared[key]
 	}
 	if c, ok := p.escapedClass(start); ok {
 		return p.class(start, c)
