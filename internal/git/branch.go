@@ -19,15 +19,16 @@ type Branch struct {
 	// Commit is where it points, or will; "" in a repository with no commit.
 	Commit string
 	Exists bool
+	atHead bool
 	repo   *Repo
 }
 
 // Branch looks up name. A new branch is to start at the commit start, or at HEAD.
 func (r *Repo) Branch(name, start string) (*Branch, error) {
-	// Git would take some valid names for an option or for another branch.
-	_, err := r.output("check-ref-format", "refs/heads/"+name)
-	if err != nil || strings.HasPrefix(name, "-") || name == "HEAD" || name == "@" {
-		return nil, cmp.Or(r.ctx.Err(), fmt.Errorf("%q is not a valid branch name", name))
+	invalid := fmt.Errorf("%q is not a valid branch name", name)
+	// Git would take these for an option or for another branch.
+	if strings.HasPrefix(name, "-") || name == "HEAD" || name == "@" {
+		return nil, invalid
 	}
 	b := &Branch{Name: name, repo: r}
 	out, err := r.output("show-ref", "--verify", "--hash", "refs/heads/"+name)
@@ -37,6 +38,10 @@ func (r *Repo) Branch(name, start string) (*Branch, error) {
 		}
 		return b, nil
 	}
+	if _, err := r.output("check-ref-format", "refs/heads/"+name); err != nil {
+		return nil, cmp.Or(r.ctx.Err(), invalid)
+	}
+	b.atHead = start == ""
 	if b.Commit, err = r.resolveCommit(cmp.Or(start, "HEAD")); err != nil && start != "" {
 		return nil, err
 	}
@@ -66,8 +71,11 @@ func (b *Branch) Delete(force bool) error {
 // refuses if any of them may not be.
 func (b *Branch) PlanSwitch() ([]string, error) {
 	r := b.repo
+	if b.atHead {
+		return nil, nil
+	}
 	head, err := r.head()
-	if err != nil || b.Commit == "" || b.Commit == head {
+	if err != nil || b.Commit == head {
 		return nil, err
 	}
 	changes, err := r.changes(head, b.Commit, "--")

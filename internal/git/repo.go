@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"fsu/internal/workspace"
@@ -128,6 +129,20 @@ func Init(ctx context.Context, ws *workspace.Workspace, dir string) error {
 	if err != nil {
 		return err
 	}
+	held, _, err := workspace.OpenReal(dir)
+	if err != nil {
+		return ws.Explain(dir, err)
+	}
+	defer held.Close()
+	// Where the system can name an open directory, no link can take its place.
+	if byHandle := fmt.Sprintf("/proc/self/fd/%d", held.Fd()); runtime.GOOS == "linux" && exists(byHandle) {
+		run.dir = byHandle
+	}
 	_, err = run.output("init", "--quiet", "--template=")
 	return err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -21,6 +21,10 @@ import (
 // and how long a program that it left running may hold its output open.
 const exitGrace = 2 * time.Second
 
+// maxLockPause ends the wait for the index's lock after about a second in all,
+// since one held for longer was probably left by a crash.
+const maxLockPause = 700 * time.Millisecond
+
 // A runner starts git commands. A copy may be given further settings.
 type runner struct {
 	ctx     context.Context
@@ -43,8 +47,6 @@ var keptVariables = []string{
 var fixedVariables = []string{
 	"LC_ALL=C",
 	"GIT_TERMINAL_PROMPT=0",
-	// A status must not take the index's lock from another agent.
-	"GIT_OPTIONAL_LOCKS=0",
 	// A partial clone would fetch what it lacks, through ssh and credential helpers.
 	"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=",
 	// Settings can send a trace to any file.
@@ -69,6 +71,10 @@ func newRunner(ctx context.Context, ws *workspace.Workspace, dir string, hooks b
 		if !strings.HasPrefix(name, "GIT_") || slices.ContainsFunc(keptVariables, func(kept string) bool { return strings.HasPrefix(name, kept) }) {
 			r.env = append(r.env, variable)
 		}
+	}
+	if !ws.Allows(dir, workspace.Write) {
+		// A status saves what it learns in the index, which speeds up the next.
+		r.env = append(r.env, "GIT_OPTIONAL_LOCKS=0")
 	}
 	r.env = append(append(r.env, fixedVariables...), "PATH="+strings.Join(r.path, string(os.PathListSeparator)))
 	return r, nil
@@ -115,11 +121,17 @@ func (r runner) steady() runner {
 	return r
 }
 
-// output runs git and returns all that it printed.
+// output runs git and returns all that it printed. Git gives up at once if the
+// index is locked, as it briefly is by any other agent's status.
 func (r runner) output(args ...string) (string, error) {
-	var out strings.Builder
-	err := r.stream(&out, args...)
-	return out.String(), err
+	for pause := 5 * time.Millisecond; ; pause *= 2 {
+		var out strings.Builder
+		err := r.stream(&out, args...)
+		if pause > maxLockPause || !failedWith(err, "index.lock': File exists") {
+			return out.String(), err
+		}
+		time.Sleep(pause)
+	}
 }
 
 // fields runs git and returns the NUL-terminated fields that it printed.

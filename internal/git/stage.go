@@ -143,7 +143,7 @@ func (r *Repo) PlanCommit(paths []string) (*Commit, error) {
 		return nil, fmt.Errorf("%w; name the files to commit in paths", err)
 	}
 	// With nothing to commit, git would run git status in each submodule.
-	if _, err := os.Stat(filepath.Join(r.gitDir, "MERGE_HEAD")); len(changes) == 0 && (err != nil || len(paths) > 0) {
+	if len(changes) == 0 && (len(paths) > 0 || !exists(filepath.Join(r.gitDir, "MERGE_HEAD"))) {
 		return nil, errors.New(`nothing to commit; stage files first with action "add"`)
 	}
 	if len(paths) > 0 {

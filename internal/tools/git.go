@@ -31,7 +31,7 @@ type gitParams struct {
 	DryRun   bool     `param:"dry_run,rare" help:"Say what init, add, commit, restore or branch would do"`
 }
 
-const gitHelp = `It runs the installed git, 2.32 or later, with no shell and no network. There is no push.
+const gitHelp = `It runs the installed git, 2.32 or later, with no shell. There is no fetch or push.
 
 - status, diff, log and show only read. diff compares the work tree with the index, or with rev; with staged, the index with HEAD; with a range, its two ends. show gives a commit and its difference from its first parent.
 - add stages the changes in paths, deletions included. commit records what is staged or, with paths, those tracked files as they are now.
@@ -78,15 +78,20 @@ func runGit(c *call, p *gitParams) (Reply, error) {
 		reply.Text, err = c.gitAction(tx, p)
 		return err
 	}
-	// Git goes by path, so no tool may put a link in a directory's place while
-	// it has the work tree's files in hand. A hook might itself need the lock.
-	readsFiles := p.Action == "diff" && p.Output == "full"
-	if !p.changes() && !readsFiles {
+	dir, _, err := c.gitPlace(p)
+	if err != nil {
+		return Reply{}, err
+	}
+	// Git goes by path, so no tool may put a link in a directory's place while it
+	// reads files there, or works in a repository that could be moved.
+	showsFiles := p.Action == "diff" && p.Output == "full" && c.ws.Allows(dir, workspace.Write)
+	if !p.changes() && !showsFiles && !c.ws.Allows(dir, workspace.Remove) {
 		err := run(nil)
 		return reply, err
 	}
-	lock := !c.settings.GitHooks || p.Action == "restore" || readsFiles
-	result, err := c.transact(journal.Options{Operation: "git " + p.Action, DryRun: p.DryRun, Lock: lock}, run)
+	// A hook might itself need the lock.
+	runsHooks := c.settings.GitHooks && (p.Action == "commit" || p.Checkout)
+	result, err := c.transact(journal.Options{Operation: "git " + p.Action, DryRun: p.DryRun, Lock: !runsHooks}, run)
 	if result.ID != "" {
 		reply.Text += fmt.Sprintf("\nWhat it replaced is kept: backup_id %s.", result.ID)
 	}

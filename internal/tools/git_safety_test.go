@@ -6,7 +6,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -202,4 +205,40 @@ func TestGitRefusesRepositoriesThatToolsCanWrite(t *testing.T) {
 	h.fails("git", `{action:'status',path:'fake'}`, "bare repository")
 	h.git("init", "-q", "--separate-git-dir=data", "real")
 	h.fails("git", `{action:'status',path:'real'}`, "could have been written")
+}
+
+func TestGitInALinkedWorkTreeWithAWritableInclude(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"../main/a": "a\n"})
+	h.initRepo("../main")
+	h.git("-C", "../main", "worktree", "add", "-q", "-b", "topic", h.dir)
+	h.git("pack-refs", "--all")
+	h.git("config", "include.path", h.path("not-yet"))
+	h.write("a", "b\n")
+	h.ok("git", `{action:'commit',message:'Second',paths:['a']}`, "settings in not-yet are off")
+	h.ok("git", `{action:'branch',name:'next',checkout:true}`)
+	h.ok("git", `{action:'branch',name:'topic',delete:true}`)
+	if got, want := h.git("-C", "../main", "log", "--all", "--topo-order", "--format=%s:%D"), "Second:next\nFirst:HEAD -> main\n"; got != want {
+		t.Errorf("the main repository has\n%swant\n%s", got, want)
+	}
+	h.git("fsck", "--strict")
+}
+
+func TestGitCallsRunSideBySide(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{})
+	h.initRepo(".")
+	var calls sync.WaitGroup
+	for i, server := range slices.Repeat([]*harness{h, h.another()}, 4) {
+		h.write(strconv.Itoa(i), "x")
+		calls.Go(func() {
+			for _, args := range []string{`{action:'status'}`, fmt.Sprintf(`{action:'add',paths:['%d']}`, i), `{action:'diff'}`} {
+				if reply := server.Call(t.Context(), Request{Tool: "git", Args: args}); reply.IsError {
+					t.Error(reply.Text)
+				}
+			}
+		})
+	}
+	calls.Wait()
+	h.ok("git", `{action:'status'}`, "8 staged, 0 unstaged, 0 untracked")
 }
