@@ -34,6 +34,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"fsu-mcp": ma
 //	capture VAR REGEXP  set VAR to the first group that matches in stdout
 //	maxbytes N          check that stdout has at most N bytes
 //	append FILE N TEXT  add TEXT, with Go's escapes, N times; # stands for the count
+//	hold FILE           keep a file open, as another program might, until release
 //	quit                close the server's input; it must exit cleanly
 //
 // JSON may leave keys unquoted, and @FILE reads it from a file. $MCP_PROTOCOL
@@ -59,6 +60,8 @@ func TestScripts(t *testing.T) {
 			"capture":  command(2, (*script).capture),
 			"maxbytes": command(1, (*script).maxBytes),
 			"append":   command(3, (*script).append),
+			"hold":     command(1, (*script).hold),
+			"release":  command(0, (*script).release),
 			"quit":     command(0, (*script).quit),
 		},
 	})
@@ -70,6 +73,7 @@ type script struct {
 	clients map[string]*client
 	current string
 	roots   []string
+	held    *os.File
 }
 
 type scriptKey struct{}
@@ -153,6 +157,13 @@ func (s *script) quit([]string) error {
 	defer delete(s.clients, s.current)
 	return s.client().stop()
 }
+
+func (s *script) hold(args []string) (err error) {
+	s.held, err = os.Open(s.MkAbs(args[0]))
+	return err
+}
+
+func (s *script) release([]string) error { return s.held.Close() }
 
 func (s *script) object(args []string) object {
 	text := strings.Join(args, " ")

@@ -85,17 +85,22 @@ func moveFile(from, to string, flags uint32) error {
 		return err
 	}
 	return changeAt(func() error {
-		for pause := time.Millisecond; ; pause *= 2 {
-			err := windows.MoveFileEx(fromName, toName, flags|windows.MOVEFILE_WRITE_THROUGH)
-			if err == nil {
-				return nil
-			}
-			if !cannotReplace(err) || 2*pause > renamePatience {
-				return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
-			}
-			time.Sleep(pause)
+		err := patiently(func() error { return windows.MoveFileEx(fromName, toName, flags|windows.MOVEFILE_WRITE_THROUGH) })
+		if err != nil {
+			return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
 		}
+		return nil
 	}, from, to)
+}
+
+// patiently repeats a call for as long as an open file may be what stops it.
+func patiently(call func() error) error {
+	for pause := time.Millisecond; ; pause *= 2 {
+		if err := call(); !cannotReplace(err) || 2*pause > renamePatience {
+			return err
+		}
+		time.Sleep(pause)
+	}
 }
 
 // extendedName spells a real path in the form that has no limit of 260 characters.
@@ -106,7 +111,33 @@ func extendedName(path string) (*uint16, error) {
 	return windows.UTF16PtrFromString(`\\?\` + path)
 }
 
-func exchangeAtOnce(string, string) error { return errors.ErrUnsupported }
+// exchangeAtOnce is not to be had. It fails first if another program keeps
+// target from being renamed, since that would also keep the link that a swap
+// in steps begins with from being removed.
+func exchangeAtOnce(_, target string) error {
+	err := patiently(func() error {
+		h, err := openEntry(target, windows.DELETE)
+		if err == nil {
+			err = windows.CloseHandle(h)
+		}
+		return err
+	})
+	if cannotReplace(err) {
+		return &fs.PathError{Op: "replace", Path: target, Err: err}
+	}
+	return errors.ErrUnsupported
+}
+
+// openEntry opens the entry at path itself, and stands in nobody's way.
+func openEntry(path string, access uint32) (windows.Handle, error) {
+	name, err := extendedName(path)
+	if err != nil {
+		return 0, err
+	}
+	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	const entryItself = windows.FILE_FLAG_BACKUP_SEMANTICS | windows.FILE_FLAG_OPEN_REPARSE_POINT
+	return windows.CreateFile(name, access, shareAll, nil, windows.OPEN_EXISTING, entryItself, 0)
+}
 
 // cannotReplace reports whether err may come from someone having the file open.
 func cannotReplace(err error) bool {
@@ -122,18 +153,13 @@ func checkWritable(_ string, info fs.FileInfo) error {
 }
 
 func statHandle(path string) (info windows.ByHandleFileInformation, err error) {
-	name, err := extendedName(path)
-	if err != nil {
-		return info, err
-	}
-	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
-	const entryItself = windows.FILE_FLAG_BACKUP_SEMANTICS | windows.FILE_FLAG_OPEN_REPARSE_POINT
-	h, err := windows.CreateFile(name, 0, shareAll, nil, windows.OPEN_EXISTING, entryItself, 0)
+	h, err := openEntry(path, 0)
 	if err != nil {
 		return info, err
 	}
 	defer windows.CloseHandle(h)
-	return info, windows.GetFileInformationByHandle(h, &info)
+	err = windows.GetFileInformationByHandle(h, &info)
+	return info, err
 }
 
 func identify(path string, _ fs.FileInfo) (id fileID, links uint64) {

@@ -10,9 +10,6 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// maxPath is the longest path that Windows knows, in UTF-16 units.
-const maxPath = 32768
-
 // openNoLinks opens path and then asks what was opened, since Windows has no
 // flag that refuses links and junctions all along a path.
 func openNoLinks(path string) (*os.File, error) {
@@ -59,14 +56,22 @@ func diskSpelling(path string) (string, bool) {
 }
 
 func finalPath(h windows.Handle) (string, error) {
-	buf := make([]uint16, maxPath)
-	n, err := windows.GetFinalPathNameByHandle(h, &buf[0], maxPath, 0)
-	if err != nil {
-		return "", err
+	buf := make([]uint16, windows.MAX_PATH)
+	for {
+		n, err := windows.GetFinalPathNameByHandle(h, &buf[0], uint32(len(buf)), 0)
+		if err != nil {
+			return "", err
+		}
+		if int(n) < len(buf) {
+			return plainPath(windows.UTF16ToString(buf[:n])), nil
+		}
+		buf = make([]uint16, n+1)
 	}
-	path := windows.UTF16ToString(buf[:min(n, maxPath)])
+}
+
+func plainPath(path string) string {
 	if share, ok := strings.CutPrefix(path, `\\?\UNC\`); ok {
-		return `\\` + share, nil
+		return `\\` + share
 	}
-	return strings.TrimPrefix(path, `\\?\`), nil
+	return strings.TrimPrefix(path, `\\?\`)
 }
