@@ -164,7 +164,19 @@ func (u *update) store(dir string, c, old *catalog) error {
 	if err := errors.Join(err, f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), filepath.Join(dir, catalogName))
+	return replaceFile(f.Name(), filepath.Join(dir, catalogName))
+}
+
+// readerPatience is how long a build waits for searches to read the old catalog.
+const readerPatience = 5 * time.Second
+
+// replaceFile is os.Rename, which Windows refuses while anyone has the target open.
+func replaceFile(from, to string) error {
+	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+		if err := os.Rename(from, to); err == nil || runtime.GOOS != "windows" || time.Since(start) > readerPatience {
+			return err
+		}
+	}
 }
 
 // reusable returns the catalog in dir, with the files forgotten that are to be read again.

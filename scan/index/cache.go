@@ -166,6 +166,11 @@ func removeIndex(dir string) bool {
 	if free, _ := lock.TryLock(); !free {
 		return false
 	}
-	_ = lock.Close() // Windows cannot remove an open file.
-	return os.RemoveAll(dir) == nil
+	// Windows cannot remove a file that is open or mapped. While a segment
+	// stays, so must the name of the tree, or no later prune would know the index.
+	_ = os.Remove(filepath.Join(dir, catalogName))
+	dropUnused(dir, emptyCatalog())
+	left, _ := os.ReadDir(dir)
+	_ = lock.Close()
+	return len(left) <= len([]string{treeName, lockName}) && os.RemoveAll(dir) == nil
 }
