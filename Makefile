@@ -3,6 +3,8 @@
 # make race     the tests under the race detector; needs a C compiler
 # make lint     gofmt, go vet and golangci-lint
 # make cross    compile for every supported platform
+# make test-arm64    the tests under qemu-aarch64; TESTS=./match/... to narrow them
+# make test-windows  the tests under Wine; .ci/test-windows lists what it needs
 # make parity   compare fsu-grep with ripgrep 15 on random input
 # make bench    time fsu beside its peers; SUITES="files small" RUNS=5 to narrow it
 # make gate     fail if this tree is slower than BASE, a git revision
@@ -12,6 +14,7 @@
 GO      ?= go
 PREFIX  ?= /usr/local
 BASE    ?= HEAD
+TESTS   ?= ./...
 VERSION ?= $(patsubst v%,%,$(shell git describe --tags --match 'v*' --dirty 2>/dev/null))
 
 # Without a release tag, the version is the one in the source.
@@ -29,7 +32,7 @@ WITH_TOOLS := PATH="$(CACHE)/tools/bin:$$PATH"
 
 export CGO_ENABLED := 0
 
-.PHONY: build test race lint cross parity bench gate share install dist clean
+.PHONY: build test race test-arm64 test-windows lint cross parity bench gate share install dist clean
 
 build:
 	$(GO) build -ldflags '$(STAMP)' -o bin/ $(COMMANDS)
@@ -39,6 +42,12 @@ test:
 
 race:
 	CGO_ENABLED=1 $(GO) test -race ./...
+
+test-arm64:
+	.ci/test-arm64 -timeout 30m $(TESTS)
+
+test-windows:
+	.ci/test-windows -timeout 30m $(TESTS)
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "needs gofmt: $$unformatted" >&2; exit 1; }

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"fsu/internal/testenv"
 )
 
 func randomText(rng *rand.Rand, pieces int) []byte {
@@ -51,6 +53,7 @@ func TestPatchesApplyWithGit(t *testing.T) {
 		want[name] = Splice(old, spans)
 		patch = NewDiff(old, spans).AppendPatch(patch, name)
 	}
+	testenv.NeedGit(t)
 	git := exec.Command("git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn", "--verbose")
 	git.Dir, git.Stdin = dir, bytes.NewReader(patch)
 	git.Env = append(os.Environ(), "LC_ALL=C", "GIT_CEILING_DIRECTORIES="+filepath.Dir(dir))

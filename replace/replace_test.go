@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"fsu/edit"
+	"fsu/internal/testenv"
 	"fsu/scan/walk"
 )
 
@@ -74,8 +75,8 @@ func TestExpectations(t *testing.T) {
 
 func TestAFileChangesOnce(t *testing.T) {
 	dir := makeTree(t, map[string]string{"a": "log\n"})
-	if err := errors.Join(os.Link(filepath.Join(dir, "a"), filepath.Join(dir, "hard")), os.Symlink("a", filepath.Join(dir, "soft"))); err != nil {
-		t.Skip(err)
+	if err := errors.Join(os.Link(filepath.Join(dir, "a"), filepath.Join(dir, "hard")), testenv.Symlink(t, "a", filepath.Join(dir, "soft"))); err != nil {
+		t.Fatal(err)
 	}
 	req := newRequest(t, dir, "log", "catalog", literal)
 	req.Search.Scope = walk.Scope{Follow: true, Roots: []walk.Root{{Path: dir}, {Path: filepath.Join(dir, "a")}}}

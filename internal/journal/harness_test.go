@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"fsu/edit"
+	"fsu/internal/testenv"
 	"fsu/internal/workspace"
 )
 
@@ -141,9 +142,7 @@ func (r *rig) make(entries ...string) {
 		name := r.path(e[:strings.IndexAny(e+"=", "=-")])
 		ok(r.t, os.MkdirAll(filepath.Dir(name), 0o755))
 		if _, target, is := strings.Cut(e, "->"); is {
-			if err := os.Symlink(target, name); err != nil {
-				r.t.Skip(err)
-			}
+			ok(r.t, testenv.Symlink(r.t, target, name))
 		} else if _, other, is := strings.Cut(e, "=="); is {
 			ok(r.t, os.Link(r.path(other), name))
 		} else if _, text, is := strings.Cut(e, "="); is {
@@ -239,7 +238,7 @@ func (r *rig) snapshot(modes bool) (lines snapshot) {
 			ok(r.t, err)
 			line, first[id] = name+"="+string(data), name
 		} else if target, err := os.Readlink(r.path(name)); err == nil {
-			line = name + "->" + target
+			line = name + "->" + filepath.ToSlash(target)
 		}
 		if modes {
 			line += " " + info.Mode().String()

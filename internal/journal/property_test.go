@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"fsu/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -73,8 +75,14 @@ func (r *rig) attempt(dryRun bool, commands []string) (promised, failures snapsh
 // undos give back each earlier tree, modes and links included.
 func TestUndosGiveBackTheFirstTree(t *testing.T) {
 	eachLayout(t, func(t *testing.T, l layout) {
+		if l.otherFS {
+			otherFS(t) // A skip inside the check would count as a failure to generate.
+		}
 		rapid.Check(t, func(t *rapid.T) {
-			r := l.rig(t, "a/a=1", "a/b=22", "b/a->../c", "b/c=4", "c=5")
+			r := l.rig(t, "a/a=1", "a/b=22", "b/c=4", "c=5")
+			if testenv.HasSymlinks() {
+				r.make("b/a->../c")
+			}
 			ok(t, os.Chmod(r.path("a/a"), 0o750))
 			ok(t, os.Chmod(r.path("c"), 0o600))
 			ok(t, os.Chmod(r.path("b"), 0o711))

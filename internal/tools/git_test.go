@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"fsu/internal/testenv"
 )
 
 func init() { exampleSetup["git"] = func(h *harness) { h.initRepo(".") } }
@@ -13,6 +15,7 @@ func init() { exampleSetup["git"] = func(h *harness) { h.initRepo(".") } }
 // git runs the real git in the tree, as a user in a shell would.
 func (h *harness) git(args ...string) string {
 	h.t.Helper()
+	testenv.NeedGit(h.t)
 	cmd := exec.Command("git", args...)
 	cmd.Dir = h.dir
 	out, err := cmd.CombinedOutput()

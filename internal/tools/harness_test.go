@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"fsu/internal/testenv"
 )
 
 // TestMain keeps the tests away from the user's own state and git settings.
@@ -154,8 +156,8 @@ func (h *harness) write(name, content string) {
 // symlink creates name as a link to target, or skips the test where it cannot.
 func (h *harness) symlink(target, name string) {
 	h.t.Helper()
-	if err := os.Symlink(filepath.FromSlash(target), h.path(name)); err != nil {
-		h.t.Skip(err)
+	if err := testenv.Symlink(h.t, target, h.path(name)); err != nil {
+		h.t.Fatal(err)
 	}
 }
 

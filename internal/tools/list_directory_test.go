@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"fsu/internal/testenv"
 )
 
 func TestListDirectory(t *testing.T) {
@@ -30,7 +32,9 @@ func TestListDirectory(t *testing.T) {
 	h.ok("ubi_list_directory", `{path:'src',recursive:true}`, "z.go")
 	h.ok("ubi_list_directory", `{path:'src'}`, "deep", `!"er"`)
 	h.fails("list_directory", `{path:'a.log'}`, "not a directory", "read_file")
-	h.fails("list_directory", `{path:'SRC'}`, "did you mean src?")
+	if !testenv.FoldsCase {
+		h.fails("list_directory", `{path:'SRC'}`, "did you mean src?")
+	}
 	h.fails("list_directory", `{path:'src',offset:2}`, "past the end")
 }
 

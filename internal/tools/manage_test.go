@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"fsu/internal/journal"
+	"fsu/internal/testenv"
 )
 
 // undoLast takes back the session's last change.
@@ -44,7 +45,9 @@ func TestMoveAndCopy(t *testing.T) {
 		h.fails(tool, `{source_path:'d',dest_path:'e'}`, "such as e/d", "whole")
 		h.fails(tool, `{source_path:'d',dest_path:'d/sub'}`, "inside")
 		h.fails(tool, `{source_path:'a',dest_path:'./a',overwrite:true}`, "the same")
-		h.fails(tool, `{source_path:'A',dest_path:'c'}`, "did you mean a?")
+		if !testenv.FoldsCase {
+			h.fails(tool, `{source_path:'A',dest_path:'c'}`, "did you mean a?")
+		}
 		h.wantTree(before)
 
 		h.ok(tool, `{source_path:'a',dest_path:'b',overwrite:true}`, "replacing what was there (file, 1 B)", "backup_id")

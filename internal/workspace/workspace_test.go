@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"fsu/internal/testenv"
 )
 
 // scratch builds a tree from names, of which "a/" is a directory and "l->t" a
@@ -29,9 +31,7 @@ func scratch(t testing.TB, names ...string) string {
 		switch err = os.MkdirAll(filepath.Dir(path), 0o755); {
 		case err != nil:
 		case isLink:
-			if err := os.Symlink(filepath.FromSlash(strings.Replace(target, "$", dir, 1)), path); err != nil {
-				t.Skip(err)
-			}
+			err = testenv.Symlink(t, strings.Replace(target, "$", dir, 1), path)
 		case strings.HasSuffix(name, "/"):
 			err = os.MkdirAll(path, 0o755)
 		default:
@@ -169,8 +169,8 @@ func TestOpenRefusesALinkSwappedIn(t *testing.T) {
 	if err := errors.Join(err, os.RemoveAll(filepath.Dir(path))); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Symlink(filepath.Join(dir, "secret"), filepath.Dir(path)); err != nil {
-		t.Skip(err)
+	if err := testenv.Symlink(t, filepath.Join(dir, "secret"), filepath.Dir(path)); err != nil {
+		t.Fatal(err)
 	}
 	if _, _, err := OpenReal(path); !errors.Is(err, ErrSwapped) {
 		t.Errorf("OpenReal gives %v", err)

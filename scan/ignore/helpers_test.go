@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"fsu/internal/testenv"
 )
 
 // sandbox returns a directory that holds an empty home, and keeps the user's
@@ -16,6 +18,7 @@ func sandbox(t *testing.T) string {
 	t.Helper()
 	dir := physical(t.TempDir())
 	t.Setenv("HOME", filepath.Join(dir, "home"))
+	t.Setenv("USERPROFILE", filepath.Join(dir, "home"))
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	for _, name := range []string{"XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_COUNT", "GIT_DIR", "GIT_INDEX_FILE", "RIPGREP_CONFIG_PATH"} {
 		t.Setenv(name, "")
@@ -43,6 +46,7 @@ func (files tree) write(t *testing.T, dir string) {
 
 func git(t *testing.T, dir string, args ...string) string {
 	t.Helper()
+	testenv.NeedGit(t)
 	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
 	cmd.Dir = dir
 	out, err := cmd.Output()

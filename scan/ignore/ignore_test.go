@@ -3,12 +3,13 @@ package ignore
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"fsu/internal/testenv"
 )
 
 func TestSources(t *testing.T) {
@@ -69,8 +70,8 @@ func TestOutsideARepository(t *testing.T) {
 func TestStartThroughASymlink(t *testing.T) {
 	box := sandbox(t)
 	tree{"r/.git/": "", "r/.gitignore": "/d/a", "r/d/a": "", "r/d/b": ""}.write(t, box)
-	if err := os.Symlink(filepath.Join(box, "r/d"), filepath.Join(box, "link")); err != nil {
-		t.Skip(err)
+	if err := testenv.Symlink(t, filepath.Join(box, "r/d"), filepath.Join(box, "link")); err != nil {
+		t.Fatal(err)
 	}
 	wantFiles(t, Config{}, filepath.Join(box, "link"), []string{"b"})
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"fsu/internal/testenv"
 )
 
 func must[T any](value T, err error) T {
@@ -134,11 +136,7 @@ func TestAnOpenFileBlocksNoEdit(t *testing.T) {
 func TestALinkIsFollowedOnlyOnRequest(t *testing.T) {
 	outside, _ := scratch(t, "secret")
 	path, d := scratch(t)
-	link := filepath.Join(path, "link")
-	_ = os.Symlink(outside, link) // Wine reports success and makes nothing.
-	if _, err := os.Lstat(link); err != nil {
-		t.Skip("cannot make a symbolic link")
-	}
+	check(testenv.Symlink(t, outside, filepath.Join(path, "link")))
 	if got := must(new(Lister).List(d)); !slices.Equal(got, []Entry{{Name: "link", Kind: Symlink}}) {
 		t.Errorf("listed %v", got)
 	}
