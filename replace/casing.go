@@ -114,7 +114,7 @@ func (f form) appendName(out []byte, n name) []byte {
 			word = strings.ToUpper(word)
 		case !capital:
 			word = strings.ToLower(word)
-		case !keepsAcronyms || !isUpper(word):
+		case !keepsAcronyms || !isUpper(strings.TrimSuffix(word, "s")):
 			r, size := utf8.DecodeRuneInString(word)
 			word = string(unicode.ToTitle(r)) + strings.ToLower(word[size:])
 		}
@@ -144,16 +144,22 @@ func splitNames(text string) []name {
 	return names
 }
 
-// firstWord returns the word that text starts with: foo of fooBar, URL of URLParser.
+// firstWord returns the word that text starts with: foo of fooBar, base64 of
+// base64URL, URL of URLParser, and all of URLs.
 func firstWord(text string) string {
-	var previous rune
+	afterLower := false
 	for i, r := range text {
-		next, _ := utf8.DecodeRuneInString(text[min(i+utf8.RuneLen(r), len(text)):])
-		startsWord := i > 0 && unicode.IsUpper(r) && (unicode.IsLower(previous) || unicode.IsLower(next))
-		if !inWord(r) || startsWord {
+		if !inWord(r) {
 			return text[:i]
 		}
-		previous = r
+		if i > 0 && unicode.IsUpper(r) {
+			rest := text[i+utf8.RuneLen(r):]
+			tail := rest[:len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsLower))]
+			if afterLower || tail != "" && tail != "s" {
+				return text[:i]
+			}
+		}
+		afterLower = unicode.IsLower(r) || afterLower && !isCased(r)
 	}
 	return text
 }

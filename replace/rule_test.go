@@ -80,6 +80,7 @@ func TestPreserveCase(t *testing.T) {
 		{"getUrl get_url GetURL", "getUrl", "parseURL", "parseURL parse_url ParseURL"},
 		{"Hello world, HELLO WORLD", "hello world", "good day", "Good day, GOOD DAY"},
 		{"utf8Name UTF8_NAME Utf8Name", "utf8Name", "base64Text", "base64Text BASE64_TEXT Base64Text"},
+		{"a_b aB", "a_b", "base64URLs", "base64_urls base64URLs"},
 		{"Élan ÉLAN", "élan", "über", "Über ÜBER"},
 		{"_fooBar() _FOO_BAR()", `_foo_?bar\(`, "_aB(", "_aB() _A_B()"},
 		{"12", "12", "aB", "aB"},

@@ -179,6 +179,10 @@ func (r *runner) work() {
 func (r *runner) process(w *rewriter, j job) {
 	w.file, w.size = j.file, j.size
 	defer func() {
+		// On this goroutine, a panic would end the caller's whole process.
+		if cause := recover(); cause != nil {
+			r.stop(fmt.Errorf("internal error in %s: %v", j.path, cause))
+		}
 		<-j.turn
 		close(j.done)
 		w.release()
