@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"fsu/edit"
 	"fsu/internal/grepflags"
 	"fsu/internal/journal"
 	"fsu/internal/workspace"
@@ -129,15 +130,12 @@ func (r *replacer) write(ctx context.Context) (status int, err error) {
 		return exitError, err
 	}
 	defer j.Close()
-	bar := startProgress(r.quiet, "searching")
-	bar.follow(&r.Request)
-	var result replace.Result
-	done, err := j.Do(ctx, r.ws, journal.Options{Operation: "fsu-grep --write"}, func(tx *journal.Tx) (err error) {
-		result, err = replace.Stage(ctx, r.Request, tx.Bulk())
-		bar.setPhase("saving")
-		return err
-	})
-	bar.stop()
+	// Other writers go on during the search. If one of them gets in between, the
+	// second attempt keeps them out.
+	result, done, err := r.attempt(ctx, j, false)
+	if errors.Is(err, journal.ErrChanged) || errors.Is(err, replace.ErrChanged) {
+		result, done, err = r.attempt(ctx, j, true)
+	}
 	if status, err = r.conclude(result, err); err != nil || r.quiet {
 		return status, unchanged(err)
 	}
@@ -149,13 +147,31 @@ func (r *replacer) write(ctx context.Context) (status int, err error) {
 		count(result.Replacements, "replacement"), count(result.Files, "file"), done.ID))
 }
 
+func (r *replacer) attempt(ctx context.Context, j *journal.Journal, lock bool) (result replace.Result, done journal.Result, err error) {
+	req, bar := r.Request, startProgress(r.quiet, "searching")
+	defer bar.stop()
+	bar.follow(&req)
+	r.protected = 0
+	done, err = j.Do(ctx, r.ws, journal.Options{Operation: "fsu-grep --write", Lock: lock}, func(tx *journal.Tx) (err error) {
+		if result, err = replace.Stage(ctx, req, tx.Bulk()); err == nil {
+			bar.setPhase("saving")
+		}
+		return err
+	})
+	return result, done, err
+}
+
 // conclude tells what a replace left out, and returns its status.
 func (r *replacer) conclude(result replace.Result, err error) (int, error) {
 	for _, warning := range result.Warnings {
 		r.report.problem(warning)
 	}
 	if _, ok := errors.AsType[*replace.IncompleteError](err); ok {
-		return exitError, fmt.Errorf("%w\nMend that, or leave it out with -g '!GLOB'", err)
+		next := "Mend that, or leave it out with -g '!GLOB'"
+		if errors.Is(err, edit.ErrMixesEncodings) {
+			next += ". A run of its own can name a file's encoding, as in -E latin1"
+		}
+		return exitError, fmt.Errorf("%w\n%s", err, next)
 	} else if err != nil {
 		return exitError, err
 	}

@@ -54,7 +54,7 @@ func TestKilledWriteIsWholeOrAbsent(t *testing.T) {
 			}
 		}
 		_ = cmd.Process.Kill() // It may have finished.
-		<-ended
+		t.Log(<-ended)
 		t.Logf("after the kill: %v", tally(t, dir))
 
 		if err := os.WriteFile(other, []byte("a"), 0o644); err != nil {

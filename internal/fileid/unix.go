@@ -13,6 +13,6 @@ func Of(f *os.File) (ID, int64, error) {
 	if err != nil {
 		return ID{}, 0, err
 	}
-	stat := info.Sys().(*syscall.Stat_t)                    //nolint:errcheck // It has no other type on these systems.
+	stat := info.Sys().(*syscall.Stat_t)
 	return ID{uint64(stat.Dev), stat.Ino}, info.Size(), nil //nolint:unconvert // Dev is narrower on macOS.
 }

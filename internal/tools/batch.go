@@ -68,7 +68,7 @@ type kind[T any] struct {
 
 // newKind returns the kind whose parameters are those of P. *P must be a T.
 func newKind[T, P any](name string) kind[T] {
-	return kind[T]{name, func() T { return any(new(P)).(T) }, params.Of[P]} //nolint:errcheck // A test makes one of each.
+	return kind[T]{name, func() T { return any(new(P)).(T) }, params.Of[P]}
 }
 
 // decodeKind returns the value of the named kind that args describe.

@@ -61,24 +61,33 @@ func projectReplace(c *call, p *projectReplaceParams) (Reply, error) {
 		return Reply{}, err
 	}
 	defer scope.Close()
-	report := newReplaceReport(c, p, scope)
-	req.Search, req.Open, req.Visit = c.searchToChange(scope), c.openToReplace, report.add
-	if !p.Parallel {
+	if req.Search, req.Open = c.searchToChange(scope), c.openToReplace; !p.Parallel {
 		req.Search.Workers = 1
 	}
+	// Other writers go on during the search. If one of them gets in between, the
+	// second attempt keeps them out.
+	reply, err := p.attempt(c, req, scope, false)
+	if errors.Is(err, journal.ErrChanged) || errors.Is(err, replace.ErrChanged) {
+		reply, err = p.attempt(c, req, scope, true)
+	}
+	return reply, c.adviseReplace(err)
+}
 
+func (p *projectReplaceParams) attempt(c *call, req replace.Request, scope *scope, lock bool) (_ Reply, err error) {
+	report := newReplaceReport(c, p, scope)
+	req.Visit = report.add
 	var result replace.Result
 	var done journal.Result
 	if p.Preview {
 		result, err = replace.Preview(c.ctx, req)
 	} else {
-		done, err = c.transact(journal.Options{Operation: "project_replace"}, func(tx *journal.Tx) (err error) {
+		done, err = c.transact(journal.Options{Operation: "project_replace", Lock: lock}, func(tx *journal.Tx) (err error) {
 			result, err = replace.Stage(c.ctx, req, tx.Bulk())
 			return err
 		})
 	}
 	if err != nil {
-		return Reply{}, c.adviseReplace(err)
+		return Reply{}, err
 	}
 	return Reply{Text: report.text(result, done.ID)}, nil
 }
@@ -159,6 +168,9 @@ func (c *call) adviseReplace(err error) error {
 	}
 	if errors.Is(err, journal.ErrChanged) {
 		return fmt.Errorf("%w. Something else changed it during the call: call again", err)
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%w. Make it writable, or pass exclude_paths", err)
 	}
 	return err
 }

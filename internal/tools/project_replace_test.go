@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -87,4 +88,24 @@ func TestProjectReplaceManyFiles(t *testing.T) {
 		h.wantFile(name, strings.ReplaceAll(content, "old", "new"))
 	}
 	h.ok("edit_file", `{path:"d0/f0",old_text:"new",new_text:"newer"}`, "!external")
+}
+
+func TestProjectReplacesAtOnceAllLand(t *testing.T) {
+	var content string
+	for i := range 20 {
+		content += fmt.Sprintf("old%d;\n", i)
+	}
+	h := newHarness(t, files{"a": content, "b": content})
+	servers := []*harness{h, h.another()}
+	var group sync.WaitGroup
+	for i := range 20 {
+		group.Go(func() {
+			if reply := servers[i%2].call("project_replace", fmt.Sprintf(`{find:"old%d;",replace:"new%[1]d;",expected_count:2}`, i)); reply.IsError {
+				t.Error(reply.Text)
+			}
+		})
+	}
+	group.Wait()
+	content = strings.ReplaceAll(content, "old", "new")
+	h.wantTree(files{"a": content, "b": content})
 }
