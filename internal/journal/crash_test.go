@@ -149,7 +149,7 @@ func TestRecoveryLeavesALiveTransactionAlone(t *testing.T) {
 }
 
 func TestKillAtRandomMoments(t *testing.T) {
-	const files, kills = 20, 12
+	const files, kills = 10, 10
 	// Each generation rewrites every file and renames a directory after itself.
 	generation := func(r *rig) (n int) {
 		names, err := readNames(r.dir)

@@ -147,9 +147,10 @@ func TestFullDisk(t *testing.T) {
 		small, roomy := scratchIn(t, ""), scratchIn(t, "")
 		mount(t, "tmpfs", small, "tmpfs", 0, "size=1m")
 		tree, state := filepath.Join(small, "work"), filepath.Join(small, "state")
-		if full == "tree" {
+		switch full {
+		case "tree":
 			state = roomy
-		} else if full == "state" {
+		case "state":
 			tree = roomy
 		}
 		r := openRig(t, tree, Config{StateDir: state})

@@ -107,9 +107,10 @@ func TestUndoPastAPermanentDelete(t *testing.T) {
 
 func TestDamagedBackupIsNotRestored(t *testing.T) {
 	r := newRig(t, "a=1")
-	id := r.do("write a 2").ID
-	ok(t, os.WriteFile(slotPath(r.store.find(id), 0), []byte("X"), privateRW))
-	_, err := r.tryUndo(UndoRequest{Force: true})
+	entry, err := r.load(r.ws, r.do("write a 2").ID)
+	ok(t, err)
+	ok(t, os.WriteFile(entry.backupPath(entry.ops()[0]), []byte("X"), privateRW))
+	_, err = r.tryUndo(UndoRequest{Force: true})
 	wantErr(t, err, errBackupDamaged)
 	r.want("a=2")
 }
@@ -304,7 +305,7 @@ func TestUnreadableRecords(t *testing.T) {
 		_, err = r.Recover(t.Context())
 		wantErr(t, err, want)
 		r.do("write a 3")
-		if absent(slotPath(active, 0)) {
+		if names, _ := readNames(active); len(names) < 2 {
 			t.Error("the backup was deleted")
 		}
 	}

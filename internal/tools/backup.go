@@ -113,7 +113,10 @@ func (c *call) backupPath(name string) (string, error) {
 	if err != nil || target == path {
 		return path, nil
 	}
-	for e := range c.journal.Entries(c.ws) {
+	for e, err := range c.journal.Entries(c.ws) {
+		if err != nil {
+			return "", err
+		}
 		if changes(e, target) {
 			break
 		}

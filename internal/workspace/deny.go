@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -18,39 +19,39 @@ type denyRules struct {
 
 func compileDeny(globs []string, roots []Root, host Host) (denyRules, error) {
 	d := denyRules{roots: roots}
-	for _, given := range globs {
-		glob, err := host.Native(given)
-		if err != nil {
-			return d, fmt.Errorf("deny rule %q: %w", given, err)
+	for _, glob := range globs {
+		// As in a .gitignore, a leading slash can also mean the top of the tree.
+		rooted := strings.HasPrefix(glob, "/")
+		native, err := host.Native(glob)
+		if err != nil && !rooted {
+			return d, fmt.Errorf("deny rule %q: %w", glob, err)
 		}
-		abs := filepath.IsAbs(glob)
-		glob = filepath.ToSlash(glob)
-		if glob == "" || !doublestar.ValidatePattern(glob) {
-			return d, fmt.Errorf("deny rule %q is not a valid glob", given)
+		if glob == "" || !doublestar.ValidatePattern(filepath.ToSlash(cmp.Or(native, glob))) {
+			return d, fmt.Errorf("deny rule %q is not a valid glob", glob)
 		}
-		glob = strings.TrimSuffix(glob, "/")
-		name := strings.TrimPrefix(glob, "**/")
-		switch {
-		case abs:
-			// Real paths are what gets matched, so the fixed part must be real too.
-			fixed, rest := doublestar.SplitPattern(glob)
-			d.anchor(filepath.FromSlash(fixed), rest)
-		case !strings.Contains(name, "/"):
+		if filepath.IsAbs(native) {
+			d.anchor("", native)
+			if !rooted {
+				continue
+			}
+		}
+		name := strings.TrimPrefix(strings.TrimSuffix(filepath.ToSlash(glob), "/"), "**/")
+		if !strings.Contains(name, "/") {
 			d.names = append(d.names, strings.ToLower(name))
 			continue
 		}
-		// As in a .gitignore, a leading slash also means the top of the tree.
 		for _, r := range roots {
-			fixed, rest := doublestar.SplitPattern(glob)
-			d.anchor(filepath.Join(r.Path, filepath.FromSlash(fixed)), rest)
+			d.anchor(r.Path, glob)
 		}
 	}
 	return d, nil
 }
 
-// anchor adds the rule that glob matches below dir.
-func (d *denyRules) anchor(dir, glob string) {
-	dir, _ = resolve(dir, true)
+// anchor adds the rule that glob matches below top, which is "" if glob is absolute.
+func (d *denyRules) anchor(top, glob string) {
+	// Real paths are what gets matched, so the fixed part must be real too.
+	fixed, glob := doublestar.SplitPattern(strings.TrimSuffix(filepath.ToSlash(glob), "/"))
+	dir, _ := resolve(filepath.Join(top, filepath.FromSlash(fixed)), true)
 	var quoted strings.Builder
 	for _, c := range []byte(filepath.ToSlash(dir)) {
 		if strings.IndexByte(`\*?[]{}`, c) >= 0 {

@@ -144,8 +144,8 @@ func TestDeniedBelow(t *testing.T) {
 	if confine(t, dir, Config{}).DeniedBelow(filepath.Join(top, "src")) != nil {
 		t.Error("there is a predicate where nothing can be denied")
 	}
-	denied := confine(t, dir, Config{Deny: []string{".env", "w"}}).DeniedBelow(top)
-	for name, want := range map[string]bool{"a/.env": true, "a/x.env": false, "cache": true, "cached": false, ".": false} {
+	denied := confine(t, dir, Config{Deny: []string{".env", "w", "/top"}}).DeniedBelow(top)
+	for name, want := range map[string]bool{"a/.env": true, "a/x.env": false, "top": true, "a/top": false, "cache": true, "cached": false, ".": false} {
 		if denied(filepath.Join(top, name)) != want {
 			t.Errorf("denied(%s) is %t", name, !want)
 		}
