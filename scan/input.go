@@ -111,10 +111,11 @@ func (in *input) dropMark(length int) {
 func (in *input) inspect() {
 	fresh := in.buf[in.inspected:in.end]
 	in.inspected = in.end
-	i := text.BinaryAt(fresh)
-	if i < 0 {
+	// Counting takes 128 bytes a step, and finding only 32.
+	if match.Count(fresh, 0) == 0 {
 		return
 	}
+	i := text.BinaryAt(fresh)
 	if in.firstNUL < 0 {
 		in.firstNUL = in.offset + int64(len(in.pending())-len(fresh)+i)
 	}

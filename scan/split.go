@@ -13,6 +13,9 @@ var stretchSize int64 = 1 << 20
 
 // A splitFile is a large file that several workers search at once. Each task
 // queues the next stretch as it starts its own, so the queue stays short.
+//
+// Stretches are read, not mapped: on a file of 1 GiB a mapping was no faster
+// where the page cache held large folios, and a quarter slower elsewhere.
 type splitFile struct {
 	name   fileName
 	src    source

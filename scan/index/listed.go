@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -43,8 +44,11 @@ type summary struct {
 	first, last uint32
 	// open is set if something there has to be searched or reported regardless.
 	open bool
-	// branches is set if the directory has subdirectories.
-	branches bool
+
+	// These are of the directory alone: its path and the names of its files, in
+	// lower case, and the nodes of its subdirectories.
+	names   []byte
+	subdirs []node
 }
 
 func (d *dirNode) changed() {
@@ -58,17 +62,17 @@ func (d *dirNode) summarize(records []fileRecord) *summary {
 		return d.summary
 	}
 	s := &summary{Listed: Listed{Ignored: int64(d.ignored)}, first: math.MaxUint32, open: len(d.problems) > 0}
-	var paths []byte
+	names := []byte(d.rel)
 	for i := range d.nodes {
 		n := &d.nodes[i]
 		if n.dir != nil {
 			below := n.dir.summarize(records)
 			s.add(&below.Listed)
-			s.branches = true
+			s.subdirs = append(s.subdirs, *n)
 			s.first, s.last, s.open = min(s.first, below.first), max(s.last, below.last), s.open || below.open
 			continue
 		}
-		paths = append(paths, n.path...)
+		names = append(names, n.path[len(d.rel):]...)
 		switch s.Others++; records[n.record].state() {
 		case forgotten, opaque:
 			s.open = true
@@ -79,7 +83,7 @@ func (d *dirNode) summarize(records []fileRecord) *summary {
 			s.first, s.last = min(s.first, n.record), max(s.last, n.record)
 		}
 	}
-	d.summary, d.paths = s, bytes.ToLower(paths)
+	d.summary, s.names = s, bytes.ToLower(names)
 	return s
 }
 
@@ -140,7 +144,8 @@ type lister struct {
 func (l *lister) setHints(hints []string) {
 	var lower []string
 	for _, hint := range hints {
-		lower = append(lower, strings.ToLower(hint))
+		names := strings.Split(strings.ToLower(hint), "/")
+		lower = append(lower, slices.MaxFunc(names, func(a, b string) int { return len(a) - len(b) }))
 	}
 	// Hints that cannot be compiled are only not used.
 	if p, err := match.Compile(lower, match.Options{Literal: true, Multiline: true}); err == nil {
@@ -170,14 +175,13 @@ func (l *lister) listDir(out *Listed, d *dirNode) {
 		}
 		out.Problems = append(out.Problems, err)
 	}
-	dirsOnly := false
+	nodes := d.nodes
 	if l.hints != nil {
-		_, found := l.hinted.Find(d.paths, 0)
-		dirsOnly = !found
+		if _, found := l.hinted.Find(d.summary.names, 0); !found {
+			nodes = d.summary.subdirs
+		}
 	}
-	if !dirsOnly || d.summary.branches {
-		l.listNodes(out, d.nodes, d.summary.Others, dirsOnly)
-	}
+	l.listNodes(out, nodes, d.summary.Others)
 }
 
 // minShare is the number of files whose listing pays for a goroutine.
@@ -185,14 +189,14 @@ const minShare = 2000
 
 // listNodes lists nodes, which hold so many files. A query that must test each
 // file shares them with another processor whenever one is free.
-func (l *lister) listNodes(out *Listed, nodes []node, files int64, dirsOnly bool) {
+func (l *lister) listNodes(out *Listed, nodes []node, files int64) {
 	skip, records := l.Scope.Skip, l.plan.snapshot.files
 	for i := range nodes {
 		n := &nodes[i]
-		if n.dir != nil && l.wanted == nil && l.trySharing(out, nodes[i:], files, dirsOnly) {
+		if n.dir != nil && l.wanted == nil && l.trySharing(out, nodes[i:], files) {
 			return
 		}
-		if files -= n.files(); dirsOnly && n.dir == nil || skip != nil && skip(n.path[l.cut:], n.dir != nil) {
+		if files -= n.files(); skip != nil && skip(n.path[l.cut:], n.dir != nil) {
 			continue
 		}
 		if n.dir != nil {
@@ -223,7 +227,7 @@ func (n *node) files() int64 {
 	return 1
 }
 
-func (l *lister) trySharing(out *Listed, nodes []node, files int64, dirsOnly bool) bool {
+func (l *lister) trySharing(out *Listed, nodes []node, files int64) bool {
 	if files < 2*minShare || len(nodes) < 2 || len(l.spare) == cap(l.spare) {
 		return false
 	}
@@ -246,10 +250,10 @@ func (l *lister) trySharing(out *Listed, nodes []node, files int64, dirsOnly boo
 		other.hinted = l.hints.Matcher()
 	}
 	shared.Go(func() {
-		other.listNodes(&rest, nodes[split:], files-own, dirsOnly)
+		other.listNodes(&rest, nodes[split:], files-own)
 		<-l.spare
 	})
-	l.listNodes(out, nodes[:split], own, dirsOnly)
+	l.listNodes(out, nodes[:split], own)
 	shared.Wait()
 	out.add(&rest)
 	return true

@@ -23,8 +23,6 @@ type dirNode struct {
 	watch    int32
 	parent   *dirNode
 	summary  *summary // nil until asked for, and after a change
-	// paths holds those of its files in lower case, from when a summary is made.
-	paths []byte
 
 	// These are kept only until they are in a catalog. The stamp is zero if the
 	// listing cannot be trusted to last as long as it.
