@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"fsu/internal/workspace"
 )
 
 // A Staging is a change to the index that has been worked out but not made.
@@ -39,11 +41,26 @@ func (r *Repo) Add(paths []string) (*Staging, error) {
 	if err := r.checkKnown(paths, names); err != nil {
 		return nil, err
 	}
-	s.Apply = func() error {
-		_, err := r.reading(r.nameList(s.Paths)).output("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-		return err
-	}
+	s.Apply = func() error { return r.updateIndex(s.Paths) }
 	return s, r.checkFilters(s.Paths)
+}
+
+// updateIndex makes the entries for paths match the work tree.
+func (r *Repo) updateIndex(paths []string) error {
+	// A file whose directory has become a link is gone, but git refuses to look.
+	var plain, behindLink []string
+	for _, path := range paths {
+		if _, err := workspace.LstatReal(path); errors.Is(err, workspace.ErrSwapped) {
+			behindLink = append(behindLink, path)
+		} else {
+			plain = append(plain, path)
+		}
+	}
+	_, err := r.reading(r.nameList(plain)).output("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	if err == nil && len(behindLink) > 0 {
+		_, err = r.reading(r.nameList(behindLink)).output("update-index", "--force-remove", "-z", "--stdin")
+	}
+	return err
 }
 
 // checkKnown refuses a path that has no file among names and none in the

@@ -83,7 +83,7 @@ func (g *gitCall) restore(tx *journal.Tx) (string, error) {
 	for _, v := range versions {
 		if v.Source == "" {
 			err = tx.Trash(v.Path)
-		} else {
+		} else if err = g.clearWay(tx, v.Path, false); err == nil {
 			err = tx.Import(v.Source, v.Path)
 		}
 		if err != nil {
@@ -93,6 +93,21 @@ func (g *gitCall) restore(tx *journal.Tx) (string, error) {
 	}
 	slices.Sort(paths)
 	return g.fileList("Restored", "restore", paths, skipped), nil
+}
+
+// clearWay trashes what git would delete to restore path: a directory in its
+// place, or a file or link in the place of a directory above it.
+func (g *gitCall) clearWay(tx *journal.Tx, path string, wantDir bool) error {
+	if path == g.repo.Top || !g.ws.Allows(path, workspace.Remove) {
+		return nil
+	}
+	if err := g.clearWay(tx, filepath.Dir(path), true); err != nil {
+		return err
+	}
+	if info, err := tx.Stat(path); err == nil && info.IsDir() != wantDir {
+		return tx.Trash(path)
+	}
+	return nil
 }
 
 func (g *gitCall) commit() (string, error) {

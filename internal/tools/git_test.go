@@ -150,6 +150,29 @@ func TestGitRestore(t *testing.T) {
 	h.wantTree(before)
 }
 
+func TestGitWhenEntriesChangeType(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"d/x": "1", "f": "2", "s/y": "3", "../outside/y": "outside"})
+	h.initRepo(".")
+	for _, name := range []string{"d", "f", "s"} {
+		h.remove(name)
+	}
+	h.write("d", "file")
+	h.write("f/in", "untracked")
+	h.symlink("../outside", "s")
+	h.ok("git", `{action:'restore',paths:['.']}`, "Restored 3 files")
+	h.wantStatus("")
+	h.wantFile("../outside/y", "outside")
+	h.undoLast()
+	h.wantFile("f/in", "untracked")
+
+	h.ok("git", `{action:'add',paths:['.']}`)
+	h.wantStatus("A  d\nD  d/x\nD  f\nA  f/in\nA  s\nD  s/y\n")
+	h.ok("git", `{action:'restore',paths:['.'],rev:'HEAD'}`)
+	h.ok("git", `{action:'restore',paths:['.'],staged:true}`)
+	h.wantStatus("")
+}
+
 func TestGitBranches(t *testing.T) {
 	t.Parallel()
 	h := newHarness(t, files{"a": "1\n", ".gitignore": "local\ncache/\n"})
