@@ -113,8 +113,9 @@ func (d *DFA) stepLanes(hay []byte, b *block, done int) (lane, end int) {
 func (d *DFA) stride(hay []byte, b *block, done, length int) int {
 	table, columns := unsafe.Pointer(unsafe.SliceData(d.table)), &d.columns
 	step := func(state uint32, last *byte, i int) uint32 {
-		column := columns[*(*byte)(unsafe.Add(unsafe.Pointer(last), i))]
-		return *(*uint32)(unsafe.Add(table, 4*uintptr(state+uint32(column))))
+		// Adding the column first leaves only the load itself to wait for the state.
+		column := unsafe.Add(table, 4*uintptr(columns[*(*byte)(unsafe.Add(unsafe.Pointer(last), i))]))
+		return *(*uint32)(unsafe.Add(column, 4*uintptr(state)))
 	}
 	last := length - 1
 	p0, p1, p2, p3 := &hay[b.starts[0]+last], &hay[b.starts[1]+last], &hay[b.starts[2]+last], &hay[b.starts[3]+last]
