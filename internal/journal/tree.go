@@ -103,7 +103,7 @@ func (t *tree) add(ctx context.Context, it item, hide string) error {
 }
 
 // walk adds what lies below a directory that the overlay leaves alone. The walk
-// goes by path, but only finds names: each file is opened with links forbidden.
+// goes by path, so each name that it finds is looked up with links forbidden.
 func (t *tree) walk(ctx context.Context, dir item, hide string) error {
 	var mu sync.Mutex
 	config := fastwalk.Config{NumWorkers: cpuWorkers()}
@@ -124,9 +124,10 @@ func (t *tree) walk(ctx context.Context, dir item, hide string) error {
 		case hidden(d.Name(), hide):
 			return nil
 		}
-		info, err := d.Info()
+		info, err := workspace.LstatReal(path)
 		if err != nil {
-			return &treeError{rel, err}
+			// The name may have come through a link swapped in, so it is not shown.
+			return &treeError{dir.rel, err}
 		}
 		mu.Lock()
 		defer mu.Unlock()

@@ -27,6 +27,8 @@ type UndoRequest struct {
 	Under  string // a directory
 	Force  bool   // go ahead over later changes, which are backed up
 	DryRun bool
+	// Then, if set, may stage more in the undo's transaction before its commit.
+	Then func(*Tx)
 }
 
 // An Undone says what an undo did. Undoing Result.ID redoes the change.
@@ -81,6 +83,9 @@ func (j *Journal) Undo(ctx context.Context, ws *workspace.Workspace, req UndoReq
 	u := &undoer{tx: tx, record: v.record, force: req.Force}
 	if err := u.revertAll(picked); err != nil {
 		return Undone{}, err
+	}
+	if req.Then != nil {
+		req.Then(tx)
 	}
 	done := Undone{Lost: u.lost}
 	done.Entry, _ = j.entry(ws, v)
