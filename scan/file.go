@@ -11,7 +11,7 @@ import (
 
 // mapThreshold is the size from which a file that must be searched whole is
 // mapped rather than read. Below it, mapping costs more than the copy.
-const mapThreshold = 4 << 20
+const mapThreshold = 512 << 10
 
 // searchFile searches an open file and closes it. If the file is large, it
 // shares it out instead, queues rest (if any) to follow it, and returns true.

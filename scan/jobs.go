@@ -78,7 +78,7 @@ func (w *worker) searchSpecial(name fileName, root walk.Root) {
 	w.searchStream(name, f)
 }
 
-// wantsContent counts a file, and deals with it unless it has to be opened.
+// wantsContent counts a root that is a file, and deals with it unless it has to be opened.
 func (w *worker) wantsContent(name fileName) bool {
 	w.totals.Files++
 	if w.pattern == nil {
@@ -164,7 +164,10 @@ type filesJob struct {
 func (j *filesJob) run(w *worker) {
 	for len(j.files) > 0 && !w.stopped.Load() {
 		entry := j.files[0]
-		if j.files = j.files[1:]; j.search(w, entry) {
+		j.files = j.files[1:]
+		if w.totals.Files++; w.pattern == nil {
+			w.out.addPath(listedFile, j.dir.Prefix, entry.Name)
+		} else if j.search(w, entry) {
 			return
 		}
 		if w.out.full() {
@@ -177,7 +180,7 @@ func (j *filesJob) run(w *worker) {
 // search searches one file, and reports whether that requeued the rest of j.
 func (j *filesJob) search(w *worker, entry fsys.Entry) (requeued bool) {
 	name := fileName{prefix: j.dir.Prefix, base: entry.Name}
-	if !w.wantsContent(name) || w.searchConverted(name) {
+	if w.searchConverted(name) {
 		return false
 	}
 	var advice index.Advice

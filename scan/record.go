@@ -24,6 +24,7 @@ type stepKind uint8
 const (
 	openFound stepKind = iota // a file starts; the text is its path
 	openNamed
+	listedFile // openFound and closeFile in one
 	selectedLine
 	contextLine // a line that may turn out to be context
 	addTally    // takes the next tally
@@ -91,8 +92,12 @@ func (r *record) open(name fileName) {
 	if name.named {
 		kind = openNamed
 	}
-	r.text = append(append(r.text, name.prefix...), name.base...)
-	r.steps = append(r.steps, step{kind: kind, length: len(name.prefix) + len(name.base)})
+	r.addPath(kind, name.prefix, name.base)
+}
+
+func (r *record) addPath(kind stepKind, prefix, base string) {
+	r.text = append(append(r.text, prefix...), base...)
+	r.steps = append(r.steps, step{kind: kind, length: len(prefix) + len(base)})
 }
 
 func (r *record) problem(err error) {

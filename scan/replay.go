@@ -36,6 +36,9 @@ func (p *replayer) replay(r *record) error {
 		switch s.kind {
 		case openFound, openNamed:
 			p.open(own, s.kind == openNamed)
+		case listedFile:
+			p.open(own, false)
+			err = p.close()
 		case selectedLine, contextLine:
 			line := &p.line
 			line.Text, line.Offset, line.Context, line.Matches = own, s.offset, s.kind == contextLine, line.Matches[:0]

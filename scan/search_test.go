@@ -150,7 +150,7 @@ func TestStalledStreamIsReportedAtOnce(t *testing.T) {
 }
 
 func TestFileThatShrinksWhileMapped(t *testing.T) {
-	dir := writeTree(t, map[string]string{"a": strings.Repeat("x\ny\n"+strings.Repeat(".", 100)+"\n", mapThreshold/100), "b": "x\ny\n"})
+	dir := writeTree(t, map[string]string{"a": strings.Repeat("x\ny\n"+strings.Repeat(".", 100)+"\n", 40_000), "b": "x\ny\n"})
 	req := Request{Pattern: compile(t, `x\ny`, match.Options{Multiline: true}), Scope: scopeOf(dir), Workers: 1}
 	var shrink error
 	sink := &transcript{root: dir + string(filepath.Separator)}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"fsu/internal/grepflags"
@@ -23,7 +25,18 @@ const (
 const ripgrepVersion = "15.2.0"
 
 func main() {
+	delayFirstCollection()
 	os.Exit(run(os.Args[1:]))
+}
+
+// delayFirstCollection lets the heap reach 24 MiB rather than 4 before it is
+// first collected. Most searches then end with no collection, which saves a
+// listing a tenth of its time.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(600)
+		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
 }
 
 func run(args []string) int {

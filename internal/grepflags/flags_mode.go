@@ -70,14 +70,14 @@ var modeFlags = []flag{
 var otherFlags = []flag{
 	{
 		long:    "index",
-		summary: "Build or refresh the index of each directory given.",
-		detail: "Takes no pattern; with no path it indexes the working directory. Every later search in or below " +
+		summary: "Build or refresh an index.",
+		detail: "Takes directories, or none for the working one. Every later search in or below " +
 			"the directory uses the index to skip files, and checks that they are unchanged, so results stay the same.",
 		turn: func(s *Settings, _ bool) { s.act(BuildIndex) },
 	},
 	{
 		long:    "no-index",
-		summary: "Scan every file, even in an indexed directory.",
+		summary: "Scan every file, even if indexed.",
 		turn:    func(s *Settings, on bool) { s.NoIndex = on },
 	},
 	{

@@ -5,6 +5,7 @@ package fsys
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"strings"
 	"syscall"
 	"unsafe"
@@ -81,6 +82,7 @@ func isLocal(fd int) bool {
 
 // The layout of struct linux_dirent64.
 const (
+	direntNext   = 8
 	direntLength = 16
 	direntType   = 18
 	direntName   = 19
@@ -98,17 +100,21 @@ func (l *Lister) read(d Dir) error {
 		if n <= 0 {
 			return err
 		}
-		l.parse(d, l.raw[:n])
+		// Ext4 marks its last entry, which spares the call that would return nothing.
+		if next := l.parse(d, l.raw[:n]); next == math.MaxInt64 && d.local {
+			return nil
+		}
 	}
 }
 
 // parse appends the entries in raw, with one allocation for all their names.
-func (l *Lister) parse(d Dir, raw []byte) {
+// It returns the directory's position after them.
+func (l *Lister) parse(d Dir, raw []byte) (next uint64) {
 	var names strings.Builder
 	names.Grow(len(raw) / 2)
 	for len(raw) > 0 {
 		record := raw[:binary.NativeEndian.Uint16(raw[direntLength:])]
-		raw = raw[len(record):]
+		raw, next = raw[len(record):], binary.NativeEndian.Uint64(record[direntNext:])
 		name := record[direntName:]
 		name = name[:bytes.IndexByte(name, 0)]
 		if string(name) == "." || string(name) == ".." {
@@ -132,4 +138,5 @@ func (l *Lister) parse(d Dir, raw []byte) {
 		}
 		l.entries = append(l.entries, entry)
 	}
+	return next
 }
