@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"fsu/internal/workspace"
 )
 
 // A Change is a file that differs.
@@ -31,6 +33,8 @@ type Comparison struct {
 	// command has no format and no paths yet.
 	command []string
 	paths   []string
+	// ofWorkTree says that the new side is read from the disk.
+	ofWorkTree bool
 }
 
 // diffFlags switch off the programs that a diff may run, and the settings that
@@ -62,12 +66,13 @@ func (r *Repo) Diff(rev string, staged bool, paths []string) (*Comparison, error
 		// A conflict would otherwise come as a combined diff, in another format.
 		command = append(command, "--ours")
 	}
-	if !staged && v.dots == "" && !r.writable(r.start) {
+	ofWorkTree := !staged && v.dots == ""
+	if ofWorkTree && !r.writable(r.start) {
 		if err := r.KeepIndex(); err != nil {
 			return nil, err
 		}
 	}
-	return &Comparison{r, command, paths}, nil
+	return &Comparison{repo: r, command: command, paths: paths, ofWorkTree: ofWorkTree}, nil
 }
 
 // KeepIndex makes later commands work on a copy of the index. Even git diff
@@ -104,7 +109,8 @@ func (c *Comparison) Names() ([]Change, error) { return c.visible(nil, c.repo.To
 // Stat lists the changes with their counts of lines.
 func (c *Comparison) Stat() ([]Change, error) { return c.visible(nil, c.repo.Top, "--numstat") }
 
-// Patch lists the changes and writes their unified diff to out.
+// Patch lists the changes and writes their unified diff to out. After an
+// error, what was written must not be shown.
 func (c *Comparison) Patch(out io.Writer) ([]Change, error) {
 	// Names in the patch should be ones that the other tools accept.
 	r, base, prefix := c.repo, c.repo.Top, ""
@@ -140,13 +146,30 @@ func (c *Comparison) visible(patch io.Writer, base string, flags ...string) ([]C
 			}
 			return patch
 		})
-		if err != nil || len(hidden) == known {
-			return changes, err
+		if err != nil {
+			return nil, err
+		}
+		if len(hidden) == known {
+			return changes, c.checkLinks(changes)
 		}
 		if known > 0 && len(r.exclusions(hidden)) == len(r.exclusions(hidden[:known])) {
 			return nil, errors.New("access denied: git cannot leave a denied path out of this comparison; name the files in paths")
 		}
 	}
+}
+
+// checkLinks fails if git may have read a file through a link. Git counts a file
+// behind one as deleted, but does not look again when it comes to read it.
+func (c *Comparison) checkLinks(changes []Change) error {
+	for _, change := range changes {
+		if !c.ofWorkTree || change.status == 'D' {
+			continue
+		}
+		if _, err := workspace.LstatReal(change.Path); errors.Is(err, workspace.ErrSwapped) {
+			return c.repo.ws.Explain(change.Path, err)
+		}
+	}
+	return nil
 }
 
 // changes lists all that a git diff with args finds, hidden paths included.

@@ -49,5 +49,5 @@ func (r *Repo) Show(rev string, paths []string) (header string, c *Comparison, e
 	const format = "--format=commit %H%nAuthor: %an <%ae>%nDate:   %ai%n%n%w(0,4,4)%B"
 	header, err = r.output(slices.Concat(logFlags, []string{"--max-count=1", format, commit, "--"})...)
 	command := []string{"show", "--format=", "--no-notes", "--diff-merges=first-parent", commit}
-	return header, &Comparison{r, command, paths}, err
+	return header, &Comparison{repo: r, command: command, paths: paths}, err
 }
