@@ -28,6 +28,15 @@ func (c *call) transactMirrored(o journal.Options, stage func(*journal.Tx) error
 	return result, err
 }
 
+// mirroredUndo extends an undo of one file to its copy on Windows. An undo of a
+// whole change covers the copies already.
+func (c *call) mirroredUndo(request journal.UndoRequest) journal.UndoRequest {
+	if c.settings.WSLAutoSync && request.Path != "" {
+		request.Then = func(tx *journal.Tx) { c.mirrorNote = c.mirror(tx) }
+	}
+	return request
+}
+
 // mirror stages the copies, and returns what the caller should know of those
 // that it left out.
 func (c *call) mirror(tx *journal.Tx) string {

@@ -128,7 +128,7 @@ func (c *call) difference(old, now []byte) string {
 func (c *call) undo(p *backupParams) (Reply, error) {
 	var done journal.Undone
 	_, err := c.commit(func() (result journal.Result, err error) {
-		done, err = c.journal.Undo(c.ctx, c.ws, journal.UndoRequest{ID: p.BackupID, Path: p.FilePath, Force: p.Force, DryRun: p.dryRun()})
+		done, err = c.journal.Undo(c.ctx, c.ws, c.mirroredUndo(journal.UndoRequest{ID: p.BackupID, Path: p.FilePath, Force: p.Force, DryRun: p.dryRun()}))
 		return done.Result, err
 	})
 	if _, conflict := errors.AsType[*journal.ConflictError](err); conflict {

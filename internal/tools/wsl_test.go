@@ -87,6 +87,7 @@ func TestAutoSyncMirrorsEveryWrite(t *testing.T) {
 		{`edit_file {path:'~/a.js',old_text:'1',new_text:'2'}`, "a.js", "f( 2 )"},
 		{`copy_file {source_path:'~/a.js',dest_path:'~/d/b.js'}`, "d/b.js", "f( 2 )"},
 		{`move_file {source_path:'~/d',dest_path:'~/e'}`, "e/b.js", "f( 2 )"},
+		{`project_replace {path:'~/e',find:'f',replace:'g'}`, "e/b.js", "g( 2 )"},
 		{`minify_js {path:'~/a.js'}`, "a.js", "f(2);\n"},
 	} {
 		tool, args, _ := strings.Cut(step[0], " ")
