@@ -134,7 +134,8 @@ func Init(ctx context.Context, ws *workspace.Workspace, dir string) error {
 		return ws.Explain(dir, err)
 	}
 	defer held.Close()
-	// Where the system can name an open directory, no link can take its place.
+	// Where the system can name an open directory, git starts in the one that
+	// was checked, whatever has taken its place.
 	if byHandle := fmt.Sprintf("/proc/self/fd/%d", held.Fd()); runtime.GOOS == "linux" && exists(byHandle) {
 		run.dir = byHandle
 	}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -195,7 +194,9 @@ func (tr *trial) swap(dir string) (back func()) {
 
 func TestADirectorySwappedForALinkMidCall(t *testing.T) {
 	forEachRow(t, func(tr *trial) {
-		if tr.row.use == filters || runtime.GOOS != "linux" && strings.Contains(tr.row.args, "'init'") {
+		// Once git init is running it goes by name, as the tool's help says. Package
+		// git tests a swap up to that moment.
+		if tr.row.use == filters || strings.Contains(tr.row.args, "'init'") {
 			return
 		}
 		for step := int32(2); ; step += 1 + step/8 {
