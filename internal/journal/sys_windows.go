@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 
@@ -188,8 +189,8 @@ func setModTime(f *os.File, t time.Time) error { return os.Chtimes(f.Name(), tim
 func copyLinkOwner(string, fs.FileInfo) {}
 
 // copyMetadata gives dst the attributes of src. It fails if their owners or
-// ACLs differ, or src has more than plain attributes, so that src is written in
-// place and keeps them.
+// ACLs differ, or src has streams or more than plain attributes, so that src is
+// written in place and keeps them.
 func copyMetadata(dst, src *os.File, info fs.FileInfo) error {
 	const settable = windows.FILE_ATTRIBUTE_ARCHIVE | windows.FILE_ATTRIBUTE_HIDDEN | windows.FILE_ATTRIBUTE_SYSTEM |
 		windows.FILE_ATTRIBUTE_READONLY | windows.FILE_ATTRIBUTE_NORMAL | windows.FILE_ATTRIBUTE_NOT_CONTENT_INDEXED
@@ -201,10 +202,20 @@ func copyMetadata(dst, src *os.File, info fs.FileInfo) error {
 	if err == nil {
 		err = windows.SetFileAttributes(name, data.FileAttributes&settable)
 	}
-	if err == nil && (data.FileAttributes&^settable != 0 || security(src) != security(dst)) {
+	if err == nil && (data.FileAttributes&^settable != 0 || hasStreams(src) || security(src) != security(dst)) {
 		return errors.ErrUnsupported
 	}
 	return err
+}
+
+// hasStreams reports whether a file has data streams beside its content.
+func hasStreams(f *os.File) bool {
+	var first struct { // FILE_STREAM_INFO, with room for the content's name alone
+		next, _ uint32
+		_       [8]uint64
+	}
+	err := windows.GetFileInformationByHandleEx(windows.Handle(f.Fd()), windows.FileStreamInfo, (*byte)(unsafe.Pointer(&first)), uint32(unsafe.Sizeof(first)))
+	return first.next != 0 || errors.Is(err, windows.ERROR_MORE_DATA)
 }
 
 // security returns a file's owner and ACL as text, or "" if it has none.
