@@ -94,7 +94,7 @@ dist: share
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=fsu-$(VERSION)-$$os-$$arch; \
 		echo "dist/$$name.tar.gz"; \
-		GOOS=$$os GOARCH=$$arch $(GO) build -trimpath -ldflags '-s -w $(STAMP)' -o dist/$$name/ $(COMMANDS); \
+		GOOS=$$os GOARCH=$$arch $(GO) build -trimpath -ldflags '-s -w $(STAMP)' -o dist/$$name/bin/ $(COMMANDS); \
 		cp -R $(wildcard README.md CHANGELOG.md LICENSE docs) bin/share dist/$$name; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
