@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"fsu/internal/testenv"
 	"fsu/match"
 	"fsu/scan/walk"
 )
@@ -150,6 +151,7 @@ func TestStalledStreamIsReportedAtOnce(t *testing.T) {
 }
 
 func TestFileThatShrinksWhileMapped(t *testing.T) {
+	testenv.NeedFaultAddresses(t)
 	dir := writeTree(t, map[string]string{"a": strings.Repeat("x\ny\n"+strings.Repeat(".", 100)+"\n", 40_000), "b": "x\ny\n"})
 	req := Request{Pattern: compile(t, `x\ny`, match.Options{Multiline: true}), Scope: scopeOf(dir), Workers: 1}
 	var shrink error

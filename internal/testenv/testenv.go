@@ -43,3 +43,11 @@ func NeedGit(t Skipper) {
 		t.Skip("git is not installed")
 	}
 }
+
+// NeedFaultAddresses skips a test that reads past the end of a mapped file.
+// QEMU 7 raises that fault with no address, so Go takes it for a nil pointer.
+func NeedFaultAddresses(t Skipper) {
+	if os.Getenv("FSU_TEST_QEMU") != "" {
+		t.Skip("QEMU gives no address with a bus error")
+	}
+}

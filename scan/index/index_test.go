@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"fsu/internal/testenv"
 	"fsu/match"
 	"fsu/scan/index"
 )
@@ -163,6 +164,7 @@ func TestDamageNeverChangesAnAnswer(t *testing.T) {
 }
 
 func TestSegmentCutShortWhileMapped(t *testing.T) {
+	testenv.NeedFaultAddresses(t)
 	f := newFixture(t, numberedFiles(200))
 	live := f.watch(0)
 	if os.Truncate(f.stored("*/*.seg")[0], 0) != nil {
