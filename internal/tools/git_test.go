@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -54,6 +55,9 @@ func (h *harness) wantStatus(want string) {
 }
 
 func TestGitFromNothing(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("no file can be called *")
+	}
 	t.Parallel()
 	h := newHarness(t, files{"a": "1\n", "-A": "", "*": "", "b": "", "x.log": "", ".gitignore": "*.log\n"})
 	h.fails("git", `{action:'status'}`, "not in a git repository", "init")

@@ -68,6 +68,7 @@ func (w *Workspace) Absolute(name string) (string, error) {
 	}
 	path, err := w.native(name)
 	if err == nil && runtime.GOOS == "windows" {
+		path = filepath.FromSlash(path)
 		err = checkWindowsNames(path[len(filepath.VolumeName(path)):])
 	}
 	switch {

@@ -87,10 +87,7 @@ func (r Root) absolute() (string, error) {
 // Open opens a root that is a directory, and reports the rules above it that
 // it could not read. The result is nil if the root itself could not be.
 func (w *Walker) Open(root Root, report func(error)) *Dir {
-	d := &Dir{Prefix: root.Path, walker: w}
-	if d.Prefix != "" && !os.IsPathSeparator(d.Prefix[len(d.Prefix)-1]) {
-		d.Prefix += separator
-	}
+	d := &Dir{Prefix: prefixOf(root.Path), walker: w}
 	var err error
 	d.Abs, err = root.absolute()
 	if err == nil && root.File != nil {
@@ -111,6 +108,16 @@ func (w *Walker) Open(root Root, report func(error)) *Dir {
 		report(err)
 	}
 	return d
+}
+
+// prefixOf returns what goes before a name in the directory at path.
+func prefixOf(path string) string {
+	// C: is the working directory on that drive, and C:\ its top.
+	bareDrive := len(path) == len("C:") && path == filepath.VolumeName(path)
+	if path == "" || bareDrive || os.IsPathSeparator(path[len(path)-1]) {
+		return path
+	}
+	return path + separator
 }
 
 // Resume takes over the handle of a directory that an earlier walk selected
@@ -165,7 +172,7 @@ func (d *Dir) Follows() bool { return d.walker.scope.Follow }
 
 // Path returns the directory's reported path.
 func (d *Dir) Path() string {
-	if len(d.Prefix) <= 1 {
+	if len(d.Prefix) <= len(filepath.VolumeName(d.Prefix))+1 {
 		return cmp.Or(d.Prefix, ".")
 	}
 	return d.Prefix[:len(d.Prefix)-1]
