@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 )
 
 // Hash identifies the bytes of a whole file. It detects accidents, such as a
@@ -16,7 +16,7 @@ type Hash struct{ sum uint64 }
 const hashDigits = 16
 
 // Sum returns the hash of data.
-func Sum(data []byte) Hash { return Hash{xxh3.Hash(data)} }
+func Sum(data []byte) Hash { return Hash{xxhash.Sum64(data)} }
 
 // ParseHash is the inverse of [Hash.String].
 func ParseHash(s string) (Hash, error) {
@@ -43,10 +43,10 @@ func (h *Hash) UnmarshalText(text []byte) (err error) {
 }
 
 // Hasher computes a [Hash] of everything written to it.
-type Hasher struct{ state xxh3.Hasher }
+type Hasher struct{ state xxhash.Digest }
 
 // NewHasher returns a Hasher of no bytes.
-func NewHasher() *Hasher { return new(Hasher) }
+func NewHasher() *Hasher { return &Hasher{*xxhash.New()} }
 
 // Write implements [io.Writer]. It never fails.
 func (h *Hasher) Write(p []byte) (int, error) { return h.state.Write(p) }
