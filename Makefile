@@ -5,6 +5,8 @@
 # make cross    compile for every supported platform
 # make test-arm64    the tests under qemu-aarch64; TESTS=./match/... to narrow them
 # make test-windows  the tests under Wine; .ci/test-windows lists what it needs
+# make soak     servers, clients and kills against a model; SOAKTIME=10m SEED=1
+# make fuzz     each fuzz target in turn; FUZZTIME=10m, TESTS to narrow them
 # make parity   compare fsu-grep with ripgrep 15 on random input
 # make bench    time fsu beside its peers; SUITES="files small" RUNS=5 to narrow it
 # make gate     fail if this tree is slower than BASE, a git revision
@@ -16,6 +18,9 @@ PREFIX  ?= /usr/local
 BASE    ?= HEAD
 TESTS   ?= ./...
 VERSION ?= $(patsubst v%,%,$(shell git describe --tags --match 'v*' --dirty 2>/dev/null))
+
+SOAKTIME ?= 10m
+FUZZTIME ?= 10m
 
 # Without a release tag, the version is the one in the source.
 ifeq ($(VERSION),)
@@ -32,7 +37,7 @@ WITH_TOOLS := PATH="$(CACHE)/tools/bin:$$PATH"
 
 export CGO_ENABLED := 0
 
-.PHONY: build test race test-arm64 test-windows lint cross parity bench gate share install dist clean
+.PHONY: build test race test-arm64 test-windows soak fuzz lint cross parity bench gate share install dist clean
 
 build:
 	$(GO) build -ldflags '$(STAMP)' -o bin/ $(COMMANDS)
@@ -48,6 +53,20 @@ test-arm64:
 
 test-windows:
 	.ci/test-windows -timeout 30m $(TESTS)
+
+soak:
+	$(GO) test ./cmd/fsu-mcp -v -count 1 -timeout 0 -run 'TestSoak$$' -soak.time $(SOAKTIME) -soak.seed $(or $(SEED),$$$$)
+
+# go test fuzzes one target at a time. A failure does not stop the others.
+fuzz:
+	@status=0; packages=$$($(GO) list $(TESTS)) || exit; \
+	for package in $$packages; do \
+		dir=$$($(GO) list -f '{{.Dir}}' $$package); \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' "$$dir"/*.go); do \
+			echo "$$package $$target"; \
+			$(GO) test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $(FUZZFLAGS) || status=1; \
+		done; \
+	done; exit $$status
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "needs gofmt: $$unformatted" >&2; exit 1; }
