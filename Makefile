@@ -57,14 +57,15 @@ test-windows:
 soak:
 	$(GO) test ./cmd/fsu-mcp -v -count 1 -timeout 0 -run 'TestSoak$$' -soak.time $(SOAKTIME) -soak.seed $(or $(SEED),$$$$)
 
-# go test fuzzes one target at a time. A failure does not stop the others.
+# go test fuzzes one target at a time. A failure does not stop the others. Left
+# alone, it spends up to a minute shrinking each input that adds coverage.
 fuzz:
 	@status=0; packages=$$($(GO) list $(TESTS)) || exit; \
 	for package in $$packages; do \
 		dir=$$($(GO) list -f '{{.Dir}}' $$package); \
 		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' "$$dir"/*.go); do \
 			echo "$$package $$target"; \
-			$(GO) test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $(FUZZFLAGS) || status=1; \
+			$(GO) test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s $(FUZZFLAGS) || status=1; \
 		done; \
 	done; exit $$status
 

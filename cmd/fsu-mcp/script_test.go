@@ -19,7 +19,9 @@ import (
 	"fsu/internal/params"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"fsu-mcp": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"fsu-mcp": main, "outsider": outsiderMain})
+}
 
 // TestScripts runs testdata/mcp/*.txtar against real server processes. Scripts
 // keep their files in a subdirectory, since $WORK also holds the home, state
