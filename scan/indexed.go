@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"runtime"
+
 	"fsu/scan/index"
 	"fsu/scan/internal/fsys"
 	"fsu/scan/walk"
@@ -33,7 +35,8 @@ func (w *worker) searchListed(root *walk.Dir, plan *index.Plan) {
 
 // list returns the entries of dir, from the index if they have not changed.
 func (w *worker) list(dir *walk.Dir, plan *index.Plan) []fsys.Entry {
-	if plan != nil {
+	// The index does not know which files Windows hides.
+	if plan != nil && (runtime.GOOS != "windows" || w.req.Scope.Rules.Hidden) {
 		var known bool
 		if w.listing, known = plan.Listing(w.listing[:0], dir); known {
 			return w.listing

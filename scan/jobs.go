@@ -29,8 +29,8 @@ func (j rootsJob) run(w *worker) {
 	root := j[0]
 	name := fileName{base: root.Path, named: !root.Listed}
 	if root.Stream != nil {
-		if w.wantsContent(name) {
-			w.searchStream(name, root.Stream)
+		if w.wantsContent(name) && w.awaitTurn() {
+			w.searchStream(name, root.Stream, true)
 		}
 		return
 	}
@@ -44,7 +44,7 @@ func (j rootsJob) run(w *worker) {
 	case !w.wantsContent(name) || w.searchConverted(name):
 	case kind == fsys.Regular:
 		w.searchRootFile(name, root)
-	default:
+	case w.awaitTurn():
 		w.searchSpecial(name, root)
 	}
 }
@@ -75,7 +75,7 @@ func (w *worker) searchSpecial(name fileName, root walk.Root) {
 		}
 		defer f.Close()
 	}
-	w.searchStream(name, f)
+	w.searchStream(name, f, true)
 }
 
 // wantsContent counts a root that is a file, and deals with it unless it has to be opened.
@@ -105,14 +105,24 @@ type dirJob struct {
 }
 
 func (j *dirJob) run(w *worker) {
-	var dir *walk.Dir
-	if !w.stopped.Load() {
-		dir = j.parent.Enter(j.name, w.report)
+	parent := w.claim(j.parent)
+	if parent == nil {
+		return
 	}
-	j.parent.Release()
+	dir := parent.Enter(j.name, w.report)
+	parent.Release()
 	if dir != nil {
 		w.searchDir(dir, j.plan)
 	}
+}
+
+// claim takes up a job's reservation of dir. It returns nil if the job is not to be done.
+func (w *worker) claim(dir *walk.Dir) *walk.Dir {
+	if dir = dir.Claim(w.report); dir != nil && w.stopped.Load() {
+		dir.Release()
+		return nil
+	}
+	return dir
 }
 
 func (w *worker) searchDir(dir *walk.Dir, plan *index.Plan) {
@@ -139,9 +149,9 @@ func (w *worker) searchEntries(batch filesJob, entries []fsys.Entry) {
 		}
 		next := batch
 		next.files, entries = cutBatch(entries, size)
-		jobs = append(jobs, &next)
+		jobs = append(jobs, (*reservedFilesJob)(&next))
 	}
-	batch.dir.Hold(len(jobs))
+	batch.dir.Reserve(len(jobs))
 	w.queue.Add(w.task, jobs...)
 	first.run(w)
 }
@@ -159,6 +169,15 @@ type filesJob struct {
 	dir   *walk.Dir
 	plan  *index.Plan // or nil
 	files []fsys.Entry
+}
+
+// A reservedFilesJob is a filesJob that has yet to claim its directory.
+type reservedFilesJob filesJob
+
+func (j *reservedFilesJob) run(w *worker) {
+	if j.dir = w.claim(j.dir); j.dir != nil {
+		(*filesJob)(j).run(w)
+	}
 }
 
 func (j *filesJob) run(w *worker) {
@@ -213,7 +232,7 @@ func (w *worker) searchConverted(name fileName) bool {
 		return false
 	}
 	if err == nil {
-		w.searchStream(name, stream)
+		w.searchStream(name, stream, false)
 		err = stream.Close()
 	}
 	if err != nil {

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 )
 
@@ -13,6 +14,7 @@ type replayer struct {
 	opts    *Options
 	sink    Sink
 	summary Summary
+	onSkip  func(path, why string) // or nil
 
 	file      File
 	binary    Binary
@@ -145,7 +147,9 @@ func (p *replayer) meetNUL(offset int64) {
 	p.file.BinaryAt = offset
 	if p.binary.ends() {
 		p.ended = true
-		p.summary.Binary++
+		if p.summary.Binary++; p.onSkip != nil {
+			p.onSkip(p.file.Path, fmt.Sprintf("binary, with a NUL at byte %d", offset))
+		}
 	}
 }
 

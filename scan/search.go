@@ -52,7 +52,7 @@ func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
 		pattern: req.Pattern,
 		walker:  walker,
 		workers: min(cmp.Or(max(req.Workers, 0), runtime.GOMAXPROCS(0)), maxWorkers),
-		player:  replayer{opts: req.settled(req.Pattern), sink: sink},
+		player:  replayer{opts: req.settled(req.Pattern), sink: sink, onSkip: req.Scope.OnSkip},
 		began:   time.Now(),
 	}
 	defer context.AfterFunc(ctx, func() { s.stopped.Store(true) })()

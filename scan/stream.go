@@ -9,16 +9,31 @@ import (
 	"fsu/internal/text"
 )
 
-// searchStream searches standard input, a named pipe or a converted file.
-func (w *worker) searchStream(name fileName, r io.Reader) {
+// awaitTurn precedes the reading of a stream, which may stall for ever and can
+// be read only once. It lets all earlier results out, and reports whether the
+// search still runs after them.
+func (w *worker) awaitTurn() bool {
+	w.out.urgent = true
+	w.pass()
+	w.queue.AwaitTurn(w.task)
+	return !w.stopped.Load()
+}
+
+// searchStream searches standard input or a named pipe, which may stall, or a
+// converted file, whose head is read in full however long that takes.
+func (w *worker) searchStream(name fileName, r io.Reader, mayStall bool) {
 	binary := w.opts.binary(name.named)
 	if !w.opts.KeepBOM {
 		buffered := bufio.NewReader(r)
 		bom := peekBOM(buffered)
 		r, binary = w.decode(bom, buffered, binary)
 	}
-	w.in.reset(source{stream: &patientReader{r: r}, live: true}, 0, noLimit)
+	if mayStall {
+		r = &patientReader{r: r}
+	}
+	w.in.reset(source{stream: r, live: mayStall}, 0, noLimit)
 	w.in.read()
+	w.in.live = true
 	w.searchInput(name, binary)
 }
 

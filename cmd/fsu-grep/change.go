@@ -88,6 +88,9 @@ func newReplacer(ws *workspace.Workspace, s *grepflags.Settings) (*replacer, err
 	if err != nil || job.hopeless {
 		return nil, err
 	}
+	if job.emptyPaths > 0 {
+		return nil, errEmptyPath
+	}
 	for _, root := range job.Scope.Roots {
 		if root.Stream != nil {
 			return nil, errors.New("standard input cannot be changed: name the files, or . for the working directory")

@@ -29,6 +29,8 @@ type job struct {
 	patterns []string
 	// implicitRoot is set if the working directory stands in for missing paths.
 	implicitRoot bool
+	// emptyPaths counts the arguments that are empty, as from an unset variable.
+	emptyPaths int
 	// hopeless is set if no line can be selected, so that no file need be read.
 	hopeless bool
 }
@@ -167,7 +169,8 @@ func (j *job) setRoots(paths []string) error {
 		root := walk.Root{Path: path}
 		switch {
 		case path == "":
-			return errors.New("an empty argument is not a path")
+			j.emptyPaths++
+			continue
 		case path == "-" && stdinUsed:
 			return errors.New("standard input cannot both hold the patterns and be searched")
 		case path == "-":
@@ -185,7 +188,7 @@ func (j *job) onlyStdin() bool {
 
 // oneFile reports whether the search covers a single file or stream.
 func (j *job) oneFile() bool {
-	if j.implicitRoot || len(j.Scope.Roots) > 1 {
+	if j.implicitRoot || j.emptyPaths > 0 || len(j.Scope.Roots) > 1 {
 		return false
 	}
 	if j.onlyStdin() {

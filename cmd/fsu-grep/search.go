@@ -13,8 +13,10 @@ import (
 	"fsu/scan/print"
 )
 
+var errEmptyPath = errors.New("an empty argument is not a path")
+
 var errNothingSearched = errors.New("no files were searched, so a glob, a type or an ignore rule " +
-	"may have left out more than you meant; -uu lifts the rules, and --debug counts what they skip")
+	"may have left out more than you meant; -uu lifts the rules, and --debug names what they skip")
 
 // search runs the Search and ListFiles actions.
 func search(s *grepflags.Settings) (status int, err error) {
@@ -35,6 +37,9 @@ func search(s *grepflags.Settings) (status int, err error) {
 	report := &reporter{settings: s}
 	if s.Debug {
 		job.describe(report)
+	}
+	if job.emptyPaths > 0 {
+		report.problem(errEmptyPath)
 	}
 	cfg := printConfig(s, job)
 	cfg.OnProblem = report.problem
@@ -69,7 +74,9 @@ func (j *job) run(ctx context.Context, sink scan.Sink) (scan.Summary, error) {
 	return searchSorted(ctx, j.Request, sink, s.Sort, s.Reverse)
 }
 
+// describe tells what the search will do, and has it tell what it leaves out.
 func (j *job) describe(r *reporter) {
+	j.Scope.OnSkip = func(path, why string) { r.debugf("skipping %s: %s", path, why) }
 	if path := j.settings.ConfigPath; path != "" {
 		r.debugf("read flags from %s", path)
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	errKilled  = errors.New("the server was killed")
+	errKilled   = errors.New("the server was killed")
 	errDeclined = errors.New("declined")
 )
 

@@ -93,7 +93,7 @@ var otherFlags = []flag{
 	},
 	{
 		long:    "debug",
-		summary: "Describe the search on standard error.",
+		summary: "Say what is skipped, and why, on standard error.",
 		turn:    func(s *Settings, on bool) { s.Debug = on },
 	},
 	{

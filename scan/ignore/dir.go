@@ -16,8 +16,26 @@ type Dir struct {
 	rules    cursors
 	globs    cursors
 	inputs   []string
-	gitRules bool // .gitignore counts here
-	gitFold  bool // the repository sets core.ignoreCase
+	origins  []origin // of the lists of rules added here
+	gitRules bool     // .gitignore counts here
+	gitFold  bool     // the repository sets core.ignoreCase
+}
+
+// An origin is the file that a list of rules came from.
+type origin struct {
+	rank rank
+	path string
+}
+
+func (d *Dir) origin(r rank) string {
+	for ; d != nil; d = d.parent {
+		for _, o := range slices.Backward(d.origins) {
+			if o.rank == r {
+				return o.path
+			}
+		}
+	}
+	return ""
 }
 
 // ignoreFiles are the files that any directory may hold.
@@ -95,6 +113,7 @@ func (d *Dir) addRules(s source, path string, data []byte, err error) []error {
 	}
 	root, errs := parseRules(path, data, syntax{git: s.isGit(), fold: d.filter.cfg.FoldCase || s.isGit() && d.gitFold})
 	d.rules = d.rules.with(root, rankOf(s, d.depth))
+	d.origins = append(d.origins, origin{rankOf(s, d.depth), path})
 	return errs
 }
 
@@ -203,8 +222,14 @@ func (d *Dir) loadAbove(l level) []error {
 		errs = d.enterRepository(!cfg.NoExclude && !cfg.NoParent)
 	}
 	for _, file := range ignoreFiles {
-		if !cfg.NoParent && d.reads(file.source) {
-			errs = append(errs, d.addInput(file.source, filepath.Join(l.path, file.name))...)
+		if cfg.NoParent || !d.reads(file.source) {
+			continue
+		}
+		// Links count as they do in a walk, so that the start makes no difference.
+		if path := filepath.Join(l.path, file.name); (file.source.isGit() || cfg.Ceiling != "") && isLink(path) {
+			d.inputs = append(d.inputs, path)
+		} else {
+			errs = append(errs, d.addInput(file.source, path)...)
 		}
 	}
 	return errs
@@ -219,6 +244,7 @@ func (f *Filter) addFlagRules(d *Dir, start string) {
 	var files cursors
 	for i, root := range f.files {
 		files = files.with(root, rankOf(fromFlag, i))
+		d.origins = append(d.origins, origin{rankOf(fromFlag, i), f.cfg.Files[i]})
 	}
 	d.globs = d.globs.with(f.globs.root, 0)
 	way, err := filepath.Rel(f.cfg.Dir, start)
@@ -247,4 +273,9 @@ func physical(path string) string {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+func isLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&os.ModeSymlink != 0
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -53,13 +54,25 @@ type gitConfig struct {
 	home     string
 	read     readFunc
 	includes int
+	// remotes holds the URLs seen, and asksRemotes says that a condition is about them.
+	remotes     []string
+	asksRemotes bool
 }
 
 // loadGitConfig reads git's configuration in git's order: the system's, the
 // user's, the repository's, the work tree's and the environment's. A file that
 // cannot be read sets nothing.
 func loadGitConfig(repo repository, read readFunc) *gitConfig {
-	c := &gitConfig{repo: repo, read: read, home: os.Getenv("HOME")}
+	c := readGitConfig(repo, read, nil)
+	if c.asksRemotes {
+		// Such a condition is about the remotes of later files too.
+		return readGitConfig(repo, read, c.remotes)
+	}
+	return c
+}
+
+func readGitConfig(repo repository, read readFunc, remotes []string) *gitConfig {
+	c := &gitConfig{repo: repo, read: read, home: os.Getenv("HOME"), remotes: remotes}
 	if c.home == "" {
 		c.home, _ = os.UserHomeDir()
 	}
@@ -122,6 +135,10 @@ func (c *gitConfig) set(name, value string) {
 		c.ignoreCase = gitBool(value)
 	case "extensions.worktreeconfig":
 		c.worktreeConfig = gitBool(value)
+	default:
+		if strings.HasPrefix(name, "remote.") && strings.HasSuffix(name, ".url") {
+			c.remotes = append(c.remotes, value)
+		}
 	}
 }
 
@@ -133,6 +150,10 @@ func (c *gitConfig) isInclude(name, file string) bool {
 	}
 	kind, pattern, _ := strings.Cut(section, ":")
 	switch {
+	case kind == "includeif.hasconfig":
+		pattern, ok := strings.CutPrefix(pattern, "remote.*.url:")
+		c.asksRemotes = true
+		return ok && slices.ContainsFunc(c.remotes, func(url string) bool { return urlMatches(pattern, url) })
 	case c.repo.gitDir == "":
 		return false
 	case kind == "includeif.gitdir", kind == "includeif.gitdir/i":
@@ -155,6 +176,12 @@ func (c *gitConfig) gitDirMatches(pattern, file string, fold bool) bool {
 		pattern = "**/" + pattern
 	}
 	return conditionMatches(pattern, filepath.ToSlash(c.repo.gitDir), fold)
+}
+
+// urlMatches fills the empty segment after a scheme, which no path has.
+func urlMatches(pattern, url string) bool {
+	fill := strings.NewReplacer("//", "/\x01/")
+	return conditionMatches(fill.Replace(pattern), fill.Replace(url), false)
 }
 
 func conditionMatches(pattern, path string, fold bool) bool {

@@ -145,6 +145,8 @@ func TestGeneratedRulesAgreeWithCheckIgnore(t *testing.T) {
 
 func TestGitConfiguration(t *testing.T) {
 	const excludes = "[core]\nexcludesFile = ~/rules\n"
+	const remote = "[remote \"origin\"]\nurl = https://example.com/team/app.git"
+	ifRemote := func(url string) string { return "[includeIf \"hasconfig:remote.*.url:" + url + "\"]\npath = more" }
 	for name, c := range map[string]struct {
 		files   tree
 		ignored string
@@ -160,6 +162,8 @@ func TestGitConfiguration(t *testing.T) {
 		"gitdir any case": {tree{"home/.gitconfig": "[includeIf \"gitdir/i:REPO/\"]\npath = more", "home/more": excludes}, "chosen"},
 		"other gitdir":    {tree{"home/.gitconfig": "[includeIf \"gitdir:~/repo/\"]\npath = more", "home/more": excludes}, "default"},
 		"branch":          {tree{"home/.gitconfig": "[includeIf \"onbranch:topic/\"]\npath = more", "home/more": excludes}, "chosen"},
+		"remote":          {tree{"home/.gitconfig": ifRemote("https://example.com/**"), "home/more": excludes, "repo/.git/config": remote}, "chosen"},
+		"other remote":    {tree{"home/.gitconfig": ifRemote("https://example.com/*"), "home/more": excludes, "repo/.git/config": remote}, "default"},
 		"repository":      {tree{"repo/.git/config": "[core]\nexcludesFile = ../home/rules"}, "chosen"},
 		"ignore case":     {tree{"repo/.git/config": "[core]\nignoreCase", "home/.config/git/ignore": "CHOSEN"}, "chosen"},
 	} {

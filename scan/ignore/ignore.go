@@ -13,6 +13,7 @@
 package ignore
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,7 +66,7 @@ type Verdict uint8
 const (
 	Keep     Verdict = iota
 	Ignored          // by an ignore rule
-	Hidden           // by its leading dot
+	Hidden           // by its leading dot, or a mark
 	Filtered         // by a glob, a file type or SkipGit
 )
 
@@ -107,7 +108,7 @@ type Filter struct {
 	globs    ruleList
 	types    ruleList
 	typeSet  cursors
-	files    []*node
+	files    []*node // of cfg.Files; nil for one with no rules
 	fileErrs []error
 }
 
@@ -126,7 +127,8 @@ func New(cfg Config) (*Filter, error) {
 		}
 		f.typeSet = f.typeSet.with(f.types.root, 0)
 	}
-	for _, path := range cfg.Files {
+	f.files = make([]*node, len(cfg.Files))
+	for i, path := range cfg.Files {
 		// Not readRegular: a shell's <(...) is a pipe.
 		data, err := os.ReadFile(f.abs(path))
 		if err != nil {
@@ -134,7 +136,7 @@ func New(cfg Config) (*Filter, error) {
 			continue
 		}
 		root, errs := parseRules(path, data, syntax{fold: cfg.FoldCase})
-		f.files, f.fileErrs = append(f.files, root), append(f.fileErrs, errs...)
+		f.files[i], f.fileErrs = root, append(f.fileErrs, errs...)
 	}
 	return f, nil
 }
@@ -148,7 +150,11 @@ func (f *Filter) abs(path string) string {
 
 // Decide says whether the entry name of d is in scope. It is safe for
 // concurrent use after [Dir.Load], allocates nothing and does not keep name.
-func (d *Dir) Decide(name string, isDir bool) Verdict {
+func (d *Dir) Decide(name string, isDir bool) Verdict { return d.DecideMarked(name, isDir, false) }
+
+// DecideMarked is Decide for an entry that the system may mark as hidden
+// whatever its name, as Windows does.
+func (d *Dir) DecideMarked(name string, isDir, hidden bool) Verdict {
 	f := d.filter
 	if f.cfg.SkipGit && len(name) == len(".git") && strings.EqualFold(name, ".git") {
 		return Filtered
@@ -173,8 +179,22 @@ func (d *Dir) Decide(name string, isDir bool) Verdict {
 			return Keep
 		}
 	}
-	if r == 0 && !f.cfg.Hidden && strings.HasPrefix(name, ".") {
+	if r == 0 && !f.cfg.Hidden && (hidden || strings.HasPrefix(name, ".")) {
 		return Hidden
 	}
 	return Keep
+}
+
+// Explain words a verdict other than Keep that d gave an entry. For one that
+// is ignored, it names the file and the line of the rule.
+func (d *Dir) Explain(name string, isDir bool, v Verdict) string {
+	switch v {
+	case Hidden:
+		return "hidden"
+	case Ignored:
+		r, from := d.rules.best(name, isDir)
+		return fmt.Sprintf("ignored by %s:%d", d.origin(from), r/ruleStep)
+	default:
+		return "not selected by the globs and file types"
+	}
 }

@@ -68,6 +68,7 @@ func parseRules(path string, data []byte, syn syntax) (*node, []error) {
 	var errs []error
 	number := 0
 	for line := range strings.SplitSeq(text, "\n") {
+		list.latest = rule(number) * ruleStep
 		number++
 		// To git, a malformed rule is no error: it matches nothing.
 		if err := list.add(strings.TrimSuffix(line, "\r"), syn); err != nil && !syn.git {

@@ -13,7 +13,7 @@ type node struct {
 	isDeep   bool  // follows a **, so it holds in every directory below
 }
 
-// A rule is a glob's position in its list, counted from 1, above two flags.
+// A rule is a glob's line in its file, or its place in a list, above two flags.
 // Later rules are greater, and 0 means that none matched.
 type rule uint32
 
@@ -121,6 +121,12 @@ func (cs cursors) descend(name string) cursors {
 // match returns the rule that decides name: the last to match, in the list of
 // highest rank that has one.
 func (cs cursors) match(name string, isDir bool) rule {
+	r, _ := cs.best(name, isDir)
+	return r
+}
+
+// best is match, with the rank of the rule's list.
+func (cs cursors) best(name string, isDir bool) (rule, rank) {
 	var best uint64
 	for _, c := range cs {
 		if c.last == nil {
@@ -132,5 +138,5 @@ func (cs cursors) match(name string, isDir bool) rule {
 			}
 		})
 	}
-	return rule(best)
+	return rule(best), rank(best >> 32)
 }

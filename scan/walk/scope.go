@@ -25,6 +25,7 @@ type Root struct {
 	// Abs is the absolute path of File, where the rules above it are found.
 	Abs string
 	// Stream, if set, is searched in place of a file, and Path is only a label.
+	// Cancelling a search does not interrupt a read that blocks.
 	Stream io.Reader
 	// Listed marks a file that an earlier walk found, rather than one that the
 	// user named.
@@ -54,4 +55,11 @@ type Scope struct {
 	// Deny is a second Skip, for what every search of the tree leaves out. An
 	// index.Live applies its own once, and does not call this one.
 	Deny func(rel string, isDir bool) bool
+	// OnSkip, if set, is told why each entry was left out, unless by Skip or
+	// Deny. It is called from several goroutines, in no set order.
+	OnSkip func(path, why string)
+}
+
+func (s *Scope) rejects(rel string, isDir bool) bool {
+	return s.Deny != nil && s.Deny(rel, isDir) || s.Skip != nil && s.Skip(rel, isDir)
 }

@@ -51,7 +51,7 @@ func (d *Dir) nodes(lister *fsys.Lister, report func(error)) []Node {
 		isDir, inScope := e.Kind == fsys.Directory, len(kept) > 0 && kept[0].Name == e.Name
 		if inScope {
 			kept = kept[1:]
-		} else if rel := d.Rel + e.Name; scope.Skip != nil && scope.Skip(rel, isDir) || scope.Deny != nil && scope.Deny(rel, isDir) {
+		} else if scope.rejects(d.Rel+e.Name, isDir) {
 			continue
 		}
 		nodes = append(nodes, Node{Name: e.Name, Depth: d.depth + 1, Type: nodeTypes[e.Kind], Ignored: isDir && !inScope})

@@ -51,10 +51,13 @@ type Dir struct {
 
 	walker *Walker
 	parent *Dir
+	anchor *Dir // see openLevels
 	depth  int
 	id     fsys.ID // set only when the scope needs it
 	users  atomic.Int32
 	loaded bool // its own ignore files are in Rules
+	// confined is set below a root that came open, which no link may lead out of.
+	confined bool
 }
 
 // Kind tells what a root that is not a stream names.
@@ -87,7 +90,7 @@ func (r Root) absolute() (string, error) {
 // Open opens a root that is a directory, and reports the rules above it that
 // it could not read. The result is nil if the root itself could not be.
 func (w *Walker) Open(root Root, report func(error)) *Dir {
-	d := &Dir{Prefix: prefixOf(root.Path), walker: w}
+	d := &Dir{Prefix: prefixOf(root.Path), walker: w, confined: root.File != nil}
 	var err error
 	d.Abs, err = root.absolute()
 	if err == nil && root.File != nil {
@@ -124,7 +127,7 @@ func prefixOf(path string) string {
 // from, with the rules that it had then. Paths are reported from the root, and
 // the scope must not follow links or limit depth.
 func (w *Walker) Resume(handle fsys.Dir, rel string, rules *ignore.Dir) *Dir {
-	d := &Dir{Handle: handle, Prefix: rel, Rel: rel, Rules: rules, walker: w, loaded: true}
+	d := &Dir{Handle: handle, Prefix: rel, Rel: rel, Rules: rules, walker: w, loaded: true, confined: true}
 	d.users.Store(1)
 	return d
 }
@@ -132,7 +135,7 @@ func (w *Walker) Resume(handle fsys.Dir, rel string, rules *ignore.Dir) *Dir {
 // Enter opens a subdirectory that Select kept. The result is nil if it could
 // not be opened, which is reported, or turns out to be out of scope.
 func (d *Dir) Enter(name string, report func(error)) *Dir {
-	child := &Dir{Prefix: d.Prefix + name + separator, walker: d.walker, parent: d, depth: d.depth + 1}
+	child := &Dir{Prefix: d.Prefix + name + separator, walker: d.walker, parent: d, depth: d.depth + 1, confined: d.confined}
 	if child.Rel = child.Prefix; d.Rel != d.Prefix || separator != "/" {
 		child.Rel = d.Rel + name + "/"
 	}
@@ -150,6 +153,7 @@ func (d *Dir) Enter(name string, report func(error)) *Dir {
 		child.Release()
 		return nil
 	}
+	child.anchorBelow(d)
 	child.Rules = d.Rules.Child(name)
 	return child
 }
@@ -176,16 +180,6 @@ func (d *Dir) Path() string {
 		return cmp.Or(d.Prefix, ".")
 	}
 	return d.Prefix[:len(d.Prefix)-1]
-}
-
-// Hold keeps the directory open for n more calls of Release.
-func (d *Dir) Hold(n int) { d.users.Add(int32(n)) }
-
-// Release ends one use of the directory.
-func (d *Dir) Release() {
-	if d.users.Add(-1) == 0 {
-		d.Handle.Close()
-	}
 }
 
 // List returns every entry, in order, as fsys.Lister.List does. After an error,
@@ -217,29 +211,44 @@ func (d *Dir) Select(listing []fsys.Entry, report func(error)) (kept []fsys.Entr
 		}
 		isDir := e.Kind == fsys.Directory
 		if !isDir && e.Kind != fsys.Regular {
+			d.skipped(e, "not a regular file")
 			continue
 		}
-		if verdict := d.Rules.Decide(e.Name, isDir); verdict != ignore.Keep {
+		if verdict := d.Rules.DecideMarked(e.Name, isDir, e.Hidden); verdict != ignore.Keep {
 			if verdict == ignore.Ignored {
 				ignored++
+			}
+			if scope.OnSkip != nil {
+				d.skipped(e, d.Rules.Explain(e.Name, isDir, verdict))
 			}
 			continue
 		}
 		if isDir && scope.MaxDepth != nil && d.depth+1 >= *scope.MaxDepth {
+			d.skipped(e, "at the depth limit")
 			continue
 		}
 		if scope.Skip != nil || scope.Deny != nil {
 			rel = append(append(rel[:0], d.Rel...), e.Name...)
-			path := unsafe.String(&rel[0], len(rel))
-			if scope.Deny != nil && scope.Deny(path, isDir) || scope.Skip != nil && scope.Skip(path, isDir) {
+			if scope.rejects(unsafe.String(&rel[0], len(rel)), isDir) {
 				continue
 			}
 		}
-		if isDir || scope.MaxFileSize == nil || !d.larger(e.Name, *scope.MaxFileSize) {
-			kept = append(kept, e)
+		if !isDir && scope.MaxFileSize != nil && d.larger(e.Name, *scope.MaxFileSize) {
+			d.skipped(e, "over the size limit")
+			continue
 		}
+		kept = append(kept, e)
 	}
 	return kept, ignored
+}
+
+func (d *Dir) skipped(e fsys.Entry, why string) {
+	if tell := d.walker.scope.OnSkip; tell != nil {
+		if e.Kind == fsys.Symlink {
+			why = "a symbolic link"
+		}
+		tell(d.Prefix+e.Name, why)
+	}
 }
 
 func (d *Dir) loadRules(listing []fsys.Entry, report func(error)) {
@@ -255,13 +264,14 @@ func (d *Dir) loadRules(listing []fsys.Entry, report func(error)) {
 	}
 }
 
-// readRules reads an ignore file. As in git, one that is a link or anything
-// else but a regular file has no rules; nor can it lead out of a confined root.
+// readRules reads an ignore file. Anything but a regular file has no rules. A
+// link is followed, except that git does not follow a .gitignore.
 func (d *Dir) readRules(name string) ([]byte, error) {
 	fail := func(err error) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: d.Prefix + name, Err: err}
 	}
-	info, err := d.Handle.Stat(name, false)
+	follow := !d.confined && name != ".gitignore"
+	info, err := d.Handle.Stat(name, follow)
 	switch {
 	case err != nil:
 		return fail(err)
@@ -270,7 +280,7 @@ func (d *Dir) readRules(name string) ([]byte, error) {
 	case info.Size > maxRuleBytes:
 		return fail(fmt.Errorf("an ignore file may hold at most %d MiB", maxRuleBytes>>20))
 	}
-	f, err := d.Handle.Open(name, false)
+	f, err := d.Handle.Open(name, follow)
 	if err != nil {
 		return fail(err)
 	}

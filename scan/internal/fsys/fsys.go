@@ -24,6 +24,8 @@ const (
 type Entry struct {
 	Name string
 	Kind Kind
+	// Hidden is the attribute that Windows has.
+	Hidden bool
 	// Tag is zero unless the entry came from an index, which gives it a meaning.
 	Tag uint32
 }

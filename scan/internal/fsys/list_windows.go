@@ -48,7 +48,8 @@ func (l *Lister) parse(raw []byte) {
 		// Package syscall keeps an unpaired surrogate, so that the name opens again.
 		name := syscall.UTF16ToString(unsafe.Slice((*uint16)(unsafe.Pointer(unsafe.SliceData(units))), len(units)/2))
 		if name != "" && name != "." && name != ".." {
-			l.entries = append(l.entries, Entry{Name: name, Kind: kindOf(field(fullDirAttrs), field(fullDirTag))})
+			attrs := field(fullDirAttrs)
+			l.entries = append(l.entries, Entry{Name: name, Kind: kindOf(attrs, field(fullDirTag)), Hidden: attrs&windows.FILE_ATTRIBUTE_HIDDEN != 0})
 		}
 		next := field(fullDirNext)
 		if next == 0 {

@@ -45,7 +45,12 @@ func (d Dir) OpenDir(name string, follow bool) (Dir, error) {
 
 // Open opens a file in d.
 func (d Dir) Open(name string, follow bool) (File, error) {
-	fd, err := d.open(name, readFlags, follow)
+	fd, err := d.open(name, readFlags, follow && !d.local)
+	if err != nil && follow && d.local {
+		// A link may lead to another kind of file system, such as /proc.
+		fd, err = d.open(name, readFlags, true)
+		return File{fd: fd}, err
+	}
 	return File{fd, d.local}, err
 }
 

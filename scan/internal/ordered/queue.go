@@ -105,6 +105,15 @@ func (q *Queue[J, O]) Emit(t *Task[J, O], output O, size int) {
 	}
 }
 
+// AwaitTurn blocks until all that precedes the running task t is delivered.
+func (q *Queue[J, O]) AwaitTurn(t *Task[J, O]) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for t != q.head || q.delivering {
+		q.sleep()
+	}
+}
+
 // Next ends the task done, unless it is nil, and returns the first that waits,
 // or nil when there will be no more.
 func (q *Queue[J, O]) Next(done *Task[J, O]) *Task[J, O] {

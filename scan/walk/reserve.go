@@ -1,0 +1,80 @@
+package walk
+
+import (
+	"io/fs"
+	"strings"
+
+	"fsu/scan/internal/fsys"
+)
+
+// A directory with work still to come would keep a descriptor for as long as
+// the walk is below it. So that a deep tree does not use them all up, only the
+// first openLevels levels do, and one in every openLevels after those. The
+// others are opened again from the nearest of these, their anchor.
+const openLevels = 24
+
+func (d *Dir) keeper() *Dir {
+	if d.anchor != nil {
+		return d.anchor
+	}
+	return d
+}
+
+// anchorBelow gives a directory that has just been opened its anchor, if it needs one.
+func (d *Dir) anchorBelow(parent *Dir) {
+	if d.depth > openLevels && d.depth%openLevels != 0 {
+		d.anchor = parent.keeper()
+		d.anchor.Hold(1)
+	}
+}
+
+// Hold keeps the directory open for n more calls of Release.
+func (d *Dir) Hold(n int) { d.users.Add(int32(n)) }
+
+// Release ends one use of the directory.
+func (d *Dir) Release() {
+	if d.users.Add(-1) == 0 {
+		if d.Handle.Close(); d.anchor != nil {
+			d.anchor.Release()
+		}
+	}
+}
+
+// Reserve allows n calls of Claim. Unlike Hold, it may let the directory close
+// in the meantime.
+func (d *Dir) Reserve(n int) { d.keeper().Hold(n) }
+
+// Claim takes up one reservation, and returns the directory open, for the
+// caller to Release. The result is nil after an error, which is reported.
+func (d *Dir) Claim(report func(error)) *Dir {
+	if d.anchor == nil {
+		return d
+	}
+	handle, err := d.reopen()
+	if err != nil {
+		d.anchor.Release()
+		report(&fs.PathError{Op: "open", Path: d.Path(), Err: err})
+		return nil
+	}
+	again := &Dir{
+		Handle: handle, Prefix: d.Prefix, Rel: d.Rel, Rules: d.Rules,
+		walker: d.walker, parent: d.parent, anchor: d.anchor, depth: d.depth, id: d.id, confined: d.confined,
+	}
+	again.users.Store(1)
+	return again
+}
+
+// reopen goes one name at a time, so that it follows no link that the walk would not.
+func (d *Dir) reopen() (fsys.Dir, error) {
+	handle := d.anchor.Handle
+	for i, name := range strings.Split(d.Rel[len(d.anchor.Rel):len(d.Rel)-1], "/") {
+		next, err := handle.OpenDir(name, d.Follows())
+		if i > 0 {
+			handle.Close()
+		}
+		if handle = next; err != nil {
+			return handle, err
+		}
+	}
+	return handle, nil
+}
