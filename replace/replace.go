@@ -105,7 +105,8 @@ type Result struct {
 	Plan edit.Hash
 	// Search counts what was searched and what was left out.
 	Search scan.Summary
-	// Warnings holds the faults found in ignore files.
+	// Warnings holds the faults found in ignore files, and the entries that
+	// went away before they could be searched.
 	Warnings []error
 }
 

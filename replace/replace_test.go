@@ -146,3 +146,23 @@ func TestFilesOfManyBlocks(t *testing.T) {
 		t.Errorf("a change between the two reads gave %v", err)
 	}
 }
+
+func TestEntriesThatGoAwayDuringTheSearch(t *testing.T) {
+	dir := makeTree(t, map[string]string{"kept": "old\n", "file.tmp": "other\n"})
+	if err := os.Mkdir(filepath.Join(dir, "dir.tmp"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	req := newRequest(t, dir, "old", "new", literal)
+	req.Search.Scope.Skip = func(rel string, _ bool) bool {
+		if filepath.Ext(rel) == ".tmp" {
+			_ = os.Remove(filepath.Join(dir, rel))
+		}
+		return false
+	}
+	if result, err := Preview(t.Context(), req); err != nil || result.Files != 1 || len(result.Warnings) != 2 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+	if _, err := Preview(t.Context(), newRequest(t, filepath.Join(dir, "dir.tmp"), "old", "new", literal)); err == nil {
+		t.Error("a missing root is no error")
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -118,12 +119,24 @@ func (*runner) Line(*scan.File, *scan.Line) error { return nil }
 func (*runner) Flush() error                      { return nil }
 
 func (r *runner) Problem(err error) error {
-	if _, ok := errors.AsType[*ignore.RuleError](err); !ok {
+	if _, ok := errors.AsType[*ignore.RuleError](err); !ok && !r.vanished(err) {
 		r.queue(job{problem: err})
 	} else if len(r.warnings) < maxProblems {
 		r.warnings = append(r.warnings, err)
 	}
 	return nil
+}
+
+// vanished reports whether err is about an entry that went away between the
+// listing of its directory and its turn, as a build's files do all the time.
+func (r *runner) vanished(err error) bool {
+	at, ok := errors.AsType[*fs.PathError](err)
+	if !ok || !errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	return !slices.ContainsFunc(r.req.Search.Scope.Roots, func(root walk.Root) bool {
+		return filepath.Clean(root.Path) == filepath.Clean(at.Path)
+	})
 }
 
 // File opens the file here, in path order, so that of two paths to one file it
@@ -140,7 +153,8 @@ func (r *runner) File(found *scan.File) error {
 	if errors.Is(err, ErrLeaveOut) {
 		return nil
 	} else if err != nil {
-		return r.Problem(err)
+		r.queue(job{problem: err}) // It has a match, so even its going away counts.
+		return nil
 	}
 	id, size, err := fileid.Of(file)
 	if _, again := r.seen[id]; again || err != nil {

@@ -94,12 +94,19 @@ func (r *replaceReport) nothing(result replace.Result) string {
 	return text
 }
 
+// maxWarnings is how many bad ignore rules and vanished entries a reply names.
+const maxWarnings = 3
+
 func (r *replaceReport) leftOut(result replace.Result) string {
 	text := fmt.Sprintf("Left out: %s, %s", count(result.Search.Binary, "binary file"), count(result.Search.Ignored, "ignored path"))
 	if result.Search.Ignored > 0 {
 		text += " (include_ignored:true adds them)"
 	}
-	return text + "."
+	text += "."
+	for _, warning := range result.Warnings[:min(len(result.Warnings), maxWarnings)] {
+		text += "\nPassed over: " + clip(warning.Error(), maxRowBytes)
+	}
+	return text
 }
 
 // spreadRisk rates a change to many files.
