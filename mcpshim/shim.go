@@ -28,6 +28,8 @@ import (
 const (
 	// maxRunning bounds the memory and descriptors that a burst of calls can hold.
 	maxRunning = 8
+	// maxMessage is some ten times what the largest context window could produce.
+	maxMessage = 64 << 20
 	// rootsTimeout is how long calls wait for the client to list its roots. A
 	// later answer still counts.
 	rootsTimeout = 2 * time.Second
@@ -101,7 +103,7 @@ func (c *conn) read(ctx context.Context, in io.Reader, lines chan<- []byte) {
 	defer close(lines)
 	reader := bufio.NewReaderSize(in, 64<<10)
 	for {
-		line, err := reader.ReadBytes('\n')
+		line, err := c.readMessage(reader)
 		select {
 		case lines <- line:
 		case <-ctx.Done():
@@ -114,6 +116,22 @@ func (c *conn) read(ctx context.Context, in io.Reader, lines chan<- []byte) {
 			return
 		}
 	}
+}
+
+// readMessage refuses a line that is too long, and returns it empty.
+func (c *conn) readMessage(reader *bufio.Reader) (line []byte, err error) {
+	size := 0
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		var part []byte
+		part, err = reader.ReadSlice('\n')
+		if size += len(part); size <= maxMessage {
+			line = append(line, part...)
+		} else if line != nil {
+			line = nil
+			c.send(mcp.NewJSONRPCError(mcp.RequestId{}, mcp.INVALID_REQUEST, fmt.Sprintf("a message may have at most %d MiB", maxMessage>>20), nil))
+		}
+	}
+	return line, err
 }
 
 func (c *conn) send(message any) {

@@ -132,3 +132,15 @@ func BenchmarkRoundTrip(b *testing.B) {
 		})
 	}
 }
+
+func TestAMessageThatIsTooLongIsSkipped(t *testing.T) {
+	in := callMessage(1, "help", strings.Repeat(" ", maxMessage)+"{}") + callMessage(2, "help", "{}")
+	var out strings.Builder
+	if err := Serve(t.Context(), newSession(t), strings.NewReader(in), &out); err != nil {
+		t.Fatal(err)
+	}
+	refusal, rest, _ := strings.Cut(out.String(), "\n")
+	if !strings.Contains(refusal, "at most 64 MiB") || !strings.HasPrefix(rest, `{"jsonrpc":"2.0","id":2,"result"`) {
+		t.Errorf("got %.300s", out.String())
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
 
 	"fsu/internal/text"
 	"fsu/match"
@@ -19,6 +18,12 @@ const blockSize = 256 << 10
 // lineSlack is how far past the end of a stretch a read goes, to finish the
 // last line without another.
 const lineSlack = 2 << 10
+
+// maxHeld bounds a line, or a stream that is searched whole. Past it one file
+// fails, where running out of memory would end the process.
+var maxHeld = 1 << 30
+
+var errTooLong = errors.New("a line, or a stream that is searched whole, must be under 1 GiB")
 
 const noLimit = math.MaxInt64
 
@@ -66,7 +71,13 @@ func (in *input) read() {
 		in.begin, in.end = 0, copy(in.buf, in.pending())
 	}
 	if in.end == len(in.buf) {
-		in.buf = slices.Grow(in.buf, len(in.buf))[:2*len(in.buf)]
+		if in.end >= maxHeld {
+			in.end, in.inspected, in.eof, in.err = 0, 0, true, errTooLong
+			return
+		}
+		grown := make([]byte, 2*in.end)
+		copy(grown, in.buf)
+		in.buf = grown
 	}
 	at := in.offset + int64(in.end)
 	space := in.buf[in.end:]
@@ -157,6 +168,9 @@ func (in *input) skipLine() {
 func (in *input) next() []byte {
 	for searched := 0; in.offset < in.limit; in.readLines() {
 		pending := in.pending()
+		if in.eof && len(pending) == 0 {
+			return nil
+		}
 		if last := in.limit - 1 - in.offset; last < int64(len(pending)) {
 			from := max(int(last), searched)
 			if i := bytes.IndexByte(pending[from:], in.terminator); i >= 0 {

@@ -36,7 +36,7 @@ func ReadLines(path string) ([]string, error) {
 		}
 		defer file.Close()
 	}
-	data, err := io.ReadAll(file)
+	data, err := text.ReadList(file)
 	if err != nil {
 		return nil, err
 	}

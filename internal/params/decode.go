@@ -124,7 +124,9 @@ func (d *decoder) unknownKeys(list List, object Object, at string) {
 	for i := range list {
 		spellings = append(spellings, list[i].Aliases...)
 	}
-	for _, key := range unknown {
+	listed := min(len(unknown), maxProblems)
+	d.More += len(unknown) - listed
+	for _, key := range unknown[:listed] {
 		if near := Nearest(key, spellings); near != "" {
 			d.failf(at, "unknown parameter %s; did you mean %q?", quote(key), near)
 		} else {
@@ -252,10 +254,17 @@ func (d *decoder) number(dst reflect.Value, p *Param, value any, at string) {
 	}
 }
 
+// maxItems bounds a list, and with it the work that one call can ask for.
+const maxItems = 100_000
+
 func (d *decoder) list(dst reflect.Value, p *Param, value any, at string) {
 	items, err := p.toList(value)
 	if err != nil {
 		d.failf(at, "%v", err)
+		return
+	}
+	if len(items) > maxItems {
+		d.failf(at, "the list has %d items, and may have at most %d", len(items), maxItems)
 		return
 	}
 	if len(items) == 0 && p.Required {

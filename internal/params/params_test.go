@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -195,4 +196,17 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("got %#v, want %#v, %v", got, want, err)
 		}
 	})
+}
+
+func TestListLengthLimit(t *testing.T) {
+	var dst struct {
+		Paths []string `param:"paths"`
+	}
+	items := slices.Repeat([]any{"a"}, maxItems+1)
+	if err := Decode(Object{"paths": items[1:]}, &dst, ""); err != nil {
+		t.Error(err)
+	}
+	if err := Decode(Object{"paths": items}, &dst, ""); err == nil || !strings.Contains(err.Error(), "at most 100000") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -50,9 +50,12 @@ func gitFiles(roots []Root) []string {
 	return files
 }
 
+// maxGitFile is the largest .git file that git follows.
+const maxGitFile = 1 << 20
+
 // gitDirNamedBy returns the directory named by a .git that is a file, or "".
 func gitDirNamedBy(dotGit string) string {
-	if info, err := os.Stat(dotGit); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(dotGit); err != nil || !info.Mode().IsRegular() || info.Size() > maxGitFile {
 		return ""
 	}
 	data, _ := os.ReadFile(dotGit) // What we cannot read, git cannot follow.

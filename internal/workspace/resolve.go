@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +13,12 @@ import (
 
 // maxLinks bounds the symlinks followed in one path, as Linux does.
 const maxLinks = 40
+
+// maxPathLen is what Windows allows, and more than any other system does.
+// Resolving a path takes time that grows with the square of its length.
+const maxPathLen = 32 << 10
+
+var errPathLen = fmt.Errorf("the path is longer than %d KiB", maxPathLen>>10)
 
 const separator = string(filepath.Separator)
 
@@ -65,6 +72,9 @@ func (w *Workspace) WithLinks(readLink func(path string) (string, error)) *Works
 func (w *Workspace) Absolute(name string) (string, error) {
 	if name == "" {
 		return "", &Error{Err: ErrEmpty}
+	}
+	if len(name) > maxPathLen {
+		return "", &Error{Path: fmt.Sprintf("%.60q...", name), Err: errPathLen}
 	}
 	path, err := w.native(name)
 	if err == nil && runtime.GOOS == "windows" {

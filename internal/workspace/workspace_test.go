@@ -286,3 +286,10 @@ func FuzzDriveRoundTrip(f *testing.F) {
 		}
 	})
 }
+
+func TestPathLengthLimit(t *testing.T) {
+	var w Workspace
+	if _, err := w.Resolve(strings.Repeat("a/", maxPathLen), Read); !errors.Is(err, errPathLen) || len(err.Error()) > 200 {
+		t.Errorf("got %.300v", err)
+	}
+}

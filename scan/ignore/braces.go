@@ -10,6 +10,11 @@ const maxExpansion = 4 << 20
 // groupCost is charged for each group, which bounds how deep they nest.
 const groupCost = 64
 
+// maxGlobLen bounds one glob, which takes 100 times its length to parse.
+const maxGlobLen = 1 << 20
+
+var errTooLong = fmt.Errorf("it is longer than %d MiB", maxGlobLen>>20)
+
 var errTooLarge = fmt.Errorf("its braces expand to more than %d MiB of patterns", maxExpansion>>20)
 
 // An expander multiplies out the balanced groups of a glob.

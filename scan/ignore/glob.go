@@ -37,6 +37,9 @@ type token struct {
 // parseGlob returns the brace-free globs that pattern stands for, each as its
 // path segments.
 func parseGlob(pattern string, syn syntax) ([][]segment, error) {
+	if len(pattern) > maxGlobLen {
+		return nil, errTooLong
+	}
 	tokens, err := tokenize(pattern, syn)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package ignore
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -106,4 +107,14 @@ func TestEmptyAlternativesAreDroppedAsInRipgrep(t *testing.T) {
 	box := sandbox(t)
 	tree{"x": "", "xa": "", "y": ""}.write(t, box)
 	wantFiles(t, Config{Globs: []Glob{{Pattern: "x{,a}"}, {Pattern: "y{}"}}}, box, []string{"xa", "y"})
+}
+
+func TestGlobLengthLimit(t *testing.T) {
+	var list ruleList
+	if err := list.add(strings.Repeat("a", maxGlobLen), syntax{}); err != nil {
+		t.Error(err)
+	}
+	if err := list.add(strings.Repeat("a", maxGlobLen+1), syntax{}); !errors.Is(err, errTooLong) || len(err.Error()) > 300 {
+		t.Errorf("got %.400v", err)
+	}
 }

@@ -14,9 +14,10 @@ package ignore
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"fsu/internal/text"
 )
 
 // Config says which rules apply. The zero value gives ripgrep's defaults.
@@ -130,7 +131,7 @@ func New(cfg Config) (*Filter, error) {
 	f.files = make([]*node, len(cfg.Files))
 	for i, path := range cfg.Files {
 		// Not readRegular: a shell's <(...) is a pipe.
-		data, err := os.ReadFile(f.abs(path))
+		data, err := text.ReadListFile(f.abs(path))
 		if err != nil {
 			f.fileErrs = append(f.fileErrs, err)
 			continue

@@ -8,11 +8,9 @@ import (
 	"strings"
 	"syscall"
 	"unicode"
-)
 
-// maxFileSize is the largest ignore or configuration file that is read. Git
-// draws the same line for its ignore files.
-const maxFileSize = 100 << 20
+	"fsu/internal/text"
+)
 
 const utf8BOM = "\xef\xbb\xbf"
 
@@ -110,6 +108,10 @@ func (l *ruleList) addGlobs(globs [][]segment, anchored bool, flags rule) {
 }
 
 func globError(pattern string, err error) error {
+	const maxShown = 200 // A reply that is cut must still have the cause.
+	if len(pattern) > maxShown {
+		pattern = pattern[:text.RuneStart([]byte(pattern), maxShown)] + "..."
+	}
 	return fmt.Errorf("error parsing glob %q: %w", pattern, err)
 }
 
@@ -135,8 +137,8 @@ func readRegular(path string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, fs.ErrNotExist
-	case info.Size() > maxFileSize:
-		return nil, &RuleError{Path: path, Err: fmt.Errorf("larger than %d MiB", maxFileSize>>20)}
+	case info.Size() > text.MaxListSize:
+		return nil, &RuleError{Path: path, Err: text.ErrListSize}
 	}
 	return os.ReadFile(path)
 }

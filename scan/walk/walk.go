@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"fsu/internal/text"
 	"fsu/scan/ignore"
 	"fsu/scan/internal/fsys"
 )
@@ -16,9 +17,6 @@ import (
 // maxDepth bounds the nesting of directories, since the paths of a chain take
 // memory that grows with its square. No path that a system accepts is deeper.
 const maxDepth = 4096
-
-// maxRuleBytes bounds an ignore file; large real ones have under 1 MiB.
-const maxRuleBytes = 64 << 20
 
 const separator = string(filepath.Separator)
 
@@ -277,8 +275,8 @@ func (d *Dir) readRules(name string) ([]byte, error) {
 		return fail(err)
 	case info.Kind != fsys.Regular:
 		return nil, nil
-	case info.Size > maxRuleBytes:
-		return fail(fmt.Errorf("an ignore file may hold at most %d MiB", maxRuleBytes>>20))
+	case info.Size > text.MaxListSize:
+		return fail(text.ErrListSize)
 	}
 	f, err := d.Handle.Open(name, follow)
 	if err != nil {
