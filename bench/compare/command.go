@@ -29,6 +29,9 @@ func shell(dir, script string, args ...string) command {
 	return program(dir, "sh", append([]string{"-ec", script, "sh"}, args...)...)
 }
 
+// within has script run c, as "$@".
+func (c command) within(script string) command { return shell(c.dir, script, c.args...) }
+
 // pipe runs c and hands its output to consume. Status 1 with nothing on stderr
 // is a searcher's way to say that it found nothing, and no failure.
 func (c command) pipe(consume func(pid int, out io.Reader) error) error {

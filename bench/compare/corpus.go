@@ -91,6 +91,11 @@ func (b *bench) linuxTree() (string, error) {
 	return tree, nil
 }
 
+func goSourceTree() (string, error) {
+	goroot, err := program("", "go", "env", "GOROOT").output()
+	return filepath.Join(strings.TrimSpace(goroot), "src"), err
+}
+
 // derived names data made from the tree, apart from that of any other tree.
 func (b *bench) derived(kind string) string {
 	if b.tree == filepath.Join(b.data, "linux") {
@@ -158,12 +163,15 @@ func (b *bench) writeFiles(name string, n int, file func(i int) (path, content s
 	dir := filepath.Join(b.scratch, name)
 	for i := range n {
 		path, content := file(i)
-		path = filepath.Join(dir, path)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+		if err := writeFile(filepath.Join(dir, path), []byte(content)); err != nil {
 			return "", err
 		}
 	}
 	return dir, syncDisks()
+}
+
+func writeFile(path string, data []byte) error {
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644))
 }
 
 // syncDisks keeps one side from paying for writes that the other left pending.

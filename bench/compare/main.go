@@ -32,6 +32,7 @@ var suites = []suite{
 	{"files", "Listing files", (*bench).listFiles},
 	{"bigfile", "One file of 1 GiB", (*bench).bigFileQueries},
 	{"small", "A directory of 10 files", (*bench).smallDirectory},
+	{"wide", "Every mode, on many kinds of input", (*bench).wide},
 	{"memory", "Peak memory of a scan", (*bench).scanMemory},
 	{"baseline", "A searcher built from stock libraries", (*bench).baseline},
 	{"replace", "Replacing across the tree", (*bench).replaceAndUndo},

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -47,11 +46,11 @@ func (b *bench) linuxQueries() error {
 }
 
 func (b *bench) untunedQueries() error {
-	goroot, err := program("", "go", "env", "GOROOT").output()
+	tree, err := goSourceTree()
 	if err != nil {
 		return err
 	}
-	return b.besideRipgrep(filepath.Join(strings.TrimSpace(goroot), "src"), b.queries("untuned"), noSlower, noTarget)
+	return b.besideRipgrep(tree, b.queries("untuned"), noSlower, noTarget)
 }
 
 func (b *bench) listFiles() error {
