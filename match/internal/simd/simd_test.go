@@ -11,7 +11,7 @@ import (
 func eachText(t *testing.T, test func(r *rand.Rand, hay []byte)) {
 	page := guardedPage(t)
 	r := rand.New(rand.NewPCG(1, 2))
-	for n := range 330 {
+	for n := range 600 {
 		for _, rarity := range []int{1, 3, 30, 300} {
 			for _, hay := range [][]byte{page[:n], page[len(page)-n:], page[1+r.IntN(64):][:n]} {
 				for i := range hay {

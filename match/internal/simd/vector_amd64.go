@@ -6,5 +6,9 @@ import "golang.org/x/sys/cpu"
 
 var hasVectors = cpu.X86.HasAVX2
 
+// hasWideVectors lets a kernel take long text 64 bytes at a time. Asking for VBMI2
+// leaves out the early processors that slow their clocks to run AVX-512.
+var hasWideVectors = cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI2 //nolint:unused // The assembly reads it.
+
 //go:noescape
 func countVector(hay *byte, n int, b byte) int

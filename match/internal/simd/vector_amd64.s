@@ -26,6 +26,28 @@
 	VPCMPEQB Y11, Y8, Y8;            \
 	VPAND    Y8, out, out
 
+// DIFFER sets out to (text | mask) ^ value, which is zero where a byte passes.
+#define DIFFER(text, mask, value, out) \
+	VMOVDQU64  text, out; \
+	VPTERNLOGD $0x56, value, mask, out
+
+// WIDE_PROBE clears each byte of out whose position, from SI+at, passes the first stage.
+#define WIDE_PROBE(at, out) \
+	DIFFER(at(SI)(R8*1), Z0, Z3, out); \
+	DIFFER(at(SI)(R9*1), Z1, Z4, Z8);  \
+	DIFFER(at(SI)(R10*1), Z2, Z5, Z9); \
+	VPTERNLOGD $0xFE, Z9, Z8, out
+
+// WIDE_REFINE leaves clear only the bytes of Z6 and Z7 that also pass at offset k.
+#define WIDE_REFINE(k) \
+	MOVQ         (Probe_Offsets+8*k)(DI), R11; \
+	VPBROADCASTB (Probe_Masks+k)(DI), Z10;     \
+	VPBROADCASTB (Probe_Values+k)(DI), Z11;    \
+	DIFFER((SI)(R11*1), Z10, Z11, Z8);         \
+	DIFFER(64(SI)(R11*1), Z10, Z11, Z9);       \
+	VPORD        Z8, Z6, Z6;                   \
+	VPORD        Z9, Z7, Z7
+
 // func probeVector(hay *byte, n int, p *Probe) int
 TEXT ·probeVector(SB), NOSPLIT, $0-32
 	MOVQ         hay+0(FP), SI
@@ -34,14 +56,18 @@ TEXT ·probeVector(SB), NOSPLIT, $0-32
 	MOVQ         Probe_Offsets+0(DI), R8
 	MOVQ         Probe_Offsets+8(DI), R9
 	MOVQ         Probe_Offsets+16(DI), R10
+	LEAQ         -32(SI)(CX*1), CX         // the last vector
+	CMPB         ·hasWideVectors(SB), $0
+	JNE          wide
 	VPBROADCASTB Probe_Masks+0(DI), Y0
 	VPBROADCASTB Probe_Masks+1(DI), Y1
 	VPBROADCASTB Probe_Masks+2(DI), Y2
 	VPBROADCASTB Probe_Values+0(DI), Y3
 	VPBROADCASTB Probe_Values+1(DI), Y4
 	VPBROADCASTB Probe_Values+2(DI), Y5
-	LEAQ         -32(SI)(CX*1), CX         // the last vector
-	LEAQ         -32(CX), DX               // the last pair of vectors
+
+pairs:
+	LEAQ         -32(CX), DX // the last pair of vectors
 	CMPQ         SI, DX
 	JGT          single
 
@@ -103,6 +129,49 @@ found:
 	MOVQ   SI, ret+24(FP)
 	VZEROUPPER
 	RET
+
+wide:
+	VPBROADCASTB Probe_Masks+0(DI), Z0
+	VPBROADCASTB Probe_Masks+1(DI), Z1
+	VPBROADCASTB Probe_Masks+2(DI), Z2
+	VPBROADCASTB Probe_Values+0(DI), Z3
+	VPBROADCASTB Probe_Values+1(DI), Z4
+	VPBROADCASTB Probe_Values+2(DI), Z5
+	LEAQ         -96(CX), DX            // the last pair of wide vectors
+	CMPQ         SI, DX
+	JGT          pairs
+
+	PCALIGN $32
+
+widePair:
+	WIDE_PROBE(0, Z6)
+	WIDE_PROBE(64, Z7)
+	VPMINUB   Z6, Z7, Z8
+	VPTESTNMB Z8, Z8, K1
+	KORTESTQ  K1, K1
+	JNZ       refineWidePair
+
+nextWidePair:
+	ADDQ $128, SI
+	CMPQ SI, DX
+	JLE  widePair
+	JMP  pairs
+
+refineWidePair:
+	WIDE_REFINE(3)
+	WIDE_REFINE(4)
+	WIDE_REFINE(5)
+	VPTESTNMB Z6, Z6, K1
+	VPTESTNMB Z7, Z7, K2
+	KORTESTQ  K1, K2
+	JZ        nextWidePair
+	KMOVQ     K1, BX
+	KMOVQ     K2, AX
+	LEAQ      64(SI), DX
+	TESTQ     BX, BX
+	CMOVQEQ   AX, BX
+	CMOVQEQ   DX, SI
+	JMP       found
 
 // BUCKETS sets out to the buckets that allow each byte from SI+offset.
 #define BUCKETS(offset, low, high, out) \
@@ -248,6 +317,13 @@ found:
 	VZEROUPPER
 	RET
 
+// COUNT64 adds to DX the number of the 64 bytes at SI+from that equal Z0's.
+#define COUNT64(from) \
+	VPCMPEQB from(SI), Z0, K1; \
+	KMOVQ    K1, BX;           \
+	POPCNTQ  BX, BX;           \
+	ADDQ     BX, DX
+
 // func countVector(hay *byte, n int, b byte) int
 TEXT ·countVector(SB), NOSPLIT, $0-32
 	MOVQ         hay+0(FP), SI
@@ -255,7 +331,26 @@ TEXT ·countVector(SB), NOSPLIT, $0-32
 	VPBROADCASTB b+16(FP), Y0
 	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2    // four running totals
-	JMP          more
+	CMPQ         CX, $256
+	JLT          more
+	CMPB         ·hasWideVectors(SB), $0
+	JEQ          more
+	VPBROADCASTB b+16(FP), Z0
+	XORL         DX, DX
+
+	PCALIGN $32
+
+wide:
+	COUNT64(0)
+	COUNT64(64)
+	COUNT64(128)
+	COUNT64(192)
+	ADDQ  $256, SI
+	SUBQ  $256, CX
+	CMPQ  CX, $256
+	JGE   wide
+	VMOVQ DX, X2
+	JMP   more
 
 	PCALIGN $32
 
