@@ -41,6 +41,12 @@ func TestQuoteMatchesAnyBytes(t *testing.T) {
 	}
 }
 
+func TestSmartCaseSeesACapitalAfterItsSmallLetter(t *testing.T) {
+	if _, ok := mustCompile(t, Options{Case: CaseSmart}, "(?i:aA)b").Matcher().Find([]byte("aaB"), 0); ok {
+		t.Error("the case of b was ignored")
+	}
+}
+
 func TestSpansLines(t *testing.T) {
 	for pattern, want := range map[string]bool{`a.b`: false, `\w+\b`: false, `a\sb`: true, `(?s).`: true, `\Aa`: true, `a$`: true} {
 		if got := mustCompile(t, Options{Multiline: true}, pattern).SpansLines(); got != want {

@@ -192,6 +192,23 @@ func TestAgreesWithRegexp(t *testing.T) {
 	}
 }
 
+// On a long line, a needle from inside the pattern is paired with one from its start.
+func TestLongLinesAgreeWithRegexp(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	pieces := []string{"QX", "JZ", "@#%&!", "\n", "\nQX", "é", strings.Repeat("e", 250), strings.Repeat("t ", 200)}
+	texts := make([][]byte, 300)
+	for i := range texts {
+		for range r.IntN(16) {
+			texts[i] = append(texts[i], pick(r, pieces)...)
+		}
+	}
+	for _, start := range []string{"QX", "^QX", "(QX|JZ)", "(?i:qx)", "Q?X", "e"} {
+		for _, middle := range []string{".*", ".*?", ".{0,300}", "[a-z]+"} {
+			checkAgainstRegexp(t, start+middle+"@#%&!", texts)
+		}
+	}
+}
+
 func TestWordListsAgreeWithRegexp(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, *seed))
 	letters := strings.Split("abcdeksé", "")

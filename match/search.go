@@ -122,7 +122,9 @@ func (m *Matcher) skim(hay []byte, at int, eager bool) (hit, bool) {
 	filter, root := m.p.filter, m.p.root
 	for next := at - filter.Lead; at <= len(hay); {
 		candidate, verdict := filter.Next(hay, next)
-		m.ledger.earn(candidate - next)
+		if m.ledger.earn(candidate - next); !eager {
+			m.ledger.earn(candidate - next) // a scan would read much of it twice
+		}
 		until := candidate + filter.Lead + 1
 		switch verdict {
 		case prefilter.Exhausted:

@@ -123,6 +123,14 @@ func (d *DFA) advance(threads []uint32, r rune, looks syntax.Look) (matched bool
 				}
 				break path
 			case nfa.OpSplit:
+				// A long list of words is mostly choices between characters.
+				if first := &p.Insts[inst.Next]; first.Op == nfa.OpClass {
+					if p.Classes[first.Arg].Contains(r) {
+						d.landed.Add(first.Next)
+					}
+					pc = inst.Arg
+					continue
+				}
 				d.stack = append(d.stack, inst.Arg)
 			case nfa.OpLook:
 				if looks&syntax.Look(inst.Arg) == 0 {

@@ -11,6 +11,7 @@ package prefilter
 import (
 	"math/bits"
 	"slices"
+	"sync"
 
 	"fsu/match/internal/simd"
 	"fsu/match/internal/syntax"
@@ -34,7 +35,13 @@ type Filter struct {
 	// A match has at most distance bytes before its needle, all of them in before.
 	before   byteSet
 	distance int
+	// leading is set if distance is above farBack. It may return nil.
+	leading func() *Filter
 }
+
+// farBack is how far a match may seem to reach back from its needle before it is
+// worth searching for its start. Only long lines, as in logs, get that far.
+const farBack = 256
 
 // optimism admits filters that look somewhat worse than none. The estimates are
 // rough, and a search drops a filter that does not pay.
@@ -50,6 +57,23 @@ func New(root *syntax.Node, edge syntax.Edge) *Filter {
 	if best.cost == useless || best.cost > optimism*automatonCost && !plain && !x.foreign {
 		return nil
 	}
+	f := x.filter(best)
+	if f.distance > farBack {
+		f.leading = sync.OnceValue(func() *Filter { return newLeading(root, edge) })
+	}
+	return f
+}
+
+// newLeading returns a filter for the start of the pattern, or nil if that is common.
+func newLeading(root *syntax.Node, edge syntax.Edge) *Filter {
+	x := newExtractor(root, edge)
+	if start := x.factor(x.extend([]needle{{open: true, loose: true}}, root)); start.cost < automatonCost/2 {
+		return x.filter(start)
+	}
+	return nil
+}
+
+func (x *extractor) filter(best factor) *Filter {
 	f := &Filter{Needles: len(best.needles), before: bytesOf(best.before), distance: best.distance}
 	for _, n := range best.needles {
 		if n.leads {
@@ -124,9 +148,21 @@ func (f *Filter) Next(hay []byte, at int) (int, Verdict) {
 // Earliest returns a position, not before from, that no match precedes if no needle
 // starts between from and candidate.
 func (f *Filter) Earliest(hay []byte, from, candidate int) int {
-	at := max(from, candidate)
-	for limit := max(from, candidate-f.distance); at > limit && f.before.has(hay[at-1]); {
+	at := f.back(hay, max(from, candidate-min(f.distance, farBack)), candidate)
+	if f.leading == nil || at != candidate-farBack {
+		return at
+	}
+	if leading := f.leading(); leading != nil {
+		start, _ := leading.Next(hay, from-leading.Lead)
+		from = max(from, start)
+	}
+	return f.back(hay, max(from, candidate-f.distance), at)
+}
+
+// back moves at back to limit, or to just past a byte that cannot precede a needle.
+func (f *Filter) back(hay []byte, limit, at int) int {
+	for at > limit && f.before.has(hay[at-1]) {
 		at--
 	}
-	return at
+	return max(limit, at)
 }

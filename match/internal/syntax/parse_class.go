@@ -27,6 +27,9 @@ func (p *parser) note(c char) {
 
 func (p *parser) literal(at int, c char) *Node {
 	key := sharedKey{char: c, flags: p.flags & (FoldCase | Unicode)}
+	if !c.raw {
+		p.note(c)
+	}
 	n := p.shared[key]
 	if n != nil {
 		return n
@@ -34,8 +37,10 @@ func (p *parser) literal(at int, c char) *Node {
 	if class := (Class{{c.r, c.r}}); c.raw {
 		n = Bytes(class)
 	} else {
-		p.note(c)
 		n = Chars(p.withoutBanned(at, p.folded(class)))
+		for r := range n.Class.Members { // its other cases
+			p.shared[sharedKey{char: char{r: r}, flags: key.flags}] = n
+		}
 	}
 	p.shared[key] = n
 	return n
