@@ -15,6 +15,10 @@ import (
 // leaves room in a core's second-level cache.
 const blockSize = 256 << 10
 
+// keptBuffer is the largest buffer that is reused after long lines have made it
+// grow. Faulting in a new one costs several times as much as reading into it.
+const keptBuffer = 8 << 20
+
 // lineSlack is how far past the end of a stretch a read goes, to finish the
 // last line without another.
 const lineSlack = 2 << 10
@@ -56,7 +60,7 @@ type input struct {
 }
 
 func (in *input) reset(src source, offset, limit int64) {
-	if len(in.buf) != blockSize {
+	if len(in.buf) == 0 || len(in.buf) > keptBuffer {
 		in.buf = make([]byte, blockSize)
 	}
 	*in = input{source: src, terminator: in.terminator, limit: limit, buf: in.buf, offset: offset, firstNUL: -1}
@@ -80,7 +84,8 @@ func (in *input) read() {
 		in.buf = grown
 	}
 	at := in.offset + int64(in.end)
-	space := in.buf[in.end:]
+	// However large the buffer has become, a read fills one block, or doubles a long line.
+	space := in.buf[in.end:min(len(in.buf), max(blockSize, 2*in.end))]
 	if left := in.limit - at; left > 0 && left < int64(len(space)-lineSlack) {
 		space = space[:left+lineSlack]
 	}
@@ -122,7 +127,7 @@ func (in *input) dropMark(length int) {
 func (in *input) inspect() {
 	fresh := in.buf[in.inspected:in.end]
 	in.inspected = in.end
-	// Counting takes 128 bytes a step, and finding only 32.
+	// Counting takes 128 bytes or more a step, and finding only 32.
 	if match.Count(fresh, 0) == 0 {
 		return
 	}

@@ -57,12 +57,15 @@ type tally struct {
 // stay in its cache, and large enough that the queue's lock is rarely taken.
 const recordSize = 128 << 10
 
+// keptRecord is the largest record that is reused.
+const keptRecord = 2 << 20
+
 var records = sync.Pool{New: func() any { return new(record) }}
 
 func newRecord() *record { return records.Get().(*record) }
 
 func (r *record) recycle() {
-	if r.footprint() <= 8*recordSize {
+	if r.footprint() <= keptRecord {
 		r.clear()
 		records.Put(r)
 	}

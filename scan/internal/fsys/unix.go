@@ -45,13 +45,14 @@ func (d Dir) OpenDir(name string, follow bool) (Dir, error) {
 
 // Open opens a file in d.
 func (d Dir) Open(name string, follow bool) (File, error) {
-	fd, err := d.open(name, readFlags, follow && !d.local)
-	if err != nil && follow && d.local {
-		// A link may lead to another kind of file system, such as /proc.
-		fd, err = d.open(name, readFlags, true)
-		return File{fd: fd}, err
+	if d.local {
+		if fd, err := d.open(name, readFlags, false); err == nil || !follow {
+			return File{fd, true}, err
+		}
 	}
-	return File{fd, d.local}, err
+	// A link, or a path from the working directory, may lead to any file system.
+	fd, err := d.open(name, readFlags, follow)
+	return File{fd, err == nil && (d.local || d.fd == unix.AT_FDCWD) && isLocal(fd)}, err
 }
 
 func (d Dir) open(name string, flags int, follow bool) (int, error) {
