@@ -2,12 +2,16 @@ package replace
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"fsu/edit"
 	"fsu/internal/text"
 	"fsu/scan"
 )
+
+// maxAdded bounds the new text for one block, which is all held at once.
+var maxAdded = edit.MaxSize
 
 // A finder turns the matches that a search would show into spans. It is for one
 // goroutine.
@@ -21,6 +25,7 @@ type finder struct {
 	lines int64 // selected in this file so far
 	spans []edit.Span
 	arena []byte // holds the new text of spans
+	added int    // the length of all that text
 }
 
 func newFinder(rule *Rule, maxLines int64) *finder {
@@ -31,7 +36,7 @@ func newFinder(rule *Rule, maxLines int64) *finder {
 // find returns the spans that change block, the next whole lines of a file, and
 // the number of matches that would change nothing. The spans last until the next call.
 func (f *finder) find(block []byte) (spans []edit.Span, unchanged int, err error) {
-	f.spans, f.arena = f.spans[:0], f.arena[:0]
+	f.spans, f.arena, f.added = f.spans[:0], f.arena[:0], 0
 	if err := f.searcher.Search("", block, lineSink(f.addSelected)); err != nil {
 		return nil, 0, err
 	}
@@ -72,9 +77,17 @@ func (f *finder) addSelected(line *scan.Line) (err error) {
 
 func (f *finder) add(line *scan.Line) error {
 	f.rule.Recase(line)
+	f.spans = slices.Grow(f.spans, len(line.Matches))
 	for _, m := range line.Matches {
 		if m.Start == m.End && insideCharacter(line.Text, m.Start) {
 			continue
+		}
+		if f.added += len(m.Replacement); f.added > maxAdded {
+			return edit.ErrTooLarge
+		}
+		if cap(f.arena)-len(f.arena) < len(m.Replacement) {
+			// Earlier spans keep the old arena, so there is nothing to copy.
+			f.arena = make([]byte, 0, max(min(2*cap(f.arena), blockSize), len(m.Replacement)))
 		}
 		from := len(f.arena)
 		f.arena = append(f.arena, m.Replacement...)

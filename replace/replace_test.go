@@ -166,3 +166,14 @@ func TestEntriesThatGoAwayDuringTheSearch(t *testing.T) {
 		t.Error("a missing root is no error")
 	}
 }
+
+func TestNewTextLimit(t *testing.T) {
+	defer func(was int) { maxAdded = was }(maxAdded)
+	maxAdded = 9
+	dir := makeTree(t, map[string]string{"f": "a a\na\n"})
+	for replacement, want := range map[string]error{"123": nil, "1234": edit.ErrTooLarge} {
+		if _, err := Preview(t.Context(), newRequest(t, dir, "a", replacement, literal)); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", replacement, err, want)
+		}
+	}
+}

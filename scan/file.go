@@ -178,7 +178,7 @@ func (w *worker) mapInput() []byte {
 }
 
 func (w *worker) reportFailure(name fileName) bool {
-	err := w.matcher.Err()
+	err := w.failure()
 	if w.in.err != nil {
 		err = w.in.err
 	}

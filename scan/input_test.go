@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"fsu/match"
 )
 
 func TestLineLengthLimit(t *testing.T) {
@@ -19,4 +21,14 @@ func TestLineLengthLimit(t *testing.T) {
 			t.Errorf("a line of %d bytes: read %d, %v", length, read, in.err)
 		}
 	}
+}
+
+func TestReplacementLimit(t *testing.T) {
+	defer func(was int) { maxAdded = was }(maxAdded)
+	maxAdded = 4
+	searcher := NewSearcher(compile(t, "a", match.Options{}), Options{Replace: match.LiteralTemplate("xy")})
+	if err := searcher.Search("f", []byte("aaa\na\n"), new(transcript)); !errors.Is(err, errAdded) {
+		t.Errorf("past the limit: got %v", err)
+	}
+	must(t, searcher.Search("f", []byte("aa\naa\n"), new(transcript)))
 }

@@ -2,6 +2,8 @@ package scan
 
 import (
 	"bytes"
+	"errors"
+	"slices"
 
 	"fsu/match"
 )
@@ -30,6 +32,7 @@ type lineScanner struct {
 	trailing  int   // lines still to report after MaxCount
 	firstOnly bool
 	ended     bool
+	added     int // the length of the replacements in the line being recorded
 
 	// The state of one block.
 	block    []byte
@@ -55,7 +58,21 @@ func newLineScanner(pattern *match.Pattern, opts *Options) lineScanner {
 
 func (s *lineScanner) startStretch() {
 	s.tally, s.hits, s.ended, s.vet = tally{}, 0, false, nil
-	s.firstOnly = s.opts.Detail == Presence
+	s.firstOnly, s.added = s.opts.Detail == Presence, 0
+}
+
+// maxAdded bounds the replacements in one line. Their length is the product of
+// the matches and the template, so small inputs can ask for terabytes.
+var maxAdded = 256 << 20
+
+var errAdded = errors.New("the replacements in one line may have at most 256 MiB")
+
+// failure returns why the stretch was not searched in full, or nil.
+func (s *lineScanner) failure() error {
+	if s.added > maxAdded {
+		return errAdded
+	}
+	return s.matcher.Err()
 }
 
 // recordTally records the totals since the last call.
@@ -279,10 +296,18 @@ func (s *lineScanner) recordContextLine(start int) int {
 
 // recordLine returns the number of matches that it recorded.
 func (s *lineScanner) recordLine(kind stepKind, lines match.Span) (matches int64) {
+	if s.added > maxAdded {
+		return 0
+	}
 	s.countTo(lines.Start)
-	s.out.text = append(s.out.text, s.block[lines.Start:lines.End]...)
+	hadText, hadMatches := len(s.out.text), len(s.out.matches)
+	s.out.text, s.added = append(s.out.text, s.block[lines.Start:lines.End]...), 0
 	if s.opts.Matches && (kind == contextLine) == s.opts.Invert {
 		matches = s.eachMatch(lines, true)
+	}
+	if s.added > maxAdded {
+		s.out.text, s.out.matches, s.ended = s.out.text[:hadText], s.out.matches[:hadMatches], true
+		return 0
 	}
 	s.out.steps = append(s.out.steps, step{
 		kind: kind, matches: uint32(matches), length: lines.End - lines.Start,
@@ -327,9 +352,14 @@ func (s *lineScanner) eachMatch(lines match.Span, keep bool) (count int64) {
 
 func (s *lineScanner) recordMatch(hay []byte, m match.Span, lineStart int) {
 	before := len(s.out.text)
-	if s.opts.Replace != nil {
+	if s.opts.Replace != nil && s.added <= maxAdded {
 		s.out.text = s.opts.Replace.Append(s.out.text, s.matcher, hay, m)
+		s.added += len(s.out.text) - before
 	}
 	span := match.Span{Start: m.Start - lineStart, End: m.End - lineStart}
+	if n := len(s.out.matches); n == cap(s.out.matches) {
+		// Left to append, a line of millions of matches leaves four times its size in garbage.
+		s.out.matches = slices.Grow(s.out.matches, n)
+	}
 	s.out.matches = append(s.out.matches, recordedMatch{span, len(s.out.text) - before})
 }

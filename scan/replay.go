@@ -3,6 +3,7 @@ package scan
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -47,6 +48,7 @@ func (p *replayer) replay(r *record) error {
 			if p.opts.LineNumbers {
 				line.Number = p.lineBase + s.number + 1
 			}
+			line.Matches = slices.Grow(line.Matches, int(s.matches))
 			for _, m := range matches[:s.matches] {
 				line.Matches = append(line.Matches, Match{m.Span, text[:m.replacement:m.replacement]})
 				text = text[m.replacement:]

@@ -35,7 +35,7 @@ func (s *Searcher) Search(path string, text []byte, sink Sink) error {
 	if errors.Is(s.err, ErrStop) {
 		s.err = nil
 	}
-	return errors.Join(s.err, s.scanner.matcher.Err())
+	return errors.Join(s.err, s.scanner.failure())
 }
 
 func (s *Searcher) pass() bool {

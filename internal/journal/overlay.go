@@ -75,10 +75,14 @@ func (tx *Tx) find(path string) *node {
 	if len(tx.tops) == 0 {
 		return &node{origin: path}
 	}
-	if parent := filepath.Dir(path); parent != path {
-		return tx.find(parent).child(filepath.Base(path))
+	top := path[:min(len(filepath.VolumeName(path))+1, len(path))]
+	n := cmp.Or(tx.tops[top], &node{origin: top})
+	for name := range strings.SplitSeq(path[len(top):], string(filepath.Separator)) {
+		if name != "" {
+			n = n.child(name)
+		}
 	}
-	return cmp.Or(tx.tops[path], &node{origin: path})
+	return n
 }
 
 // pin is find for a directory whose children are about to change.
