@@ -48,7 +48,11 @@ func changesOf(id string, ops []*op) []Change {
 	changes := make([]Change, 0, len(ops))
 	files := map[rawPath]int{}
 	parked := map[rawPath]rawPath{}
+	linked := map[rawPath]bool{}
 	for _, o := range ops {
+		if o.Linked {
+			linked[o.Path] = true
+		}
 		if i, ok := files[o.Path]; ok && o.Kind == Written {
 			changes[i].New = o.New
 			continue
@@ -59,6 +63,9 @@ func changesOf(id string, ops []*op) []Change {
 		}
 		if o.Kind == Trashed && id != "" {
 			c.TrashID = o.trashID(id)
+		}
+		if i, ok := files[o.Path]; ok && o.Kind.Gone() && changes[i].Kind == Written && !linked[o.Path] {
+			changes[i].New = changes[i].Old // The write has left no trace.
 		}
 		delete(files, o.From)
 		delete(files, o.Path)

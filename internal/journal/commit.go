@@ -41,10 +41,6 @@ func (tx *Tx) Commit() (Result, error) {
 	if tx.options.DryRun || len(ops) == 0 && tx.reverts.ID == "" {
 		return Result{Changes: changesOf("", ops)}, nil
 	}
-	if tx.lock != nil {
-		keepSpare := tx.journal.makeSpare()
-		defer keepSpare()
-	}
 	if err := tx.prepare(ops); err != nil {
 		return Result{}, err
 	}
@@ -59,6 +55,7 @@ func (tx *Tx) Commit() (Result, error) {
 	if !r.plan.isUndo() {
 		tx.journal.changed.Store(true)
 	}
+	tx.journal.orderSpare()
 	tx.journal.sweepIfDue(tx.ws, backupSize(ops))
 	return Result{ID: r.plan.ID, Changes: changesOf(r.plan.ID, ops), Leftovers: leftovers}, nil
 }
@@ -90,7 +87,7 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 	}
 	r, writes := tx.record, writesOf(ops)
 	paths, size := tx.unsynced, tx.staged
-	if r.presynced == nil || tx.slots > 0 {
+	if !r.wasSpare || tx.slots > 0 {
 		paths = append(paths, r.dirs()...)
 	}
 	for _, o := range writes {
@@ -108,11 +105,6 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 	if err := r.sync(paths, size); err != nil {
 		return err
 	}
-	if r.presynced != nil {
-		if err := <-r.presynced; err != nil {
-			return err
-		}
-	}
 	// Most conflicts show here, before anyone can see a file change.
 	return inParallel(tx.ctx, len(writes), cpuWorkers(), func(i int) error {
 		return tx.ws.Explain(string(writes[i].Path), writes[i].checkUntouched())
@@ -126,6 +118,7 @@ func (tx *Tx) plan(ops []*op) *plan {
 		Operation: tx.options.Operation, Description: tx.options.Description,
 		Session: j.session, Program: j.program, PID: os.Getpid(),
 		Reverts: tx.reverts, Ops: ops,
+		Lone: len(ops) == 1 && ops[0].Kind == Written && ops[0].Temp == "",
 	}
 }
 
@@ -134,8 +127,11 @@ func (o *op) checkUntouched() error {
 	if err != nil && !workspace.IsMissing(err) {
 		return err
 	}
-	if seen := o.write.seen; err != nil || !sameStamp(seen, now) {
+	if err != nil || !sameStamp(o.write.seen, now) {
 		return ErrChanged
+	}
+	if _, links := identify(o.target(), now); links > 1 && !o.Linked {
+		return ErrChanged // An exchange would split the new link.
 	}
 	return nil
 }
@@ -181,14 +177,12 @@ func (tx *Tx) apply(ops []*op) error {
 		if err := tx.applyWrites(writes); err != nil {
 			return err
 		}
-		dirty, size := r.dirtiedBy(writes)
-		if o := ops[0]; len(ops) == 1 && o.Temp == "" && !o.write.inPlace {
-			// One exchange is whole or absent by itself, so the mark need not
-			// wait for it to reach the disk.
-			return r.mark(&commit{}, dirty)
-		}
-		if err := syncPaths(dirty, size); err != nil {
+		if err := syncPaths(r.dirtiedBy(writes)); err != nil {
 			return err
+		}
+		if r.plan.Lone && !writes[0].write.inPlace {
+			r.commit = &commit{}
+			return nil
 		}
 		if err := tx.recordRenames(ops, true); err != nil {
 			return err
@@ -206,7 +200,7 @@ func (tx *Tx) apply(ops []*op) error {
 	for _, o := range ops {
 		c.Hollow = append(c.Hollow, o.hollow...)
 	}
-	return r.mark(c, nil)
+	return r.mark(c)
 }
 
 func (tx *Tx) applyWrites(writes []*op) error {
@@ -326,12 +320,12 @@ func (r *record) scraps() []rawPath {
 
 var errUndecided = errors.New("the commit mark could be neither written nor withdrawn")
 
-// mark makes the commit durable, and syncs paths along with it.
-func (r *record) mark(c *commit, paths []string) error {
+// mark makes the commit durable.
+func (r *record) mark(c *commit) error {
 	size := r.size
 	err := r.append(frame{Commit: c})
 	if err == nil {
-		err = r.sync(paths, 0)
+		err = r.sync(nil, 0)
 	}
 	if err == nil {
 		return nil

@@ -21,7 +21,7 @@ var errInjected = errors.New("injected fault")
 func (r *rig) withFaults(fails func(n int) bool, do func()) bool {
 	// A sweep in the background would take some of the faults.
 	ok(r.t, errors.Join(r.prepare(), os.WriteFile(r.store.path("swept"), nil, privateRW)))
-	r.syncing.Wait()
+	r.spareMaker.wg.Wait()
 	var count atomic.Int64
 	var hit atomic.Bool
 	injectFault = func() error {
@@ -31,7 +31,10 @@ func (r *rig) withFaults(fails func(n int) bool, do func()) bool {
 		}
 		return nil
 	}
-	defer func() { injectFault = nil }()
+	defer func() {
+		r.spareMaker.wg.Wait()
+		injectFault = nil
+	}()
 	do()
 	return hit.Load()
 }
@@ -45,17 +48,26 @@ var (
 	}
 )
 
-func TestFailureAtEveryStep(t *testing.T) {
+// eachCommit tests every route at once, and a lone write, which has no mark.
+func eachCommit(t *testing.T, test func(*testing.T, layout, []string)) {
 	eachLayout(t, func(t *testing.T, l layout) {
+		t.Run("every route", func(t *testing.T) { test(t, l, everyRoute) })
+		t.Run("lone write", func(t *testing.T) { test(t, l, []string{"write a 8"}) })
+		t.Run("lone write in place", func(t *testing.T) { test(t, l, []string{"write h 8"}) })
+	})
+}
+
+func TestFailureAtEveryStep(t *testing.T) {
+	eachCommit(t, func(t *testing.T, l layout, commands []string) {
 		model := l.rig(t, everyRouteTree...)
 		before := model.snapshot(true)
-		model.do(everyRoute...)
+		model.do(commands...)
 		after := model.snapshot(true)
 
 		for step := 1; ; step++ {
 			r := l.rig(t, everyRouteTree...)
 			var err error
-			if !r.withFaults(func(n int) bool { return n == step }, func() { _, err = r.try(everyRoute...) }) {
+			if !r.withFaults(func(n int) bool { return n == step }, func() { _, err = r.try(commands...) }) {
 				t.Logf("%d steps", step-1)
 				break
 			}
@@ -77,16 +89,16 @@ func TestFailureAtEveryStep(t *testing.T) {
 // Death is imitated by failing every change from some step on. Recovery is then
 // cut short in the same way before it is allowed to finish.
 func TestDeathAtEveryStep(t *testing.T) {
-	eachLayout(t, func(t *testing.T, l layout) {
+	eachCommit(t, func(t *testing.T, l layout, commands []string) {
 		model := l.rig(t, everyRouteTree...)
 		before := model.snapshot(true)
-		model.do(everyRoute...)
+		model.do(commands...)
 		after := model.snapshot(true)
 
 		for step := 1; ; step++ {
 			r := l.rig(t, everyRouteTree...)
 			var err error
-			if !r.withFaults(func(n int) bool { return n >= step }, func() { _, err = r.try(everyRoute...) }) {
+			if !r.withFaults(func(n int) bool { return n >= step }, func() { _, err = r.try(commands...) }) {
 				break
 			}
 			ok(t, r.Close())
@@ -129,6 +141,38 @@ func TestRecoveryLeavesLaterChangesAlone(t *testing.T) {
 		r.undo(UndoRequest{ID: done[0].ID, Force: true})
 		r.want("a=old", "b=old", "h=old", "i==h", "n=theirs", "t=old")
 	})
+}
+
+// After a power cut, the exchange may or may not have reached the disk.
+func TestRecoveryGoesByTheDiskForALoneWrite(t *testing.T) {
+	if !stagesInStore {
+		t.Skip("every commit has a mark here")
+	}
+	for want, entries := range map[string]int{"a=old": 0, "a=new": 1} {
+		r := newRig(t, "a=old")
+		tx, err := r.Begin(t.Context(), r.ws, Options{})
+		ok(t, errors.Join(err, r.run(tx, "write a new"), tx.prepare(tx.ops), tx.apply(tx.ops)))
+		if entries == 0 {
+			ok(t, swap(tx.record.stagedPath(tx.ops[0]), r.path("a")))
+		}
+		tx.finish()
+		r.recover()
+		r.want(want)
+		if got := len(r.entries()); got != entries {
+			t.Fatalf("%d entries for %s, want %d", got, want, entries)
+		}
+	}
+}
+
+func TestOriginalsOfAnInterruptedChangeDoNotExpire(t *testing.T) {
+	r := newRig(t, "a=old", "b=old")
+	r.dieBeforeMark("write a new", "write b new")
+	r.make("b=theirs")
+	id := r.recover()[0].ID
+	r.do("write a later")
+	ok(t, r.sweep(r.ws, time.Now().Add(2*DefaultMaxAge)))
+	r.undo(UndoRequest{ID: id, Force: true})
+	r.want("a=later", "b=old")
 }
 
 func TestNextWriteRecoversAnotherStore(t *testing.T) {

@@ -40,13 +40,14 @@ type layout struct {
 	otherFS    bool // the state directory is on another file system
 	noExchange bool
 	spare      bool // the first commit finds a spare
+	inMemory   bool // if possible, since these tests make thousands of syncs
 }
 
 var layouts = []layout{
-	{name: "plain"},
+	{name: "plain", inMemory: true},
 	{name: "state elsewhere", otherFS: true, spare: true},
-	{name: "spare", spare: true},
-	{name: "no exchange", noExchange: true},
+	{name: "spare", spare: true, inMemory: true},
+	{name: "no exchange", noExchange: true, inMemory: true},
 }
 
 func eachLayout(t *testing.T, test func(*testing.T, layout)) {
@@ -79,21 +80,32 @@ func scratchIn(t tester, parent string) string {
 	return dir
 }
 
+const memoryFS = "/dev/shm"
+
+func hasMemoryFS() bool {
+	shm, err := volumeOf(memoryFS)
+	tmp, _ := volumeOf(os.TempDir())
+	return err == nil && shm != tmp
+}
+
 // otherFS returns a directory that a rename from the usual one cannot reach.
 func otherFS(t tester) string {
 	t.Helper()
-	shm, err := volumeOf("/dev/shm")
-	if tmp, _ := volumeOf(os.TempDir()); err != nil || shm == tmp {
+	if !hasMemoryFS() {
 		t.Skip("no second file system")
 	}
-	return scratchIn(t, "/dev/shm")
+	return scratchIn(t, memoryFS)
 }
 
 // rig builds a tree from lines such as "a/f=text", "a/", "l->target" for a
 // symlink and "h==a/f" for a hard link.
 func (l layout) rig(t tester, entries ...string) *rig {
 	t.Helper()
-	scratch := scratchIn(t, "")
+	parent := ""
+	if l.inMemory && hasMemoryFS() {
+		parent = memoryFS
+	}
+	scratch := scratchIn(t, parent)
 	state := filepath.Join(scratch, "state")
 	if l.otherFS {
 		state = otherFS(t)
@@ -105,12 +117,12 @@ func (l layout) rig(t tester, entries ...string) *rig {
 	r := openRig(t, filepath.Join(scratch, "work"), Config{StateDir: state})
 	r.make(entries...)
 	if l.spare {
-		r.keepSpare(r.newSpare())
+		r.makeSpare()
 	}
 	return r
 }
 
-func newRig(t tester, entries ...string) *rig { return layouts[0].rig(t, entries...) }
+func newRig(t tester, entries ...string) *rig { return layout{}.rig(t, entries...) }
 
 func openRig(t tester, dir string, c Config) *rig {
 	t.Helper()

@@ -10,6 +10,7 @@
 //     came out is what was read.
 //  3. Do the renames that create, move and remove entries.
 //  4. Sync the directories, then mark the record committed and sync that.
+//     A lone exchange needs no mark: it is whole or absent by itself.
 //  5. Delete the scraps and file the transaction as an [Entry].
 //
 // Every action of steps 2 and 3 can be reversed by looking at the disk alone.
@@ -25,7 +26,6 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -60,13 +60,13 @@ type Journal struct {
 	session string
 	program string
 
-	prepared atomic.Bool  // the directories have been made
-	changed  atomic.Bool  // this session has committed something other than an undo
-	unswept  atomic.Int64 // bytes of backup made since the last sweep
-	sweeper  background
-	commits  atomic.Int64
-	spare    atomic.Pointer[record]
-	syncing  sync.WaitGroup // of spares
+	prepared   atomic.Bool  // the directories have been made
+	changed    atomic.Bool  // this session has committed something other than an undo
+	unswept    atomic.Int64 // bytes of backup made since the last sweep
+	sweeper    background
+	commits    atomic.Int64
+	spare      atomic.Pointer[record]
+	spareMaker background
 }
 
 // Open returns a journal. It creates nothing until something is changed.
@@ -97,8 +97,10 @@ func Open(c Config) (*Journal, error) {
 // transaction may be running.
 func (j *Journal) Close() error {
 	j.sweeper.wg.Wait()
-	j.syncing.Wait()
-	j.swapSpare(nil)
+	j.spareMaker.wg.Wait()
+	if r := j.spare.Swap(nil); r != nil {
+		_ = r.discard() // Recovery deletes what this cannot.
+	}
 	return nil
 }
 

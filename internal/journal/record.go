@@ -50,6 +50,9 @@ type plan struct {
 	PID         int       `json:"pid"`
 	Reverts     reversion `json:"reverts,omitzero"`
 	Ops         []*op     `json:"ops"`
+	// Lone says that Ops is one write, staged in its slot. The exchange that
+	// installs it is whole or absent by itself, so it stands for the commit mark.
+	Lone bool `json:"lone,omitzero"`
 }
 
 // A reversion names what a transaction reverts.
@@ -154,9 +157,9 @@ type record struct {
 	renames []rename
 	commit  *commit
 
-	file      *os.File // open and locked while the transaction is ours
-	size      int64
-	presynced <-chan error // if it was a spare, the outcome of syncing it
+	file     *os.File // open and locked while the transaction is ours
+	size     int64
+	wasSpare bool // its directory, file and first slot were on disk from the start
 }
 
 func (r *record) path() string { return filepath.Join(r.dir, recordName) }
@@ -234,7 +237,7 @@ func (r *record) load() error {
 		}
 		r.absorb(f)
 	}
-	if r.commit != nil && r.plan == nil {
+	if r.commit != nil && r.plan == nil || r.plan != nil && r.plan.Lone && len(r.plan.Ops) != 1 {
 		return errDamaged
 	}
 	return nil
@@ -245,6 +248,9 @@ func loadEntry(dir string) (*record, error) {
 	r := &record{dir: dir}
 	if err := r.load(); err != nil {
 		return nil, err
+	}
+	if r.commit == nil && r.plan != nil && r.plan.Lone {
+		r.commit = &commit{}
 	}
 	if r.commit == nil {
 		return nil, errDamaged

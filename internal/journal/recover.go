@@ -40,10 +40,13 @@ func (j *Journal) Recover(ctx context.Context) ([]Recovery, error) {
 // active lists the directories of the transactions that have not been filed.
 func (j *Journal) active() []string {
 	var dirs []string
+	spare := j.spare.Load()
 	for _, s := range j.stores() {
 		names, _ := readNames(s.path(areaActive)) // An unreachable store has to wait.
 		for _, name := range names {
-			dirs = append(dirs, s.path(areaActive, name))
+			if dir := s.path(areaActive, name); spare == nil || dir != spare.dir {
+				dirs = append(dirs, dir)
+			}
 		}
 	}
 	return dirs
@@ -79,6 +82,11 @@ func (r *record) recover() error {
 	if err := r.load(); err != nil {
 		return err
 	}
+	if r.commit == nil && r.plan != nil && r.plan.Lone {
+		if err := r.adoptExchange(r.plan.Ops[0]); err != nil {
+			return err
+		}
+	}
 	switch {
 	case r.commit != nil:
 		_, err := r.tidy()
@@ -87,6 +95,15 @@ func (r *record) recover() error {
 		return r.rollBack()
 	}
 	return r.discard()
+}
+
+// adoptExchange counts a lone write as committed if its slot holds the old content.
+func (r *record) adoptExchange(o *op) error {
+	if sum, err := hashIfFile(r.stagedPath(o)); err != nil || sum != o.Old {
+		return err
+	}
+	r.commit = &commit{}
+	return syncPaths([]string{r.dir, filepath.Dir(o.target())}, 0)
 }
 
 // rollBack reverses whatever part of the plan was done. It can be interrupted
@@ -123,7 +140,7 @@ func (r *record) rollBack() error {
 		return nil
 	}
 	slices.Reverse(salvaged)
-	if err := r.mark(&commit{Salvaged: salvaged, Scraps: r.scrapsBeside(salvaged)}, nil); err != nil {
+	if err := r.mark(&commit{Salvaged: salvaged, Scraps: r.scrapsBeside(salvaged)}); err != nil {
 		return err
 	}
 	_, err := r.tidy()

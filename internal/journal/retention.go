@@ -20,6 +20,9 @@ const (
 	// entryOverhead is what an entry's directory and record take on disk. Counting
 	// it lets the size cap bound the number of entries too.
 	entryOverhead = 8 << 10
+	// sizeGrace is how long the size cap spares each session's latest change, so
+	// that one agent's large change does not take away another's undo.
+	sizeGrace = time.Hour
 )
 
 // sweepIfDue starts a sweep in the background, after a commit that kept size
@@ -41,11 +44,13 @@ func (j *Journal) sweepIfDue(ws *workspace.Workspace, size int64) {
 }
 
 // sweep expires the entries that are past their age, the size cap or the count.
-// The newest stays, and so does any that holds trash or cannot be read.
+// The newest stays, and so does any that holds trash, was interrupted or cannot
+// be read.
 func (j *Journal) sweep(ws *workspace.Workspace, now time.Time) error {
 	var doomed []*record
 	var size int64
 	var count int
+	sessions := map[string]bool{}
 	for v, err := range j.history() {
 		if err != nil {
 			return err
@@ -56,7 +61,10 @@ func (j *Journal) sweep(ws *workspace.Workspace, now time.Time) error {
 		if counted {
 			count++
 		}
-		if !newest && (now.After(v.plan.Expires) || size > j.config.MaxSize || counted && count > j.config.MaxCount) {
+		spared := !sessions[v.plan.Session] && !v.spent && now.Sub(v.plan.Time) < sizeGrace
+		sessions[v.plan.Session] = true
+		due := now.After(v.plan.Expires) || size > j.config.MaxSize && !spared || counted && count > j.config.MaxCount
+		if due && !newest && v.commit.Salvaged == nil {
 			doomed = append(doomed, v.record)
 		}
 	}

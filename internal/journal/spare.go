@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
+	"time"
 )
 
 // A small commit spends most of its time syncing new directory entries and
@@ -16,55 +17,42 @@ const (
 	firstWriteSlot = 0
 	// spareRecordSize is one block, padded with empty lines for frames to overwrite.
 	spareRecordSize = 4096
+	// spareDelay lets the reply to a commit go out before the next spare is
+	// made. Making one beside the commit cost each edit 0.3 ms.
+	spareDelay = 300 * time.Microsecond
 )
 
-// makeSpare starts making a spare, if one is wanted, while a commit waits for
-// the disk. The function that it returns must be called when that commit is over.
-func (j *Journal) makeSpare() (done func()) {
+// orderSpare has a spare made in the background, after a commit.
+func (j *Journal) orderSpare() {
 	// A process that commits only once, as fsu-grep does, has no use for one.
-	if j.commits.Add(1) == 1 || j.spare.Load() != nil {
-		return func() {}
+	if j.commits.Add(1) > 1 {
+		j.spareMaker.start(func() {
+			time.Sleep(spareDelay)
+			j.makeSpare()
+		})
 	}
-	made := make(chan *record)
-	go func() { made <- j.newSpare() }()
-	return func() { j.keepSpare(<-made) }
 }
 
-// newSpare returns nil if it fails. The next transaction will meet the cause.
-func (j *Journal) newSpare() *record {
+// makeSpare does nothing if it fails. The next transaction will meet the cause.
+func (j *Journal) makeSpare() {
+	if j.spare.Load() != nil {
+		return
+	}
 	r, err := j.newRecord()
 	if err != nil {
-		return nil
+		return
 	}
 	slot, err := createFile(slotPath(r.dir, firstWriteSlot), privateRW)
 	if err == nil {
 		_, err = r.file.Write(bytes.Repeat([]byte("\n"), spareRecordSize))
 		err = cmp.Or(err, slot.Close())
 	}
-	if err != nil {
+	if err != nil || r.sync(append(r.dirs(), slot.Name()), spareRecordSize) != nil {
 		_ = r.discard()
-		return nil
-	}
-	return r
-}
-
-// keepSpare syncs r in the background and offers it to the next transaction.
-func (j *Journal) keepSpare(r *record) {
-	if r == nil {
 		return
 	}
-	synced := make(chan error, 1)
-	paths := append(r.dirs(), r.path(), slotPath(r.dir, firstWriteSlot))
-	j.syncing.Go(func() { synced <- syncPaths(paths, spareRecordSize) })
-	r.presynced = synced
-	j.swapSpare(r)
-}
-
-// swapSpare makes r, which may be nil, the spare, and discards any other.
-func (j *Journal) swapSpare(r *record) {
-	if old := j.spare.Swap(r); old != nil {
-		_ = old.discard() // Recovery deletes what this cannot.
-	}
+	r.wasSpare = true
+	j.spare.Store(r)
 }
 
 // takeRecord returns the spare, or else a new record.

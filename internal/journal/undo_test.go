@@ -206,6 +206,51 @@ func TestRetention(t *testing.T) {
 	}
 }
 
+func TestSizeCapSparesAChangeJustReported(t *testing.T) {
+	r := openRig(t, scratchIn(t, ""), Config{StateDir: scratchIn(t, ""), MaxSize: entryOverhead})
+	r.make("a=0", "b=0")
+	r.do("write a 1")
+	other := r.another()
+	other.do("write b 1")
+	ok(t, errors.Join(r.Close(), other.Close(), r.sweep(r.ws, time.Now())))
+	if got := len(r.entries()); got != 2 {
+		t.Fatalf("%d entries, want the latest of each session", got)
+	}
+	ok(t, r.sweep(r.ws, time.Now().Add(2*sizeGrace)))
+	if got := len(r.entries()); got != 1 {
+		t.Fatalf("%d entries later on, want the newest alone", got)
+	}
+}
+
+func TestChangesGiveTheNetEffect(t *testing.T) {
+	r := newRig(t, "a=1")
+	r.do("write n 1", "write a 2", "write n 2")
+	got := r.undo(UndoRequest{}).Changes
+	if len(got) != 2 || got[0].Kind != Written || got[0].Path != r.path("a") || got[1].Kind != Removed {
+		t.Fatalf("the undo reports %+v", got)
+	}
+}
+
+func TestLinkMadeAfterStagingIsNotSplit(t *testing.T) {
+	r := newRig(t, "a=1")
+	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+		defer r.make("b==a")
+		return r.run(tx, "write a 2")
+	})
+	wantErr(t, err, ErrChanged)
+	r.want("a=1", "b==a")
+}
+
+func TestBulkWriteOfStaleContentFails(t *testing.T) {
+	r := newRig(t, "a=1", "b=theirs")
+	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+		read := edit.Sum([]byte("1"))
+		return errors.Join(tx.Bulk().Stage(r.path("a"), read, fillWith(nil)), tx.Bulk().Stage(r.path("b"), read, fillWith(nil)))
+	})
+	wantErr(t, err, ErrChanged)
+	r.want("a=1", "b=theirs")
+}
+
 func TestDryRunCreatesNoStore(t *testing.T) {
 	r := newRig(t, everyRouteTree...)
 	_, _, result := r.attempt(true, everyRoute)
@@ -291,8 +336,8 @@ func TestUnreadableRecords(t *testing.T) {
 		errNewerFormat: strings.NewReplacer(recordHeader, recordMagic+"2\n"),
 		errDamaged:     strings.NewReplacer(`"write"`, `"wrote"`),
 	} {
-		r := newRig(t, "a=1")
-		id := r.do("write a 2").ID
+		r := newRig(t, "a=1", "b=1")
+		id := r.do("write a 2", "write b 2").ID
 		path := filepath.Join(r.store.find(id), recordName)
 		data, err := os.ReadFile(path)
 		ok(t, errors.Join(err, os.WriteFile(path, []byte(damage.Replace(string(data))), privateRW)))

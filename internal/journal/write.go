@@ -72,6 +72,18 @@ func fillWith(data []byte) func(io.Writer) error {
 // WriteFrom is Write with the content streamed by fill, which is called at most
 // once and may read from tx. The writer is buffered.
 func (tx *Tx) WriteFrom(path string, old edit.Hash, fill func(io.Writer) error) error {
+	return tx.write(path, basis{hash: old}, fill)
+}
+
+// A basis is the content from which a write was made.
+type basis struct {
+	hash edit.Hash // zero if any will do
+	// justRead spares reading the file again before the commit, which checks
+	// what it displaces in any case.
+	justRead bool
+}
+
+func (tx *Tx) write(path string, old basis, fill func(io.Writer) error) error {
 	if err := tx.check(path, workspace.Write); err != nil {
 		return err
 	}
@@ -83,7 +95,7 @@ func (tx *Tx) WriteFrom(path string, old edit.Hash, fill func(io.Writer) error) 
 	case err == nil:
 		err = tx.rewrite(path, it, old, fill)
 	case !workspace.IsMissing(err):
-	case old.IsZero():
+	case old.hash.IsZero():
 		err = tx.create(path, newFileMode, fill)
 	default:
 		err = ErrChanged
@@ -92,10 +104,11 @@ func (tx *Tx) WriteFrom(path string, old edit.Hash, fill func(io.Writer) error) 
 }
 
 // rewrite stages new content for a file that exists.
-func (tx *Tx) rewrite(path string, it item, old edit.Hash, fill func(io.Writer) error) error {
+func (tx *Tx) rewrite(path string, it item, base basis, fill func(io.Writer) error) error {
 	if err := requireRegular(it.info); err != nil {
 		return err
 	}
+	old := base.hash
 	if it.ghost != nil {
 		return tx.rewriteGhost(path, it, old, fill)
 	}
@@ -113,7 +126,9 @@ func (tx *Tx) rewrite(path string, it item, old edit.Hash, fill func(io.Writer) 
 	if it.origin != path {
 		o.Origin = rawPath(it.origin)
 	}
-	if o.Old, err = copyHashed(nil, src); err != nil {
+	if base.justRead {
+		o.Old = old
+	} else if o.Old, err = copyHashed(nil, src); err != nil {
 		return err
 	}
 	// A hash that fits neither the disk nor the overlay needs no staging to fail.
@@ -193,7 +208,7 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill func(io.Writ
 	}
 	r, inPlace := tx.record, false
 	var f *os.File
-	if o.Slot == firstWriteSlot && r.presynced != nil {
+	if o.Slot == firstWriteSlot && r.wasSpare {
 		f, err = openForWriting(r.stagedPath(o))
 	} else if f, err = createFile(r.stagedPath(o), privateRW); o.Temp != "" && cannotReplace(err) {
 		// The file may be written, but its directory may not.
@@ -335,8 +350,9 @@ type Bulk struct{ tx *Tx }
 // Bulk returns tx as a [Bulk].
 func (tx *Tx) Bulk() Bulk { return Bulk{tx} }
 
-// Stage is [Tx.WriteFrom]. A file that is reached by two names, read from the
-// disk and given the same content through each, is changed once.
+// Stage is [Tx.WriteFrom] for a file that has just been read from the disk, so
+// a wrong hash may show only at the commit. A file that is reached by two
+// names, and given the same content through each, is changed once.
 func (b Bulk) Stage(path string, old edit.Hash, fill func(io.Writer) error) error {
-	return b.tx.WriteFrom(path, old, fill)
+	return b.tx.write(path, basis{old, !old.IsZero() && !b.tx.DryRun()}, fill)
 }

@@ -181,12 +181,20 @@ func listLines[T any](out *page, p *backupParams, limit int, items []T, line fun
 	}
 }
 
+// ago words a time in the past.
+func ago(t time.Time) string {
+	if time.Since(t) < time.Second {
+		return "just now"
+	}
+	return humanize.Time(t)
+}
+
 // origin says when an entry was made and, if not by this server, by whom.
 func origin(e journal.Entry) string {
 	if e.Own {
-		return humanize.Time(e.Time)
+		return ago(e.Time)
 	}
-	return fmt.Sprintf("%s, by another session (%s, pid %d)", humanize.Time(e.Time), e.Program, e.PID)
+	return fmt.Sprintf("%s, by another session (%s, pid %d)", ago(e.Time), e.Program, e.PID)
 }
 
 func (c *call) entryLine(e journal.Entry) string {

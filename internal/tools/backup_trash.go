@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/dustin/go-humanize"
 
 	"fsu/internal/journal"
 )
@@ -27,7 +26,7 @@ func (c *call) findTrash(p *backupParams) ([]journal.TrashItem, error) {
 
 func (c *call) trashLine(item journal.TrashItem) string {
 	what := extent(journal.Change{Mode: item.Mode, Size: item.Size})
-	return fmt.Sprintf("%s %s (%s), deleted %s", item.ID, c.ws.Display(item.Path), what, humanize.Time(item.Time))
+	return fmt.Sprintf("%s %s (%s), deleted %s", item.ID, c.ws.Display(item.Path), what, ago(item.Time))
 }
 
 func (c *call) listTrash(p *backupParams) (Reply, error) {

@@ -118,7 +118,7 @@ func (c *call) backupStats() string {
 			return "backups: cannot be listed: " + err.Error()
 		}
 		if entries, size = entries+1, size+entry.Size; entries == 1 {
-			latest = fmt.Sprintf("%s (%s, %s)", entry.ID, entry.Operation, humanize.Time(entry.Time))
+			latest = fmt.Sprintf("%s (%s, %s)", entry.ID, entry.Operation, ago(entry.Time))
 		}
 	}
 	return fmt.Sprintf("backups: %d, holding %s, kept for %.4g days; latest: %s",
