@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"io"
 	"testing"
 
 	"fsu/edit"
@@ -24,7 +25,9 @@ func BenchmarkEdit(b *testing.B) {
 					b.Fatal(err)
 				}
 				edit.Sum(edit.Splice(old, spans))
-				edit.NewDiff(old, spans).AppendPatch(nil, "file.c")
+				if err := edit.NewDiff(old, spans).WritePatch(io.Discard, "file.c"); err != nil {
+					b.Fatal(err)
+				}
 			}
 		})
 	}

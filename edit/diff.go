@@ -2,32 +2,157 @@ package edit
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 
 	"fsu/internal/text"
 )
 
-// contextLines is how many unchanged lines surround a change, as in diff -u.
-const contextLines = 3
+// A diff keeps no lines, which would take many times the memory of its text.
+// One walk measures the hunks, since their headers come first, and another
+// walk shows them.
+
+const (
+	// contextLines is how many unchanged lines surround a change, as in diff -u.
+	contextLines = 3
+	// maxJoined is about the most removals that are listed before their additions.
+	maxJoined = 1000
+)
 
 // Diff is a change told line by line.
 type Diff struct {
 	// Added and Removed count lines.
 	Added, Removed int
 
-	hunks []hunk
+	hunks  []hunk
+	blocks Blocks
 }
+
+// Blocks passes a text to visit in runs of whole lines, each with the spans that
+// change it. It gives the same each time, and stops at the first error.
+type Blocks func(visit func(old []byte, spans []Span) error) error
 
 type hunk struct {
 	oldStart, newStart int // lines before the hunk
 	oldLines, newLines int
-	lines              []diffLine
+	lines              int // of all kinds
+	// Its changes start at line first, and end before line end.
+	first, end int
 }
 
 type diffLine struct {
-	mark  byte   // ' ', '-' or '+'
-	text  []byte // with its ending, if it has one
-	focus int    // where it first differs from the line it is paired with
+	hunk, index int    // which hunk it is in, and where
+	before      int    // old lines before it
+	mark        byte   // ' ', '-' or '+'
+	text        []byte // with its ending, if it has one
+	paired      []byte // the line that it replaces, or that replaces it
+}
+
+// NewDiff describes what the spans do to old. It compares only the lines that
+// they touch, so a small change to a large file is cheap. The result shares
+// memory with both.
+func NewDiff(old []byte, spans []Span) *Diff {
+	d, _ := measure(func(visit func([]byte, []Span) error) error { return visit(old, spans) }) // it reads nothing
+	return d
+}
+
+func measure(blocks Blocks) (*Diff, error) {
+	d := &Diff{blocks: blocks}
+	return d, d.walk(func(l diffLine) error {
+		if l.index == 0 {
+			d.hunks = append(d.hunks, hunk{oldStart: l.before, newStart: l.before + d.Added - d.Removed})
+		}
+		h := &d.hunks[l.hunk]
+		switch h.lines++; l.mark {
+		case ' ':
+			h.oldLines, h.newLines = h.oldLines+1, h.newLines+1
+			return nil
+		case '-':
+			h.oldLines, d.Removed = h.oldLines+1, d.Removed+1
+		case '+':
+			h.newLines, d.Added = h.newLines+1, d.Added+1
+		}
+		if h.end == 0 {
+			h.first = l.index
+		}
+		h.end = h.lines
+		return nil
+	})
+}
+
+// walk visits the lines of each hunk, until visit fails.
+func (d *Diff) walk(visit func(diffLine) error) error {
+	w := &walker{visit: visit}
+	if err := d.blocks(w.block); err != nil {
+		return err
+	}
+	if w.next.index > 0 {
+		w.endHunk(w.held)
+	}
+	return w.err
+}
+
+// A walker turns blocks into the lines of hunks.
+type walker struct {
+	visit func(diffLine) error
+	next  diffLine // its index is 0 between hunks
+	held  []byte   // the last unchanged lines of the block before, which may become context
+	err   error
+}
+
+func (w *walker) block(old []byte, spans []Span) error {
+	offset := 0
+	for c := range lineChanges(old, spans) {
+		w.emit(' ', splitLines(w.pass(old[offset:c.start])), nil)
+		w.emit('-', c.removed, c.added)
+		w.emit('+', c.added, c.removed)
+		if offset = c.end; w.err != nil {
+			return w.err
+		}
+	}
+	w.held = bytes.Clone(w.pass(old[offset:]))
+	return w.err
+}
+
+// pass goes over unchanged lines, and returns those that a change right after
+// them would show.
+func (w *walker) pass(lines []byte) []byte {
+	if len(w.held) > 0 {
+		lines, w.held = append(w.held, lines...), nil
+	}
+	if w.next.index > 0 {
+		if skipLines(lines, 0, 2*contextLines) == len(lines) {
+			return lines
+		}
+		lines = w.endHunk(lines)
+	}
+	start := len(lines)
+	for i := 0; i < contextLines && start > 0; i++ {
+		start = text.LineStart(lines, start-1)
+	}
+	w.next.before += bytes.Count(lines[:start], []byte("\n"))
+	return lines[start:]
+}
+
+// endHunk takes the hunk's last context from lines, and returns the rest.
+func (w *walker) endHunk(lines []byte) []byte {
+	end := skipLines(lines, 0, contextLines)
+	w.emit(' ', splitLines(lines[:end]), nil)
+	w.next.hunk, w.next.index = w.next.hunk+1, 0
+	return lines[end:]
+}
+
+func (w *walker) emit(mark byte, lines, paired [][]byte) {
+	for i := 0; i < len(lines) && w.err == nil; i++ {
+		l := w.next
+		if l.mark, l.text = mark, lines[i]; i < len(paired) {
+			l.paired = paired[i]
+		}
+		w.err = w.visit(l)
+		if w.next.index++; mark != '+' {
+			w.next.before++
+		}
+	}
 }
 
 // lineChange replaces the whole lines old[start:end].
@@ -36,83 +161,34 @@ type lineChange struct {
 	removed, added [][]byte
 }
 
-// NewDiff describes what the spans do to old. It compares only the lines that
-// they touch, so a small change to a large file is cheap. The result shares
-// memory with old.
-func NewDiff(old []byte, spans []Span) *Diff {
-	d := new(Diff)
-	changes := lineChanges(old, spans)
-	line, offset := 0, 0
-	for len(changes) > 0 {
-		n := 1
-		for n < len(changes) && skipLines(old, changes[n-1].end, 2*contextLines) >= changes[n].start {
-			n++
-		}
-		start := changes[0].start
-		for i := 0; i < contextLines && start > 0; i++ {
-			start = text.LineStart(old, start-1)
-		}
-		line, offset = line+bytes.Count(old[offset:start], []byte("\n")), start
-		d.addHunk(old, line, start, changes[:n])
-		changes = changes[n:]
-	}
-	return d
-}
-
-// addHunk adds the hunk that starts at offset, after that many lines.
-func (d *Diff) addHunk(old []byte, line, offset int, changes []lineChange) {
-	h := hunk{oldStart: line, newStart: line + d.Added - d.Removed}
-	for _, c := range changes {
-		h.add(' ', splitLines(old[offset:c.start]), nil)
-		h.add('-', c.removed, c.added)
-		h.add('+', c.added, c.removed)
-		d.Removed += len(c.removed)
-		d.Added += len(c.added)
-		offset = c.end
-	}
-	h.add(' ', splitLines(old[offset:skipLines(old, offset, contextLines)]), nil)
-	d.hunks = append(d.hunks, h)
-}
-
-func (h *hunk) add(mark byte, lines, paired [][]byte) {
-	for i, line := range lines {
-		l := diffLine{mark: mark, text: line}
-		if i < len(paired) {
-			l.focus = commonPrefix(line, paired[i])
-		}
-		h.lines = append(h.lines, l)
-	}
-	if mark != '+' {
-		h.oldLines += len(lines)
-	}
-	if mark != '-' {
-		h.newLines += len(lines)
-	}
-}
-
 // lineChanges widens the spans to whole lines and drops the lines that stay.
 // Changes that touch are joined, so that removals are listed before additions.
-func lineChanges(old []byte, spans []Span) []lineChange {
-	var changes []lineChange
-	for len(spans) > 0 {
-		block, n := wholeLines(old, spans)
-		spans = spans[n:]
-		before, after := splitLines(old[block.Start:block.End]), splitLines(block.New)
-		line, offset := 0, block.Start
-		for _, d := range diffLines(before, after) {
-			c := lineChange{removed: slices.Clip(before[d.Start:d.End]), added: slices.Clip(after[d.ReplStart:d.ReplEnd])}
-			c.start = offset + totalLen(before[line:d.Start])
-			c.end = c.start + totalLen(c.removed)
-			line, offset = d.End, c.end
-			if len(changes) == 0 || changes[len(changes)-1].end != c.start {
-				changes = append(changes, c)
-				continue
+func lineChanges(old []byte, spans []Span) iter.Seq[lineChange] {
+	return func(yield func(lineChange) bool) {
+		var c lineChange
+		for len(spans) > 0 {
+			block, n := wholeLines(old, spans)
+			spans = spans[n:]
+			before, after := splitLines(old[block.Start:block.End]), splitLines(block.New)
+			line, offset := 0, block.Start
+			for _, d := range diffLines(before, after) {
+				start := offset + totalLen(before[line:d.Start])
+				if start != c.end || len(c.removed) >= maxJoined {
+					if len(c.removed)+len(c.added) > 0 && !yield(c) {
+						return
+					}
+					c = lineChange{start: start, removed: c.removed[:0], added: c.added[:0]}
+				}
+				line, offset = d.End, start+totalLen(before[d.Start:d.End])
+				c.end = offset
+				c.removed = append(c.removed, before[d.Start:d.End]...)
+				c.added = append(c.added, after[d.ReplStart:d.ReplEnd]...)
 			}
-			last := &changes[len(changes)-1]
-			last.end, last.removed, last.added = c.end, append(last.removed, c.removed...), append(last.added, c.added...)
+		}
+		if len(c.removed)+len(c.added) > 0 {
+			yield(c)
 		}
 	}
-	return changes
 }
 
 // wholeLines joins the first n spans, those that share lines, into one whose

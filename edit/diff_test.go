@@ -2,12 +2,14 @@ package edit
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +42,7 @@ func TestPatchesApplyWithGit(t *testing.T) {
 	}
 	rng, dir := rand.New(rand.NewPCG(1, 2)), t.TempDir()
 	want := map[string][]byte{}
-	var patch []byte
+	var patch bytes.Buffer
 	for i := range 1500 {
 		old := randomText(rng, 120)
 		if i%50 == 0 {
@@ -51,11 +53,13 @@ func TestPatchesApplyWithGit(t *testing.T) {
 			t.Fatal(err)
 		}
 		want[name] = Splice(old, spans)
-		patch = NewDiff(old, spans).AppendPatch(patch, name)
+		if err := NewDiff(old, spans).WritePatch(&patch, name); err != nil {
+			t.Fatal(err)
+		}
 	}
 	testenv.NeedGit(t)
 	git := exec.Command("git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn", "--verbose")
-	git.Dir, git.Stdin = dir, bytes.NewReader(patch)
+	git.Dir, git.Stdin = dir, &patch
 	git.Env = append(os.Environ(), "LC_ALL=C", "GIT_CEILING_DIRECTORIES="+filepath.Dir(dir))
 	// git forgives a wrong line number, but mentions the offset.
 	if out, err := git.CombinedOutput(); err != nil || bytes.Contains(out, []byte("offset")) {
@@ -64,6 +68,39 @@ func TestPatchesApplyWithGit(t *testing.T) {
 	for name, data := range want {
 		if got, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !bytes.Equal(got, data) {
 			t.Fatalf("%q = %q, %v; want %q", name, got, err, data)
+		}
+	}
+}
+
+func TestBlocksGiveThePatchOfTheWhole(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for range 2000 {
+		var old []byte
+		var spans []Span
+		ends := []int{0}
+		for i := range rng.IntN(60) {
+			if rng.IntN(6) == 0 {
+				spans = append(spans, Span{len(old), len(old) + 1, append(randomText(rng, 4), '!')})
+			}
+			if old = fmt.Appendf(old, "line %d\n", i); rng.IntN(3) == 0 {
+				ends = append(ends, len(old))
+			}
+		}
+		ends = append(ends, len(old))
+		blocks := func(visit func([]byte, []Span) error) (err error) {
+			for i, end := range ends[1:] {
+				own := slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return s.Start < ends[i] || s.Start >= end })
+				err = errors.Join(err, visit(old[ends[i]:end], shift(own, -ends[i])))
+			}
+			return err
+		}
+		var got, want strings.Builder
+		if err := errors.Join(WritePatch(&got, "f", blocks), NewDiff(old, spans).WritePatch(&want, "f")); err != nil {
+			t.Fatal(err)
+		}
+		// Changes that touch are listed together only within a block.
+		if !slices.Equal(slices.Sorted(strings.Lines(got.String())), slices.Sorted(strings.Lines(want.String()))) {
+			t.Fatalf("in blocks ending at %v:\n%s\nwhole:\n%s", ends, &got, &want)
 		}
 	}
 }

@@ -2,7 +2,9 @@ package edit
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 
@@ -31,9 +33,11 @@ const (
 
 const noFinalNewline = "\\ No newline at end of file\n"
 
+var errEnough = errors.New("no more of the diff is wanted")
+
 // Format renders d for a reader, in at most limit bytes: with no file header,
 // no CRs, and a window round the change in a long line. It says what it left
-// out. For a diff that a program can apply, see [Diff.AppendPatch].
+// out. For a diff that a program can apply, see [WritePatch].
 func (d *Diff) Format(format DiffFormat, limit int) string {
 	hunks := d.hunks
 	switch format {
@@ -49,13 +53,20 @@ func (d *Diff) Format(format DiffFormat, limit int) string {
 	}
 	var out []byte
 	shown := 0
-	for _, h := range hunks {
-		if out = h.appendReadable(out, format == DiffSummary, limit); len(out) > limit-cutNoteRoom {
-			out = out[:text.LineStart(out, max(0, limit-cutNoteRoom))]
-			break
+	_ = d.walk(func(l diffLine) error { // It fails only to stop.
+		if l.hunk == len(hunks) {
+			return errEnough
 		}
-		shown++
-	}
+		h := hunks[l.hunk]
+		if out = h.appendReadable(out, l, format == DiffSummary); len(out) > limit-cutNoteRoom {
+			out = out[:text.LineStart(out, max(0, limit-cutNoteRoom))]
+			return errEnough
+		}
+		if l.index == h.lines-1 {
+			shown++
+		}
+		return nil
+	})
 	if shown < len(d.hunks) {
 		out = fmt.Appendf(out, "[diff cut: %d of %d hunks shown in full]\n", shown, len(d.hunks))
 	}
@@ -64,43 +75,32 @@ func (d *Diff) Format(format DiffFormat, limit int) string {
 
 func (d *Diff) lineCount() (n int) {
 	for _, h := range d.hunks {
-		n += 1 + len(h.lines)
+		n += 1 + h.lines
 	}
 	return n
 }
 
-// appendReadable stops early once out is longer than limit.
-func (h hunk) appendReadable(out []byte, summary bool, limit int) []byte {
-	out = h.appendHeader(out)
-	lines := h.lines
-	if summary {
-		lines = trimContext(lines)
+// appendReadable appends what a reader is shown for l. A summary leaves out the
+// unchanged lines at both ends, which would otherwise be all that it shows.
+func (h hunk) appendReadable(out []byte, l diffLine, summary bool) []byte {
+	if l.index == 0 {
+		out = h.appendHeader(out)
 	}
-	for i := 0; i < len(lines) && len(out) <= limit; i++ {
-		if hidden := len(lines) - 2*summaryLines; summary && i == summaryLines && hidden > 1 {
-			out = fmt.Appendf(out, "[%d lines not shown]\n", hidden)
-			i += hidden
-		}
-		l := lines[i]
-		body, ending := text.CutEnding(l.text)
-		out = fmt.Appendf(out, "%c%s\n", l.mark, window(body, l.focus))
-		if ending == "" && l.mark != ' ' {
-			out = append(out, noFinalNewline...)
-		}
+	switch from, to := h.first+summaryLines, h.end-summaryLines; {
+	case !summary:
+	case l.index < h.first || l.index >= h.end:
+		return out
+	case to-from > 1 && l.index == from:
+		return fmt.Appendf(out, "[%d lines not shown]\n", to-from)
+	case l.index > from && l.index < to:
+		return out
+	}
+	body, ending := text.CutEnding(l.text)
+	out = fmt.Appendf(out, "%c%s\n", l.mark, window(body, commonPrefix(l.text, l.paired)))
+	if ending == "" && l.mark != ' ' {
+		out = append(out, noFinalNewline...)
 	}
 	return out
-}
-
-// trimContext drops the unchanged lines at both ends, which would otherwise be
-// all that a summary shows.
-func trimContext(lines []diffLine) []diffLine {
-	for lines[0].mark == ' ' {
-		lines = lines[1:]
-	}
-	for lines[len(lines)-1].mark == ' ' {
-		lines = lines[:len(lines)-1]
-	}
-	return lines
 }
 
 // window returns line as valid UTF-8, cut down to the part round focus.
@@ -117,29 +117,55 @@ func window(line []byte, focus int) string {
 	return shown
 }
 
-// AppendPatch appends d as a patch that git apply and patch -p1 take, byte for
-// byte. name is the file's slash-separated relative path. An empty diff
-// appends nothing.
-func (d *Diff) AppendPatch(out []byte, name string) []byte {
-	if len(d.hunks) == 0 {
-		return out
+// WritePatch writes a change as a patch that git apply and patch -p1 take, byte
+// for byte, and nothing if no line changes. name is the file's slash-separated
+// relative path. It goes through blocks twice, and each write is of whole lines.
+func WritePatch(w io.Writer, name string, blocks Blocks) error {
+	d, err := measure(blocks)
+	if err != nil {
+		return err
 	}
+	return d.WritePatch(w, name)
+}
+
+// patchChunk is how much of a patch is gathered for one write.
+const patchChunk = 32 << 10
+
+// WritePatch writes d as the function [WritePatch] would.
+func (d *Diff) WritePatch(w io.Writer, name string) error {
+	if len(d.hunks) == 0 {
+		return nil
+	}
+	out := patchHeader(name)
+	err := d.walk(func(l diffLine) (err error) {
+		if l.hunk == len(d.hunks) {
+			return errors.New("the text changed while its patch was being written")
+		}
+		if l.index == 0 {
+			out = d.hunks[l.hunk].appendHeader(out)
+		}
+		if out = append(append(out, l.mark), l.text...); !endsLine(l.text) {
+			out = append(out, "\n"+noFinalNewline...)
+		}
+		if len(out) >= patchChunk {
+			_, err = w.Write(out)
+			out = out[:0]
+		}
+		return err
+	})
+	if err == nil {
+		_, err = w.Write(out)
+	}
+	return err
+}
+
+func patchHeader(name string) []byte {
 	from, to := quotePath("a/"+name), quotePath("b/"+name)
 	tab := "" // ends a name that holds a space
 	if strings.Contains(name, " ") {
 		tab = "\t"
 	}
-	out = fmt.Appendf(out, "diff --git %s %s\n--- %s%s\n+++ %s%s\n", from, to, from, tab, to, tab)
-	for _, h := range d.hunks {
-		out = h.appendHeader(out)
-		for _, l := range h.lines {
-			out = append(append(out, l.mark), l.text...)
-			if !endsLine(l.text) {
-				out = append(out, "\n"+noFinalNewline...)
-			}
-		}
-	}
-	return out
+	return fmt.Appendf(nil, "diff --git %s %s\n--- %s%s\n+++ %s%s\n", from, to, from, tab, to, tab)
 }
 
 func (h hunk) appendHeader(out []byte) []byte {

@@ -3,6 +3,7 @@ package edit_test
 import (
 	"fmt"
 	"log"
+	"os"
 
 	"fsu/edit"
 )
@@ -36,7 +37,9 @@ func ExampleDraft() {
 			log.Fatal(err)
 		}
 	}
-	fmt.Printf("%s", edit.NewDiff(old, draft.Spans()).AppendPatch(nil, "list.txt"))
+	if err := edit.NewDiff(old, draft.Spans()).WritePatch(os.Stdout, "list.txt"); err != nil {
+		panic(err)
+	}
 	// Output:
 	// diff --git a/list.txt b/list.txt
 	// --- a/list.txt

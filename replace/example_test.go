@@ -26,9 +26,7 @@ func ExamplePreview() {
 		log.Fatal(err)
 	}
 	req := replace.Request{Rule: rule, Visit: func(c *replace.Change) error {
-		patch, err := c.AppendPatch(nil, filepath.Base(c.Path))
-		fmt.Printf("%s", patch)
-		return err
+		return c.WritePatch(os.Stdout, filepath.Base(c.Path))
 	}}
 	req.Search.Scope.Roots = []walk.Root{{Path: dir}}
 	result, err := replace.Preview(context.Background(), req)

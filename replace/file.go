@@ -22,7 +22,7 @@ const (
 	// read twice, to measure the change and then to write it.
 	blockSize = 1 << 20
 	// MaxBlock is the most text that is held at once: one line or, for a pattern
-	// that spans lines, a file that is not UTF-8 and a diff, the whole file.
+	// that spans lines and a file that is not UTF-8, the whole file.
 	MaxBlock = 1 << 30
 )
 

@@ -75,17 +75,17 @@ type Change struct {
 	source    *rewriter
 }
 
-// AppendPatch appends the change as a patch of the file's own bytes, which git
-// apply takes. name is the path that the patch gives the file.
-func (c *Change) AppendPatch(out []byte, name string) ([]byte, error) {
-	err := c.source.replay(c.Old, true, func(b *block) error {
-		out = edit.NewDiff(b.raw, b.spans).AppendPatch(out, name)
-		return nil
+// WritePatch writes the change as a patch of the file's own bytes, which git
+// apply takes. name is the path that the patch gives the file. Each write is of
+// whole lines.
+func (c *Change) WritePatch(w io.Writer, name string) error {
+	return edit.WritePatch(w, name, func(visit func([]byte, []edit.Span) error) error {
+		return c.source.replay(c.Old, c.source.rule.pattern.SpansLines(), func(b *block) error { return visit(b.raw, b.spans) })
 	})
-	return out, err
 }
 
-// Diff describes the first few replacements, at most limit, for a reader.
+// Diff describes the first few replacements, at most limit, for a reader. The
+// result is valid as long as c is.
 func (c *Change) Diff(limit int) (diff *edit.Diff, err error) {
 	err = c.source.replay(c.Old, true, func(b *block) error {
 		diff = edit.NewDiff(b.text, b.textSpans[:min(limit, len(b.textSpans))])

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,21 +19,21 @@ func (r *replacer) diff(ctx context.Context) (status int, err error) {
 	out, terminal := bufio.NewWriterSize(os.Stdout, 64<<10), isTerminal(os.Stdout)
 	colored := r.report.settings.Color.Or(terminal && terminalWantsColor())
 	names := patchNamer{base: r.ws.Base(), tops: map[string]string{}}
-	var patch []byte
 	r.Visit = func(c *replace.Change) (err error) {
 		if r.quiet {
 			return nil
 		}
-		if patch, err = c.AppendPatch(patch[:0], names.name(c.Name)); err != nil {
-			return r.ws.Explain(c.Name, err)
-		}
+		var w io.Writer = out
 		if colored {
-			patch = colorPatch(patch)
+			w = &patchPainter{out: out}
 		}
-		if _, err = out.Write(patch); err == nil && terminal {
+		if err = c.WritePatch(w, names.name(c.Name)); err == nil && terminal {
 			err = out.Flush()
 		}
-		return err
+		if _, writeErr := out.Write(nil); writeErr != nil {
+			return writeErr
+		}
+		return r.ws.Explain(c.Name, err)
 	}
 	bar := startProgress(r.quiet || terminal, "searching")
 	bar.follow(&r.Request)
@@ -83,14 +84,18 @@ func (n *patchNamer) top(dir string) string {
 	return top
 }
 
-// colorPatch colours the patch of one file as git does.
-func colorPatch(patch []byte) []byte {
+// A patchPainter colours one file's patch as git does. It takes whole lines.
+type patchPainter struct {
+	out     io.Writer
+	inHunks bool
+}
+
+func (p *patchPainter) Write(patch []byte) (int, error) {
 	var out []byte
-	inHeader := true
 	for line := range bytes.Lines(patch) {
 		var color string
-		switch inHeader = inHeader && line[0] != '@'; {
-		case inHeader:
+		switch p.inHunks = p.inHunks || line[0] == '@'; {
+		case !p.inHunks:
 			color = "\x1b[1m"
 		case line[0] == '@':
 			color = "\x1b[36m"
@@ -104,5 +109,6 @@ func colorPatch(patch []byte) []byte {
 		}
 		out = append(append(append(out, color...), line[:len(line)-1]...), "\x1b[0m\n"...)
 	}
-	return out
+	_, err := p.out.Write(out)
+	return len(patch), err
 }
