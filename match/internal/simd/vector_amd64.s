@@ -201,8 +201,98 @@ refineWidePair:
 	VPMOVMSKB Y11, BX;      \
 	INCL      BX
 
+// WIDE_BUCKETS is BUCKETS for 64 bytes. It leaves the halves' answers in Z11 and Z12.
+// A table fills its register four times over, so the bits above a half do not count.
+#define WIDE_BUCKETS(offset, low, high) \
+	VMOVDQU64 (SI)(offset*1), Z11; \
+	VPSRLW    $4, Z11, Z12;        \
+	VPERMB    low, Z11, Z11;       \
+	VPERMB    high, Z12, Z12
+
+#define WIDE_NARROW(offset, low, high) \
+	WIDE_BUCKETS(offset, low, high); \
+	VPTERNLOGD $0x80, Z11, Z12, Z10
+
+#define WIDE_NARROW_BY(k) \
+	MOVQ (Teddy_Offsets+8*k)(DI), AX; \
+	WIDE_TABLES(k, Z13, Z14);         \
+	WIDE_NARROW(AX, Z13, Z14)
+
+#define WIDE_TABLES(k, low, high) \
+	VBROADCASTI32X4 (Teddy_Low+16*k)(DI), low; \
+	VBROADCASTI32X4 (Teddy_High+16*k)(DI), high
+
+// func teddyWide(hay *byte, n int, t *Teddy) (i int, buckets byte)
+TEXT ·teddyWide(SB), NOSPLIT, $64-33
+	MOVQ hay+0(FP), SI
+	MOVQ n+8(FP), CX
+	MOVQ t+16(FP), DI
+	MOVQ Teddy_Offsets+0(DI), R8
+	MOVQ Teddy_Offsets+8(DI), R9
+	MOVQ Teddy_Offsets+16(DI), R10
+	MOVQ Teddy_Offsets+24(DI), R11
+	WIDE_TABLES(0, Z0, Z4)
+	WIDE_TABLES(1, Z1, Z5)
+	WIDE_TABLES(2, Z2, Z6)
+	WIDE_TABLES(3, Z3, Z7)
+	LEAQ -64(SI)(CX*1), CX // the last vector
+
+	PCALIGN $32
+
+loop:
+	WIDE_BUCKETS(R8, Z0, Z4)
+	VPANDD   Z11, Z12, Z10
+	WIDE_NARROW(R9, Z1, Z5)
+	WIDE_NARROW(R10, Z2, Z6)
+	WIDE_NARROW(R11, Z3, Z7)
+	VPTESTMB Z10, Z10, K1
+	KORTESTQ K1, K1
+	JNZ      refine
+
+next:
+	ADDQ $64, SI
+	CMPQ SI, CX
+	JLE  loop
+	SUBQ $64, SI
+	CMPQ SI, CX
+	MOVQ CX, SI
+	JLT  loop
+	MOVQ $-1, i+24(FP)
+	MOVB $0, buckets+32(FP)
+	VZEROUPPER
+	RET
+
+refine:
+	WIDE_NARROW_BY(4)
+	WIDE_NARROW_BY(5)
+	WIDE_NARROW_BY(6)
+	WIDE_NARROW_BY(7)
+	VPTESTMB  Z10, Z10, K1
+	KMOVQ     K1, BX
+	TZCNTQ    BX, BX
+	JCS       next
+	VMOVDQU64 Z10, (SP)
+	MOVB      (SP)(BX*1), AX
+	MOVB      AX, buckets+32(FP)
+	SUBQ      hay+0(FP), SI
+	ADDQ      BX, SI
+	MOVQ      SI, i+24(FP)
+	VZEROUPPER
+	RET
+
 // func teddyVector(hay *byte, n int, t *Teddy) (i int, buckets byte)
-TEXT ·teddyVector(SB), NOSPLIT, $32-33
+TEXT ·teddyVector(SB), NOSPLIT, $0-33
+	CMPQ n+8(FP), $64
+	JLT  narrow
+	CMPB ·hasWideVectors(SB), $0
+	JEQ  narrow
+	JMP  ·teddyWide(SB)
+
+narrow:
+	JMP ·teddyAVX2(SB)
+
+// func teddyAVX2(hay *byte, n int, t *Teddy) (i int, buckets byte)
+TEXT ·teddyAVX2(SB), NOSPLIT, $32-33
 	MOVQ           hay+0(FP), SI
 	MOVQ           n+8(FP), CX
 	MOVQ           t+16(FP), DI

@@ -11,5 +11,6 @@ func TestKernelsWithoutWideVectors(t *testing.T) {
 	hasWideVectors = false
 	defer func() { hasWideVectors = true }()
 	t.Run("probe", TestProbeAgreesWithPortable)
+	t.Run("teddy", TestTeddyAgreesWithPortable)
 	t.Run("single byte", TestSingleByteKernelsAgreeWithBytes)
 }
