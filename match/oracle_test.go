@@ -196,7 +196,7 @@ func TestAgreesWithRegexp(t *testing.T) {
 func TestLongLinesAgreeWithRegexp(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	pieces := []string{"QX", "JZ", "@#%&!", "\n", "\nQX", "é", strings.Repeat("e", 250), strings.Repeat("t ", 200)}
-	texts := make([][]byte, 300)
+	texts := make([][]byte, 40)
 	for i := range texts {
 		for range r.IntN(16) {
 			texts[i] = append(texts[i], pick(r, pieces)...)

@@ -9,22 +9,24 @@ import (
 type check struct {
 	places []*place
 	words  []word
-	// byWords means that the words say all that the places do.
-	byWords bool
-	verdict Verdict
+	// stricter lists the places that allow less than the words do.
+	stricter []int
+	verdict  Verdict
 }
 
 // A word is eight places. Text fits it if text|mask == value.
 type word struct{ mask, value uint64 }
 
 func newCheck(n needle, verdict Verdict) check {
-	c := check{places: n.places, words: make([]word, (len(n.places)+7)/8), byWords: true, verdict: verdict}
+	c := check{places: n.places, words: make([]word, (len(n.places)+7)/8), verdict: verdict}
 	for i := range 8 * len(c.words) {
 		mask, value := byte(0xFF), byte(0xFF)
 		if i < len(n.places) {
 			set := &n.places[i].set
 			mask, value = set.pattern()
-			c.byWords = c.byWords && set.count() == 1<<bits.OnesCount8(mask)
+			if set.count() != 1<<bits.OnesCount8(mask) {
+				c.stricter = append(c.stricter, i)
+			}
 		}
 		c.words[i/8].mask |= uint64(mask) << (i % 8 * 8)
 		c.words[i/8].value |= uint64(value) << (i % 8 * 8)
@@ -40,9 +42,12 @@ func (c *check) fits(text []byte) bool {
 				return false
 			}
 		}
-		if c.byWords {
-			return true
+		for _, i := range c.stricter {
+			if !c.places[i].set.has(text[i]) {
+				return false
+			}
 		}
+		return true
 	}
 	for i, p := range c.places {
 		if i == len(text) || !p.set.has(text[i]) {
