@@ -23,7 +23,7 @@ func (w *worker) searchFile(name fileName, src source, rest job) (split bool) {
 		bom := text.SniffBOM(w.in.pending())
 		if bom.IsUTF16() || bom == text.NoBOM && w.opts.Decode != nil {
 			var decoded source
-			decoded.stream, binary = w.decode(bom, src.file.Reader(int64(bom.Len())), binary)
+			decoded.stream, binary = w.decode(bom, w.buffered(src.file.Reader(int64(bom.Len()))), binary)
 			w.in.reset(decoded, 0, noLimit)
 			w.in.read()
 		} else {

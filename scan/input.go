@@ -29,6 +29,10 @@ var maxHeld = 1 << 30
 
 var errTooLong = errors.New("a line, or a stream that is searched whole, must be under 1 GiB")
 
+// cacheLine is what a byte's place in the buffer and its offset in the file agree
+// modulo. The kernel's copy is a tenth slower if they do not.
+const cacheLine = 64
+
 const noLimit = math.MaxInt64
 
 // A source is an open file, or a stream if stream is set.
@@ -60,32 +64,38 @@ type input struct {
 }
 
 func (in *input) reset(src source, offset, limit int64) {
-	if len(in.buf) == 0 || len(in.buf) > keptBuffer {
-		in.buf = make([]byte, blockSize)
+	if in.buf == nil || in.capacity() > keptBuffer {
+		in.buf = make([]byte, blockSize+cacheLine)
 	}
 	*in = input{source: src, terminator: in.terminator, limit: limit, buf: in.buf, offset: offset, firstNUL: -1}
+	lead := int((src.start + offset) % cacheLine)
+	in.begin, in.end = lead, lead
 }
 
 func (in *input) pending() []byte { return in.buf[in.begin:in.end] }
 
+// capacity is how many bytes can be pending, wherever in a cache line they start.
+func (in *input) capacity() int { return len(in.buf) - cacheLine }
+
 // read appends to the pending bytes, and grows the buffer if they fill it.
 func (in *input) read() {
-	if in.begin > 0 {
-		in.inspected = max(in.inspected-in.begin, 0)
-		in.begin, in.end = 0, copy(in.buf, in.pending())
+	if lead := in.begin % cacheLine; lead < in.begin {
+		in.inspected -= in.begin - lead
+		in.begin, in.end = lead, lead+copy(in.buf[lead:], in.pending())
 	}
-	if in.end == len(in.buf) {
-		if in.end >= maxHeld {
-			in.end, in.inspected, in.eof, in.err = 0, 0, true, errTooLong
+	held := len(in.pending())
+	if held == in.capacity() {
+		if held >= maxHeld {
+			in.end, in.inspected, in.eof, in.err = in.begin, 0, true, errTooLong
 			return
 		}
-		grown := make([]byte, 2*in.end)
+		grown := make([]byte, 2*held+cacheLine)
 		copy(grown, in.buf)
 		in.buf = grown
 	}
-	at := in.offset + int64(in.end)
+	at := in.offset + int64(held)
 	// However large the buffer has become, a read fills one block, or doubles a long line.
-	space := in.buf[in.end:min(len(in.buf), max(blockSize, 2*in.end))]
+	space := in.buf[in.end : in.begin+min(in.capacity(), max(blockSize, 2*held))]
 	if left := in.limit - at; left > 0 && left < int64(len(space)-lineSlack) {
 		space = space[:left+lineSlack]
 	}
@@ -120,12 +130,12 @@ func fill(r io.Reader, p []byte) (n int, err error) {
 
 // dropMark removes a byte order mark from the first bytes of a file.
 func (in *input) dropMark(length int) {
-	in.start, in.begin, in.inspected = int64(length), length, length
+	in.start, in.begin = int64(length), length
 }
 
 // inspect looks for a NUL in the bytes read since the last call.
 func (in *input) inspect() {
-	fresh := in.buf[in.inspected:in.end]
+	fresh := in.buf[max(in.inspected, in.begin):in.end]
 	in.inspected = in.end
 	// Counting takes 128 bytes or more a step, and finding only 32.
 	if match.Count(fresh, 0) == 0 {

@@ -8,6 +8,7 @@
 package scan
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -125,15 +126,17 @@ type job interface{ run(w *worker) }
 type worker struct {
 	*search
 	lineScanner
-	in      *input
-	lister  fsys.Lister
-	listing []fsys.Entry
-	parts   []index.Part
-	task    *ordered.Task[job, *record]
-	passes  int  // records passed on
-	sawNUL  bool // in the current stretch
-	totals  Summary
-	report  func(error)
+	in *input
+	// undecoded holds the bytes of a file that is not in UTF-8. It is made when needed.
+	undecoded *bufio.Reader
+	lister    fsys.Lister
+	listing   []fsys.Entry
+	parts     []index.Part
+	task      *ordered.Task[job, *record]
+	passes    int  // records passed on
+	sawNUL    bool // in the current stretch
+	totals    Summary
+	report    func(error)
 }
 
 // Buffers outlive a search, so that a server does not clear new ones for each.
@@ -156,7 +159,7 @@ func (s *search) work() {
 		}
 	}
 	w.out.recycle()
-	if w.in.source = (source{}); len(w.in.buf) <= blockSize {
+	if w.in.source = (source{}); w.in.capacity() <= blockSize {
 		inputs.Put(w.in)
 	}
 	s.summaryMu.Lock()

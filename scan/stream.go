@@ -37,6 +37,15 @@ func (w *worker) searchStream(name fileName, r io.Reader, mayStall bool) {
 	w.searchInput(name, binary)
 }
 
+// buffered spares a system call for each 4 KiB that a decoder asks for.
+func (w *worker) buffered(r io.Reader) io.Reader {
+	if w.undecoded == nil {
+		w.undecoded = bufio.NewReaderSize(nil, blockSize)
+	}
+	w.undecoded.Reset(r)
+	return w.undecoded
+}
+
 // peekBOM consumes a byte order mark. It waits for more than one byte only
 // when the first could start a mark. A failed read fails again later.
 func peekBOM(r *bufio.Reader) text.BOM {
