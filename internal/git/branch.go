@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -62,9 +63,33 @@ func (b *Branch) Delete(force bool) error {
 	}
 	_, err := b.repo.output("branch", flag, "--", b.Name)
 	if failedWith(err, "not fully merged") {
-		return fmt.Errorf("the branch %s is not fully merged; add force:true to delete it anyway", b.Name)
+		return b.notMerged()
 	}
 	return err
+}
+
+func (b *Branch) notMerged() error {
+	return fmt.Errorf("the branch %s is not fully merged; add force:true to delete it anyway", b.Name)
+}
+
+// TryDelete fails where Delete would, and changes nothing.
+func (b *Branch) TryDelete(force bool) error {
+	out, err := b.repo.output("for-each-ref", "--format=%(upstream)%00%(worktreepath)", "refs/heads/"+b.Name)
+	upstream, workTree, _ := strings.Cut(strings.TrimSuffix(out, "\n"), "\x00")
+	switch {
+	case workTree != "":
+		return fmt.Errorf("the branch %s is checked out", b.Name)
+	case err != nil || force:
+		return err
+	}
+	into, err := b.repo.resolveCommit(cmp.Or(upstream, "HEAD"))
+	if err != nil { // The upstream is gone.
+		into = "HEAD"
+	}
+	if _, err := b.repo.output("merge-base", "--is-ancestor", b.Commit, into); err != nil {
+		return cmp.Or(b.repo.ctx.Err(), b.notMerged())
+	}
+	return nil
 }
 
 // PlanSwitch returns the files that switching to the branch would change, or
@@ -87,6 +112,32 @@ func (b *Branch) PlanSwitch() ([]string, error) {
 		return nil, err
 	}
 	return paths, r.checkFilters(paths)
+}
+
+// TrySwitch fails where Switch would overwrite something among paths, which
+// PlanSwitch returned. Call KeepIndex first, since it refreshes the index.
+func (b *Branch) TrySwitch(paths []string) error {
+	r := b.repo
+	if len(paths) == 0 {
+		return nil
+	}
+	head, err := r.head()
+	if err != nil {
+		return err
+	}
+	if _, err := r.output("update-index", "-q", "--ignore-submodules", "--refresh"); err != nil {
+		return err
+	}
+	if _, err := r.output("read-tree", "--dry-run", "-m", "-u", "--no-recurse-submodules", head, b.Commit); err != nil {
+		return err
+	}
+	// Unlike our switch, read-tree does not mind overwriting ignored files.
+	untracked, err := r.fields(slices.Concat([]string{"ls-files", "-z", "--others"}, r.pathspecs(nil))...)
+	covered := r.covered(untracked)
+	if i := slices.IndexFunc(paths, func(path string) bool { return covered[path] }); i >= 0 {
+		return fmt.Errorf("the checkout would overwrite ignored files at %s", r.ws.Display(paths[i]))
+	}
+	return err
 }
 
 // Switch checks out the branch, and creates it if it is new. Call PlanSwitch

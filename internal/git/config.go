@@ -31,6 +31,8 @@ var fixedSettings = settings{
 	{key: "log.showsignature", value: "false"},
 	{key: "gc.auto", value: "0"},
 	{key: "maintenance.auto", value: "false"},
+	// After a commit it would run merge drivers, and rewrite files with no backup.
+	{key: "rerere.enabled", value: "false"},
 	// Following a rename would lead out of the allowed paths.
 	{key: "log.follow", value: "false"},
 	{key: "log.showroot", value: "true"},
@@ -206,8 +208,19 @@ func (r *Repo) checkFilters(paths []string) error {
 	return err
 }
 
+// signingPrograms are git's defaults, by format.
+var signingPrograms = map[string]string{"openpgp": "gpg", "x509": "gpgsm", "ssh": "ssh-keygen"}
+
 // trustsSigning reports whether every program that signing may run is trusted.
 func (r *Repo) trustsSigning() bool {
+	format := cmp.Or(r.settings.get("gpg.format"), "openpgp")
+	// GnuPG's own settings can name a program.
+	if format != "ssh" && forgeable(r.ws, r.expand(cmp.Or(os.Getenv("GNUPGHOME"), "~/.gnupg")+"/gpg.conf", r.Top)) {
+		return false
+	}
+	if program := r.lookPath(signingPrograms[format]); program != "" && forgeable(r.ws, program) {
+		return false
+	}
 	for _, s := range r.settings {
 		value := r.settings.get(s.key)
 		isProgram := strings.HasPrefix(s.key, "gpg.") && strings.HasSuffix(s.key, ".program")

@@ -3,7 +3,6 @@ package git
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -63,9 +62,8 @@ func (r *Repo) Versions(rev string, paths []string) (versions []Version, skipped
 
 // export checks out index entries into the new directory tree.
 func (r *Repo) export(entries, index, tree string) error {
-	run := r.withIndex(index)
 	// These would leave files in the repository, or entries out of the tree.
-	run.overrides = slices.Concat(run.overrides, settings{{key: "core.splitindex", value: "false"}, {key: "core.sparsecheckout", value: "false"}})
+	run := r.withIndex(index).with(setting{key: "core.splitindex", value: "false"}, setting{key: "core.sparsecheckout", value: "false"})
 	if _, err := run.reading(entries).output("update-index", "-z", "--index-info"); err != nil {
 		return err
 	}

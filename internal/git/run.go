@@ -44,6 +44,13 @@ var keptVariables = []string{
 	"GIT_CEILING_DIRECTORIES=", "GIT_DISCOVERY_ACROSS_FILESYSTEM=",
 }
 
+// loaderVariables list places from which git, or a filter's interpreter, loads
+// code. A relative or empty entry, as in "/opt/lib:", means the work tree.
+var loaderVariables = strings.Fields(`
+	LD_LIBRARY_PATH LD_PRELOAD LD_AUDIT GCONV_PATH LOCPATH
+	DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH DYLD_FRAMEWORK_PATH DYLD_INSERT_LIBRARIES
+	BASH_ENV PYTHONPATH PYTHONHOME NODE_PATH PERL5LIB PERLLIB RUBYLIB CLASSPATH`)
+
 var fixedVariables = []string{
 	"LC_ALL=C",
 	"GIT_TERMINAL_PROMPT=0",
@@ -58,26 +65,38 @@ func newRunner(ctx context.Context, ws *workspace.Workspace, dir string, hooks b
 	if !hooks {
 		r.overrides = append(r.overrides, setting{key: "core.hookspath", value: os.DevNull})
 	}
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		if filepath.IsAbs(dir) && !forgeable(ws, dir) {
-			r.path = append(r.path, dir)
-		}
-	}
+	r.path = trustedPlaces(ws, os.Getenv("PATH"))
 	if r.program = r.lookPath("git"); r.program == "" || forgeable(ws, r.program) {
 		return r, errors.New("git is not on PATH, outside the writable directories; install it, or start the server with --read-only for the directory that holds it")
 	}
-	for _, variable := range os.Environ() {
-		name := strings.ToUpper(variable)
-		if !strings.HasPrefix(name, "GIT_") || slices.ContainsFunc(keptVariables, func(kept string) bool { return strings.HasPrefix(name, kept) }) {
-			r.env = append(r.env, variable)
-		}
-	}
+	r.env = inheritedVariables(ws)
 	if !ws.Allows(dir, workspace.Write) {
 		// A status saves what it learns in the index, which speeds up the next.
 		r.env = append(r.env, "GIT_OPTIONAL_LOCKS=0")
 	}
 	r.env = append(append(r.env, fixedVariables...), "PATH="+strings.Join(r.path, string(os.PathListSeparator)))
 	return r, nil
+}
+
+// trustedPlaces returns the entries of a list like PATH that no agent can write to.
+func trustedPlaces(ws *workspace.Workspace, list string) []string {
+	return slices.DeleteFunc(filepath.SplitList(list), func(place string) bool { return !filepath.IsAbs(place) || forgeable(ws, place) })
+}
+
+// inheritedVariables returns the part of the server's environment that git gets.
+func inheritedVariables(ws *workspace.Workspace) (env []string) {
+	for _, variable := range os.Environ() {
+		upper := strings.ToUpper(variable)
+		switch name, value, _ := strings.Cut(variable, "="); {
+		case slices.Contains(loaderVariables, strings.ToUpper(name)):
+			if places := trustedPlaces(ws, value); len(places) > 0 {
+				env = append(env, name+"="+strings.Join(places, string(os.PathListSeparator)))
+			}
+		case !strings.HasPrefix(upper, "GIT_"), slices.ContainsFunc(keptVariables, func(kept string) bool { return strings.HasPrefix(upper, kept) }):
+			env = append(env, variable)
+		}
+	}
+	return env
 }
 
 // lookPath returns the program that git would run for a bare name, or "".
@@ -112,6 +131,12 @@ func (r runner) reading(input string) runner {
 // withIndex returns a runner whose commands use another index file.
 func (r runner) withIndex(file string) runner {
 	r.env = append(slices.Clip(r.env), "GIT_INDEX_FILE="+file)
+	return r
+}
+
+// with returns a runner whose commands have more settings.
+func (r runner) with(more ...setting) runner {
+	r.overrides = slices.Concat(r.overrides, more)
 	return r
 }
 

@@ -87,13 +87,19 @@ func (r *Repo) checkKnown(paths, names []string) error {
 
 // unmatched returns the paths that neither are nor hold any of names.
 func (r *Repo) unmatched(paths, names []string) []string {
+	covered := r.covered(names)
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return covered[path] })
+}
+
+// covered returns the set of the paths for names, and of the directories above them.
+func (r *Repo) covered(names []string) map[string]bool {
 	covered := map[string]bool{}
 	for _, name := range names {
 		for path := r.real(name); !covered[path]; path = filepath.Dir(path) {
 			covered[path] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return covered[path] })
+	return covered
 }
 
 // Unstage plans to reset the index at or below paths to rev, or to HEAD.
@@ -175,17 +181,37 @@ func (c *Commit) Make(message string) (string, error) {
 	args := []string{"commit", "--quiet", "--file=-", "--cleanup=whitespace", "--no-status", "--no-verbose"}
 	if r.settings.isTrue("commit.gpgsign") && !r.trustsSigning() {
 		args = append(args, "--no-gpg-sign")
-		r.note("The commit is not signed, because tools can change the signing program.")
+		r.note("The commit is not signed, because tools can change the signing program or its settings.")
 	}
 	if len(c.paths) > 0 {
-		args = append(append(args, "--only"), r.pathspecs(c.paths)...)
+		unseen, err := r.assumedUnchanged(c.paths)
+		if err != nil {
+			return "", err
+		}
+		args = slices.Concat(args, []string{"--only"}, r.pathspecs(c.paths), r.exclusions(unseen))
 	}
 	if _, err := r.reading(message).output(args...); err != nil {
 		return "", err
 	}
+	if exists(filepath.Join(r.gitDir, "MERGE_RR")) {
+		// Otherwise rerere would take some later state of the files for their resolution.
+		_, _ = r.steady().with(setting{key: "rerere.enabled", value: "true"}).output("rerere", "clear") // The commit stands either way.
+	}
 	r.noteSkippedHooks("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 	hash, err := r.steady().output("rev-parse", "--short", "HEAD")
 	return strings.TrimSpace(hash), err
+}
+
+// assumedUnchanged returns the files at or below paths that status and diff pass
+// over, as people have them do for local secrets. A commit by path would take them.
+func (r *Repo) assumedUnchanged(paths []string) (unseen []string, err error) {
+	entries, err := r.fields(slices.Concat([]string{"ls-files", "-z", "-v"}, r.pathspecs(paths))...)
+	for _, entry := range entries {
+		if name, ok := strings.CutPrefix(entry, "h "); ok {
+			unseen = append(unseen, r.real(name))
+		}
+	}
+	return unseen, err
 }
 
 // noteSkippedHooks says which of the named hooks git would have run.

@@ -85,6 +85,10 @@ func (r *Repo) trustsCommand(command string) bool {
 			return false
 		}
 	}
+	// Git puts a file's name for %f, and a tool can make that look like an option.
+	if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "%f") }); at >= 0 && !slices.Contains(args[:at], "--") {
+		return false
+	}
 	return !slices.ContainsFunc(args, r.namesForgeableFile)
 }
 

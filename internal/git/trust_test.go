@@ -34,11 +34,11 @@ func TestTrustsCommand(t *testing.T) {
 	}
 	r := &Repo{Top: top, ws: ws, runner: runner{path: []string{bin}}}
 	for want, commands := range map[bool][]string{
-		true: {"", "tool -- %f", `tool 's/$a|b//' "x y"`, "git-lfs filter-process", "git lfs clean", ".git/own", "python3.11 " + bin + "/tool"},
+		true: {"", "tool -- %f", "tool --name=%f", `tool 's/$a|b//' "x y"`, "git-lfs filter-process", "git lfs clean", ".git/own", "python3.11 " + bin + "/tool"},
 		false: {
 			"./script", "./not-yet", "missing", "inward", "outward/tool", "dir/../../bin/tool", "git alias", "npx prettier",
 			"python3.11 -m module", "python3.11 script", "python3.11 " + top + "/script",
-			"tool script", "tool -fscript", "tool --file=script", "tool | tool", "tool $HOME", "tool `x`", "tool scr*", "tool 'open", "A=b tool",
+			"tool %f", "tool script", "tool -fscript", "tool --file=script", "tool | tool", "tool $HOME", "tool `x`", "tool scr*", "tool 'open", "A=b tool",
 		},
 	} {
 		for _, command := range commands {

@@ -84,3 +84,12 @@ func TestAuditLogHoldsNoContents(t *testing.T) {
 		t.Errorf("got %s", log.String())
 	}
 }
+
+func TestAuditLogFollowsJSONInStrings(t *testing.T) {
+	var log strings.Builder
+	h := newHarness(t, nil, func(s *Settings) { s.Audit = &log })
+	h.ok("batch_operations", `{request:'{validate_only:true,operations:"[{type:\'create_dir\',path:\'d\'}]"}'}`)
+	if want := `"paths":["d"],"dry_run":true`; !strings.Contains(log.String(), want) {
+		t.Errorf("want %s in %s", want, log.String())
+	}
+}

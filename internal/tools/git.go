@@ -40,7 +40,7 @@ const gitHelp = `It runs the installed git, 2.32 or later, with no shell. There 
 
 Only allowed paths are shown or changed, also where the repository is larger than the allowed directory; commit messages and branch names are shown as they are. A commit or switch that would touch any other path is refused. Git opens files by name, so writes by the other tools wait while it shows or changes their content; a program outside the server that swaps a directory for a link just then can still mislead it.
 
-No program runs that a tool could have written. Pagers, external diffs, textconv, fsmonitor and automatic maintenance are off, and submodules are not entered. Included settings and signing programs in a writable directory are off. So is a filter, unless it is one plain command whose program and files lie outside the writable directories; a file that requires such a filter cannot be added, restored or switched. Hooks run only if the server is started with --git-hooks. A partial clone does not fetch what it lacks.`
+No program runs that a tool could have written. Pagers, external diffs, textconv, fsmonitor, rerere and automatic maintenance are off, and submodules are not entered. PATH, LD_LIBRARY_PATH and their like lose their writable and relative entries. Included settings and signing programs in a writable directory are off. So is a filter, unless it is one plain command whose program and files lie outside the writable directories; a file that requires such a filter cannot be added, restored or switched. Hooks run only if the server is started with --git-hooks. A partial clone does not fetch what it lacks.`
 
 func gitTool() *Tool {
 	edited := `write_file {"path":"notes.txt","content":"one\n"}`

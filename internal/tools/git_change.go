@@ -159,7 +159,9 @@ func (g *gitCall) branch() (string, error) {
 	case g.Delete && !b.Exists:
 		return "", fmt.Errorf("there is no branch %s", b.Name)
 	case g.Delete:
-		if !g.DryRun {
+		if g.DryRun {
+			err = b.TryDelete(g.Force)
+		} else {
 			err = b.Delete(g.Force)
 		}
 		return fmt.Sprintf("%s the branch %s, at %.10s.", outcome(g.DryRun, "Deleted", "delete"), b.Name, b.Commit), err
@@ -175,6 +177,9 @@ func (g *gitCall) branch() (string, error) {
 
 func (g *gitCall) checkout(b *git.Branch) (string, error) {
 	paths, err := b.PlanSwitch()
+	if err == nil && g.DryRun {
+		err = b.TrySwitch(paths)
+	}
 	if err != nil {
 		return "", err
 	}

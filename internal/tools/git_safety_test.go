@@ -242,3 +242,107 @@ func TestGitCallsRunSideBySide(t *testing.T) {
 	calls.Wait()
 	h.ok("git", `{action:'status'}`, "8 staged, 0 unstaged, 0 untracked")
 }
+
+func TestGitCommitsOnlyWhatItChecked(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"a": "1\n", ".env": "EXAMPLE\n", "local": "1\n", "sparse": "1\n"}, func(s *Settings) { s.Deny = []string{".env"} })
+	h.initRepo(".")
+	h.git("update-index", "--assume-unchanged", ".env", "local")
+	h.git("update-index", "--skip-worktree", "sparse")
+	for _, name := range []string{"a", ".env", "local", "sparse"} {
+		h.write(name, "SECRET\n")
+	}
+	h.ok("git", `{action:'commit',message:'m',paths:['.']}`, "1 file")
+	if got := h.git("show", "--name-only", "--format="); got != "a\n" {
+		t.Errorf("the commit holds:\n%s", got)
+	}
+}
+
+// A commit lets rerere replay a recorded resolution, which runs the merge driver.
+func TestGitCommitRunsNoMergeDriver(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"a": "base\n"})
+	h.initRepo(".")
+	h.git("config", "rerere.enabled", "true")
+	h.git("switch", "-qc", "topic")
+	h.write("a", "theirs\n")
+	h.commitAll(".", "Theirs")
+	h.git("switch", "-q", "main")
+	h.write("a", "ours\n")
+	h.commitAll(".", "Ours")
+	_ = exec.Command("git", "-C", h.dir, "merge", "topic").Run() // It conflicts.
+	h.plant("p")
+	h.git("config", "merge.x.driver", "./p")
+	conflict := h.read("a")
+	recorded, _ := filepath.Glob(h.path(".git/rr-cache/*"))
+	h.write(".git/rr-cache/"+filepath.Base(recorded[0])+"/postimage", "resolved\n")
+	h.write(".gitattributes", "a merge=x\n")
+	h.ok("git", `{action:'add',paths:['a']}`)
+	h.ok("git", `{action:'commit',message:'m'}`)
+	if h.wantFile("a", conflict); h.marked() {
+		t.Error("the merge driver ran")
+	}
+	if _, err := os.Stat(h.path(".git/MERGE_RR")); err == nil {
+		t.Error("rerere still waits for a resolution")
+	}
+}
+
+// An empty entry in a search path stands for the working directory, which for
+// git is the work tree.
+func TestGitLoadsNoLibraryFromTheTree(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs printenv and Linux's loader")
+	}
+	h := newHarness(t, files{"a": "a\n", ".gitattributes": "a filter=x\n"})
+	h.initRepo(".")
+	h.git("config", "filter.x.clean", "printenv LD_LIBRARY_PATH PYTHONPATH BASH_ENV")
+	h.write("a", "b\n")
+	lib := filepath.Join(filepath.Dir(h.dir), "lib")
+	t.Setenv("LD_LIBRARY_PATH", lib+":")
+	t.Setenv("PYTHONPATH", ".:"+h.path("src")+":"+lib)
+	t.Setenv("BASH_ENV", lib)
+	h.ok("git", `{action:'add',paths:['a']}`)
+	if got, want := h.git("show", ":a"), strings.Repeat(lib+"\n", 3); got != want {
+		t.Errorf("git's children got\n%swant\n%s", got, want)
+	}
+}
+
+func TestGitDoesNotSignWithWritableGnuPGSettings(t *testing.T) {
+	h := newHarness(t, files{"a": "a\n"})
+	h.initRepo(".")
+	h.git("config", "commit.gpgSign", "true")
+	h.plant("../gpg")
+	h.git("config", "gpg.program", filepath.Join(filepath.Dir(h.dir), "gpg"))
+	t.Setenv("GNUPGHOME", h.path("gnupg"))
+	h.write("a", "b\n")
+	if h.ok("git", `{action:'commit',message:'m',paths:['a']}`, "not signed"); h.marked() {
+		t.Error("gpg ran")
+	}
+}
+
+func TestGitDryRunFailsWhereTheRealOneWould(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"a": "1\n", "same": "", ".gitignore": "*.log\n"})
+	h.initRepo(".")
+	h.git("switch", "-qc", "topic")
+	h.write("a", "2\n")
+	h.write("x.log", "tracked\n")
+	h.write("out", "")
+	h.git("add", "-f", "x.log")
+	h.commitAll(".", "Second")
+	h.git("switch", "-q", "main")
+	for _, dryRun := range []string{"true", "false"} {
+		h.fails("git", `{action:'branch',name:'topic',delete:true,dry_run:`+dryRun+`}`, "not fully merged")
+		for _, name := range []string{"a", "x.log", "out/y.log"} {
+			h.write(name, "mine\n")
+			h.fails("git", `{action:'branch',name:'topic',checkout:true,dry_run:`+dryRun+`}`, strings.Split(name, "/")[0])
+			h.wantFile(name, "mine\n")
+			h.remove(strings.Split(name, "/")[0])
+			h.write("a", "1\n")
+		}
+	}
+	h.write("same", "mine\n")
+	before := h.snapshot()
+	h.ok("git", `{action:'branch',name:'topic',checkout:true,dry_run:true}`, "3 files")
+	h.wantTree(before)
+}

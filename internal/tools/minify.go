@@ -18,6 +18,10 @@ import (
 // minifyPreview is how many characters of the output a dry run shows.
 const minifyPreview = 500
 
+// lookalikes are the extensions of files that may parse as JavaScript but mean
+// something else by it, as TypeScript does by f<T>(x).
+var lookalikes = []string{".json", ".jsonc", ".json5", ".jsonl", ".ts", ".mts", ".cts", ".tsx"}
+
 type minifyParams struct {
 	Path               string `param:"path,required"`
 	OutputPath         string `param:"output_path" doc:"Default: in place"`
@@ -45,14 +49,15 @@ A syntax error is reported with its line and column, and nothing is written. Typ
 
 func (p *minifyParams) options() (minify.Options, error) {
 	isFalse := func(b *bool) bool { return b != nil && !*b }
+	extension := strings.ToLower(filepath.Ext(p.Path))
 	var err error
 	switch {
 	case isFalse(p.RemoveComments):
 		err = errors.New("remove_comments:false cannot be honoured: only licence comments, such as /*! ... */, can be kept")
 	case isFalse(p.CollapseWhitespace):
 		err = errors.New("collapse_whitespace:false cannot be honoured: the parser does not keep the layout. single_line:false gives short lines")
-	case strings.EqualFold(filepath.Ext(p.Path), ".json"):
-		err = errors.New("a .json file is not JavaScript, and would no longer be JSON")
+	case slices.Contains(lookalikes, extension):
+		err = fmt.Errorf("a %s file is not JavaScript, and would change its meaning if it were read as such", extension)
 	}
 	return minify.Options{Mangle: p.Mangle, Wrap: isFalse(p.SingleLine)}, err
 }

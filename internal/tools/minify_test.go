@@ -4,12 +4,13 @@ import "testing"
 
 func TestMinifyJS(t *testing.T) {
 	h := newHarness(t, files{
-		"bom.js": "\ufeff// é\r\nf( 'é' )\r\n", "wide.js": "\xff\xfef\x00(\x00 \x00)\x00", "bad.js": "ok()\nf('open\n", "latin.js": "f('\xe9')", "a.json": "[1]",
+		"bom.js": "\ufeff// é\r\nf( 'é' )\r\n", "wide.js": "\xff\xfef\x00(\x00 \x00)\x00", "bad.js": "ok()\nf('open\n", "latin.js": "f('\xe9')", "a.json": "[1]", "a.ts": "f<T>(x)",
 	})
 	before := h.snapshot()
 	h.fails("minify_js", `{path:'bad.js'}`, "bad.js: syntax error at line 2, column 8", "Nothing was written")
 	h.fails("minify_js", `{path:'latin.js'}`, "not valid UTF-8")
 	h.fails("minify_js", `{path:'a.json'}`, "not JavaScript")
+	h.fails("minify_js", `{path:'a.ts'}`, "not JavaScript")
 	h.fails("minify_js", `{path:'bom.js',remove_comments:false}`, "remove_comments")
 	h.fails("minify_js", `{path:'bom.js',collapse_whitespace:'false'}`, "collapse_whitespace")
 	h.wantTree(before)

@@ -66,14 +66,21 @@ func (e *auditEntry) collect(key string, value any) {
 	case string:
 		e.collectText(key, v)
 	}
-	if key == "dry_run" || key == "preview" {
+	if key == "dry_run" || key == "preview" || key == "validate_only" {
 		e.DryRun = e.DryRun || params.IsTrue(value)
 	}
 }
 
+var (
+	// pathKeys hold paths, as do those that end in "path".
+	pathKeys = strings.Fields("paths files source destination file_a file_b")
+	// nestingKeys hold further arguments, which may come as JSON in a string.
+	nestingKeys = strings.Fields("request pipeline rename edits operations options steps params condition")
+)
+
 func (e *auditEntry) collectText(key, text string) {
-	isPath := strings.HasSuffix(key, "path") || slices.Contains([]string{"paths", "files", "source", "destination", "file_a", "file_b"}, key)
-	if isPath || strings.HasSuffix(key, "_json") {
+	isPath := strings.HasSuffix(key, "path") || slices.Contains(pathKeys, key)
+	if isPath || slices.Contains(nestingKeys, strings.TrimSuffix(key, "_json")) {
 		switch nested, _ := params.Parse(text); nested.(type) {
 		case map[string]any, []any:
 			e.collect(key, nested)
