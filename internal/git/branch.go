@@ -152,8 +152,13 @@ func (b *Branch) Switch() error {
 		args = append(args, b.Commit)
 	}
 	// An interrupted checkout would leave files of both branches.
-	if _, err := b.repo.steady().output(args...); err != nil {
-		return err
+	run := b.repo.steady()
+	if _, err := run.output(args...); err != nil {
+		// Git goes through with it if a file cannot be written or a hook fails.
+		if head, _ := run.output("symbolic-ref", "HEAD"); head != "refs/heads/"+b.Name+"\n" {
+			return err
+		}
+		b.repo.note("The switch was made, but git then failed, so check the status: %v", err)
 	}
 	b.repo.noteSkippedHooks("post-checkout")
 	return nil

@@ -78,6 +78,11 @@ func (r *Repo) Diff(rev string, staged bool, paths []string) (*Comparison, error
 // KeepIndex makes later commands work on a copy of the index. Even git diff
 // writes to it, when it finds files that were touched but not changed.
 func (r *Repo) KeepIndex() error {
+	dir, err := r.tempDir()
+	if err != nil {
+		return err
+	}
+	r.runner = r.withIndex(filepath.Join(dir, "index"))
 	index, err := os.Open(filepath.Join(r.gitDir, "index"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -89,16 +94,11 @@ func (r *Repo) KeepIndex() error {
 	if err != nil {
 		return err
 	}
-	dir, err := r.tempDir()
-	if err != nil {
-		return err
-	}
 	duplicate, err := os.Create(filepath.Join(dir, "index"))
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(duplicate, index)
-	r.runner = r.withIndex(duplicate.Name())
 	// Git trusts only the entries that are older than the index itself.
 	return errors.Join(err, duplicate.Close(), os.Chtimes(duplicate.Name(), info.ModTime(), info.ModTime()))
 }

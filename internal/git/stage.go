@@ -129,15 +129,22 @@ func (r *Repo) restorable(paths []string, args ...string) (changes []Change, ski
 	if err != nil {
 		return nil, nil, err
 	}
-	names := make([]string, len(all))
-	for i, change := range all {
-		if names[i] = r.name(change.Path); r.writable(change.Path) {
+	for _, change := range all {
+		if r.writable(change.Path) {
 			changes = append(changes, change)
 		} else {
 			skipped = append(skipped, change.Path)
 		}
 	}
-	return changes, skipped, r.checkKnown(paths, names)
+	return changes, skipped, r.checkKnown(paths, r.namesOf(all))
+}
+
+func (r *Repo) namesOf(changes []Change) []string {
+	names := make([]string, len(changes))
+	for i, change := range changes {
+		names[i] = r.name(change.Path)
+	}
+	return names
 }
 
 // A Commit is one that has been checked but not made.
@@ -164,6 +171,9 @@ func (r *Repo) PlanCommit(paths []string) (*Commit, error) {
 	}
 	if err := r.checkWritable("commit", pathsOf(changes)); err != nil {
 		return nil, fmt.Errorf("%w; name the files to commit in paths", err)
+	}
+	if err := r.checkKnown(paths, r.namesOf(changes)); err != nil {
+		return nil, err
 	}
 	// With nothing to commit, git would run git status in each submodule.
 	if len(changes) == 0 && (len(paths) > 0 || !exists(filepath.Join(r.gitDir, "MERGE_HEAD"))) {

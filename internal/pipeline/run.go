@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -160,7 +161,7 @@ func (r *run) prepare(i int) (task Task, err error) {
 		inputs = append(inputs, outcome(r.index[id]))
 	}
 	args := r.expand(s.Params, func(step int, field string) []string { return outcome(step).field(field) })
-	if err != nil {
+	if err = cmp.Or(err, checkFilled(s.Params, args)); err != nil {
 		return Task{}, err
 	}
 	return r.env.Prepare(s, args, inputs)

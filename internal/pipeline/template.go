@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,6 +44,24 @@ func (p *Pipeline) expand(object params.Object, value lookup) params.Object {
 		out[key] = p.expandValue(item, key == "files", value)
 	}
 	return out
+}
+
+// checkFilled refuses a parameter that its templates left empty. It would count
+// as unset, and an unset path or filter stands for every file.
+func checkFilled(written, expanded params.Object) error {
+	for _, key := range slices.Sorted(maps.Keys(written)) {
+		if isEmpty(expanded[key]) && !isEmpty(written[key]) {
+			return fmt.Errorf(`params.%s came out empty, since the step that it names passed on no files. To skip this step then, give it a condition of type "has_matches"`, key)
+		}
+	}
+	return nil
+}
+
+func isEmpty(value any) bool {
+	if list, ok := value.([]any); ok {
+		return !slices.ContainsFunc(list, func(item any) bool { return !isEmpty(item) })
+	}
+	return value == ""
 }
 
 // expandValue fills in one value. In a list of files, a template that stands

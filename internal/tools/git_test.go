@@ -243,3 +243,15 @@ func TestGitInANestedRepository(t *testing.T) {
 	h.fails("git", `{action:'add',path:'lib',paths:['../other']}`)
 	h.ok("git", `{action:'status',path:'lib',paths:['.']}`, " M lib/a\nD  lib/b")
 }
+
+func TestGitSaysWhatAFailedCommandDid(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"a": "1\n"}, func(s *Settings) { s.GitHooks = true })
+	h.initRepo(".")
+	h.write("a", "2\n")
+	h.write("new", "")
+	h.fails("git", `{action:'commit',message:'m',paths:['a','new'],dry_run:true}`, "new: git tracks nothing there")
+	h.plant(".git/hooks/post-checkout")
+	h.write(".git/hooks/post-checkout", "#!/bin/sh\necho broken >&2; exit 1\n")
+	h.ok("git", `{action:'branch',name:'topic',checkout:true}`, "The switch was made", "broken")
+}

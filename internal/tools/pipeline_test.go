@@ -117,3 +117,12 @@ func TestParallelPipelinesMatchThoseInOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestPipelineTemplateWithNoFilesDoesNotWidenAStep(t *testing.T) {
+	h := newHarness(t, files{"a": "x\n"})
+	for _, scope := range []string{`path:'{{none.files}}'`, `include_paths:['{{none.files}}']`} {
+		h.fails("batch_operations", `{pipeline_json:{steps:[{id:'none',action:'search',params:{pattern:'absent'}},
+			{id:'among',action:'search',params:{pattern:'x',`+scope+`}},{action:'delete',input_from:'among'}]}}`, "came out empty")
+	}
+	h.wantFile("a", "x\n")
+}
