@@ -75,6 +75,7 @@ var searchCases = []searchCase{
 	{"-P", `id=\K\w+`, "id=1 id=é", "1|é"},
 	{"-P", `a++a|(?>b*)c`, "aa bc", "bc"},
 	{"-P", `^(?=.*b)(?!.*c).+`, "ab\nabc\na", "ab"},
+	{"-P", `[[:<:]]\p{L&}\o{142}[[:>:]]`, "xab abc ab", "ab"},
 	{"-P", `\Qa.\E+\h\N{2}`, "a.. xy", "a.. xy"},
 	{"-P", `a{,2}b{|\<\101(?#note)\e`, "aaab{ <A\x1b", "aab{|<A\x1b"},
 	{"-P", `[a&&b[]+`, "a&[", "a&["},

@@ -147,10 +147,15 @@ func (g generator) pattern() string {
 	return g.pick("foo", atom())
 }
 
+func (g generator) perlPattern() string {
+	return g.pick(`foo(?= )`, `(?<=foo)\w+`, `(?<![a-z])ba.`, `^(?!.*foo).+`, `(\w+) \1`, `(o)\g{-1}`, `foo\K\w+`, `\w++a`, `(?>fo|foo)b`,
+		`\Qa.b\E`, `\h+x`, `[[:<:]]foo[[:>:]]`, `\p{L&}\o{157}`, `(?=.*bar)(?=.*foo)\w`, `foo\R`, `o(?=\n\w)`)
+}
+
 // parityOptions holds groups of options that are drawn equally often. An
 // option's value follows its first "=".
 var parityOptions = [][]string{
-	{"-i", "-S", "-s", "-F", "--no-fixed-strings", "-w", "-x", "--no-unicode", "--unicode", "-e=baz", "-f=.patterns", "--engine=auto"},
+	{"-i", "-S", "-s", "-F", "--no-fixed-strings", "-w", "-x", "--no-unicode", "--unicode", "-e=baz", "-f=.patterns", "--engine=auto", "-P", "-P"},
 	{"-v", "-v", "--no-invert-match", "-m=1", "-m=2", "--stop-on-nonmatch"},
 	{"-U", "-U", "-U", "--multiline-dotall", "--no-multiline", "--crlf", "--crlf", "--no-crlf", "--null-data"},
 	{"-A=1", "-B=1", "-C=1", "-C=2", "-A=0", "-B=3", "--passthru", "--context-separator=\\t~", "--no-context-separator"},
@@ -191,6 +196,9 @@ func (g generator) anyCommand(tree parityTree) (c parityCase) {
 		c.options = append(c.options, strings.SplitN(option, "=", 2))
 	}
 	c.operands = []string{"-e", g.pattern()}
+	if c.has("-P") && g.oneIn(2) {
+		c.operands[1] = g.perlPattern()
+	}
 	switch g.IntN(10) {
 	case 0:
 		c.stdin = append(g.content(tree.forms), ""...)
@@ -218,15 +226,18 @@ func (tree parityTree) deliberatelyDiffers(c parityCase) bool {
 		c.has("--stats") && color,
 		c.has("-U") && c.has("-m") && c.has("-r"),
 		c.has("-v") && c.has("--stop-on-nonmatch"),
-		c.has("-m") && context && c.has("-v", "--stop-on-nonmatch", "-c", "--count-matches", "--stats", "-q"),
+		c.has("-m") && context && c.has("-v", "--stop-on-nonmatch", "-c", "--count-matches", "--stats", "-q", "-P"),
 		c.has("-U") && c.has("-m") && strings.Contains(pattern, "^"),
 		c.has("--crlf") && (strings.Contains(pattern, `\z`) || c.has("--stop-on-nonmatch", "--passthru", "-m")),
+		c.has("-P") && (c.has("--crlf") || c.has("-S") && strings.Contains(pattern, `\p`) || strings.Contains(pattern, "(?-u")),
+		c.has("-P") && c.has("--null-data") && findsEachMatch && strings.Contains(pattern, "(?"),
 		c.has("-U") && c.has("-v") && (context || c.has("-m")),
 		findsEachMatch && strings.Contains(pattern, `\A`),
 		c.has("-m") && context && strings.Contains(pattern, `\z`),
 		c.has("--hyperlink-format") && c.has("--path-separator"),
 		c.has("-L") && c.has("--sort", "--sortr"), // a link and its target tie
-		c.has("--engine") && (strings.Contains(pattern, `\n`) || c.has("--no-unicode")),
+		c.has("--engine", "-P") && c.has("--no-unicode") && strings.Contains(pattern, `\p`),
+		c.has("--engine") && strings.Contains(pattern, `\n`),
 	}, true)
 }
 

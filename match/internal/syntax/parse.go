@@ -233,6 +233,9 @@ func (p *parser) atom() *Node {
 	case '(':
 		return p.group(start)
 	case '[':
+		if p.config.Perl && (p.sees("[:<:]]") || p.sees("[:>:]]")) {
+			return p.wordEdge()
+		}
 		return p.class(start, p.bracket(start))
 	case '\\':
 		return p.escapedAtom(start)

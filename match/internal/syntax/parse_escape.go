@@ -89,6 +89,9 @@ func (p *parser) escapedClass(start int) (c Class, ok bool) {
 	if rest, caret := strings.CutPrefix(query, "^"); caret && p.config.Perl {
 		query, negate = rest, !negate
 	}
+	if query == "L&" && p.config.Perl {
+		query = "LC"
+	}
 	if key, value, unequal := strings.Cut(query, "!="); unequal {
 		query, negate = key+"="+value, !negate
 	}

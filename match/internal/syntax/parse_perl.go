@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // This file holds what Config.Perl adds to the language, or reads differently.
@@ -83,6 +84,17 @@ func (p *parser) perlAtom(start int) *Node {
 	return nil
 }
 
+// wordEdge parses the rest of [[:<:]] or [[:>:]].
+func (p *parser) wordEdge() *Node {
+	behind := p.sees("[:>")
+	p.until("]]")
+	boundary := LookBoundary
+	if !p.has(Unicode) {
+		boundary = boundary.ASCII()
+	}
+	return Concat(Assert(boundary), Around(Chars(shorthandClass('w', p.has(Unicode))), behind, false))
+}
+
 // seesGroupNumber tells a back-reference such as \1 from an octal code such as \101.
 func (p *parser) seesGroupNumber() bool {
 	start := p.pos
@@ -152,6 +164,12 @@ func (p *parser) perlChar() (c char, ok bool) {
 	case p.sees("c") && p.pos+1 < len(p.text):
 		n = uint64(unicode.ToUpper(rune(p.text[p.pos+1]))^0x40) & unicode.MaxASCII
 		p.pos += 2
+	case p.sees("o{") && p.eat("o"):
+		start := p.pos
+		code, err := strconv.ParseUint(p.argument(start, 0), 8, 31)
+		if n = code; err != nil || !utf8.ValidRune(rune(n)) {
+			p.fail(start, "not the octal number of a Unicode scalar value")
+		}
 	case !p.sees("x{") && p.eat("x"):
 		n, _ = strconv.ParseUint(p.run("0123456789abcdefABCDEF", 2), 16, 8)
 	default:
@@ -161,7 +179,7 @@ func (p *parser) perlChar() (c char, ok bool) {
 		}
 		n, _ = strconv.ParseUint(digits, 8, 8)
 	}
-	return char{rune(n), n > unicode.MaxASCII && !p.has(Unicode)}, true
+	return char{rune(n), n > unicode.MaxASCII && n <= unicode.MaxLatin1 && !p.has(Unicode)}, true
 }
 
 // quoted parses the rest of \Q...\E.
