@@ -86,8 +86,9 @@ func (w *worker) searchBlocks(binary Binary, abandoned func() bool) {
 			return
 		}
 		w.searchBlock(block, offset, w.in.firstNUL, binary, w.in.exhausted())
-		if w.in.live && !w.in.eof {
-			w.out.urgent = true
+		// Hits do not wait for the end of a long file that one worker reads alone.
+		if !w.in.eof && (w.in.live || w.hits > 0 && abandoned == nil) {
+			w.out.urgent = w.in.live
 			w.pass()
 		}
 	}

@@ -40,7 +40,7 @@ type lineScanner struct {
 	recorded int  // the lines before this are dealt with
 	counted  int  // the line ends before this are in the tally
 	follows  bool // a selected line may lie just before recorded
-	found    []match.Span
+	found    runMatches
 	ahead    match.Span // a match that nextRun saw and left, if haveNext
 	haveNext bool
 	resume   int // where nextRun looks next
@@ -175,7 +175,7 @@ func (s *lineScanner) lineEnd(at int) int {
 // nextRun returns the whole lines that the next match touches, joined with
 // those of the matches that touch or adjoin them. It leaves them in s.found.
 func (s *lineScanner) nextRun(at int) (run match.Span, ok bool) {
-	s.found = s.found[:0]
+	s.found = runMatches{kept: s.found.kept[:0]}
 	if s.opts.Invert {
 		s.haveNext, s.resume = false, at
 	}
@@ -197,10 +197,10 @@ func (s *lineScanner) nextRun(at int) (run match.Span, ok bool) {
 		if s.opts.Invert {
 			break
 		}
-		if s.found = append(s.found, m); s.firstOnly {
+		if s.noteMatch(m); s.firstOnly {
 			break
 		}
-		if s.hits+int64(len(s.found)) == s.opts.MaxCount {
+		if s.hits+s.found.count == s.opts.MaxCount {
 			s.findRest(run.End)
 			break
 		}
@@ -208,10 +208,34 @@ func (s *lineScanner) nextRun(at int) (run match.Span, ok bool) {
 	return run, ok
 }
 
+// runMatches are the matches in a run of lines.
+type runMatches struct {
+	count int64
+	kept  []match.Span // those to be reported
+	// onLine of them start on the line that ends at lineEnd.
+	onLine, lineEnd int
+}
+
+func (s *lineScanner) noteMatch(m match.Span) {
+	f := &s.found
+	if f.count++; !s.opts.Matches || s.opts.Detail != Lines {
+		return
+	}
+	if limit := s.opts.MaxMatches; limit > 0 {
+		if m.Start >= f.lineEnd {
+			f.onLine, f.lineEnd = 0, s.lineEnd(m.Start)
+		}
+		if f.onLine++; f.onLine > limit {
+			return
+		}
+	}
+	f.kept = append(f.kept, m)
+}
+
 // findRest adds the matches that start before end, cut off there.
 func (s *lineScanner) findRest(end int) {
 	for s.findAhead() && s.ahead.Start < end {
-		s.found = append(s.found, match.Span{Start: s.ahead.Start, End: min(s.ahead.End, end)})
+		s.noteMatch(match.Span{Start: s.ahead.Start, End: min(s.ahead.End, end)})
 	}
 }
 
@@ -251,7 +275,7 @@ func (s *lineScanner) selectLines(lines match.Span) {
 	count, hits := int64(1), int64(1)
 	if s.spansLines && !s.opts.Invert {
 		count += int64(match.Count(s.block[lines.Start:lines.End-1], s.terminator))
-		hits = int64(len(s.found))
+		hits = s.found.count
 	}
 	s.tally.lines += count
 	s.tally.hits++
@@ -261,7 +285,7 @@ func (s *lineScanner) selectLines(lines match.Span) {
 		s.tally.matches += s.recordLine(selectedLine, lines)
 		s.recorded, s.follows = lines.End, true
 	} else if s.opts.Matches && !s.opts.Invert {
-		s.tally.matches += s.eachMatch(lines, false)
+		s.tally.matches += s.eachMatch(lines)
 	}
 	s.trailing = s.opts.After
 	if s.firstOnly || s.atLimit() && s.trailing == 0 && !s.opts.Passthru {
@@ -294,7 +318,7 @@ func (s *lineScanner) recordContextLine(start int) int {
 	return line.End
 }
 
-// recordLine returns the number of matches that it recorded.
+// recordLine returns the number of matches in lines, if they are wanted.
 func (s *lineScanner) recordLine(kind stepKind, lines match.Span) (matches int64) {
 	if s.added > maxAdded {
 		return 0
@@ -303,14 +327,14 @@ func (s *lineScanner) recordLine(kind stepKind, lines match.Span) (matches int64
 	hadText, hadMatches := len(s.out.text), len(s.out.matches)
 	s.out.text, s.added = append(s.out.text, s.block[lines.Start:lines.End]...), 0
 	if s.opts.Matches && (kind == contextLine) == s.opts.Invert {
-		matches = s.eachMatch(lines, true)
+		matches = s.eachMatch(lines)
 	}
 	if s.added > maxAdded {
 		s.out.text, s.out.matches, s.ended = s.out.text[:hadText], s.out.matches[:hadMatches], true
 		return 0
 	}
 	s.out.steps = append(s.out.steps, step{
-		kind: kind, matches: uint32(matches), length: lines.End - lines.Start,
+		kind: kind, matches: uint32(len(s.out.matches) - hadMatches), length: lines.End - lines.Start,
 		number: s.tally.lineEnds, offset: s.offset + int64(lines.Start),
 	})
 	if s.out.full() && !s.pass() {
@@ -326,15 +350,13 @@ func (s *lineScanner) countTo(at int) {
 	}
 }
 
-// eachMatch counts the matches in lines and, if keep is set, records them.
-func (s *lineScanner) eachMatch(lines match.Span, keep bool) (count int64) {
+// eachMatch counts the matches in lines and records those to be reported.
+func (s *lineScanner) eachMatch(lines match.Span) (count int64) {
 	if s.spansLines && !s.opts.Invert {
-		for _, m := range s.found {
-			if keep {
-				s.recordMatch(s.block, m, lines.Start)
-			}
+		for _, m := range s.found.kept {
+			s.recordMatch(s.block, m, lines.Start)
 		}
-		return int64(len(s.found))
+		return s.found.count
 	}
 	line := s.block[lines.Start:lines.End]
 	if n := len(line) - 1; line[n] == s.terminator {
@@ -343,7 +365,7 @@ func (s *lineScanner) eachMatch(lines match.Span, keep bool) (count int64) {
 		}
 	}
 	for m := range s.matcher.All(line) {
-		if count++; keep {
+		if count++; s.opts.Detail == Lines && (s.opts.MaxMatches <= 0 || count <= int64(s.opts.MaxMatches)) {
 			s.recordMatch(line, m, 0)
 		}
 	}

@@ -44,6 +44,10 @@ type Options struct {
 	LineNumbers bool
 	// Matches fills in Line.Matches and File.Matches.
 	Matches bool
+	// MaxMatches, if positive, limits Line.Matches to that many of the matches
+	// that start on each line, which bounds the memory that a very long one
+	// takes. File.Matches still counts them all.
+	MaxMatches int
 	// Replace, if set, fills in Match.Replacement. It implies Matches.
 	Replace *match.Template
 	// EveryFile reports the files in which nothing was selected too.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"fsu/internal/testenv"
@@ -167,5 +168,47 @@ func TestFileThatShrinksWhileMapped(t *testing.T) {
 	}
 	if len(sink.problems) != 1 || !strings.Contains(sink.problems[0].Error(), "shrank") || !strings.Contains(sink.String(), "b lines=2") {
 		t.Errorf("problems %v", sink.problems)
+	}
+}
+
+func TestMaxMatchesLimitsEachLineAndNoTotal(t *testing.T) {
+	for _, c := range []struct {
+		opts match.Options
+		want string
+	}{
+		{match.Options{}, `0@0:"aaaa\n" 0-1 1-2` + "\n" + `0@5:"baaa" 1-2 2-3`},
+		{match.Options{Multiline: true}, `0@0:"aaaa\nbaaa" 0-1 1-2 6-7 7-8`},
+	} {
+		sink := &transcript{}
+		searcher := NewSearcher(compile(t, `a\s*`, c.opts), Options{Matches: true, MaxMatches: 2})
+		must(t, searcher.Search("f", []byte("aaaa\nbaaa"), sink))
+		sameText(t, "capped matches", sink.String(), c.want+"\nf lines=2 matches=7 hidden=0 nul=-1\n")
+	}
+}
+
+// The sink hears of the first line before the last is read, so it can change the file.
+func TestFileThatChangesWhileRead(t *testing.T) {
+	filler := strings.Repeat("hay\n", 2<<20)
+	for _, workers := range []int{1, 4} {
+		for _, grow := range []bool{false, true} {
+			dir := writeTree(t, map[string]string{"f": "needle\n" + filler})
+			f, err := os.OpenFile(filepath.Join(dir, "f"), os.O_WRONLY, 0)
+			must(t, err)
+			sink := &transcript{onLine: sync.OnceValue(func() error {
+				defer f.Close()
+				if !grow {
+					return f.Truncate(1000)
+				}
+				_, err := f.WriteAt([]byte("needle\n"), int64(len("needle\n")+len(filler)))
+				return err
+			})}
+			_, err = Search(t.Context(), Request{Pattern: compile(t, "needle", match.Options{}), Scope: scopeOf(dir), Workers: workers}, sink)
+			must(t, err)
+			// Several workers may have read the end already.
+			found := strings.Count(sink.String(), "needle")
+			if len(sink.problems) > 0 || found == 0 || !grow && found != 1 || grow && workers == 1 && found != 2 {
+				t.Errorf("%d workers, grow %v: %s%v", workers, grow, sink.String(), sink.problems)
+			}
+		}
 	}
 }

@@ -19,6 +19,9 @@ const (
 	maxRowBytes = 400
 	// maxListedLines is how many line numbers count_only gives for each file of a directory.
 	maxListedLines = 25
+	// maxLineMatches is how many of a line's matches the search hands over. A
+	// generated line can hold millions, and a row needs only the first.
+	maxLineMatches = 256
 )
 
 // A position is where a page of results starts: a real path, and a line of it.
@@ -260,7 +263,7 @@ func (k *collector) noteLines(line *scan.Line) {
 // compareReadings counts the matches in line of each reading alone.
 func (k *collector) compareReadings(line *scan.Line) {
 	exact := countMatches(k.exact, line.Text)
-	if k.exactOccurrences += exact; exact == 0 {
+	if k.exactOccurrences += exact; exact == 0 && len(line.Matches) < maxLineMatches {
 		k.regexOccurrences += int64(len(line.Matches))
 		return
 	}

@@ -59,6 +59,12 @@ func TestSearchReadsPatternsBothWays(t *testing.T) {
 	h.fails("search_files", `{path:"f",pattern:"foo(",literal:false}`, "literal:true")
 }
 
+func TestSearchCountsEveryMatchOfACrowdedLine(t *testing.T) {
+	h := newHarness(t, files{"f": strings.Repeat("xzy ", 1000) + "\nx.y\n"})
+	h.ok("search_files", `{path:"f",pattern:"x.y"}`, "1001 matches on 2 lines", "1 match as exact text (literal:true), 1001 as a regex")
+	h.ok("search_files", `{path:"f",pattern:"y\\s+",multiline:true,count_only:true}`, "found 1001 matches at lines 1, 2")
+}
+
 func TestSearchFilesAsPeopleSaveThem(t *testing.T) {
 	const lf = "one\ntwo end\nthree"
 	utf16 := "\xff\xfe"
@@ -251,6 +257,9 @@ func TestUbiSearchCode(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	h.ok("ubi_search_code", `{pattern:"f",max_results:1}`, `"total_matches":3`, "Showing the first 1")
+	h.ok("ubi_search_code", `{pattern:"(?<=def )f"}`, "look-around is not supported")
+	h.ok("ubi_search_code", `{pattern:"def\\|class"}`, "write a|b")
+	h.ok("ubi_search_code", `{pattern:"def",file_glob:"python"}`, "No file passed the filters")
 	h.fails("ubi_search_code", `{pattern:"f",path:".."}`, `{"error":"`)
 }
 

@@ -105,10 +105,23 @@ func (c *call) explainNone(r *searchResult) []string {
 	if len(filters) > 0 {
 		lines = append(lines, "In force: "+strings.Join(filters, "; ")+".")
 	}
-	if r.reading != nil && r.reading.whyExact != "" {
-		lines = append(lines, "The pattern was read as exact text, since "+r.reading.whyExact+".")
+	return append(lines, r.likelyMistakes()...)
+}
+
+// likelyMistakes names what may have kept a search of contents from meaning what its caller did.
+func (r *searchResult) likelyMistakes() (notes []string) {
+	if r.reading == nil {
+		return nil
 	}
-	return lines
+	if r.searched == 0 && len(r.scope.inForce()) > 0 {
+		notes = append(notes, "No file passed the filters, which take extensions or globs such as .py or src/**.")
+	}
+	if r.reading.whyExact != "" {
+		notes = append(notes, "The pattern was read as exact text, since "+r.reading.whyExact+".")
+	} else if p := r.params; strings.Contains(p.Pattern, `\|`) && (p.Literal == nil || !*p.Literal) {
+		notes = append(notes, `\| matches a bar; for either of two patterns, write a|b.`)
+	}
+	return notes
 }
 
 // A hitWriter fills a page with items.

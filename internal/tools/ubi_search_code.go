@@ -46,6 +46,9 @@ func ubiSearchCode(c *call, p *ubiSearchParams) (Reply, error) {
 	if r.next != nil {
 		notes = append(notes, fmt.Sprintf("Showing the first %d. Narrow path or file_glob, or raise max_results.", len(matches)))
 	}
+	if r.lines == 0 {
+		notes = append(notes, r.likelyMistakes()...)
+	}
 	if r.lines == 0 && r.skipped.Ignored > 0 {
 		notes = append(notes, fmt.Sprintf("Skipped %s (.gitignore and the like); one given as path is searched.", count(r.skipped.Ignored, "ignored path")))
 	}

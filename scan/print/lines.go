@@ -34,8 +34,11 @@ func newLines(b base, opts *scan.Options) *lines {
 	cfg := &b.cfg
 	opts.Detail = scan.Lines
 	opts.LineNumbers = cfg.LineNumber
-	opts.Matches = b.ink.paintsMatches || b.replacing ||
-		cfg.Column || cfg.PerMatch || cfg.OnlyMatching || cfg.Stats
+	showsEach := b.ink.paintsMatches || b.replacing || cfg.PerMatch || cfg.OnlyMatching
+	opts.Matches = showsEach || cfg.Column || cfg.Stats
+	if !showsEach && cfg.MaxColumns <= 0 && !cfg.Stats {
+		opts.MaxMatches = 1
+	}
 	opts.EveryFile = opts.Passthru
 	return &lines{
 		base:       b,
