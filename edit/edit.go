@@ -55,6 +55,13 @@ const MaxSize = 1 << 30
 // ErrTooLarge is returned for an edit whose new text would exceed [MaxSize].
 var ErrTooLarge = errors.New("the edit would add over 1 GiB of new text")
 
+// MaxMatches bounds the matches that are held at once, each of which takes a
+// few hundred bytes by the time that it is applied.
+const MaxMatches = 10_000_000
+
+// ErrTooManyMatches is returned for a change with more than [MaxMatches] matches.
+var ErrTooManyMatches = errors.New("over 10 million matches would have to be held in memory at once, which is the limit")
+
 // NotFoundError reports that an edit matched nothing.
 type NotFoundError struct {
 	// Near is the passage most like the text, or nil if none is close.

@@ -82,7 +82,7 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 		if !endsLine(old[:at]) { // the file goes on lacking a final newline
 			added = append([]byte("\n"), added[:len(added)-1]...)
 		}
-		spans = append(spans, Span{at, at, text.EndingAt(old, neighbour).Apply(added)})
+		spans = append(spans, Span{at, at, text.EndingAt(old, neighbour).Apply(text.KeepCRs(added))})
 	}
 	return spans, nil
 }

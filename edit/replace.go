@@ -55,7 +55,7 @@ func (r Replace) Spans(old []byte) ([]Span, error) {
 		if r.KeepLineBreak && s.End < len(old) && dropsLineBreak(want, now) {
 			s.New = append(bytes.Clone(s.New), '\n')
 		}
-		spans[i] = fitter.Fit(s)
+		spans[i] = fitter.fitLF(s)
 	}
 	return spans, nil
 }
@@ -98,6 +98,9 @@ func (r Replace) matches(v *view, want []byte) ([]Span, error) {
 	}
 	var found []Span
 	for m, ok := next(0); ok; {
+		if len(found) == MaxMatches {
+			return nil, ErrTooManyMatches
+		}
 		found = append(found, v.span(m.Start, m.End))
 		first := m
 		if m, ok = next(m.End); !ok && len(found) == 1 && r.Which == (Which{}) {
@@ -158,7 +161,7 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 	}
 	v, fit := &view{text: old}, func(s Span) Span { return s }
 	if !SpellsCR(r.Pattern, r.Replacement) {
-		v, fit = lfView(old), NewFitter(old).Fit
+		v, fit = lfView(old), NewFitter(old).fitLF
 	}
 	var spans []Span
 	m, added := pattern.Matcher(), 0
@@ -175,6 +178,9 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 		s.New = template.Append(nil, m, v.text, found)
 		if added += len(s.New); added > MaxSize {
 			return nil, ErrTooLarge
+		}
+		if len(spans) == MaxMatches {
+			return nil, ErrTooManyMatches
 		}
 		spans = append(spans, fit(s))
 	}

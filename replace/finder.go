@@ -37,6 +37,9 @@ func newFinder(rule *Rule, maxLines int64) *finder {
 // the number of matches that would change nothing. The spans last until the next call.
 func (f *finder) find(block []byte) (spans []edit.Span, unchanged int, err error) {
 	f.spans, f.arena, f.added = f.spans[:0], f.arena[:0], 0
+	if f.tooManyIn(block) {
+		return nil, 0, edit.ErrTooManyMatches
+	}
 	if err := f.searcher.Search("", block, lineSink(f.addSelected)); err != nil {
 		return nil, 0, err
 	}
@@ -51,6 +54,23 @@ func (f *finder) find(block []byte) (spans []edit.Span, unchanged int, err error
 		}
 	}
 	return spans, len(f.spans) - len(spans), nil
+}
+
+// maxMatches is a variable so that tests can reach it.
+var maxMatches = edit.MaxMatches
+
+// tooManyIn counts the matches first, since the searcher keeps all those of a line.
+func (f *finder) tooManyIn(block []byte) bool {
+	if len(block) < maxMatches {
+		return false
+	}
+	n := 0
+	for range f.rule.pattern.Matcher().All(block) {
+		if n++; n > maxMatches {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *finder) addSelected(line *scan.Line) (err error) {
@@ -71,6 +91,9 @@ func (f *finder) addSelected(line *scan.Line) (err error) {
 	for i := first; i < len(f.spans); i++ {
 		f.spans[i].Start += int(line.Offset)
 		f.spans[i].End += int(line.Offset)
+		if !f.rule.literal {
+			f.spans[i].New = text.KeepCRs(f.spans[i].New)
+		}
 	}
 	return err
 }

@@ -177,3 +177,14 @@ func TestNewTextLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestMatchLimit(t *testing.T) {
+	defer func(was int) { maxMatches = was }(maxMatches)
+	maxMatches = 3
+	dir := makeTree(t, map[string]string{"f": "aaa bbbb\n"})
+	for find, want := range map[string]error{"a": nil, "b": edit.ErrTooManyMatches} {
+		if _, err := Preview(t.Context(), newRequest(t, dir, find, "x", literal)); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", find, err, want)
+		}
+	}
+}

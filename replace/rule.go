@@ -29,6 +29,7 @@ type Options struct {
 type Rule struct {
 	pattern  *match.Pattern
 	template *match.Template
+	literal  bool
 	casing   *casing // nil unless case is preserved
 	// exactEndings is set for a rule that is about line endings. Any other
 	// leaves each file with the endings that it has.
@@ -47,7 +48,7 @@ func Compile(patterns []string, replacement string, opts Options) (*Rule, error)
 	if opts.NullData {
 		return nil, errors.New("lines that end in NUL cannot be replaced: such files are binary")
 	}
-	r := &Rule{addsUnicode: utf8.ValidString(replacement) && !text.IsASCII([]byte(replacement))}
+	r := &Rule{literal: opts.Literal, addsUnicode: utf8.ValidString(replacement) && !text.IsASCII([]byte(replacement))}
 	r.exactEndings = slices.ContainsFunc(patterns, func(p string) bool { return aboutEndings(p, replacement, opts) })
 	if opts.PreserveCase {
 		r.casing = new(casing)

@@ -41,6 +41,8 @@ func TestOnlyTheMatchesChange(t *testing.T) {
 		{"UTF-16", utf16LE("😀 é a\r\nb"), "a", "ü\n", literal, utf16LE("😀 é ü\r\n\r\nb")},
 		{"binary", "a\n\x00", "a", "b", literal, "a\n\x00"},
 		{"new lines", "p\r\nq\r\np\n", "p", "p\nz", literal, "p\r\nz\r\nq\r\np\nz\n"},
+		{"a second CR is text", "a\r\r\nb\r\r\n", `a(\s+)b`, "c${1}d", multiline, "c\r\r\nd\r\r\n"},
+		{"a second CR, spelled", "a\r\r\nb\r\r\n", "a\r\r\nb", "c\r\r\nd", passage, "c\r\r\nd\r\r\n"},
 		{"LF text", "up\r\ndown\r\n", "up\ndown", "down\nup", passage, "down\r\nup\r\n"},
 		{"CRLF text", "up\ndown\n", "up\r\ndown", "down\r\nup", passage, "down\nup\n"},
 		{"escaped break", "a\r\nb\r\n", `(.*)\n(.*)\n`, "$2\n$1\n", multiline, "b\r\na\r\n"},

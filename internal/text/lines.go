@@ -37,6 +37,16 @@ func (e Ending) Apply(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte(LF), []byte(e))
 }
 
+// KeepCRs readies text whose endings have become LF for another [Ending.Apply].
+// A CR that still comes before an LF is part of its line, as in the CR CR LF of
+// a file converted twice, and would be taken for part of the ending.
+func KeepCRs(lf []byte) []byte {
+	if !bytes.Contains(lf, []byte(CRLF)) {
+		return lf
+	}
+	return bytes.ReplaceAll(lf, []byte(CRLF), []byte(CR+CRLF))
+}
+
 // CutEnding splits one line into its text and its LF or CRLF, which is empty
 // for a last line that has none.
 func CutEnding(line []byte) ([]byte, Ending) {

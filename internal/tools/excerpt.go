@@ -174,7 +174,7 @@ func (e *excerpt) fillPart(line []byte, s selection) []byte {
 
 // print returns a line as edits see it: valid UTF-8, with LF for CRLF.
 func (s selection) print(number int, line []byte) string {
-	line, _ = text.Codec{}.Decode(text.LF.Apply(line)) // UTF-8 always decodes
+	line, _ = text.Codec{}.Decode(text.KeepCRs(text.LF.Apply(line))) // UTF-8 always decodes
 	if s.numbered {
 		return fmt.Sprintf("%3d| %s", number, line)
 	}

@@ -134,3 +134,10 @@ func TestUBIRead(t *testing.T) {
 		t.Errorf("not JSON: %s", reply.Text)
 	}
 }
+
+func TestReadShowsASecondCRAsEditsTakeIt(t *testing.T) {
+	h := newHarness(t, files{"f": "a\r\r\nb\r\n"})
+	h.readFile(`{path:'f'}`, "a\r\r\nb\n")
+	h.ok("edit_file", `{path:'f',old_text:'a\r\r\nb\n',new_text:'c\r\r\nd\n'}`)
+	h.wantFile("f", "c\r\r\nd\r\n")
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -48,6 +49,8 @@ func (c *call) openTarget(tx *journal.Tx, name, expectedHash string) (*target, e
 	switch info, err := tx.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist) && expectedHash != "":
 		return nil, fmt.Errorf("%w (%s does not exist)", journal.ErrChanged, c.ws.Display(path))
+	case errors.Is(err, fs.ErrNotExist) && os.IsPathSeparator(name[len(name)-1]):
+		return nil, fmt.Errorf("%.200q ends in a slash, so it names a directory. Add the file's name, or use create_directory", name)
 	case errors.Is(err, fs.ErrNotExist):
 		return t, nil
 	case err != nil:

@@ -42,6 +42,7 @@ func TestWriteCreates(t *testing.T) {
 	h := newHarness(t, nil)
 	h.ok("write_file", `{path:'a/b/f',content:'x\r\n',preview:true}`, "would create")
 	h.fails("write_file", `{path:'a/b/f',content:'x',expected_hash:'`+hashOf("x")+`'}`, "stale edit")
+	h.fails("write_file", `{path:'a/b/',content:'x'}`, "names a directory")
 	if got := h.snapshot(); len(got) > 0 {
 		t.Errorf("the tree holds %q", got)
 	}
