@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"errors"
 	"math/bits"
 	"math/rand/v2"
@@ -15,11 +16,15 @@ import (
 // which bounds the memory of a build. A query costs more with each segment.
 const segmentSize = 24 << 20
 
+// errNotWritten stops a survey whose signatures could not be kept.
+var errNotWritten = errors.New("a segment could not be written")
+
 // A builder extends a catalog with newly indexed files. Its methods, but for
 // finish, are safe for concurrent use.
 type builder struct {
 	dir          string
 	files, bytes atomic.Int64 // indexed so far
+	failed       atomic.Bool  // err is set
 
 	mu sync.Mutex
 	// all holds the old records and then the new ones, in use or not.
@@ -73,7 +78,8 @@ func (b *builder) write(drafts []*draftGroup) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err != nil {
-		b.err = errors.Join(b.err, err)
+		b.err = cmp.Or(b.err, err)
+		b.failed.Store(true)
 		return
 	}
 	for i, d := range drafts {

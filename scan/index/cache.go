@@ -28,7 +28,8 @@ const DefaultLimit = 8 << 30
 
 // A Cache is a directory of indexes, one for each tree, shared by any number
 // of processes. As a Source it offers the index of the nearest indexed
-// directory at or above a search's root, and never writes one.
+// directory at or above a search's root, unless that root is quicker to scan
+// than the index is to load. It never writes one.
 type Cache struct {
 	// Dir holds the indexes in a subdirectory, and nothing else in it is touched.
 	Dir string
@@ -64,6 +65,13 @@ func (c *Cache) Plan(q Query) *Plan {
 		return nil
 	}
 	for tree, below := root, ""; tree != below; tree, below = filepath.Dir(tree), tree {
+		stored, err := os.Stat(filepath.Join(c.dirFor(tree), catalogName))
+		if err != nil {
+			continue
+		}
+		if tree != root && spend(root, catalogCost*stored.Size()) > 0 {
+			return nil
+		}
 		if s, err := openSnapshot(c.dirFor(tree)); err == nil {
 			defer s.close()
 			noteUse(c.dirFor(tree))
@@ -72,6 +80,37 @@ func (c *Cache) Plan(q Query) *Plan {
 		}
 	}
 	return nil
+}
+
+// catalogCost is the number of bytes that could be searched in the time that
+// it takes to load one of a catalog.
+const catalogCost = 2
+
+// spend takes the cost of scanning dir from a budget of bytes, and returns what
+// is left. It looks no further once that is nothing.
+func spend(dir string, budget int64) int64 {
+	// The separator keeps anything but a directory from being opened.
+	f, err := os.Open(dir + string(filepath.Separator))
+	if err != nil {
+		return budget
+	}
+	defer f.Close()
+	for budget > 0 && err == nil {
+		var entries []fs.DirEntry
+		entries, err = f.ReadDir(64)
+		budget -= openCost * int64(len(entries))
+		for _, e := range entries {
+			if budget <= 0 {
+				break
+			}
+			if e.IsDir() {
+				budget = spend(filepath.Join(dir, e.Name()), budget)
+			} else if info, err := e.Info(); err == nil {
+				budget -= info.Size()
+			}
+		}
+	}
+	return budget
 }
 
 // noteUse keeps an index from being evicted. A failure only makes that likelier.

@@ -8,7 +8,7 @@ func (c *Cache) WatchTuned(tree Tree, tick time.Duration, maxWatches int) (*Live
 }
 
 // Update does at once what the background does when an update is due.
-func (l *Live) Update() { l.update() }
+func (l *Live) Update() { _, _ = l.update() }
 
 // Watches counts the directories being watched.
 func (l *Live) Watches() int {
@@ -21,3 +21,11 @@ func (l *Live) Watches() int {
 }
 
 var ErrWatchLimit, ErrLostEvents = errWatchLimit, errLostEvents
+
+// Backlog is the work that the unindexed files add to a search.
+func (l *Live) Backlog() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.catchUp()
+	return l.resident.backlog
+}

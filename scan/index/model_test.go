@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -157,6 +158,29 @@ var modelModes = map[string]func(f *fixture) (index.Source, func()){
 		if err := live.Status().Sweeps; !errors.Is(err, index.ErrWatchLimit) {
 			f.Skip("the limit was not what stopped the watching: ", err)
 		}
+		return live, live.Update
+	},
+	"restarting": func(f *fixture) (index.Source, func()) {
+		current := &struct{ *index.Live }{f.watch(0)}
+		return current, func() {
+			current.Close()
+			live, err := f.cache.Watch(f.tree)
+			must(f, err)
+			f.Cleanup(live.Close)
+			current.Live = live
+		}
+	},
+	"searched during changes": func(f *fixture) (index.Source, func()) {
+		live, req := f.watchOrSkip(), f.request(modelWords[0], match.Options{})
+		req.Index = live
+		var others sync.WaitGroup
+		f.Cleanup(others.Wait)
+		others.Go(func() {
+			for ; f.Context().Err() == nil; time.Sleep(200 * time.Microsecond) {
+				// Its answers are of no one moment; what it drains must not spoil the others'.
+				_, _ = scan.Search(f.Context(), req, &transcript{})
+			}
+		})
 		return live, live.Update
 	},
 	"updating by itself": func(f *fixture) (index.Source, func()) {

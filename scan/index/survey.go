@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"fsu/scan/ignore"
@@ -37,9 +38,20 @@ type node struct {
 	record uint32 // the catalog's number for the file as it is now, or 0
 	linked bool   // it has other names, through which it can change unseen
 	inode  uint64
+	owed   int64 // its share of a resident tree's backlog
 }
 
 func (n *node) name() string { return path.Base(n.path) }
+
+func (d *dirNode) find(name string) *node {
+	i, found := slices.BinarySearchFunc(d.nodes, name, func(n node, name string) int {
+		return strings.Compare(n.path[len(d.rel):], name)
+	})
+	if !found {
+		return nil
+	}
+	return &d.nodes[i]
+}
 
 func (d *dirNode) each(visit func(*dirNode)) {
 	visit(d)
@@ -93,6 +105,9 @@ func (s *survey) run(d *dirNode, dir *walk.Dir) {
 func (s *survey) proceed() error {
 	if s.pause != nil {
 		s.pause()
+	}
+	if s.builder != nil && s.builder.failed.Load() {
+		return errNotWritten
 	}
 	return s.ctx.Err()
 }

@@ -24,6 +24,8 @@ type watcher struct {
 const (
 	contentEvents = unix.IN_MODIFY | unix.IN_CLOSE_WRITE | unix.IN_ATTRIB
 	entryEvents   = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVED_FROM | unix.IN_MOVED_TO
+	// No parent reports the root's removal, and its successor may get its inode number.
+	watchedEvents = contentEvents | entryEvents | unix.IN_DELETE_SELF
 )
 
 func newWatcher() (*watcher, error) {
@@ -47,7 +49,7 @@ func newWatcher() (*watcher, error) {
 
 // add watches the very directory that is open, whatever its path now leads to.
 func (w *watcher) add(dir fsys.Dir) (int32, error) {
-	id, err := unix.InotifyAddWatch(w.fd, "/proc/self/fd/"+strconv.Itoa(dir.FD()), contentEvents|entryEvents|unix.IN_EXCL_UNLINK)
+	id, err := unix.InotifyAddWatch(w.fd, "/proc/self/fd/"+strconv.Itoa(dir.FD()), watchedEvents|unix.IN_EXCL_UNLINK)
 	if errors.Is(err, unix.ENOSPC) {
 		err = errWatchLimit
 	}
@@ -75,7 +77,7 @@ func (w *watcher) drain(handle func(event)) (complete bool) {
 			mask := binary.NativeEndian.Uint32(raw[4:])
 			name := raw[unix.SizeofInotifyEvent:][:binary.NativeEndian.Uint32(raw[12:])]
 			complete = complete && mask&(unix.IN_Q_OVERFLOW|unix.IN_UNMOUNT) == 0
-			if mask&(contentEvents|entryEvents) != 0 {
+			if mask&watchedEvents != 0 {
 				handle(event{
 					watch:   int32(binary.NativeEndian.Uint32(raw)),
 					name:    string(bytes.TrimRight(name, "\x00")),

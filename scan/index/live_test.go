@@ -1,0 +1,51 @@
+package index_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"fsu/match"
+)
+
+// Many file systems give the new directory the inode number of the old.
+func TestRootMadeAgain(t *testing.T) {
+	f := newFixture(t, nil)
+	live := f.watchOrSkip()
+	must(t, os.Remove(f.tree.Dir))
+	f.write("a", "second_life\n")
+	f.finds(live, "second_life")
+	if live.Watches() != 0 {
+		t.Error("the watch of the removed root is still trusted")
+	}
+}
+
+func TestBacklogCountsAFileOnce(t *testing.T) {
+	f := newFixture(t, map[string]string{"log": ""})
+	live := f.watchOrSkip()
+	f.write("log", "line\n")
+	once := live.Backlog()
+	for range 5 {
+		f.write("log", "line\n")
+		f.write("temporary", "text")
+		live.Backlog()
+		must(t, os.Remove(f.path("temporary")))
+	}
+	if now := live.Backlog(); once == 0 || now != once {
+		t.Errorf("backlog %d, then %d", once, now)
+	}
+}
+
+func TestSmallSearchLeavesTheCatalogUnread(t *testing.T) {
+	files := numberedFiles(1000)
+	files["small/a"], files["large/a"] = "text\n", strings.Repeat("text\n", 100_000)
+	f := newFixture(t, files)
+	f.build()
+	for dir, plans := range map[string]int{"small": 0, "large": 1, "d1": 1, "": 1} {
+		watched, req := &spy{Source: f.cache}, f.request("absent_name", match.Options{})
+		req.Scope.Roots[0].Path = f.path(dir)
+		if f.agree(watched, req); watched.plans != plans {
+			t.Errorf("%q: %d plans", dir, watched.plans)
+		}
+	}
+}

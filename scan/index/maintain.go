@@ -1,0 +1,139 @@
+package index
+
+import (
+	"errors"
+	"runtime/debug"
+	"time"
+)
+
+const (
+	// startDelay leaves a process that has just started free to answer its first calls.
+	startDelay = 20 * time.Millisecond
+	// tick is how often events are drained while no search does it.
+	tick = 500 * time.Millisecond
+	// maxBacklog is the unindexed work that costs a search about a millisecond.
+	maxBacklog = 8 << 20
+	// maxYield is how long calls can keep the background work from running;
+	// it then runs for as long, so that a stream of calls cannot starve it.
+	maxYield = 400 * time.Millisecond
+)
+
+// Yield makes the background work give way until resume is called.
+func (l *Live) Yield() (resume func()) {
+	l.calls.Add(1)
+	return func() { l.calls.Add(-1) }
+}
+
+func (l *Live) pause() {
+	for l.calls.Load() > 0 && l.ctx.Err() == nil {
+		now := time.Now().UnixNano()
+		switch from := l.yieldFrom.Load(); {
+		case now-from > int64(2*maxYield):
+			l.yieldFrom.Store(now)
+		case now-from > int64(maxYield):
+			return
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
+}
+
+func (l *Live) maintain() {
+	defer close(l.done)
+	var p pace
+	for rested := minIdleRest; l.sleep(startDelay); {
+		l.loadStored()
+		worked, err := l.update()
+		p.note(rested, worked, err != nil)
+		for ended := time.Now(); l.sleep(l.tuning.tick); {
+			if rested = time.Since(ended); p.due(rested, l.need()) {
+				break
+			}
+		}
+	}
+}
+
+// sleep reports false if the index was closed meanwhile.
+func (l *Live) sleep(d time.Duration) bool {
+	select {
+	case <-l.ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// need drains the events, and says how much an update would help.
+func (l *Live) need() need {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.catchUp()
+	r, busy := l.resident, false
+	if r != nil {
+		busy, r.events = r.events > 0, 0
+	}
+	switch {
+	case l.stale:
+		return needNow
+	case r == nil || r.backlog <= maxBacklog:
+		return needNone
+	case busy:
+		return needSoon
+	}
+	return needNow
+}
+
+// update sweeps the tree into a new index and a new resident tree, while the
+// old ones serve, and returns how long it took. The new tree has a watcher of
+// its own, whose events wait in the kernel until it takes over.
+func (l *Live) update() (time.Duration, error) {
+	u := update{cache: l.cache, tree: l.tree, survey: survey{ctx: l.ctx, pause: l.pause}}
+	r := &resident{dir: l.tree.Dir, dirs: map[int32]*dirNode{}, inputs: map[string]stamp{}, linked: map[*dirNode]bool{}, maxWatches: l.tuning.maxWatches}
+	if r.watcher, r.failure = newWatcher(); r.failure == nil {
+		u.survey.watch = r.watch
+	}
+	l.mu.Lock()
+	l.catchUp()
+	u.suspects, l.suspects, l.stale = l.suspects, nil, false
+	first := !l.status.Ready
+	l.mu.Unlock()
+
+	began := time.Now()
+	err := u.run()
+	if err == nil {
+		r.walker, r.catalog, r.root = u.walker, u.snapshot.catalog, u.root
+		r.adopt(r.root, u.survey.began)
+	}
+	l.install(&u, r, err)
+	if u.stats.ReadBytes > segmentSize {
+		debug.FreeOSMemory()
+	}
+	worked := time.Since(began)
+	if first && err == nil {
+		// A long first build says nothing of what the next update will cost.
+		worked = min(worked, time.Duration(u.stats.Files)*10*time.Microsecond)
+	}
+	return worked, err
+}
+
+func (l *Live) install(u *update, r *resident, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.catchUp()
+	if l.status.Err = err; err != nil {
+		l.suspects = append(l.suspects, u.suspects...)
+		if r.watcher != nil {
+			go r.watcher.close()
+		}
+		return
+	}
+	// The old tree's watches may be what kept the new one from having enough.
+	l.stale = l.resident != nil && errors.Is(r.failure, errWatchLimit)
+	l.dropResident(nil)
+	u.snapshot.forgetAll(l.suspects)
+	l.setSnapshot(u.snapshot)
+	l.status.Ready, l.status.Stats = true, u.stats
+	if l.status.Sweeps = r.failure; r.watcher != nil {
+		l.resident = r
+		l.catchUp()
+	}
+}
