@@ -77,11 +77,12 @@ func (m *Matcher) scan(hay []byte, at, until int, eager bool) (hit, bool) {
 		at = h.end
 	}
 	from, end, ok := m.dfa().Scan(hay, at, until)
+	h := hit{from: from, end: end}
 	if ok && !eager {
-		end, _ = m.forward.Forward(hay, from, len(hay)+1, false)
+		h, _ = m.run(hay, from, len(hay)+1, false)
 	}
-	m.review(end - at)
-	return hit{from: from, end: end}, ok
+	m.review(h.end - at)
+	return h, ok
 }
 
 // read is scan for a short stretch.
@@ -93,9 +94,19 @@ func (m *Matcher) read(hay []byte, at, until int, eager bool) (hit, bool) {
 		}
 		at, until = from, len(hay)+1
 	}
-	end, ok := m.dfa().Forward(hay, at, until, eager)
-	m.review(end - at)
-	return hit{from: at, end: end}, ok
+	h, ok := m.run(hay, at, until, eager)
+	m.review(h.end - at)
+	return h, ok
+}
+
+// run has the DFA read in one lane.
+func (m *Matcher) run(hay []byte, at, until int, eager bool) (hit, bool) {
+	if root := m.p.root; eager || root.MinLen == root.MaxLen {
+		end, ok := m.dfa().Forward(hay, at, until, eager)
+		return hit{from: at, end: end}, ok
+	}
+	start, end, ok := m.dfa().Locate(hay, at, until)
+	return hit{max(at, start), end, start >= 0}, ok
 }
 
 // review replaces a DFA that spends its time building states. It is told how many

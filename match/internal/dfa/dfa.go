@@ -31,22 +31,29 @@ const (
 	unknown = 1<<32 - 1
 )
 
-// The facts of a state are its lag, its dead bit, and above those the number of its key.
+// The facts of a state are its lag, two bits, and above those the number of its key.
 const (
-	lagMask    = 7 // bytes read since a match ended, or 0 for no match
-	dead       = 8 // no further match is possible
-	indexShift = 4
+	lagMask    = 7  // bytes read since a match ended, or 0 for no match
+	dead       = 8  // no further match is possible
+	byElder    = 16 // that match was made by an elder
+	indexShift = 5
 )
 
 // A key identifies a state. It has these bytes, then four for each thread.
 const (
 	keyKind     = iota // of the last character
 	keySeeking         // 1 while a new match may start at each position
-	keyLag             // as in the facts
+	keyLag             // as in the facts, with byElder
+	keyElders          // how many of the first threads are elders, or unborn
 	keyPartials        // how many of the next three bytes are an unfinished character
 	keyPartial
 	keyThreads = keyPartial + utf8.UTFMax - 1
 )
+
+// An elder is a thread that started where the DFA was last idle. A match that one
+// makes starts there too, which spares a search backwards. They are unborn until the
+// first character from there is complete.
+const unborn = 0xFF
 
 const (
 	// endOfText stands in for a byte after the last.
@@ -75,6 +82,8 @@ type DFA struct {
 
 	size, limit   int
 	built, resets int
+	// countsElders is only set once a start is wanted, since it adds states.
+	countsElders bool
 	// gap is a running mean of the distance to the next match.
 	gap int
 

@@ -22,6 +22,28 @@ func (d *DFA) Forward(hay []byte, at, until int, eager bool) (pos int, found boo
 	return d.resume(hay, d.start(hay, at), at, until, eager)
 }
 
+// Locate is Forward for the preferred match. It also returns the start of that, or
+// -1 if only Backward can tell.
+func (d *DFA) Locate(hay []byte, at, until int) (start, pos int, found bool) {
+	if !d.countsElders {
+		d.countsElders = true
+		d.reset()
+	}
+	table, columns, idle := d.table, &d.columns, d.startsEnd
+	state, lastIdle := d.start(hay, at), at
+	for ; uint(at) < uint(len(hay)); at++ {
+		if state < idle {
+			lastIdle = at
+		}
+		to := table[state+uint32(columns[hay[at]])]
+		if to >= special || lastIdle >= until {
+			break
+		}
+		state = to
+	}
+	return d.finish(hay, state, lastIdle, at, until, false)
+}
+
 func (d *DFA) resume(hay []byte, state uint32, at, until int, eager bool) (pos int, found bool) {
 	table, columns, idle := d.table, &d.columns, d.startsEnd
 	for ; uint(at) < uint(len(hay)); at++ {
@@ -30,44 +52,51 @@ func (d *DFA) resume(hay []byte, state uint32, at, until int, eager bool) (pos i
 		}
 		to := table[state+uint32(columns[hay[at]])]
 		if to >= special {
-			return d.finish(hay, state, at, until, eager)
+			break
 		}
 		state = to
 	}
-	return d.finish(hay, state, at, until, eager)
+	_, pos, found = d.finish(hay, state, at, at, until, eager)
+	return pos, found
 }
 
 // finish is resume with the handling of special transitions, which would crowd the
 // registers of the loop that most bytes go through.
-func (d *DFA) finish(hay []byte, state uint32, at, until int, eager bool) (pos int, found bool) {
-	for ; at < len(hay); at++ {
-		if at >= until && state < d.startsEnd {
-			return at, false
+func (d *DFA) finish(hay []byte, state uint32, lastIdle, at, until int, eager bool) (start, pos int, found bool) {
+	var matched uint32 // the facts of the last state with a match
+	for ; at <= len(hay); at++ {
+		if state < d.startsEnd {
+			if lastIdle = at; at >= until && at < len(hay) {
+				return -1, at, false
+			}
 		}
-		to := d.table[state+uint32(d.columns[hay[at]])]
+		to, input := uint32(unknown), endOfText
+		if at < len(hay) {
+			to, input = d.table[state+uint32(d.columns[hay[at]])], int(hay[at])
+		}
 		if to < special {
 			state = to
 			continue
 		}
 		if to == unknown {
-			to = d.next(state, int(hay[at]))
+			to = d.next(state, input)
 		}
 		state = to &^ special
 		facts := d.facts(state)
 		if lag := int(facts & lagMask); lag != 0 {
-			pos, found = at+1-lag, true
+			pos, matched = at+1-lag, facts
 		}
-		if found && (eager || facts&dead != 0) {
-			return pos, true
+		if matched != 0 && (eager || facts&dead != 0) {
+			break
 		}
 	}
-	if lag := int(d.facts(d.next(state, endOfText)&^special) & lagMask); lag != 0 {
-		return at + 1 - lag, true
+	switch {
+	case matched == 0:
+		return -1, at, false
+	case matched&byElder == 0:
+		return -1, pos, true
 	}
-	if !found {
-		pos = at + 1
-	}
-	return pos, found
+	return lastIdle, pos, true
 }
 
 // Backward returns the earliest start, not before from, of a match that ends at

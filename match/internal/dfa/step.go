@@ -18,6 +18,9 @@ func (d *DFA) successor(from []byte, input int) []byte {
 	}
 	d.key = d.key[:keyThreads]
 	d.key[keyLag] = 0
+	if d.countsElders && len(d.threads) == 0 && from[keyPartials] == 0 {
+		d.key[keyElders] = unborn
+	}
 
 	var buf [utf8.UTFMax]byte
 	unread := append(buf[:0], from[keyPartial:][:from[keyPartials]]...)
@@ -66,8 +69,14 @@ func (d *DFA) step(r rune, kind syntax.Kind, lag int) {
 	if d.key[keySeeking] != 0 {
 		fresh = d.open(opening{r, looks})
 	}
-	matched := d.advance(d.threads, r, looks)
-	if !matched {
+	d.seen.Clear()
+	d.landed.Clear()
+	elders := min(int(d.key[keyElders]), len(d.threads))
+	matched := d.advance(d.threads[:elders], r, looks)
+	survivors := len(d.landed.Members)
+	if matched {
+		lag |= byElder
+	} else if matched = d.advance(d.threads[elders:], r, looks); !matched {
 		for _, pc := range fresh.threads {
 			d.landed.Add(pc)
 		}
@@ -75,6 +84,10 @@ func (d *DFA) step(r rune, kind syntax.Kind, lag int) {
 	if matched || fresh.matched {
 		d.key[keyLag], d.key[keySeeking] = byte(lag), 0
 	}
+	if d.key[keyElders] == unborn {
+		survivors = len(d.landed.Members)
+	}
+	d.key[keyElders] = byte(min(survivors, unborn-1))
 	d.threads = append(d.threads[:0], d.landed.Members...)
 	d.key[keyKind] = byte(d.kinds[kind])
 }
@@ -94,6 +107,8 @@ type outcome struct {
 func (d *DFA) open(o opening) outcome {
 	result, known := d.openings[o]
 	if !known {
+		d.seen.Clear()
+		d.landed.Clear()
 		result.matched = d.advance([]uint32{d.prog.Start}, o.r, o.looks)
 		result.threads = slices.Clone(d.landed.Members)
 		d.openings[o] = result
@@ -102,12 +117,10 @@ func (d *DFA) open(o opening) outcome {
 	return result
 }
 
-// advance leaves in d.landed where the threads are after r, most preferred first,
+// advance adds to d.landed where the threads are after r, most preferred first,
 // and reports whether one of them matches before it.
 func (d *DFA) advance(threads []uint32, r rune, looks syntax.Look) (matched bool) {
 	p := d.prog
-	d.seen.Clear()
-	d.landed.Clear()
 	d.stack = append(d.stack[:0], threads...)
 	slices.Reverse(d.stack)
 	for len(d.stack) > 0 {
