@@ -3,6 +3,7 @@ package minify
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -17,9 +18,9 @@ const (
 	// MaxSize bounds the source, whose syntax tree takes some 50 times as much
 	// memory. TypeScript's compiler, among the largest single files, has 9 MB.
 	MaxSize = 32 << 20
-	// maxNesting keeps the parser's recursion far from the end of the stack,
-	// which would end the process. Node gives up before 10,000 levels.
-	maxNesting = 20_000
+	// maxInProcess is the size of source that cannot nest deeply enough to
+	// overflow the parser's stack, which would end the process.
+	maxInProcess = 16 << 10
 	// wrapColumn is the length past which a wrapped line ends where it can.
 	wrapColumn = 120
 )
@@ -32,24 +33,19 @@ type Options struct {
 	Wrap bool
 }
 
-// A SyntaxError is the first fault in a source. Line and Column count from 1.
-type SyntaxError struct {
-	Line, Column int
-	Message      string
-}
-
-func (e *SyntaxError) Error() string {
-	return fmt.Sprintf("syntax error at line %d, column %d: %s", e.Line, e.Column, e.Message)
-}
-
 // JS minifies a script or module in UTF-8. A shebang and licence comments stay.
-func JS(source []byte, o Options) ([]byte, error) {
-	if len(source) > MaxSize {
+// A syntax error gives its line and column, counted from 1.
+func JS(ctx context.Context, source []byte, o Options) ([]byte, error) {
+	switch {
+	case len(source) > MaxSize:
 		return nil, fmt.Errorf("the source has more than %d MiB", MaxSize>>20)
+	case len(source) > maxInProcess:
+		return inChild(ctx, source, o)
 	}
-	if nesting(source) > maxNesting {
-		return nil, fmt.Errorf("brackets nest more than %d deep", maxNesting)
-	}
+	return inProcess(source, o)
+}
+
+func inProcess(source []byte, o Options) ([]byte, error) {
 	options := api.TransformOptions{
 		Loader: api.LoaderJS, Charset: api.CharsetUTF8, LegalComments: api.LegalCommentsInline,
 		MinifyWhitespace: true, MinifyIdentifiers: o.Mangle, MinifySyntax: o.Mangle, KeepNames: o.Mangle,
@@ -78,22 +74,7 @@ func transform(source []byte, options api.TransformOptions) ([]byte, error) {
 		return nil, fmt.Errorf("esbuild: %s", first.Text)
 	}
 	column := utf8.RuneCountInString(at.LineText[:min(at.Column, len(at.LineText))])
-	return nil, &SyntaxError{Line: at.Line, Column: column + 1, Message: first.Text}
-}
-
-// nesting returns the greatest depth of brackets, counting those in strings too.
-func nesting(source []byte) (deepest int) {
-	depth := 0
-	for _, c := range source {
-		switch c {
-		case '(', '[', '{':
-			depth++
-			deepest = max(deepest, depth)
-		case ')', ']', '}':
-			depth = max(depth-1, 0)
-		}
-	}
-	return deepest
+	return nil, fmt.Errorf("syntax error at line %d, column %d: %s", at.Line, column+1, first.Text)
 }
 
 // numberedFunction finds a name that ends in a digit and is given to a function

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"testing"
 )
@@ -51,7 +52,7 @@ func TestBehavesTheSameUnderNode(t *testing.T) {
 	want := run(func(program string) string { return program })
 	for _, o := range []Options{{}, {Mangle: true}, {Wrap: true}} {
 		got := run(func(program string) string {
-			code, err := JS([]byte(program), o)
+			code, err := JS(t.Context(), []byte(program), o)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -64,7 +65,7 @@ func TestBehavesTheSameUnderNode(t *testing.T) {
 }
 
 func TestOutput(t *testing.T) {
-	got, err := JS([]byte("#!/usr/bin/env node\n/*! MIT */\n// Adds.\nfunction add2(first, second) {\n  return first + second;\n}\n"), Options{})
+	got, err := JS(t.Context(), []byte("#!/usr/bin/env node\n/*! MIT */\n// Adds.\nfunction add2(first, second) {\n  return first + second;\n}\n"), Options{})
 	if want := "#!/usr/bin/env node\n/*! MIT */function add2(first,second){return first+second}\n"; err != nil || string(got) != want {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
@@ -72,14 +73,26 @@ func TestOutput(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for source, want := range map[string]string{
-		"ok()\nlet é = 'open":                 "line 2, column 14",
-		"/* open":                             "line 1",
-		strings.Repeat("[", maxNesting+1):     "nest more than",
-		strings.Repeat(" ", MaxSize+1):        "more than 32 MiB",
-		strings.Repeat("(", maxNesting) + "1": "line 1",
+		"ok()\nlet é = 'open":                      "line 2, column 14",
+		"/* open":                                  "line 1",
+		strings.Repeat("!", 1<<20) + "1":           "nests too deeply",
+		strings.Repeat("\n", maxInProcess) + "a b": "line 16385, column 3",
+		strings.Repeat(" ", MaxSize+1):             "more than 32 MiB",
+		strings.Repeat("(", maxInProcess-1) + "1":  "line 1",
 	} {
-		if _, err := JS([]byte(source), Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := JS(t.Context(), []byte(source), Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: got %v, want %q", source, err, want)
+		}
+	}
+}
+
+func TestSmallSourcesCannotOverflowTheStack(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(childStack))
+	for _, level := range [][2]string{{"!"}, {"a="}, {"[", "]"}, {"{", "}"}} {
+		depth := (maxInProcess - 1) / len(level[0]+level[1])
+		source := strings.Repeat(level[0], depth) + "a" + strings.Repeat(level[1], depth)
+		if _, err := JS(t.Context(), []byte(source), Options{}); err != nil {
+			t.Errorf("%q: %v", level, err)
 		}
 	}
 }

@@ -151,6 +151,14 @@ func (c *call) remarks(change *textChange, more ...string) string {
 	return strings.ReplaceAll(joinLines("", append(more, w.ExternalChange, w.StructureWarning)...), "\n", "\n  ")
 }
 
+// namedRemarks is remarks for an operation that changes several files.
+func (c *call) namedRemarks(change *textChange) string {
+	if remarks := c.remarks(change); remarks != "" {
+		return "\n  " + c.ws.Display(change.path) + ":" + remarks
+	}
+	return ""
+}
+
 // listFiles returns the real paths of the files that match req, or of all in its
 // scope if it has no pattern. It fails if part of the scope cannot be read,
 // since a change to the rest would be half done.

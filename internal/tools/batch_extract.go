@@ -43,7 +43,7 @@ func (o *extractOperation) stage(c *call, tx *journal.Tx) (description string, e
 		if len(destination.old) > 0 && !o.Append {
 			description += ", in place of what it held"
 		}
-		description += c.remarks(&source.textChange) + c.remarks(destination)
+		description += c.namedRemarks(&source.textChange) + c.namedRemarks(destination)
 		return nil
 	})
 	return description, err

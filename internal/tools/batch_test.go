@@ -141,3 +141,9 @@ func TestRenameConflicts(t *testing.T) {
 	}
 	h.wantTree(before)
 }
+
+func TestExtractNamesTheFilesThatItBreaks(t *testing.T) {
+	h := newHarness(t, files{"a.json": "[\n1\n]\n", "b.json": "[]\n"})
+	h.ok("batch_operations", `{request_json:{operations:[{type:'extract',source:'a.json',destination:'b.json',start_line:1,end_line:1,append:true}]}}`,
+		"\n  a.json:\n", "\n  b.json:\n", "no longer parses")
+}

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -84,7 +85,7 @@ func minifyJS(c *call, p *minifyParams) (Reply, error) {
 		if source, hash, err = tx.ReadFile(from); err != nil {
 			return err
 		}
-		if code, err = minifyFile(source, options); err != nil {
+		if code, err = minifyFile(c.ctx, source, options); err != nil {
 			return fmt.Errorf("%s: %w", c.ws.Display(from), err)
 		}
 		if to != from {
@@ -111,7 +112,7 @@ func minifyJS(c *call, p *minifyParams) (Reply, error) {
 }
 
 // minifyFile keeps the byte order mark and encoding, by which a browser reads the file.
-func minifyFile(source []byte, options minify.Options) ([]byte, error) {
+func minifyFile(ctx context.Context, source []byte, options minify.Options) ([]byte, error) {
 	doc, err := edit.Decode(source, nil)
 	if err != nil {
 		return nil, err
@@ -119,7 +120,7 @@ func minifyFile(source []byte, options minify.Options) ([]byte, error) {
 	if doc.Invalid() {
 		return nil, errors.New("it is not valid UTF-8, so its strings would be damaged; convert it first")
 	}
-	code, err := minify.JS(doc.Text, options)
+	code, err := minify.JS(ctx, doc.Text, options)
 	if err != nil {
 		return nil, err
 	}

@@ -81,9 +81,7 @@ func (s *editsToFiles) task(e *pipelineEnv, inputs []*pipeline.Outcome, edits fu
 			outcome, err := e.editText(e.tx, editRequest{path: file.Name, steps: steps, encoding: s.Encoding, allowRewrite: s.AllowRewrite})
 			if err == nil {
 				file.Count, changed = outcome.impact.Occurrences, changed+1
-				if remarks := e.remarks(&outcome.textChange); remarks != "" {
-					out.Notes = append(out.Notes, "\n  "+file.Name+":"+remarks)
-				}
+				out.Notes = append(out.Notes, e.namedRemarks(&outcome.textChange))
 			} else if _, missed := errors.AsType[*edit.NotFoundError](err); !missed || !mayMiss {
 				return fmt.Errorf("in %s: %w", file.Name, err)
 			}
