@@ -259,6 +259,8 @@ func TestUbiSearchCode(t *testing.T) {
 	h.ok("ubi_search_code", `{pattern:"f",max_results:1}`, `"total_matches":3`, "Showing the first 1")
 	h.ok("ubi_search_code", `{pattern:"(?<=def )f"}`, "look-around is not supported")
 	h.ok("ubi_search_code", `{pattern:"def\\|class"}`, "write a|b")
+	h.ok("ubi_search_code", `{pattern:"def[\\s\\S]*1"}`, "kept within one line")
+	h.ok("ubi_search_code", `{pattern:"def(?:.|\\n)*?1"}`, `"total_matches":2`)
 	h.ok("ubi_search_code", `{pattern:"def",file_glob:"python"}`, "No file passed the filters")
 	h.fails("ubi_search_code", `{pattern:"f",path:".."}`, `{"error":"`)
 }

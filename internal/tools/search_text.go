@@ -2,6 +2,7 @@ package tools
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -108,6 +109,9 @@ func (c *call) explainNone(r *searchResult) []string {
 	return append(lines, r.likelyMistakes()...)
 }
 
+// acrossLines are the ways to write "anything, line breaks too" that hold no line break.
+var acrossLines = []string{`[\s\S]`, `[\S\s]`, `[\w\W]`, `[\d\D]`, `(?s`, `\n]`}
+
 // likelyMistakes names what may have kept a search of contents from meaning what its caller did.
 func (r *searchResult) likelyMistakes() (notes []string) {
 	if r.reading == nil {
@@ -116,10 +120,15 @@ func (r *searchResult) likelyMistakes() (notes []string) {
 	if r.searched == 0 && len(r.scope.inForce()) > 0 {
 		notes = append(notes, "No file passed the filters, which take extensions or globs such as .py or src/**.")
 	}
-	if r.reading.whyExact != "" {
+	holds := func(part string) bool { return strings.Contains(r.params.Pattern, part) }
+	switch literal := r.params.Literal; {
+	case r.reading.whyExact != "":
 		notes = append(notes, "The pattern was read as exact text, since "+r.reading.whyExact+".")
-	} else if p := r.params; strings.Contains(p.Pattern, `\|`) && (p.Literal == nil || !*p.Literal) {
+	case literal != nil && *literal:
+	case holds(`\|`):
 		notes = append(notes, `\| matches a bar; for either of two patterns, write a|b.`)
+	case !r.reading.pattern.Options().Multiline && slices.ContainsFunc(acrossLines, holds):
+		notes = append(notes, `Matches were kept within one line; (?:.|\n)*? crosses lines.`)
 	}
 	return notes
 }
