@@ -42,15 +42,16 @@ func wideInputs(data, goSource, nodeModules string, goFiles []string) []wideInpu
 		{name: "gzip", dir: in("gzip"), rows: []string{"-z Deadline"}},
 		file("code",
 			"Deadline", "-n Deadline", "-c err", "-n -i deadline", "-w -n err", "-v -c err", "-o [A-Z]\\w+", "-m 1000 -n Deadline", `-U \{\n\s+return\snil\n`,
-			"-c -F -f words", "-c -F -i -f words", "-o -F -w -f words", "-c -f regexes",
-			`-c [a-q][^u-z]{13}x`, `-c [a-z].{20}[A-Z]\d`, `-c \w{5}\s\w{5}\s\w{5}`),
+			"-E latin1 -n Deadline", "-c -F -f words", "-o -F -w -f words",
+			`-c [a-q][^u-z]{13}x`, `-c \w{5}\s\w{5}\s\w{5}`),
+		// On all of the code, these take ripgrep minutes.
+		file("code-head", "-c -F -i -f words", "-c -f regexes", `-c [a-z].{20}[A-Z]\d`),
 		{name: "code on stdin", dir: data, script: `exec "$@" <code`, rows: []string{"-n Deadline", "-c err"}},
 		{name: "code in a pipe", dir: data, script: `cat code | "$@"`, rows: []string{"-n Deadline", "-n err"}},
 		file("bits", "-c 1[01]{20}0$", "-o 1[01]{16}00000000"),
 		file("prose", "-n жизнь", "-i -n жизнь", "-w -c и", "-n 世界", "-i -c λόγος|жизнь|мир", `-o \p{Greek}{9}`, `-c \w{12}`, `-c \b\p{Lu}\w+\s\p{Lu}`),
 		file("prose-utf16", "-n жизнь", "-i -c λόγος"),
 		file("prose-sjis", "-E shift_jis -n 世界"),
-		file("code", "-E latin1 -n Deadline"),
 		file("log", "-c ERROR", "ERROR", `-o "user":"\w+7"`, `-o \d+\.\d+\.\d+\.\d+`, "-c ERROR.*timeout", "--color always -i timeout", "-C 1 -n ERROR"),
 	}
 }

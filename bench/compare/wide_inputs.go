@@ -28,8 +28,8 @@ func writeWideInputs(dir, goSource string, goFiles []string) error {
 	utf16, utf16Err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(text)
 	sjis, sjisErr := encoding.ReplaceUnsupported(japanese.ShiftJIS.NewEncoder()).Bytes(text)
 	files := map[string][]byte{
-		"code": code, "prose": text, "prose-utf16": utf16, "prose-sjis": sjis,
-		"log": longLines(random, 48<<20), "bits": bitLines(random, 4<<20),
+		"code": code, "code-head": code[:512<<10], "prose": text, "prose-utf16": utf16, "prose-sjis": sjis,
+		"log": longLines(random, 48<<20), "bits": bitLines(random, 1<<20),
 		"words":   formatEach(words, "%s"),
 		"regexes": formatEach(words[:1000], `%s\(\w+`, `\b%s\s*=`, `\.%s\b`),
 		"rules":   formatEach(words[:5000], "%s", "*.%s", "/%s/", "**/%s/*.o", "%s*.tmp", "!%s.go", "%s-[0-9]*"),
