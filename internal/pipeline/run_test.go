@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -31,7 +32,7 @@ func (slowEnv) Prepare(step *Step, args params.Object, _ []*Outcome) (Task, erro
 func TestStepsWaitOnlyForWhatTheyNeed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		step := func(action, path, note string) Step {
-			return Step{Action: action, Params: params.Object{"path": path, "deep": []any{map[string]any{"note": note}}}}
+			return Step{Action: action, Params: params.Object{"path": filepath.FromSlash(path), "deep": []any{map[string]any{"note": note}}}}
 		}
 		p, err := New([]Step{
 			step("search", "/w/a", ""), step("search", "/w/a", "{{other.count}}"), step("edit", "/w/b/f", ""), // 1
