@@ -125,10 +125,24 @@ func (s *scope) keepGlobs(patterns []string, types bool) error {
 	globs, err := ignore.CompileGlobs(patterns, types)
 	keeps := globs.Covers
 	if types {
-		keeps = globs.Match
+		keeps, s.PathHints = globs.Match, endings(patterns)
 	}
 	s.alsoSkip(func(rel string, isDir bool) bool { return !isDir && !keeps(rel, false) })
 	return err
+}
+
+// endings returns texts of which a name that the globs match holds one, or nil
+// unless each glob is a plain name or a star and a plain ending.
+func endings(globs []string) (texts []string) {
+	special := func(c rune) bool { return c <= ' ' || c > '~' || strings.ContainsRune(`*?[]{}\/!#`, c) }
+	for _, glob := range globs {
+		text := strings.TrimPrefix(glob, "*")
+		if text == "" || strings.ContainsFunc(text, special) {
+			return nil
+		}
+		texts = append(texts, text)
+	}
+	return texts
 }
 
 // globsFor returns the globs that one item of a filter stands for.
