@@ -245,7 +245,7 @@ func TestGitCallsRunSideBySide(t *testing.T) {
 
 func TestGitCommitsOnlyWhatItChecked(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, files{"a": "1\n", ".env": "EXAMPLE\n", "local": "1\n", "sparse": "1\n"}, func(s *Settings) { s.Deny = []string{".env"} })
+	h := newHarness(t, files{"a": "1\n", ".env": "EXAMPLE\n", "local": "1\n", "sparse": "1\n"}, func(s *Settings) { s.Deny = []string{".env", ".git/objects"} })
 	h.initRepo(".")
 	h.git("update-index", "--assume-unchanged", ".env", "local")
 	h.git("update-index", "--skip-worktree", "sparse")
@@ -253,6 +253,7 @@ func TestGitCommitsOnlyWhatItChecked(t *testing.T) {
 		h.write(name, "SECRET\n")
 	}
 	h.ok("git", `{action:'commit',message:'m',paths:['.']}`, "1 file")
+	h.fails("list_directory", `{path:'.git/objects'}`, "access denied")
 	if got := h.git("show", "--name-only", "--format="); got != "a\n" {
 		t.Errorf("the commit holds:\n%s", got)
 	}

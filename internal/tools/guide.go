@@ -14,10 +14,11 @@ Use one call for one change:
 - several edits in a file: multi_edit
 - the same replacement across a tree: project_replace, first with preview:true
 - different changes to several files, all or nothing: batch_operations
+- a search whose files are then edited, moved or deleted: its pipeline_json
 - a new file, or most of an old one: write_file`
 
 	safetyGuide = `Safety:
-- Every change is atomic and backed up. backup({action:"undo_last"}) takes back the last call, however many files it changed.
+- Every change to files is atomic and backed up. backup({action:"undo_last"}) takes back the last call, however many files it changed. It cannot take back permanent:true, or git's add, commit and branch.
 - dry_run:true shows what any change would do, and writes nothing.
 - Pass the content_hash from a read or an edit as expected_hash, and the edit is refused if the file has changed since. Without it, an edit of a file that changed since you read it carries a notice.
 - Risk (LOW, MEDIUM, HIGH, CRITICAL) is advice and never blocks. When a reply says VERIFY, the change was made: check it, do not repeat it.`
@@ -38,8 +39,9 @@ Use one call for one change:
 A failed call says what was written, which is nearly always nothing.`
 
 	recoveryGuide = `Recovery:
-- The last call: backup({action:"undo_last"}); add file_path for one file. Repeat it to go further back.
+- The last call: backup({action:"undo_last"}); add file_path for one file. Repeat it to go further back. It refuses a file that changed since, unless force:true.
 - An older state: backup({action:"list"}), then action "compare" or "restore" with the backup_id.
+- A file as last committed: git({action:"restore", paths, rev:"HEAD"}), which keeps a backup.
 - A deleted file: backup({action:"list_trash"}), then action "restore_trash" with the sd_id.
 - After a crash, an unfinished change is rolled back or completed by itself.`
 )

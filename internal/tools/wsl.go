@@ -32,7 +32,7 @@ func wslTool() *Tool {
 
 The home directory stands for the Windows profile, /tmp for its AppData\Local\Temp, and any other path for the same one under its .wsl. WSLUSER names the profile if it cannot be found. The workspaces are ~/claude, ~/projects, /tmp/claude and any allowed directory whose counterpart is allowed too.
 
-Both ends must be allowed. A sync is one change that undo_last takes back. It never deletes, and leaves out .git, symlinks and denied paths. A destination that differs and is newer is a conflict: it is reported and left alone.
+Both ends must be allowed. A sync is one change that undo_last takes back. It never deletes, and leaves out .git, symlinks and denied paths. A destination that differs and is newer is a conflict: it is reported and left alone. To bring both sides up to date, sync one way and then the other.
 
 With MCP_WSL_AUTOSYNC=true in the server's environment, what any tool writes in WSL is copied to Windows as part of the same change, and undone with it. Deletions, and git's switching of branches, are not mirrored.`,
 		Idempotent: true,
