@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"fsu/internal/grepflags"
 	"fsu/internal/workspace"
@@ -66,8 +67,9 @@ func indexTree(ctx context.Context, cache *index.Cache, tree index.Tree, quiet b
 	if err != nil || quiet {
 		return err
 	}
-	_, err = fmt.Printf("%s: %s files in an index of %s; read %s of them (%s) in %.2f s\n",
-		print.AppendEscaped(nil, tree.Dir), humanize.Comma(stats.Files), humanize.Bytes(uint64(stats.Size)),
+	_, err = fmt.Printf("%s: %s %s in an index of %s; read %s of them (%s) in %.2f s\n",
+		print.AppendEscaped(nil, tree.Dir), humanize.Comma(stats.Files), english.PluralWord(int(stats.Files), "file", ""),
+		humanize.Bytes(uint64(stats.Size)),
 		humanize.Comma(stats.Read), humanize.Bytes(uint64(stats.ReadBytes)), time.Since(started).Seconds())
 	return err
 }

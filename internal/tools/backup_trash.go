@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"slices"
 
-
 	"fsu/internal/journal"
 )
 

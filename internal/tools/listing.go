@@ -75,7 +75,8 @@ func (c *call) list(name string, depth, offset int, includeIgnored bool) (*listi
 	var levels [][]*listed
 	ancestors := []*listed{l.root}
 	problems := scopeSink{call: c}
-	err = walker.Tree(c.ctx, scope.Roots[0], depth, func(node walk.Node) {
+	memory, _ := c.indexes.source(scope.root.Root, false).(walk.Memory)
+	err = walker.Tree(c.ctx, scope.Roots[0], memory, depth, func(node walk.Node) {
 		parent := ancestors[node.Depth-1]
 		parent.Omitted++
 		entry := &listed{Name: node.Name, Type: kindOf(node.Type), Ignored: node.Ignored && depth > 1, parent: parent}

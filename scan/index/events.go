@@ -156,7 +156,8 @@ func (r *resident) apply(ctx context.Context, root fsys.Dir, c *change, shared m
 func (r *resident) relist(ctx context.Context, dir *walk.Dir, c *change, shared map[uint64]bool) {
 	d := c.dir
 	gone := func(error) { r.fail(errMoved) }
-	kept, ignored := dir.Select(dir.List(&r.lister, gone), gone)
+	listing := dir.List(&r.lister, gone)
+	kept, ignored := dir.Select(listing, gone)
 	nodes := make([]node, len(kept))
 	for i, e := range kept {
 		n, isDir := &nodes[i], e.Kind == fsys.Directory
@@ -174,7 +175,7 @@ func (r *resident) relist(ctx context.Context, dir *walk.Dir, c *change, shared 
 			r.drop(left.dir)
 		}
 	}
-	d.nodes, d.ignored = nodes, ignored
+	d.nodes, d.leftOut, d.ignored = nodes, dir.LeftOut(listing, kept), ignored
 }
 
 func (r *resident) surveyNew(ctx context.Context, parent *walk.Dir, name string, shared map[uint64]bool) *dirNode {

@@ -15,6 +15,7 @@ import (
 	"fsu/internal/testenv"
 	"fsu/match"
 	"fsu/scan/index"
+	"fsu/scan/walk"
 )
 
 func numberedFiles(n int) map[string]string {
@@ -36,6 +37,33 @@ func TestIndexNarrowsTheSearch(t *testing.T) {
 	watched := &spy{Source: f.watchOrSkip()}
 	if f.finds(watched, "symbol_791900_here"); watched.listed != 1 || watched.candidates > 15 {
 		t.Errorf("%d plans without a walk, %d candidates", watched.listed, watched.candidates)
+	}
+}
+
+func TestTreeComesFromMemory(t *testing.T) {
+	f := newFixture(t, map[string]string{".gitignore": "b\n", "a/x": "", "b/y": "", "c": ""})
+	live := f.watchOrSkip()
+	scope := &walk.Scope{Rules: f.tree.Rules}
+	walker, err := walk.New(scope)
+	must(t, err)
+	report := func(err error) { t.Error(err) }
+	root := walker.Open(walk.Root{Path: f.tree.Dir}, report)
+	defer root.Release()
+	var names []string
+	done := live.Tree(root, scope, 2, func(n walk.Node) { names = append(names, n.Name) }, report)
+	if got := strings.Join(names, " "); !done || got != ".gitignore a x b c" {
+		t.Errorf("done %v: %s", done, got)
+	}
+}
+
+// A search from the shell goes through the Cache.
+func TestCacheServesWhatAServerIndexed(t *testing.T) {
+	f := newFixture(t, numberedFiles(20))
+	f.watch(0)
+	watched, req := &spy{Source: f.cache}, f.request("symbol_7919_here", match.Options{})
+	req.Scope.Roots[0].Path = f.path("d1")
+	if got := f.agree(watched, req); watched.plans != 1 || !strings.Contains(got, "symbol_7919_here") {
+		t.Errorf("%d plans:\n%s", watched.plans, got)
 	}
 }
 
@@ -86,18 +114,25 @@ func TestChangeHiddenAcrossARestart(t *testing.T) {
 	f.finds(live, "other_word")
 }
 
-func TestQueueOverflow(t *testing.T) {
-	f := newFixture(t, map[string]string{"a": "", "b": "", "d/c": "first_text\n"})
-	live := f.watchOrSkip()
+// flood fills the queue of events of any watcher of the tree.
+func (f *fixture) flood() {
+	f.write("p", "")
+	f.write("q", "")
 	setting, err := os.ReadFile("/proc/sys/fs/inotify/max_queued_events")
-	must(t, err)
+	must(f, err)
 	limit, err := strconv.Atoi(strings.TrimSpace(string(setting)))
-	if must(t, err); limit > 1<<20 {
-		t.Skip("the queue is too long to fill")
+	if must(f, err); limit > 1<<20 {
+		f.Skip("the queue is too long to fill")
 	}
 	for i := range limit + 1 {
-		must(t, os.Chtimes(f.path("ab"[i%2:][:1]), time.Now(), time.Now()))
+		must(f, os.Chtimes(f.path("pq"[i%2:][:1]), time.Now(), time.Now()))
 	}
+}
+
+func TestQueueOverflow(t *testing.T) {
+	f := newFixture(t, map[string]string{"d/c": "first_text\n"})
+	live := f.watchOrSkip()
+	f.flood()
 	f.write("d/c", "after_the_flood\n")
 	if f.finds(live, "after_the_flood"); !errors.Is(live.Status().Sweeps, index.ErrLostEvents) {
 		t.Errorf("status %+v", live.Status())

@@ -14,6 +14,7 @@ import (
 
 	"fsu/match"
 	"fsu/scan/internal/fsys"
+	"fsu/scan/walk"
 )
 
 // Listed is the outcome of a walk that did not have to be made.
@@ -87,8 +88,8 @@ func (d *dirNode) summarize(records []fileRecord) *summary {
 	return s
 }
 
-// list does the walk of a query whose root is at rel, or returns nil if that is not in the tree.
-func (r *resident) list(q Query, rel string, plan *Plan) *Listed {
+// locate returns the node of the open directory root, which is at rel, or nil if it has none.
+func (r *resident) locate(root *walk.Dir, rel string) *dirNode {
 	top := r.root
 	for name := range strings.FieldsFuncSeq(rel, func(c rune) bool { return c == '/' }) {
 		n := top.find(name)
@@ -97,11 +98,29 @@ func (r *resident) list(q Query, rel string, plan *Plan) *Listed {
 		}
 		top = n.dir
 	}
-	if info, err := q.Root.Handle.Info(); err != nil || info.ID != top.id {
+	if info, err := root.Handle.Info(); err != nil || info.ID != top.id {
 		// Something above the tree may have moved, which no watch sees.
 		if top == r.root {
 			r.fail(errMoved)
 		}
+		return nil
+	}
+	return top
+}
+
+// seenFrom respells the path in a survey's error for a walk from root, whose
+// own path in the tree has the given length.
+func seenFrom(root *walk.Dir, cut int, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok && len(e.Path) >= cut && !path.IsAbs(e.Path) {
+		return &fs.PathError{Op: e.Op, Path: root.Prefix + e.Path[cut:], Err: e.Err}
+	}
+	return err
+}
+
+// list does the walk of a query whose root is at rel, or returns nil if that is not in the tree.
+func (r *resident) list(q Query, rel string, plan *Plan) *Listed {
+	top := r.locate(q.Root, rel)
+	if top == nil {
 		return nil
 	}
 	l := lister{Query: q, plan: plan, cut: len(rel), spare: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
@@ -170,10 +189,7 @@ func (l *lister) listDir(out *Listed, d *dirNode) {
 	}
 	out.Ignored += int64(d.ignored)
 	for _, err := range d.problems {
-		if e, ok := errors.AsType[*fs.PathError](err); ok && len(e.Path) >= l.cut && !path.IsAbs(e.Path) {
-			err = &fs.PathError{Op: e.Op, Path: l.Root.Prefix + e.Path[l.cut:], Err: e.Err}
-		}
-		out.Problems = append(out.Problems, err)
+		out.Problems = append(out.Problems, seenFrom(l.Root, l.cut, err))
 	}
 	nodes := d.nodes
 	if l.hints != nil {

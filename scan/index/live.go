@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"fsu/scan/walk"
 )
 
 // A Live keeps the index of one tree fresh in the background, for a process
@@ -95,7 +97,7 @@ type swept struct{ live *Live }
 func (s swept) Plan(q Query) *Plan { return s.live.plan(q, false) }
 
 func (l *Live) plan(q Query, trustEvents bool) *Plan {
-	rel, inside := strings.CutPrefix(dirPrefix(q.Root.Abs), dirPrefix(l.tree.Dir))
+	rel, inside := l.below(q.Root)
 	if !inside {
 		return nil
 	}
@@ -112,16 +114,19 @@ func (l *Live) plan(q Query, trustEvents bool) *Plan {
 		l.stale, l.status.Ready = true, false
 		return nil
 	}
-	if trustEvents && l.resident != nil && l.covers(q) {
+	if trustEvents && l.resident != nil && !q.EveryFile && l.covers(q.Scope) {
 		plan.Listed = l.resident.list(q, rel, plan)
 	}
 	return plan
 }
 
-// covers reports whether the resident tree is the scope of q, before its Skip.
-func (l *Live) covers(q Query) bool {
-	s := q.Scope
-	return !q.EveryFile && !s.Follow && !s.OneFileSystem && s.MaxDepth == nil && s.MaxFileSize == nil &&
+func (l *Live) below(root *walk.Dir) (rel string, inside bool) {
+	return strings.CutPrefix(dirPrefix(root.Abs), dirPrefix(l.tree.Dir))
+}
+
+// covers reports whether the resident tree is the scope s, before its Skip.
+func (l *Live) covers(s *walk.Scope) bool {
+	return !s.Follow && !s.OneFileSystem && s.MaxDepth == nil && s.MaxFileSize == nil &&
 		reflect.DeepEqual(s.Rules, l.tree.Rules)
 }
 

@@ -19,6 +19,7 @@ type dirNode struct {
 	id       fsys.ID
 	rules    *ignore.Dir // nil if the directory could not be opened
 	nodes    []node      // the entries in scope, in order
+	leftOut  []walk.Node // the others, for a listing
 	ignored  int
 	problems []error
 	watch    int32
@@ -125,6 +126,7 @@ func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
 	w.list(d, dir)
 	kept, ignored := dir.Select(d.listing, d.report)
 	d.rules, d.ignored, d.nodes = dir.Rules, ignored, make([]node, len(kept))
+	d.leftOut = dir.LeftOut(d.listing, kept)
 	var jobs []surveyJob
 	for i, e := range kept {
 		n := &d.nodes[i]
