@@ -55,7 +55,7 @@ func (tx *Tx) Commit() (Result, error) {
 	if !r.plan.isUndo() {
 		tx.journal.changed.Store(true)
 	}
-	tx.journal.orderSpare()
+	tx.journal.orderSpares()
 	tx.journal.sweepIfDue(tx.ws, backupSize(ops))
 	return Result{ID: r.plan.ID, Changes: changesOf(r.plan.ID, ops), Leftovers: leftovers}, nil
 }

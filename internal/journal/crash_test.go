@@ -21,7 +21,7 @@ var errInjected = errors.New("injected fault")
 func (r *rig) withFaults(fails func(n int) bool, do func()) bool {
 	// A sweep in the background would take some of the faults.
 	ok(r.t, errors.Join(r.prepare(), os.WriteFile(r.store.path("swept"), nil, privateRW)))
-	r.spareMaker.wg.Wait()
+	r.spares.maker.wg.Wait()
 	var count atomic.Int64
 	var hit atomic.Bool
 	injectFault = func() error {
@@ -32,7 +32,7 @@ func (r *rig) withFaults(fails func(n int) bool, do func()) bool {
 		return nil
 	}
 	defer func() {
-		r.spareMaker.wg.Wait()
+		r.spares.maker.wg.Wait()
 		injectFault = nil
 	}()
 	do()

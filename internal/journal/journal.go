@@ -60,13 +60,12 @@ type Journal struct {
 	session string
 	program string
 
-	prepared   atomic.Bool  // the directories have been made
-	changed    atomic.Bool  // this session has committed something other than an undo
-	unswept    atomic.Int64 // bytes of backup made since the last sweep
-	sweeper    background
-	commits    atomic.Int64
-	spare      atomic.Pointer[record]
-	spareMaker background
+	prepared atomic.Bool  // the directories have been made
+	changed  atomic.Bool  // this session has committed something other than an undo
+	unswept  atomic.Int64 // bytes of backup made since the last sweep
+	sweeper  background
+	commits  atomic.Int64
+	spares   stock
 }
 
 // Open returns a journal. It creates nothing until something is changed.
@@ -97,8 +96,8 @@ func Open(c Config) (*Journal, error) {
 // transaction may be running.
 func (j *Journal) Close() error {
 	j.sweeper.wg.Wait()
-	j.spareMaker.wg.Wait()
-	if r := j.spare.Swap(nil); r != nil {
+	j.spares.maker.wg.Wait()
+	for r := j.spares.take(); r != nil; r = j.spares.take() {
 		_ = r.discard() // Recovery deletes what this cannot.
 	}
 	return nil

@@ -209,7 +209,7 @@ func TestManyFilesWithFewDescriptors(t *testing.T) {
 		return
 	}
 	const files = 2000
-	r := newRig(t)
+	r := layout{inMemory: true}.rig(t)
 	for i := range files {
 		r.make(fmt.Sprintf("d%d/f%d=%d", i%100, i, i))
 	}

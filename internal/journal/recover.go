@@ -37,14 +37,15 @@ func (j *Journal) Recover(ctx context.Context) ([]Recovery, error) {
 	return j.recoverAll()
 }
 
-// active lists the directories of the transactions that have not been filed.
+// active lists the directories of the transactions that have not been filed,
+// but for our own spares.
 func (j *Journal) active() []string {
 	var dirs []string
-	spare := j.spare.Load()
+	spares := j.spares.dirs()
 	for _, s := range j.stores() {
 		names, _ := readNames(s.path(areaActive)) // An unreachable store has to wait.
 		for _, name := range names {
-			if dir := s.path(areaActive, name); spare == nil || dir != spare.dir {
+			if dir := s.path(areaActive, name); !slices.Contains(spares, dir) {
 				dirs = append(dirs, dir)
 			}
 		}

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
+	"sync"
 	"time"
 )
 
 // A small commit spends most of its time syncing new directory entries and
-// blocks. So a session that keeps writing holds a spare: the directory of its
-// next transaction, with a record and a first slot that are already on disk.
-// To recovery it is a transaction that has done nothing.
+// blocks. So a session that keeps writing holds spares: directories for its
+// next transactions, each with a record and a first slot that are already on
+// disk. To recovery a spare is a transaction that has done nothing.
 
 const (
 	// firstWriteSlot is kept for the first write that is staged in the store.
@@ -20,24 +21,57 @@ const (
 	// spareDelay lets the reply to a commit go out before the next spare is
 	// made. Making one beside the commit cost each edit 0.3 ms.
 	spareDelay = 300 * time.Microsecond
+	// maxSpares leaves one ready for a commit that comes while another is being made.
+	maxSpares = 2
 )
 
-// orderSpare has a spare made in the background, after a commit.
-func (j *Journal) orderSpare() {
+// A stock holds a session's spares.
+type stock struct {
+	maker   background
+	mu      sync.Mutex
+	records []*record
+}
+
+func (s *stock) add(r *record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.records = append(s.records, r)
+}
+
+// take returns nil if there is none.
+func (s *stock) take() (r *record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.records) > 0 {
+		r, s.records = s.records[0], s.records[1:]
+	}
+	return r
+}
+
+func (s *stock) dirs() (dirs []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.records {
+		dirs = append(dirs, r.dir)
+	}
+	return dirs
+}
+
+// orderSpares has spares made in the background, after a commit.
+func (j *Journal) orderSpares() {
 	// A process that commits only once, as fsu-grep does, has no use for one.
 	if j.commits.Add(1) > 1 {
-		j.spareMaker.start(func() {
+		j.spares.maker.start(func() {
 			time.Sleep(spareDelay)
-			j.makeSpare()
+			for range maxSpares - len(j.spares.dirs()) {
+				j.makeSpare()
+			}
 		})
 	}
 }
 
 // makeSpare does nothing if it fails. The next transaction will meet the cause.
 func (j *Journal) makeSpare() {
-	if j.spare.Load() != nil {
-		return
-	}
 	r, err := j.newRecord()
 	if err != nil {
 		return
@@ -52,12 +86,12 @@ func (j *Journal) makeSpare() {
 		return
 	}
 	r.wasSpare = true
-	j.spare.Store(r)
+	j.spares.add(r)
 }
 
-// takeRecord returns the spare, or else a new record.
+// takeRecord returns a spare, or else a new record.
 func (j *Journal) takeRecord() (*record, error) {
-	if r := j.spare.Swap(nil); r != nil {
+	for r := j.spares.take(); r != nil; r = j.spares.take() {
 		if exists(r.path()) {
 			return r, nil
 		}
