@@ -89,7 +89,7 @@ parity:
 bench: build
 	.ci/need rg sd
 	$(GO) build -o bin/ ./bench/baseline ./bench/compare
-	$(WITH_TOOLS) bin/compare $(if $(RUNS),-runs $(RUNS)) $(SUITES)
+	$(WITH_TOOLS) bin/compare $(if $(RUNS),-runs $(RUNS)) $(or $(SUITES),-chart docs/performance.svg)
 
 gate:
 	$(GO) run ./bench/gate -base '$(BASE)'

@@ -56,6 +56,7 @@ type bench struct {
 	bin     string // holds the programs under test
 	data    string // keeps downloads and corpora between runs
 	tree    string // the Linux tree, or its stand-in
+	chart   string // where to draw the ratios, if anywhere
 	scratch string // empty at the start of each suite
 }
 
@@ -64,6 +65,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "timed runs of each side; quick operations get a multiple")
 	flag.StringVar(&b.bin, "bin", "bin", "`directory` that holds fsu-grep, fsu-mcp and baseline")
 	flag.StringVar(&b.tree, "tree", "", "search this `directory` instead of the Linux tree")
+	flag.StringVar(&b.chart, "chart", "", "draw the ratios to ripgrep in this SVG `file`")
 	only := flag.String("only", "", "run only the queries that match this `regexp`")
 	flag.Usage = usage
 	flag.Parse()
@@ -97,11 +99,18 @@ func (b *bench) main(only string, names []string) error {
 	version, _, _ = strings.Cut(version, "\n")
 	fmt.Printf("%s/%s, %d cores, %s, %s, medians of %d runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), version, b.runs)
 	var errs []error
+	var bars []bar
 	for _, s := range chosen {
+		ratios = nil
 		if err := b.runSuite(s); err != nil {
 			fmt.Println("\nThis suite failed.")
 			errs = append(errs, fmt.Errorf("%s: %w", s.name, err))
+		} else if label := charted[s.name]; label != "" && len(ratios) > 0 {
+			bars = append(bars, newBar(label, ratios))
 		}
+	}
+	if b.chart != "" {
+		errs = append(errs, writeChart(b.chart, bars))
 	}
 	return errors.Join(errs...)
 }

@@ -40,6 +40,7 @@ func printRow(work, ours, peer, ratio, goal string, met bool) {
 
 func printRatio(work string, ours time.Duration, peerName string, peer time.Duration, t target) float64 {
 	ratio := float64(peer) / float64(ours)
+	ratios = append(ratios, ratio)
 	printRow(work, millis(ours), peerName+" "+millis(peer), fmt.Sprintf("%.2f", ratio), t.String(), ratio >= float64(t))
 	return ratio
 }
