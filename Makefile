@@ -45,8 +45,9 @@ build:
 test:
 	$(GO) test ./...
 
+# The detector otherwise sleeps for a second as each child process exits.
 race:
-	CGO_ENABLED=1 $(GO) test -race ./...
+	GORACE=atexit_sleep_ms=0 CGO_ENABLED=1 $(GO) test -race ./...
 
 test-arm64:
 	.ci/test-arm64 -timeout 30m $(TESTS)
