@@ -3,15 +3,19 @@ package walk
 import (
 	"io/fs"
 	"strings"
+	"sync"
 
 	"fsu/scan/internal/fsys"
 )
 
 // A directory with work still to come would keep a descriptor for as long as
 // the walk is below it. So that a deep tree does not use them all up, only the
-// first openLevels levels do, and one in every openLevels after those. The
+// first openLevels levels do, and one in every anchorLevels after those. The
 // others are opened again from the nearest of these, their anchor.
-const openLevels = 24
+const anchorLevels = 24
+
+// openLevels leaves descriptors for several chains of directories, and for files.
+var openLevels = sync.OnceValue(func() int { return fsys.MaxOpen() / 16 })
 
 func (d *Dir) keeper() *Dir {
 	if d.anchor != nil {
@@ -22,7 +26,7 @@ func (d *Dir) keeper() *Dir {
 
 // anchorBelow gives a directory that has just been opened its anchor, if it needs one.
 func (d *Dir) anchorBelow(parent *Dir) {
-	if d.depth > openLevels && d.depth%openLevels != 0 {
+	if d.depth > anchorLevels && d.depth%anchorLevels != 0 && d.depth > openLevels() {
 		d.anchor = parent.keeper()
 		d.anchor.Hold(1)
 	}

@@ -36,6 +36,9 @@ var (
 	toLstat = purpose{toStat.access, windows.FILE_OPEN_REPARSE_POINT}
 )
 
+// MaxOpen returns how many files the process may have open.
+func MaxOpen() int { return 1 << 24 }
+
 // WorkingDir resolves paths as the process does. It is not listed or closed.
 func WorkingDir() Dir { return Dir{} }
 

@@ -3,6 +3,7 @@
 package fsys
 
 import (
+	"math"
 	"os"
 	"time"
 
@@ -24,6 +25,13 @@ const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCT
 // O_DIRECTORY refuses a FIFO by itself, and package os would hand a
 // non-blocking descriptor to the poller before listing it.
 const dirFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_DIRECTORY
+
+// MaxOpen returns how many files the process may have open, or 0 if that is not known.
+func MaxOpen() int {
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit)
+	return int(min(limit.Cur, math.MaxInt32))
+}
 
 // WorkingDir resolves paths as the process does. It is not listed or closed.
 func WorkingDir() Dir { return Dir{fd: unix.AT_FDCWD} }
