@@ -245,7 +245,7 @@ func TestGitCallsRunSideBySide(t *testing.T) {
 
 func TestGitCommitsOnlyWhatItChecked(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, files{"a": "1\n", ".env": "EXAMPLE\n", "local": "1\n", "sparse": "1\n"}, func(s *Settings) { s.Deny = []string{".env", ".git/objects"} })
+	h := newHarness(t, files{"a": "1\n", ".env": "EXAMPLE\n", "local": "1\n", "sparse": "1\n"}, func(s *Settings) { s.Deny = []string{".env"} })
 	h.initRepo(".")
 	h.git("update-index", "--assume-unchanged", ".env", "local")
 	h.git("update-index", "--skip-worktree", "sparse")

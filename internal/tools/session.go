@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -95,6 +96,10 @@ func (s *Session) SetRoots(urls []string) {
 // confine sets the workspace from the settings and the client's roots.
 func (s *Session) confine(clientRoots []string) error {
 	config := workspace.Config{Dirs: s.settings.Dirs, ReadOnly: s.settings.ReadOnly, Deny: s.settings.Deny}
+	if len(config.Deny) > 0 {
+		// Git's stores hold the committed versions of denied files.
+		config.Deny = append(slices.Clip(config.Deny), "**/.git/**/objects")
+	}
 	for _, dir := range []string{s.settings.StateDir, s.settings.CacheDir, s.settings.BackupDir, s.settings.LogDir} {
 		if dir != "" {
 			config.Private = append(config.Private, dir)
