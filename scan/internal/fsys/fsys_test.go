@@ -56,7 +56,9 @@ func TestListSpansSeveralBuffers(t *testing.T) {
 	slices.SortFunc(want, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 
 	var lister Lister
-	if got := must(lister.List(d)); !slices.Equal(got, want) {
+	// Wine gives dot files the hidden attribute, and Windows does not.
+	same := func(a, b Entry) bool { return a.Name == b.Name && a.Kind == b.Kind }
+	if got := must(lister.List(d)); !slices.EqualFunc(got, want, same) {
 		t.Errorf("listed %d entries, want %d:\n%v", len(got), len(want), got)
 	}
 	for _, name := range names[:5] {
