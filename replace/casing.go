@@ -47,11 +47,10 @@ func (r *Rule) Recase(line *scan.Line) {
 	if r.casing == nil {
 		return
 	}
-	for i := range line.Matches {
-		m := &line.Matches[i]
+	for i, m := range line.Matches {
 		before, _ := utf8.DecodeLastRune(line.Text[:m.Start])
 		after, _ := utf8.DecodeRune(line.Text[m.End:])
-		m.Replacement = r.casing.recase(string(line.Text[m.Start:m.End]), string(m.Replacement), before, after)
+		line.Replacements[i] = r.casing.recase(string(line.Text[m.Start:m.End]), string(line.Replacements[i]), before, after)
 	}
 }
 

@@ -101,19 +101,20 @@ func (f *finder) addSelected(line *scan.Line) (err error) {
 func (f *finder) add(line *scan.Line) error {
 	f.rule.Recase(line)
 	f.spans = slices.Grow(f.spans, len(line.Matches))
-	for _, m := range line.Matches {
+	for i, m := range line.Matches {
+		replacement := line.Replacements[i]
 		if m.Start == m.End && insideCharacter(line.Text, m.Start) {
 			continue
 		}
-		if f.added += len(m.Replacement); f.added > maxAdded {
+		if f.added += len(replacement); f.added > maxAdded {
 			return edit.ErrTooLarge
 		}
-		if cap(f.arena)-len(f.arena) < len(m.Replacement) {
+		if cap(f.arena)-len(f.arena) < len(replacement) {
 			// Earlier spans keep the old arena, so there is nothing to copy.
-			f.arena = make([]byte, 0, max(min(2*cap(f.arena), blockSize), len(m.Replacement)))
+			f.arena = make([]byte, 0, max(min(2*cap(f.arena), blockSize), len(replacement)))
 		}
 		from := len(f.arena)
-		f.arena = append(f.arena, m.Replacement...)
+		f.arena = append(f.arena, replacement...)
 		f.spans = append(f.spans, edit.Span{
 			Start: int(line.Offset) + m.Start, End: int(line.Offset) + m.End, New: f.arena[from:len(f.arena):len(f.arena)],
 		})

@@ -101,9 +101,7 @@ func (req *Request) search() (scan.Request, error) {
 	}
 	s.Pattern = req.Rule.pattern
 	s.Options = scan.Options{Detail: scan.Presence, Binary: scan.BinarySkip, NamedBinary: scan.BinarySkip}
-	if req.Charset != nil {
-		s.Decode = func(r io.Reader) io.Reader { return req.Charset.NewDecoder().Reader(r) }
-	}
+	s.Charset = req.Charset
 	return s, nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"math"
 
+	"golang.org/x/text/encoding"
+
 	"fsu/internal/text"
 	"fsu/match"
 	"fsu/scan/internal/fsys"
@@ -19,18 +21,18 @@ func (w *worker) searchFile(name fileName, src source, rest job) (split bool) {
 	binary := w.opts.binary(name.named)
 	w.in.reset(src, 0, noLimit)
 	w.in.read()
+	var charset encoding.Encoding
 	if !w.opts.KeepBOM {
 		bom := text.SniffBOM(w.in.pending())
-		if bom.IsUTF16() || bom == text.NoBOM && w.opts.Decode != nil {
-			var decoded source
-			decoded.stream, binary = w.decode(bom, w.buffered(src.file.Reader(int64(bom.Len()))), binary)
-			w.in.reset(decoded, 0, noLimit)
-			w.in.read()
-		} else {
+		src.start = int64(bom.Len())
+		if charset, binary = w.opts.charset(bom, binary); charset == nil {
 			w.in.dropMark(bom.Len())
+		} else {
+			w.in.reset(w.decoded(charset, src.file.Reader(src.start)), 0, noLimit)
+			w.in.read()
 		}
 	}
-	if !w.in.eof && w.in.stream == nil && w.trySplit(name, binary, rest) {
+	if !w.in.eof && w.trySplit(&splitFile{name: name, src: src, binary: binary, charset: charset}, rest) {
 		return true
 	}
 	w.searchInput(name, binary)
@@ -42,7 +44,7 @@ func (w *worker) searchFile(name fileName, src source, rest job) (split bool) {
 func (w *worker) searchInput(name fileName, binary Binary) {
 	start := w.mark()
 	w.out.open(name)
-	w.startStretch()
+	w.startStretch(false)
 	whole := w.spansLines || binary == BinarySkip && w.in.stream != nil
 	w.in.splitAtNUL = binary != BinaryAsText && !whole
 	if binary != BinaryAsText {
@@ -154,7 +156,9 @@ func (w *worker) searchWhole(binary Binary) {
 		whole := w.mark()
 		if w.in.err = fsys.Guard(func() { search(mapped[w.in.start:]) }); w.in.err != nil {
 			// The fault may have left a line half recorded, and the matcher mid-search.
-			w.discardSince(whole)
+			if !w.rewind(whole) {
+				w.out.clear()
+			}
 			w.matcher = w.pattern.Matcher()
 		}
 		return
@@ -190,32 +194,18 @@ func (w *worker) reportFailure(name fileName) bool {
 }
 
 // A mark is a place in a worker's output.
-type mark struct{ passes, steps, text, matches int }
-
-func (w *worker) mark() mark {
-	return mark{w.passes, len(w.out.steps), len(w.out.text), len(w.out.matches)}
+type mark struct {
+	passes int
+	extent
 }
+
+func (w *worker) mark() mark { return mark{w.passes, w.out.extent()} }
 
 // rewind drops the steps recorded since m, unless some have been passed on.
 func (w *worker) rewind(m mark) bool {
 	if m.passes != w.passes {
 		return false
 	}
-	w.out.steps, w.out.text, w.out.matches = w.out.steps[:m.steps], w.out.text[:m.text], w.out.matches[:m.matches]
+	w.out.truncate(m.extent)
 	return true
-}
-
-// discardSince drops what was recorded since m and is still in hand. The
-// replayer takes tallies by position, so none may follow without its step.
-func (w *worker) discardSince(m mark) {
-	if !w.rewind(m) {
-		w.rewind(mark{passes: w.passes})
-	}
-	tallies := 0
-	for _, s := range w.out.steps {
-		if s.kind == addTally {
-			tallies++
-		}
-	}
-	w.out.tallies = w.out.tallies[:tallies]
 }

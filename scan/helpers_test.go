@@ -38,8 +38,10 @@ func writeLine(out *strings.Builder, l *Line) {
 		mark = '-'
 	}
 	fmt.Fprintf(out, "%d@%d%c%q", l.Number, l.Offset, mark, l.Text)
-	for _, m := range l.Matches {
-		fmt.Fprintf(out, " %d-%d%s", m.Start, m.End, m.Replacement)
+	for i, m := range l.Matches {
+		if fmt.Fprintf(out, " %d-%d", m.Start, m.End); len(l.Replacements) > 0 {
+			out.Write(l.Replacements[i])
+		}
 	}
 	out.WriteByte('\n')
 }

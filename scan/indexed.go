@@ -12,7 +12,7 @@ import (
 // there is none, or if the search needs lines or bytes that it does not know.
 func (w *worker) planFor(root *walk.Dir) *index.Plan {
 	o := w.opts
-	if w.req.Index == nil || o.Invert || o.Passthru || o.KeepBOM || o.Decode != nil || w.req.Convert != nil ||
+	if w.req.Index == nil || o.Invert || o.Passthru || o.KeepBOM || o.Charset != nil || w.req.Convert != nil ||
 		w.pattern != nil && w.terminator != '\n' {
 		return nil
 	}
@@ -85,7 +85,7 @@ func (w *worker) searchParts(name fileName, src source, plan *index.Plan, advice
 	}
 	start := w.mark()
 	w.out.open(name)
-	w.startStretch()
+	w.startStretch(false)
 	w.sawNUL = false
 	for _, part := range w.parts {
 		w.tally.lineEnds, w.tally.bytes = part.LineEnds, part.Start

@@ -43,6 +43,8 @@ type source struct {
 	stream io.Reader
 	// live marks a stream that may stall, so that what has come is searched at once.
 	live bool
+	// partial marks a stream that ends before its file does.
+	partial bool
 }
 
 // An input cuts a source into blocks of whole lines, in a buffer that it reuses.
@@ -96,8 +98,9 @@ func (in *input) read() {
 	at := in.offset + int64(held)
 	// However large the buffer has become, a read fills one block, or doubles a long line.
 	space := in.buf[in.end : in.begin+min(in.capacity(), max(blockSize, 2*held))]
-	if left := in.limit - at; left > 0 && left < int64(len(space)-lineSlack) {
-		space = space[:left+lineSlack]
+	if left := in.limit - at; left < int64(len(space)) {
+		// Past the limit, the reads for the last line start small.
+		space = space[:min(int64(len(space)), max(left, -left/2)+lineSlack)]
 	}
 	var n int
 	switch {
@@ -204,4 +207,4 @@ func (in *input) next() []byte {
 }
 
 // exhausted reports whether the block just taken ends the file.
-func (in *input) exhausted() bool { return in.eof && in.begin == in.end }
+func (in *input) exhausted() bool { return in.eof && in.begin == in.end && !in.partial }

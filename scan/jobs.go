@@ -189,7 +189,7 @@ func (j *filesJob) run(w *worker) {
 		} else if j.search(w, entry) {
 			return
 		}
-		if w.out.full() {
+		if w.out.size() >= recordSize {
 			w.pass()
 		}
 	}

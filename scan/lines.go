@@ -3,7 +3,6 @@ package scan
 import (
 	"bytes"
 	"errors"
-	"slices"
 
 	"fsu/match"
 )
@@ -11,7 +10,7 @@ import (
 // A lineScanner finds the selected lines in blocks of whole lines, and records
 // them. It is the only code that applies a pattern to a file.
 //
-// It knows nothing of the blocks round the one in hand, so it records the
+// It knows nothing of the stretches round the one in hand, so it records the
 // lines at each inner edge as possible context, and the replayer chooses.
 type lineScanner struct {
 	opts       *Options
@@ -22,7 +21,8 @@ type lineScanner struct {
 
 	out *record
 	// pass hands a full record on, and reports whether the search still runs.
-	pass func() bool
+	pass   func() bool
+	passes int // counts those calls
 	// vet, if set, is asked before the first selection whether the file counts.
 	vet func() bool
 
@@ -30,6 +30,7 @@ type lineScanner struct {
 	tally     tally
 	hits      int64 // towards MaxCount; unlike the tally, never reset
 	trailing  int   // lines still to report after MaxCount
+	afterLeft int   // how many of the next lines may follow a selected one as context
 	firstOnly bool
 	ended     bool
 	added     int // the length of the replacements in the line being recorded
@@ -37,9 +38,8 @@ type lineScanner struct {
 	// The state of one block.
 	block    []byte
 	offset   int64
-	recorded int  // the lines before this are dealt with
-	counted  int  // the line ends before this are in the tally
-	follows  bool // a selected line may lie just before recorded
+	recorded int // the lines before this are dealt with
+	counted  int // the line ends before this are in the tally
 	found    runMatches
 	ahead    match.Span // a match that nextRun saw and left, if haveNext
 	haveNext bool
@@ -56,7 +56,11 @@ func newLineScanner(pattern *match.Pattern, opts *Options) lineScanner {
 	}
 }
 
-func (s *lineScanner) startStretch() {
+// startStretch readies s for the first lines of a file, or for later ones if inner is set.
+func (s *lineScanner) startStretch(inner bool) {
+	if s.afterLeft = 0; inner {
+		s.afterLeft = s.opts.After
+	}
 	s.tally, s.hits, s.ended, s.vet = tally{}, 0, false, nil
 	s.firstOnly, s.added = s.opts.Detail == Presence, 0
 }
@@ -85,7 +89,7 @@ func (s *lineScanner) recordTally() {
 // scan searches a block that starts at offset in the text. last says that no
 // line follows it, which spares counting its line ends.
 func (s *lineScanner) scan(block []byte, offset int64, last bool) {
-	s.block, s.offset, s.recorded, s.counted, s.follows = block, offset, 0, 0, offset > 0
+	s.block, s.offset, s.recorded, s.counted = block, offset, 0, 0
 	s.haveNext, s.resume = false, 0
 	at := 0
 	for at < len(block) && !s.ended {
@@ -229,7 +233,7 @@ func (s *lineScanner) noteMatch(m match.Span) {
 			return
 		}
 	}
-	f.kept = append(f.kept, m)
+	f.kept = push(f.kept, m)
 }
 
 // findRest adds the matches that start before end, cut off there.
@@ -283,7 +287,8 @@ func (s *lineScanner) selectLines(lines match.Span) {
 	if s.opts.Detail == Lines {
 		s.recordContext(lines.Start, true)
 		s.tally.matches += s.recordLine(selectedLine, lines)
-		s.recorded, s.follows = lines.End, true
+		s.passAt(recordSize)
+		s.recorded, s.afterLeft = lines.End, s.opts.After
 	} else if s.opts.Matches && !s.opts.Invert {
 		s.tally.matches += s.eachMatch(lines)
 	}
@@ -300,22 +305,48 @@ func (s *lineScanner) recordContext(end int, precedes bool) {
 		return
 	}
 	at := s.recorded
-	for n := 0; at < end && !s.ended && (s.opts.Passthru || s.follows && n < s.opts.After); n++ {
-		at = s.recordContextLine(at)
+	for ; at < end && !s.ended && (s.opts.Passthru || s.afterLeft > 0); s.afterLeft-- {
+		at = s.recordContextLine(at, recordSize)
 	}
-	start := end
-	for n := 0; precedes && start > at && n < s.opts.Before; n++ {
-		start = at + match.LastIndex(s.block[at:start-1], s.terminator) + 1
-	}
-	for start < end && !s.ended {
-		start = s.recordContextLine(start)
+	if precedes {
+		s.recordBefore(at, end)
 	}
 }
 
-func (s *lineScanner) recordContextLine(start int) int {
+// recordBefore records the lines from at on that are context if a selected line starts at end.
+func (s *lineScanner) recordBefore(at, end int) {
+	start, wanted := end, s.opts.Before
+	for ; start > at && wanted > 0; wanted-- {
+		start = at + match.LastIndex(s.block[at:start-1], s.terminator) + 1
+	}
+	if start == end {
+		return
+	}
+	if wanted == 0 {
+		s.out.dropSpare()
+	}
+	// The last lines of a block are held back, since the next one mostly drops them.
+	from, passes := s.out.extent(), s.passes
+	for start < end && !s.ended {
+		start = s.recordContextLine(start, keptRecord/2)
+	}
+	if end == len(s.block) && s.passes == passes {
+		s.out.spareFrom, s.out.spareTo = from, len(s.out.steps)
+	}
+}
+
+func (s *lineScanner) recordContextLine(start, full int) int {
 	line := s.lineAt(start)
 	s.recordLine(contextLine, line)
+	s.passAt(full)
 	return line.End
+}
+
+// passAt hands the record on if it has reached a size.
+func (s *lineScanner) passAt(size int) {
+	if s.out.size() >= size && !s.pass() {
+		s.ended = true
+	}
 }
 
 // recordLine returns the number of matches in lines, if they are wanted.
@@ -324,22 +355,20 @@ func (s *lineScanner) recordLine(kind stepKind, lines match.Span) (matches int64
 		return 0
 	}
 	s.countTo(lines.Start)
-	hadText, hadMatches := len(s.out.text), len(s.out.matches)
+	had := s.out.extent()
 	s.out.text, s.added = append(s.out.text, s.block[lines.Start:lines.End]...), 0
 	if s.opts.Matches && (kind == contextLine) == s.opts.Invert {
 		matches = s.eachMatch(lines)
 	}
 	if s.added > maxAdded {
-		s.out.text, s.out.matches, s.ended = s.out.text[:hadText], s.out.matches[:hadMatches], true
+		s.out.truncate(had)
+		s.ended = true
 		return 0
 	}
-	s.out.steps = append(s.out.steps, step{
-		kind: kind, matches: uint32(len(s.out.matches) - hadMatches), length: lines.End - lines.Start,
+	s.out.steps = push(s.out.steps, step{
+		kind: kind, matches: uint32(len(s.out.matches) - had.matches), length: lines.End - lines.Start,
 		number: s.tally.lineEnds, offset: s.offset + int64(lines.Start),
 	})
-	if s.out.full() && !s.pass() {
-		s.ended = true
-	}
 	return matches
 }
 
@@ -373,15 +402,11 @@ func (s *lineScanner) eachMatch(lines match.Span) (count int64) {
 }
 
 func (s *lineScanner) recordMatch(hay []byte, m match.Span, lineStart int) {
-	before := len(s.out.text)
 	if s.opts.Replace != nil && s.added <= maxAdded {
+		before := len(s.out.text)
 		s.out.text = s.opts.Replace.Append(s.out.text, s.matcher, hay, m)
 		s.added += len(s.out.text) - before
+		s.out.replaced = push(s.out.replaced, len(s.out.text)-before)
 	}
-	span := match.Span{Start: m.Start - lineStart, End: m.End - lineStart}
-	if n := len(s.out.matches); n == cap(s.out.matches) {
-		// Left to append, a line of millions of matches leaves four times its size in garbage.
-		s.out.matches = slices.Grow(s.out.matches, n)
-	}
-	s.out.matches = append(s.out.matches, recordedMatch{span, len(s.out.text) - before})
+	s.out.matches = push(s.out.matches, match.Span{Start: m.Start - lineStart, End: m.End - lineStart})
 }

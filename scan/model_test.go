@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -10,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"fsu/match"
 	"fsu/scan/walk"
@@ -33,7 +36,7 @@ func model(re *regexp.Regexp, data []byte, o Options) string {
 	for text := range bytes.Lines(data[:textEnd]) {
 		line := Line{Text: text, Number: int64(len(lines) + 1), Offset: int64(offset)}
 		for _, m := range re.FindAllIndex(bytes.TrimSuffix(text, []byte("\n")), -1) {
-			line.Matches = append(line.Matches, Match{Span: match.Span{Start: m[0], End: m[1]}})
+			line.Matches = append(line.Matches, match.Span{Start: m[0], End: m[1]})
 		}
 		line.Context = (line.Matches != nil) == o.Invert
 		lines, offset = append(lines, line), offset+len(text)
@@ -117,7 +120,7 @@ func (d dribble) Read(p []byte) (int, error) { return d.r.Read(p[:min(len(p), 1+
 
 func TestEveryWayOfReadingAgreesWithTheModel(t *testing.T) {
 	defer func(size int64) { stretchSize = size }(stretchSize)
-	dir := t.TempDir()
+	dir, wideDir := t.TempDir(), t.TempDir()
 	path := filepath.Join(dir, "f")
 	for seed := range uint64(250) {
 		rng := rand.New(rand.NewPCG(seed, 1))
@@ -131,6 +134,8 @@ func TestEveryWayOfReadingAgreesWithTheModel(t *testing.T) {
 			LineNumbers: true, Matches: true, EveryFile: true,
 		}
 		want := model(regexp.MustCompile(pattern), data, opts)
+		wide, err := unicode.UTF16(seed%2 == 0, unicode.UseBOM).NewEncoder().Bytes(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")))
+		must(t, errors.Join(err, os.WriteFile(filepath.Join(wideDir, "f"), wide, 0o644)))
 		for name, way := range map[string]struct {
 			root    walk.Root
 			workers int
@@ -138,10 +143,14 @@ func TestEveryWayOfReadingAgreesWithTheModel(t *testing.T) {
 			"in order": {walk.Root{Path: path}, 1},
 			"split":    {walk.Root{Path: path}, 4},
 			"stream":   {walk.Root{Path: "f", Stream: dribble{bytes.NewReader(data), rng}}, 2},
+			"UTF-16":   {walk.Root{Path: filepath.Join(wideDir, "f")}, 4},
 		} {
+			if name == "UTF-16" && opts.NamedBinary == BinarySkip {
+				continue // its mark makes it text
+			}
 			req := Request{Pattern: compile(t, pattern, match.Options{}), Options: opts, Workers: way.workers}
 			req.Scope.Roots = []walk.Root{way.root}
-			got, _ := run(t, dir, req)
+			got, _ := run(t, filepath.Dir(way.root.Path), req)
 			sameText(t, fmt.Sprintf("seed %d, %s, %q, %+v", seed, name, pattern, opts), got.String(), want)
 		}
 	}

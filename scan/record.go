@@ -12,11 +12,16 @@ import (
 type record struct {
 	steps    []step
 	text     []byte // the steps' paths, lines and replacements, back to back
-	matches  []recordedMatch
+	matches  []match.Span
+	replaced []int // the length in text of each match's replacement, if it has one
 	tallies  []tally
 	problems []error
 	// urgent asks for a flush, because its worker is about to wait for input.
 	urgent bool
+	// The steps from spareFrom to spareTo are the lines that ended a block, which
+	// the next block may show not to be context.
+	spareFrom extent
+	spareTo   int
 }
 
 type stepKind uint8
@@ -29,6 +34,7 @@ const (
 	contextLine // a line that may turn out to be context
 	addTally    // takes the next tally
 	metNUL      // at offset
+	addSkew     // the offsets that follow are that much too low
 	endEarly    // later stretches of the file do not count
 	closeFile
 	hitProblem // takes the next problem
@@ -40,11 +46,6 @@ type step struct {
 	length  int    // how much it takes from record.text, before any replacements
 	// number counts the line ends since the last tally.
 	number, offset int64
-}
-
-type recordedMatch struct {
-	match.Span
-	replacement int // its length in record.text
 }
 
 // A tally holds the totals of a stretch of one file.
@@ -72,20 +73,47 @@ func (r *record) recycle() {
 }
 
 func (r *record) clear() {
+	r.truncate(extent{})
 	clear(r.problems)
-	*r = record{steps: r.steps[:0], text: r.text[:0], matches: r.matches[:0], tallies: r.tallies[:0], problems: r.problems[:0]}
+	r.problems, r.urgent = r.problems[:0], false
 }
 
-func (r *record) full() bool {
-	return recordBytes(len(r.text), len(r.steps), len(r.matches)) >= recordSize
+// An extent is the length of a record at some moment.
+type extent struct{ steps, text, matches, replaced, tallies int }
+
+func (r *record) extent() extent {
+	return extent{len(r.steps), len(r.text), len(r.matches), len(r.replaced), len(r.tallies)}
 }
+
+func (r *record) truncate(e extent) {
+	r.steps, r.text, r.tallies = r.steps[:e.steps], r.text[:e.text], r.tallies[:e.tallies]
+	r.matches, r.replaced, r.spareTo = r.matches[:e.matches], r.replaced[:e.replaced], 0
+}
+
+// dropSpare removes the spare lines, unless something has followed them.
+func (r *record) dropSpare() {
+	if r.spareTo > 0 && r.spareTo == len(r.steps) {
+		r.truncate(r.spareFrom)
+	}
+}
+
+func (r *record) size() int { return recordBytes(len(r.text), len(r.steps), len(r.matches)) }
 
 func (r *record) footprint() int {
-	return int(unsafe.Sizeof(*r)) + recordBytes(cap(r.text), cap(r.steps), cap(r.matches))
+	return int(unsafe.Sizeof(*r)) + recordBytes(cap(r.text), cap(r.steps), cap(r.matches)+cap(r.replaced)/2)
 }
 
 func recordBytes(text, steps, matches int) int {
-	return text + steps*int(unsafe.Sizeof(step{})) + matches*int(unsafe.Sizeof(recordedMatch{}))
+	return text + steps*int(unsafe.Sizeof(step{})) + matches*int(unsafe.Sizeof(match.Span{}))
+}
+
+// push is append, except that it always doubles. Left to append, a line of
+// millions of matches leaves four times their size in garbage.
+func push[T any](list []T, item T) []T {
+	if n := len(list); n == cap(list) {
+		list = append(make([]T, 0, 2*n+16), list...)
+	}
+	return append(list, item)
 }
 
 func (r *record) add(kind stepKind) { r.steps = append(r.steps, step{kind: kind}) }

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +20,7 @@ type replayer struct {
 	binary    Binary
 	ended     bool  // the rest of the file does not count
 	lineBase  int64 // line ends before the current stretch
+	skew      int64 // how much decoding has lengthened the earlier stretches
 	shownTo   int64 // end of the last line reported, or -1
 	afterLeft int
 	waiting   lineRing // candidates for the context before the next selected line
@@ -30,7 +30,7 @@ type replayer struct {
 }
 
 func (p *replayer) replay(r *record) error {
-	text, matches, tallies, problems := r.text, r.matches, r.tallies, r.problems
+	text, matches, replaced, tallies, problems := r.text, r.matches, r.replaced, r.tallies, r.problems
 	for i := range r.steps {
 		var err error
 		s := &r.steps[i]
@@ -44,22 +44,26 @@ func (p *replayer) replay(r *record) error {
 			err = p.close()
 		case selectedLine, contextLine:
 			line := &p.line
-			line.Text, line.Offset, line.Context, line.Matches = own, s.offset, s.kind == contextLine, line.Matches[:0]
+			line.Text, line.Offset, line.Context = own, s.offset+p.skew, s.kind == contextLine
 			if p.opts.LineNumbers {
 				line.Number = p.lineBase + s.number + 1
 			}
-			line.Matches = slices.Grow(line.Matches, int(s.matches))
-			for _, m := range matches[:s.matches] {
-				line.Matches = append(line.Matches, Match{m.Span, text[:m.replacement:m.replacement]})
-				text = text[m.replacement:]
+			line.Matches, matches = matches[:s.matches:s.matches], matches[s.matches:]
+			if p.opts.Replace != nil {
+				line.Replacements = slices.Grow(line.Replacements[:0], int(s.matches))
+				for _, n := range replaced[:s.matches] {
+					line.Replacements, text = append(line.Replacements, text[:n:n]), text[n:]
+				}
+				replaced = replaced[s.matches:]
 			}
-			matches = matches[s.matches:]
 			err = p.offer(line)
 		case addTally:
 			p.add(tallies[0])
 			tallies = tallies[1:]
 		case metNUL:
-			p.meetNUL(s.offset)
+			p.meetNUL(s.offset + p.skew)
+		case addSkew:
+			p.skew += s.offset
 		case endEarly:
 			p.ended = true
 		case closeFile:
@@ -73,6 +77,7 @@ func (p *replayer) replay(r *record) error {
 			return err
 		}
 	}
+	p.waiting.detach()
 	return nil
 }
 
@@ -86,7 +91,7 @@ func (p *replayer) open(path []byte, named bool) {
 	p.paths.Write(path)
 	p.file = File{Path: p.paths.String()[p.paths.Len()-len(path):], Named: named, BinaryAt: -1}
 	p.binary = p.opts.binary(named)
-	p.ended, p.lineBase, p.shownTo, p.afterLeft = false, 0, -1, 0
+	p.ended, p.lineBase, p.skew, p.shownTo, p.afterLeft = false, 0, 0, -1, 0
 	p.waiting.clear()
 }
 
@@ -101,8 +106,8 @@ func (p *replayer) offer(line *Line) error {
 		}
 		return nil
 	case !line.Context:
-		for p.waiting.count > 0 {
-			if err := p.show(p.waiting.pop()); err != nil {
+		if p.waiting.count > 0 {
+			if err := p.waiting.drain(p.show); err != nil {
 				return err
 			}
 		}
@@ -161,43 +166,4 @@ func (p *replayer) close() error {
 		return nil
 	}
 	return p.sink.File(&p.file)
-}
-
-// A lineRing keeps copies of the last lines pushed.
-type lineRing struct {
-	lines        []Line
-	first, count int
-}
-
-func (r *lineRing) clear() { r.first, r.count = 0, 0 }
-
-func (r *lineRing) push(line *Line, limit int) {
-	switch {
-	case limit == 0:
-		return
-	case r.count == limit:
-		r.first = (r.first + 1) % limit
-	default:
-		// The ring is emptied whole, so it wraps only once it has all its slots.
-		if r.count++; r.count > len(r.lines) {
-			r.lines = append(r.lines, Line{})
-		}
-	}
-	slot := &r.lines[(r.first+r.count-1)%len(r.lines)]
-	*slot = Line{
-		Text: append(slot.Text[:0], line.Text...), Matches: slot.Matches[:0],
-		Number: line.Number, Offset: line.Offset, Context: true,
-	}
-	for _, m := range line.Matches {
-		slot.Matches = append(slot.Matches, Match{m.Span, bytes.Clone(m.Replacement)})
-	}
-}
-
-func (r *lineRing) pop() *Line {
-	line := &r.lines[r.first]
-	r.first = (r.first + 1) % len(r.lines)
-	if r.count--; r.count == 0 {
-		r.first = 0
-	}
-	return line
 }

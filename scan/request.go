@@ -3,6 +3,9 @@ package scan
 import (
 	"io"
 
+	"golang.org/x/text/encoding"
+
+	"fsu/internal/text"
 	"fsu/match"
 	"fsu/scan/index"
 	"fsu/scan/walk"
@@ -48,7 +51,7 @@ type Options struct {
 	// that start on each line, which bounds the memory that a very long one
 	// takes. File.Matches still counts them all.
 	MaxMatches int
-	// Replace, if set, fills in Match.Replacement. It implies Matches.
+	// Replace, if set, fills in Line.Replacements. It implies Matches.
 	Replace *match.Template
 	// EveryFile reports the files in which nothing was selected too.
 	EveryFile bool
@@ -58,8 +61,8 @@ type Options struct {
 	// KeepBOM searches a byte order mark and what follows it as plain bytes.
 	// Otherwise the mark is dropped and UTF-16 is searched as UTF-8.
 	KeepBOM bool
-	// Decode, if set, turns a file with no byte order mark into UTF-8.
-	Decode func(io.Reader) io.Reader
+	// Charset, if set, is the encoding of the files with no byte order mark.
+	Charset encoding.Encoding
 }
 
 // Detail is how much a search finds out about each file.
@@ -126,6 +129,15 @@ func (o *Options) hasContext() bool { return o.Before > 0 || o.After > 0 || o.Pa
 
 // inOrder reports whether a block's result depends on the selections before it.
 func (o *Options) inOrder() bool { return o.MaxCount > 0 || o.StopOnNonMatch }
+
+// charset returns the encoding of a file that starts with bom, which is nil if
+// it is searched as it is, and what a NUL in its text means.
+func (o *Options) charset(bom text.BOM, binary Binary) (encoding.Encoding, Binary) {
+	if bom.IsUTF16() && binary == BinarySkip {
+		binary = BinaryAsText
+	}
+	return bom.Charset(o.Charset), binary
+}
 
 func (o *Options) binary(named bool) Binary {
 	if named {

@@ -133,7 +133,6 @@ type worker struct {
 	listing   []fsys.Entry
 	parts     []index.Part
 	task      *ordered.Task[job, *record]
-	passes    int  // records passed on
 	sawNUL    bool // in the current stretch
 	totals    Summary
 	report    func(error)

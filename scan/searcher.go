@@ -27,7 +27,7 @@ func NewSearcher(pattern *match.Pattern, opts Options) *Searcher {
 func (s *Searcher) Search(path string, text []byte, sink Sink) error {
 	s.player.sink, s.err = sink, nil
 	s.scanner.out.open(fileName{base: path})
-	s.scanner.startStretch()
+	s.scanner.startStretch(false)
 	s.scanner.scan(text, 0, true)
 	s.scanner.recordTally()
 	s.scanner.out.add(closeFile)
@@ -43,5 +43,6 @@ func (s *Searcher) pass() bool {
 		s.err = s.player.replay(s.scanner.out)
 	}
 	s.scanner.out.clear()
+	s.scanner.passes++
 	return s.err == nil
 }

@@ -63,14 +63,9 @@ type Line struct {
 	Gap bool
 	// Matches are those within Text, if asked for. Under Invert it is the
 	// context that has them.
-	Matches []Match
-}
-
-// A Match is a span of Line.Text.
-type Match struct {
-	match.Span
-	// Replacement is Options.Replace expanded for this match.
-	Replacement []byte
+	Matches []match.Span
+	// Replacements holds Options.Replace, if set, expanded for each match.
+	Replacements [][]byte
 }
 
 // A Summary holds the totals of a search.

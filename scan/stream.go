@@ -6,6 +6,8 @@ import (
 	"io"
 	"time"
 
+	"golang.org/x/text/encoding"
+
 	"fsu/internal/text"
 )
 
@@ -25,8 +27,11 @@ func (w *worker) searchStream(name fileName, r io.Reader, mayStall bool) {
 	binary := w.opts.binary(name.named)
 	if !w.opts.KeepBOM {
 		buffered := bufio.NewReader(r)
-		bom := peekBOM(buffered)
-		r, binary = w.decode(bom, buffered, binary)
+		var charset encoding.Encoding
+		charset, binary = w.opts.charset(peekBOM(buffered), binary)
+		if r = buffered; charset != nil {
+			r = text.Decoding(charset, r)
+		}
 	}
 	if mayStall {
 		r = &patientReader{r: r}
@@ -37,13 +42,14 @@ func (w *worker) searchStream(name fileName, r io.Reader, mayStall bool) {
 	w.searchInput(name, binary)
 }
 
-// buffered spares a system call for each 4 KiB that a decoder asks for.
-func (w *worker) buffered(r io.Reader) io.Reader {
+// decoded returns the text of a file, or a part of one. Its buffer spares a
+// system call for each 4 KiB that the decoder asks for.
+func (w *worker) decoded(charset encoding.Encoding, raw io.Reader) source {
 	if w.undecoded == nil {
-		w.undecoded = bufio.NewReaderSize(nil, blockSize)
+		w.undecoded = bufio.NewReaderSize(nil, blockSize/4)
 	}
-	w.undecoded.Reset(r)
-	return w.undecoded
+	w.undecoded.Reset(raw)
+	return source{stream: text.Decoding(charset, w.undecoded)}
 }
 
 // peekBOM consumes a byte order mark. It waits for more than one byte only
@@ -56,17 +62,6 @@ func peekBOM(r *bufio.Reader) text.BOM {
 	bom := text.SniffBOM(head)
 	_, _ = r.Discard(bom.Len())
 	return bom
-}
-
-// decode returns the text that follows a mark as UTF-8, and what a NUL in it means.
-func (w *worker) decode(bom text.BOM, r io.Reader, binary Binary) (io.Reader, Binary) {
-	switch {
-	case bom.IsUTF16() && binary == BinarySkip:
-		return bom.Reader(r), BinaryAsText
-	case bom == text.NoBOM && w.opts.Decode != nil:
-		return w.opts.Decode(r), binary
-	}
-	return bom.Reader(r), binary
 }
 
 // headWait is how long the first read of a stream waits to fill the binary

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/text/encoding/htmlindex"
-
 	"fsu/edit"
 	"fsu/internal/grepflags"
 	"fsu/internal/journal"
@@ -100,16 +98,13 @@ func newReplacer(ws *workspace.Workspace, s *grepflags.Settings) (*replacer, err
 	if r.Rule, err = job.useRule(); err != nil {
 		return nil, err
 	}
-	r.Search, r.Open = job.Request, r.open
+	r.Search, r.Charset, r.Open = job.Request, job.Charset, r.open
 	r.Search.Scope.Rules.SkipGit = true
 	r.Search.Scope.Skip = func(rel string, _ bool) bool { return journal.IsTemp(path.Base(rel)) }
-	if job.Decode != nil {
-		r.Charset, err = htmlindex.Get(s.Encoding)
-	}
 	if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() {
 		r.output = info
 	}
-	return r, err
+	return r, nil
 }
 
 func (r *replacer) open(name string) (*os.File, error) {

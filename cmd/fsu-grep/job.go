@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -151,7 +150,7 @@ func (j *job) setEncoding(label string) error {
 		if err != nil || enc == encoding.Replacement {
 			return fmt.Errorf("error parsing flag -E: unknown encoding %q", label)
 		}
-		j.Decode = func(r io.Reader) io.Reader { return enc.NewDecoder().Reader(r) }
+		j.Charset = enc
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ package text
 import (
 	"bytes"
 	"io"
+
+	"golang.org/x/text/encoding"
 )
 
 // BOM is the byte order mark that a file starts with.
@@ -45,6 +47,12 @@ func (b BOM) IsUTF16() bool { return b == UTF16LE || b == UTF16BE }
 // String names the encoding that the mark announces.
 func (b BOM) String() string {
 	return [...]string{NoBOM: "no BOM", UTF8: "UTF-8 with BOM", UTF16LE: "UTF-16LE", UTF16BE: "UTF-16BE"}[b]
+}
+
+// Charset returns the encoding of the text after the mark: otherwise if there
+// is none, and nil for UTF-8.
+func (b BOM) Charset(otherwise encoding.Encoding) encoding.Encoding {
+	return [...]encoding.Encoding{NoBOM: otherwise, UTF8: nil, UTF16LE: utf16LE, UTF16BE: utf16BE}[b]
 }
 
 // Reader streams r as UTF-8. r holds the bytes after the mark: the caller has

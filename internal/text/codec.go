@@ -2,9 +2,11 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -22,16 +24,10 @@ type Codec struct {
 // NewCodec returns the codec of a file that starts with bom. The mark decides;
 // without one the file is in charset, and nil means UTF-8.
 func NewCodec(bom BOM, charset encoding.Encoding) Codec {
-	switch {
-	case bom == UTF16LE:
-		return Codec{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)}
-	case bom == UTF16BE:
-		return Codec{unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}
-	case bom == UTF8 || charset == unicode.UTF8:
-		return Codec{}
-	default:
-		return Codec{charset}
+	if charset == unicode.UTF8 {
+		charset = nil
 	}
+	return Codec{bom.Charset(charset)}
 }
 
 // IsUTF8 reports whether valid text passes through c unchanged.
@@ -50,7 +46,7 @@ func (c Codec) Reader(r io.Reader) io.Reader {
 	if c.IsUTF8() {
 		return r
 	}
-	return transform.NewReader(r, c.decoder())
+	return Decoding(c.charset, r)
 }
 
 // Decode returns raw as valid UTF-8. That is raw itself if it already was.
@@ -107,12 +103,14 @@ func HasReplacement(decoded []byte) bool { return bytes.Contains(decoded, []byte
 // IsASCII reports whether data means the same in UTF-8 and in the charsets
 // that extend ASCII.
 func IsASCII(data []byte) bool {
-	for _, b := range data {
-		if b >= utf8.RuneSelf {
+	const highBits = 0x8080808080808080
+	word := binary.LittleEndian.Uint64
+	for ; len(data) >= 32; data = data[32:] {
+		if (word(data)|word(data[8:])|word(data[16:])|word(data[24:]))&highBits != 0 {
 			return false
 		}
 	}
-	return true
+	return !slices.ContainsFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })
 }
 
 // RuneStart moves offset back to the start of the UTF-8 character that holds

@@ -66,7 +66,7 @@ func (p *jsonLines) Line(f *scan.File, l *scan.Line) error {
 		}
 		p.data(`{"match":`, l.Text[m.Start:m.End])
 		if p.replacing {
-			p.data(`,"replacement":`, m.Replacement)
+			p.data(`,"replacement":`, l.Replacements[i])
 		}
 		p.field(`,"start":`, int64(m.Start))
 		p.field(`,"end":`, int64(m.End))

@@ -2,7 +2,9 @@ package print
 
 import (
 	"bytes"
+	"slices"
 
+	"fsu/match"
 	"fsu/scan"
 )
 
@@ -23,11 +25,11 @@ type lines struct {
 	// The line being printed.
 	line    *scan.Line
 	text    []byte
-	matches []scan.Match
+	matches []match.Span
 
 	// Scratch space for a line with its replacements made.
 	replaced      []byte
-	replacedSpans []scan.Match
+	replacedSpans []match.Span
 }
 
 func newLines(b base, opts *scan.Options) *lines {
@@ -125,12 +127,12 @@ func (p *lines) binaryNote(f *scan.File) {
 
 // replace makes the line's replacements, which become its matches.
 func (p *lines) replace() {
-	text, spans, done := p.replaced[:0], p.replacedSpans[:0], 0
-	for _, m := range p.matches {
+	text, spans, done := p.replaced[:0], slices.Grow(p.replacedSpans[:0], len(p.matches)), 0
+	for i, m := range p.matches {
 		text = append(text, p.text[done:m.Start]...)
-		var span scan.Match
-		span.Start, span.End = len(text), len(text)+len(m.Replacement)
-		text, spans, done = append(text, m.Replacement...), append(spans, span), m.End
+		start := len(text)
+		text, done = append(text, p.line.Replacements[i]...), m.End
+		spans = append(spans, match.Span{Start: start, End: len(text)})
 	}
 	text = append(text, p.text[done:]...)
 	p.replaced, p.replacedSpans = text, spans
@@ -253,7 +255,7 @@ func (p *lines) block() {
 }
 
 // blockMatches prints the part of each match that lies in one line of a block.
-func (p *lines) blockMatches(row, start, end int, matches []scan.Match) {
+func (p *lines) blockMatches(row, start, end int, matches []match.Span) {
 	end = p.contentEnd(start, end)
 	start = p.skipSpace(start, end)
 	for i, m := range matches {
@@ -268,7 +270,7 @@ func (p *lines) blockMatches(row, start, end int, matches []scan.Match) {
 }
 
 // blockPerMatch prints one line of a block for each match that starts in it.
-func (p *lines) blockPerMatch(row, start, end int, matches []scan.Match) {
+func (p *lines) blockPerMatch(row, start, end int, matches []match.Span) {
 	contentEnd := p.contentEnd(start, end)
 	for i, m := range matches {
 		if m.Start >= end {

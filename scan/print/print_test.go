@@ -20,7 +20,7 @@ var (
 	sampleLine = &scan.Line{
 		Text:    []byte("\t\treturn e1000_setup_tx_resources(adapter, \"tx\");\n"),
 		Number:  1234,
-		Matches: []scan.Match{{Span: match.Span{Start: 2, End: 8}}},
+		Matches: []match.Span{{Start: 2, End: 8}},
 	}
 )
 

@@ -3,7 +3,7 @@ package print
 import (
 	"github.com/rivo/uniseg"
 
-	"fsu/scan"
+	"fsu/match"
 )
 
 // The methods here print p.text[start:end] and end the line of output.
@@ -24,7 +24,7 @@ func (p *lines) plain(start, end int) {
 }
 
 // painted prints text with its matches in colour, if they have one.
-func (p *lines) painted(start, end int, matches []scan.Match) {
+func (p *lines) painted(start, end int, matches []match.Span) {
 	switch {
 	case !p.ink.paintsMatches:
 		p.plain(start, end)
@@ -36,7 +36,7 @@ func (p *lines) painted(start, end int, matches []scan.Match) {
 }
 
 // fit prints text in colour, or a note if it is too long.
-func (p *lines) fit(start, end int, matches []scan.Match) {
+func (p *lines) fit(start, end int, matches []match.Span) {
 	if p.tooLong(start, end) {
 		p.omit(start, end, matches)
 		return
@@ -46,7 +46,7 @@ func (p *lines) fit(start, end int, matches []scan.Match) {
 }
 
 // fitMarked is fit with colour on the matches alone.
-func (p *lines) fitMarked(start, end int, matches []scan.Match) {
+func (p *lines) fitMarked(start, end int, matches []match.Span) {
 	if p.tooLong(start, end) {
 		p.omit(start, end, matches)
 		return
@@ -56,7 +56,7 @@ func (p *lines) fitMarked(start, end int, matches []scan.Match) {
 }
 
 // highlight adds text in colour, without its terminator.
-func (p *lines) highlight(start, end int, matches []scan.Match) {
+func (p *lines) highlight(start, end int, matches []match.Span) {
 	end = p.contentEnd(start, end)
 	if p.ink.highlight == "" || p.line.Context || len(matches) == 0 {
 		p.mark(start, end, matches, p.ink.reset)
@@ -68,7 +68,7 @@ func (p *lines) highlight(start, end int, matches []scan.Match) {
 }
 
 // mark adds text with its matches in colour, following each run of them with restore.
-func (p *lines) mark(start, end int, matches []scan.Match, restore string) {
+func (p *lines) mark(start, end int, matches []match.Span, restore string) {
 	owed := "" // restore, while a match's colour is on
 	for _, m := range matches {
 		if m.Start >= end {
@@ -96,7 +96,7 @@ func (p *lines) tooLong(start, end int) bool {
 }
 
 // omit prints what stands for text that is too long.
-func (p *lines) omit(start, end int, matches []scan.Match) {
+func (p *lines) omit(start, end int, matches []match.Span) {
 	switch {
 	case p.cfg.Preview:
 		p.preview(start, end, matches)
@@ -112,7 +112,7 @@ func (p *lines) omit(start, end int, matches []scan.Match) {
 	p.endLine()
 }
 
-func (p *lines) preview(start, end int, matches []scan.Match) {
+func (p *lines) preview(start, end int, matches []match.Span) {
 	cut := start + graphemesLen(p.text[start:end], p.cfg.MaxColumns)
 	p.highlight(start, cut, matches)
 	if len(matches) == 0 {
