@@ -33,6 +33,7 @@ var suites = []suite{
 	{"bigfile", "One file of 1 GiB", (*bench).bigFileQueries},
 	{"small", "A directory of 10 files", (*bench).smallDirectory},
 	{"wide", "Every mode, on many kinds of input", (*bench).wide},
+	{"library", "The library, called in process", (*bench).library},
 	{"memory", "Peak memory of a scan", (*bench).scanMemory},
 	{"baseline", "A searcher built from stock libraries", (*bench).baseline},
 	{"replace", "Replacing across the tree", (*bench).replaceAndUndo},
