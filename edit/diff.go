@@ -17,6 +17,8 @@ const (
 	contextLines = 3
 	// maxJoined is about the most removals that are listed before their additions.
 	maxJoined = 1000
+	// longSpan is the size from which a span is worth narrowing to its changed lines.
+	longSpan = 4 << 10
 )
 
 // Diff is a change told line by line.
@@ -52,6 +54,15 @@ type diffLine struct {
 // they touch, so a small change to a large file is cheap. The result shares
 // memory with both.
 func NewDiff(old []byte, spans []Span) *Diff {
+	// Each walk would compare the lines of a long span again.
+	if isLong := func(s Span) bool { return min(s.End-s.Start, len(s.New)) > longSpan }; slices.ContainsFunc(spans, isLong) {
+		var short []Span
+		for len(spans) > 0 {
+			block, n := wholeLines(old, spans)
+			short, spans = changedLines(short, old, block), spans[n:]
+		}
+		spans = short
+	}
 	d, _ := measure(func(visit func([]byte, []Span) error) error { return visit(old, spans) }) // it reads nothing
 	return d
 }
@@ -103,7 +114,7 @@ type walker struct {
 func (w *walker) block(old []byte, spans []Span) error {
 	offset := 0
 	for c := range lineChanges(old, spans) {
-		w.emit(' ', splitLines(w.pass(old[offset:c.start])), nil)
+		w.emitContext(w.pass(old[offset:c.start]))
 		w.emit('-', c.removed, c.added)
 		w.emit('+', c.added, c.removed)
 		if offset = c.end; w.err != nil {
@@ -126,10 +137,7 @@ func (w *walker) pass(lines []byte) []byte {
 		}
 		lines = w.endHunk(lines)
 	}
-	start := len(lines)
-	for i := 0; i < contextLines && start > 0; i++ {
-		start = text.LineStart(lines, start-1)
-	}
+	start := linesBack(lines, len(lines), contextLines)
 	w.next.before += bytes.Count(lines[:start], []byte("\n"))
 	return lines[start:]
 }
@@ -137,9 +145,13 @@ func (w *walker) pass(lines []byte) []byte {
 // endHunk takes the hunk's last context from lines, and returns the rest.
 func (w *walker) endHunk(lines []byte) []byte {
 	end := skipLines(lines, 0, contextLines)
-	w.emit(' ', splitLines(lines[:end]), nil)
+	w.emitContext(lines[:end])
 	w.next.hunk, w.next.index = w.next.hunk+1, 0
 	return lines[end:]
+}
+
+func (w *walker) emitContext(lines []byte) {
+	w.emit(' ', slices.AppendSeq(make([][]byte, 0, 2*contextLines), bytes.Lines(lines)), nil)
 }
 
 func (w *walker) emit(mark byte, lines, paired [][]byte) {
@@ -205,7 +217,10 @@ func wholeLines(old []byte, spans []Span) (block Span, n int) {
 			}
 		}
 	}
-	return Span{start, end, Splice(old[start:end], shift(slices.Clone(spans[:n]), -start))}, n
+	if spans[0].Start == start && spans[0].End == end && n == 1 {
+		return spans[0], n
+	}
+	return Span{start, end, spliceAt(old[start:end], start, spans[:n])}, n
 }
 
 // endsLine reports whether what follows data starts a line.
@@ -213,8 +228,20 @@ func endsLine(data []byte) bool { return len(data) == 0 || data[len(data)-1] == 
 
 // skipLines returns the offset n lines after offset, or the end of data.
 func skipLines(data []byte, offset, n int) int {
+	const stride = 512 // Counting the lines of so much is quicker than visiting them.
+	for ; n > stride && offset < len(data); offset = min(offset+stride, len(data)) {
+		n -= bytes.Count(data[offset:min(offset+stride, len(data))], []byte("\n"))
+	}
 	for ; n > 0 && offset < len(data); n-- {
 		offset = text.LineEnd(data, offset)
+	}
+	return offset
+}
+
+// linesBack returns the offset n lines before the line that starts at offset, or 0.
+func linesBack(data []byte, offset, n int) int {
+	for ; n > 0 && offset > 0; n-- {
+		offset = text.LineStart(data, offset-1)
 	}
 	return offset
 }

@@ -139,3 +139,23 @@ func TestDiffShowsWindowOfLongLine(t *testing.T) {
 		t.Errorf("diff = %q", got)
 	}
 }
+
+func TestDiffOfWholeTextsStaysShort(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	var old, now []byte
+	changed := 0
+	for i := range 20000 {
+		line := fmt.Sprintf("line %d\n", i%(1+i%2*i))
+		switch old = append(old, line...); rng.IntN(30) {
+		case 0:
+			line, changed = "", changed+1
+		case 1:
+			line, changed = line+"line 0\n", changed+1
+		}
+		now = append(now, line...)
+	}
+	whole := Span{0, len(old), now}
+	if d := NewDiff(old, []Span{whole}); d.Added+d.Removed > changed || !bytes.Equal(Splice(old, changedLines(nil, old, whole)), now) {
+		t.Errorf("%d changed lines gave +%d -%d, or a wrong diff", changed, d.Added, d.Removed)
+	}
+}

@@ -13,20 +13,25 @@ type Draft struct {
 	// AllowRewrite turns off the guard described at [RewriteError].
 	AllowRewrite bool
 
-	original, text []byte
-	spans          []Span
-	impact         Impact
+	original []byte
+	text     *pages
+	spans    []Span
+	impact   Impact
+	// passed is a number of spans, and grown their growth. It stays near the last
+	// edit, since the next is usually close by.
+	passed, grown int
 }
 
 // NewDraft starts a draft of original, which it never modifies.
 func NewDraft(original []byte) *Draft {
-	return &Draft{original: original, text: original, impact: Impact{Size: len(original)}}
+	return &Draft{original: original, text: newPages(original), impact: Impact{Size: len(original)}}
 }
 
 // Text returns the text after the edits so far.
-func (d *Draft) Text() []byte { return d.text }
+func (d *Draft) Text() []byte { return d.text.bytes() }
 
-// Spans returns the spans that turn the original into [Draft.Text].
+// Spans returns the spans that turn the original into [Draft.Text]. The next
+// edit may reuse the slice.
 func (d *Draft) Spans() []Span { return d.spans }
 
 // Impact returns how much the edits so far have touched.
@@ -37,16 +42,17 @@ func (d *Draft) Impact() Impact { return d.impact }
 // original, and fails if they have been changed.
 func (d *Draft) Apply(e Edit) error {
 	spans, err := d.locate(e)
-	if err != nil {
+	if err != nil || len(spans) == 0 {
 		return err
 	}
 	if _, exempt := e.(Insert); !exempt && !d.AllowRewrite {
-		if err := CheckRewrite(len(d.text), spans); err != nil {
+		if err := CheckRewrite(d.text.size, spans); err != nil {
 			return err
 		}
 	}
 	d.impact.Add(spans)
-	d.spans, d.text = compose(d.spans, d.text, spans), Splice(d.text, spans)
+	d.compose(spans)
+	d.text.splice(spans)
 	return nil
 }
 
@@ -63,78 +69,104 @@ func (d *Draft) Superseded(e Edit, err error) bool {
 	}
 	// The new text must stand where the old did, not just anywhere in the file.
 	for _, s := range spans {
-		start, end := d.carry(s)
-		if now := d.text[start:end]; !bytes.Contains(now, s.New) || len(s.New) == 0 && len(now) > 0 {
+		start, end, _ := d.carry(s)
+		if now := d.text.slice(start, end); !bytes.Contains(now, s.New) || len(s.New) == 0 && len(now) > 0 {
 			return false
 		}
 	}
 	return true
 }
 
-// carry returns the part of the current text that s, a span of the original,
-// has become, widened to the changes that overlap it.
-func (d *Draft) carry(s Span) (start, end int) {
-	before, inside := 0, 0
-	for _, done := range d.spans {
-		switch {
-		case done.End <= s.Start:
-			before += done.growth()
-		case done.Start < s.End:
-			s.Start, s.End = min(s.Start, done.Start), max(s.End, done.End)
-			inside += done.growth()
+// pass sets d.passed to the number of spans that lie before some place. before is
+// given each span with the growth of those that precede it.
+func (d *Draft) pass(before func(s *Span, grown int) bool) {
+	for ; d.passed > 0; d.passed-- {
+		s := &d.spans[d.passed-1]
+		if before(s, d.grown-s.growth()) {
+			break
 		}
+		d.grown -= s.growth()
 	}
-	return s.Start + before, s.End + before + inside
+	for ; d.passed < len(d.spans) && before(&d.spans[d.passed], d.grown); d.passed++ {
+		d.grown += d.spans[d.passed].growth()
+	}
+}
+
+// carry returns the part of the current text that s, a span of the original,
+// has become, widened to any changes that overlap it.
+func (d *Draft) carry(s Span) (start, end int, overlaps bool) {
+	d.pass(func(done *Span, _ int) bool { return done.End <= s.Start })
+	inside := 0
+	for _, done := range d.spans[d.passed:] {
+		if done.Start >= s.End {
+			break
+		}
+		s.Start, s.End = min(s.Start, done.Start), max(s.End, done.End)
+		inside, overlaps = inside+done.growth(), true
+	}
+	return s.Start + d.grown, s.End + d.grown + inside, overlaps
 }
 
 // locate returns the spans of e in the current text.
 func (d *Draft) locate(e Edit) ([]Span, error) {
-	lines, ok := e.(Lines)
-	if !ok {
-		return e.Spans(d.text)
+	var search Replace
+	switch e := e.(type) {
+	case Lines:
+		return d.locateLines(e)
+	case Replace:
+		search = e
+	case Insert:
+		search = e.search()
 	}
+	if start, end := d.text.around(search.clues([]byte(search.Old))); end-start < d.text.size {
+		// An error would count lines from the wrong place, and miss what is nearly right.
+		if spans, err := e.Spans(d.text.slice(start, end)); err == nil {
+			return shift(spans, start), nil
+		}
+	}
+	return e.Spans(d.Text())
+}
+
+func (d *Draft) locateLines(lines Lines) ([]Span, error) {
 	spans, err := lines.Spans(d.original)
 	if err != nil {
 		return nil, err
 	}
-	s := spans[0]
-	if slices.ContainsFunc(d.spans, func(done Span) bool { return done.Start < s.End && done.End > s.Start }) {
+	start, end, overlaps := d.carry(spans[0])
+	if overlaps {
 		return nil, fmt.Errorf("lines %d-%d overlap an earlier edit (line numbers refer to the original file)", lines.First, lines.Last)
 	}
-	s.Start, s.End = d.carry(s)
-	return []Span{s}, nil
+	return []Span{{start, end, spans[0].New}}, nil
 }
 
-// compose returns spans of some text with the effect of first and then second.
-// middle is the text between the two, to which second refers.
-func compose(first []Span, middle []byte, second []Span) []Span {
-	if len(first) == 0 {
-		return second
+// compose adds the effect of later, which are spans of the current text, to d.spans.
+func (d *Draft) compose(later []Span) {
+	if len(d.spans) == 0 {
+		d.spans = later
+		return
 	}
+	d.pass(func(s *Span, grown int) bool { return s.Start+grown+len(s.New) < later[0].Start })
 	var out []Span
-	grown := 0 // how far middle is ahead of the original, past the spans taken from first
-	for len(first)+len(second) > 0 {
-		start := len(middle)
-		if len(first) > 0 {
-			start = first[0].Start + grown
-		}
-		if len(second) > 0 {
-			start = min(start, second[0].Start)
+	earlier, grown := d.spans[d.passed:], d.grown
+	for len(later) > 0 {
+		start := later[0].Start
+		if len(earlier) > 0 {
+			start = min(start, earlier[0].Start+grown)
 		}
 		// Gather the spans of both lists that touch one another.
 		from, end, n := start-grown, start, 0
 		for {
-			if len(first) > 0 && first[0].Start+grown <= end {
-				grown += first[0].growth()
-				end, first = max(end, first[0].End+grown), first[1:]
-			} else if n < len(second) && second[n].Start <= end {
-				end, n = max(end, second[n].End), n+1
+			if len(earlier) > 0 && earlier[0].Start+grown <= end {
+				grown += earlier[0].growth()
+				end, earlier = max(end, earlier[0].End+grown), earlier[1:]
+			} else if n < len(later) && later[n].Start <= end {
+				end, n = max(end, later[n].End), n+1
 			} else {
 				break
 			}
 		}
-		out = append(out, Span{from, end - grown, Splice(middle[start:end], shift(slices.Clone(second[:n]), -start))})
-		second = second[n:]
+		out = append(out, Span{from, end - grown, spliceAt(d.text.slice(start, end), start, later[:n])})
+		later = later[n:]
 	}
-	return out
+	d.spans = slices.Replace(d.spans, d.passed, len(d.spans)-len(earlier), out...)
 }

@@ -12,7 +12,7 @@ import (
 // Edit is one way to change text: [Replace], [Regex], [Lines] or [Insert].
 type Edit interface {
 	// Spans returns the spans that make the change in old, which is UTF-8
-	// with no byte order mark, as in [Document.Text].
+	// with no byte order mark, as in [Document.Text]. The caller owns the list.
 	Spans(old []byte) ([]Span, error)
 }
 
@@ -55,8 +55,8 @@ const MaxSize = 1 << 30
 // ErrTooLarge is returned for an edit whose new text would exceed [MaxSize].
 var ErrTooLarge = errors.New("the edit would add over 1 GiB of new text")
 
-// MaxMatches bounds the matches that are held at once, each of which takes a
-// few hundred bytes by the time that it is applied.
+// MaxMatches bounds the matches that are held at once, each of which takes
+// a [Span] and any new text of its own.
 const MaxMatches = 10_000_000
 
 // ErrTooManyMatches is returned for a change with more than [MaxMatches] matches.
@@ -64,15 +64,23 @@ var ErrTooManyMatches = errors.New("over 10 million matches would have to be hel
 
 // NotFoundError reports that an edit matched nothing.
 type NotFoundError struct {
-	// Near is the passage most like the text, or nil if none is close.
-	Near *NearMiss
+	near func() *NearMiss // nil for a regex
+}
+
+// Near returns the passage most like the text, or nil if none is close. The first
+// call, or that of Error, reads the old text, which must not have changed.
+func (e *NotFoundError) Near() *NearMiss {
+	if e.near == nil {
+		return nil
+	}
+	return e.near()
 }
 
 func (e *NotFoundError) Error() string {
-	if e.Near == nil {
-		return "text not found"
+	if near := e.Near(); near != nil {
+		return "text not found\n" + near.String()
 	}
-	return "text not found\n" + e.Near.String()
+	return "text not found"
 }
 
 // maxListedLines is enough to choose an occurrence from.

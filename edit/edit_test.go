@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -116,7 +117,7 @@ func TestRefusals(t *testing.T) {
 func nearMiss(old, want string) *NearMiss {
 	_, err := apply(old, Replace{Old: want})
 	miss, _ := errors.AsType[*NotFoundError](err)
-	return miss.Near
+	return miss.Near()
 }
 
 func similarLines() (file, nearly string) {
@@ -233,15 +234,23 @@ func TestHash(t *testing.T) {
 	}
 }
 
+// given is an edit that makes those spans.
+type given []Span
+
+func (g given) Spans([]byte) ([]Span, error) { return g, nil }
+
 func TestComposeEqualsSplicingInTurn(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for range 3000 {
 		old := randomText(rng, 80)
-		now, sum := old, []Span(nil)
+		now, d := old, NewDraft(old)
 		for range 4 {
 			spans := randomSpans(rng, now)
-			now, sum = Splice(now, spans), compose(sum, now, spans)
+			if now = Splice(now, spans); d.Apply(given(spans)) != nil || !bytes.Equal(d.Text(), now) {
+				t.Fatalf("%q: the draft is %q, want %q", old, d.Text(), now)
+			}
 		}
+		sum := d.Spans()
 		if got, narrowed := Splice(old, sum), Splice(old, narrow(old, sum)); !bytes.Equal(got, now) || !bytes.Equal(narrowed, now) {
 			t.Fatalf("%q: composed %q, narrowed %q, want %q", old, got, narrowed, now)
 		}
@@ -290,6 +299,64 @@ func TestToleranceChangesOnlyBlanks(t *testing.T) {
 			if got := squeeze(string(s.New)); strings.Trim(got, "\n") != strings.Trim(squeeze(to), "\n") {
 				t.Fatalf("inserting %q at %q in %q added %q", to, from, old, s.New)
 			}
+		}
+	}
+}
+
+// A draft searches only some pages. The oracle makes each edit on the whole text.
+func TestDraftAgreesWithEditingTheWhole(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 10))
+	for range 4 {
+		var old []byte
+		for i := range 3000 {
+			old = append(fmt.Appendf(old, "name_%d_of_many", i%2500), randomText(rng, 12)...)
+		}
+		now, d, made := old, NewDraft(old), 0
+		d.AllowRewrite = true
+		for range 400 {
+			at := rng.IntN(len(now))
+			from := strings.ToValidUTF8(string(now[at:min(len(now), at+1+rng.IntN(1<<rng.IntN(14)))]), "")
+			to, which, tolerant := string(randomText(rng, 20))+from[:rng.IntN(len(from)+1)], Which{Limit: rng.IntN(3)}, rng.IntN(2) == 0
+			if tolerant {
+				from = strings.ReplaceAll(from, "\t", "  ")
+			}
+			var e Edit = Replace{Old: from, New: to, Which: which, TolerantWhitespace: tolerant, KeepLineBreak: true}
+			if rng.IntN(4) == 0 {
+				e = Insert{Anchor: from, New: to, Which: which, TolerantWhitespace: tolerant, Before: rng.IntN(2) == 0}
+			}
+			spans, want := e.Spans(now)
+			if got := d.Apply(e); (got == nil) != (want == nil) {
+				t.Fatalf("%#v: got %v, want %v", e, got, want)
+			}
+			if now = Splice(now, spans); want == nil {
+				made++
+			}
+		}
+		if !bytes.Equal(d.Text(), now) || !bytes.Equal(Splice(old, d.Spans()), now) || made < 200 {
+			t.Fatalf("the draft differs after %d edits", made)
+		}
+	}
+}
+
+// Ignoring case turns the clues off, and changes nothing else in a text with no capitals.
+func TestCluesHideNoMatch(t *testing.T) {
+	rng := rand.New(rand.NewPCG(11, 12))
+	for i := range 4000 {
+		old, e := randomText(rng, 300), Replace{Old: string(randomText(rng, 5)), New: "x", Which: all, TolerantWhitespace: i%2 == 0}
+		got, _ := e.Spans(old)
+		e.IgnoreCase = true
+		if want, _ := e.Spans(old); !reflect.DeepEqual(got, want) {
+			t.Fatalf("%#v on %q: got %v, want %v", e, old, got, want)
+		}
+	}
+}
+
+func TestLooseViewAgreesWithRegexp(t *testing.T) {
+	rng, edges, runs := rand.New(rand.NewPCG(13, 14)), regexp.MustCompile(`(?m)^[ \t\r]+|[ \t\r]+$`), regexp.MustCompile(`[ \t\r]+`)
+	for range 2000 {
+		old := randomText(rng, 40)
+		if got, want := looseView(old, clues{}).text, runs.ReplaceAll(edges.ReplaceAll(old, nil), []byte(" ")); !bytes.Equal(got, want) {
+			t.Fatalf("%q: got %q, want %q", old, got, want)
 		}
 	}
 }

@@ -51,8 +51,7 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 		return nil, errors.New("the text to insert is empty")
 	}
 	anchor := text.LF.Apply([]byte(in.Anchor))
-	search := Replace{Which: in.Which, WholeWord: in.WholeWord, IgnoreCase: in.IgnoreCase, TolerantWhitespace: in.TolerantWhitespace}
-	matches, err := search.find(old, anchor, false)
+	matches, err := in.search().find(old, anchor, false)
 	if err != nil {
 		return nil, err
 	}
@@ -60,8 +59,7 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 		return nil, ErrTooLarge
 	}
 	lines := append(bytes.TrimSuffix(text.LF.Apply([]byte(in.New)), []byte("\n")), '\n')
-	var spans []Span
-	lineEnd := 0
+	spans, lineEnd := matches[:0], 0
 	for _, m := range matches {
 		if m.End <= lineEnd { // one insertion for a line, however often it matches
 			continue
@@ -85,6 +83,11 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 		spans = append(spans, Span{at, at, text.EndingAt(old, neighbour).Apply(text.KeepCRs(added))})
 	}
 	return spans, nil
+}
+
+// search returns the edit whose old text is the anchor.
+func (in Insert) search() Replace {
+	return Replace{Old: in.Anchor, Which: in.Which, WholeWord: in.WholeWord, IgnoreCase: in.IgnoreCase, TolerantWhitespace: in.TolerantWhitespace}
 }
 
 // indentLike returns lines, which are indented like anchor, indented like its match.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fsu/internal/text"
+	"fsu/match"
 )
 
 // Cause is a slip that explains a [NearMiss] in full.
@@ -47,14 +48,14 @@ func (n *NearMiss) String() string {
 // findNearMiss takes time in proportion to the size of old. It returns nil if
 // nothing is close.
 func findNearMiss(old, want []byte) *NearMiss {
-	hay, needle := looseView(old), looseView(want).text
+	hay, needle := looseView(old, clues{}), looseView(want, clues{}).text
 	inHay, inNeedle, cause := -1, 0, CauseUnknown
 	unescaped := strings.NewReplacer(`\r\n`, "\n", `\n`, "\n", `\t`, "\t").Replace(string(want))
 	for slip, mended := range [][]byte{CauseWhitespace: want, CauseEscapes: []byte(unescaped), CauseLineNumbers: withoutLineNumbers(want)} {
-		if mended = looseView(mended).text; len(bytes.TrimSpace(mended)) == 0 {
+		if mended = looseView(mended, clues{}).text; len(bytes.TrimSpace(mended)) == 0 {
 			continue
 		}
-		if inHay = bytes.Index(hay.text, mended); inHay >= 0 {
+		if inHay = match.Index(hay.text, mended); inHay >= 0 {
 			cause = Cause(slip)
 			break
 		}
@@ -110,7 +111,7 @@ func bestAnchor(hay, needle []byte) (inHay, inNeedle int) {
 	ring, best := make([]tally, len(needle)), tally{}
 	for i := 0; i+gramLen <= len(hay); i++ {
 		at := int(first[gramSlot(hay[i:])]) - 1
-		if at < 0 || !bytes.Equal(hay[i:i+gramLen], needle[at:at+gramLen]) {
+		if at < 0 || binary.LittleEndian.Uint32(hay[i:]) != binary.LittleEndian.Uint32(needle[at:]) {
 			continue
 		}
 		t := &ring[(i-at+len(ring))%len(ring)]

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"fsu/internal/text"
 	"fsu/match"
@@ -42,13 +43,14 @@ func (r Replace) Spans(old []byte) ([]Span, error) {
 	if len(now) > MaxSize/len(spans) {
 		return nil, ErrTooLarge
 	}
+	// Text within one line is the same everywhere, and cannot split a line ending.
+	asGiven := endingsOnly || !r.TolerantWhitespace && !bytes.ContainsAny(want, "\r\n") && !bytes.ContainsAny(now, "\r\n")
 	fitter := NewFitter(old)
-	for i, s := range spans {
-		s.New = now
-		if endingsOnly {
-			spans[i] = s
+	for i := range spans {
+		if spans[i].New = now; asGiven {
 			continue
 		}
+		s := spans[i]
 		if r.TolerantWhitespace {
 			s = reindent(old, s, want)
 		}
@@ -74,7 +76,7 @@ func (r Replace) find(old, want []byte, exactEndings bool) ([]Span, error) {
 	}
 	v := &view{text: old}
 	if !exactEndings && bytes.IndexByte(want, '\n') >= 0 {
-		v = lfView(old)
+		v = lfView(old, r.clues(want))
 	}
 	matches, err := r.matches(v, want)
 	if err == nil && r.TolerantWhitespace && !exactEndings {
@@ -84,7 +86,7 @@ func (r Replace) find(old, want []byte, exactEndings bool) ([]Span, error) {
 		return nil, err
 	}
 	if len(matches) == 0 {
-		return nil, &NotFoundError{Near: findNearMiss(old, want)}
+		return nil, &NotFoundError{sync.OnceValue(func() *NearMiss { return findNearMiss(old, want) })}
 	}
 	return r.Which.pick(old, matches)
 }
@@ -101,7 +103,7 @@ func (r Replace) matches(v *view, want []byte) ([]Span, error) {
 		if len(found) == MaxMatches {
 			return nil, ErrTooManyMatches
 		}
-		found = append(found, v.span(m.Start, m.End))
+		found = appendMatch(found, v.span(m.Start, m.End), len(v.text))
 		first := m
 		if m, ok = next(m.End); !ok && len(found) == 1 && r.Which == (Which{}) {
 			m, ok = next(first.Start + 1)
@@ -114,7 +116,7 @@ func (r Replace) matches(v *view, want []byte) ([]Span, error) {
 func (r Replace) finder(hay, want []byte) (func(at int) (match.Span, bool), error) {
 	if !r.WholeWord && !r.IgnoreCase {
 		return func(at int) (match.Span, bool) {
-			i := bytes.Index(hay[at:], want)
+			i := match.Index(hay[at:], want)
 			return match.Span{Start: at + i, End: at + i + len(want)}, i >= 0
 		}, nil
 	}
@@ -146,6 +148,9 @@ type Regex struct {
 	IgnoreCase  bool
 }
 
+// The new texts of a Regex share arrays of up to maxArena bytes. Most fit in arenaRoom.
+const arenaRoom, maxArena = 128, 1 << 20
+
 // Spans implements [Edit].
 func (r Regex) Spans(old []byte) ([]Span, error) {
 	if r.Pattern == "" {
@@ -161,9 +166,10 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 	}
 	v, fit := &view{text: old}, func(s Span) Span { return s }
 	if !SpellsCR(r.Pattern, r.Replacement) {
-		v, fit = lfView(old), NewFitter(old).fitLF
+		v, fit = lfView(old, clues{}), NewFitter(old).fitLF
 	}
 	var spans []Span
+	var arena []byte
 	m, added := pattern.Matcher(), 0
 	for found := range m.All(v.text) {
 		// No line follows a final newline, so only \z means that place.
@@ -175,14 +181,18 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 			continue
 		}
 		s := v.span(found.Start, found.End)
-		s.New = template.Append(nil, m, v.text, found)
+		if cap(arena) < arenaRoom {
+			arena = make([]byte, 0, min(added, maxArena)+2*arenaRoom)
+		}
+		arena = template.Append(arena, m, v.text, found)
+		s.New, arena = slices.Clip(arena), arena[len(arena):]
 		if added += len(s.New); added > MaxSize {
 			return nil, ErrTooLarge
 		}
 		if len(spans) == MaxMatches {
 			return nil, ErrTooManyMatches
 		}
-		spans = append(spans, fit(s))
+		spans = appendMatch(spans, fit(s), len(old))
 	}
 	if len(spans) == 0 {
 		return nil, &NotFoundError{}

@@ -2,12 +2,19 @@ package edit
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
+	"sync"
 
 	"fsu/internal/text"
 )
 
-// tabWidth is the indentation step assumed when the text shows none.
-const tabWidth = 4
+const (
+	// tabWidth is the indentation step assumed when the text shows none.
+	tabWidth = 4
+	// indentReach is how far round a match the file's indentation is studied.
+	indentReach = 4096
+)
 
 // looseMatches finds want with any blanks. It falls back on the exact matches
 // for text of blanks alone, and where tolerance would only make want ambiguous.
@@ -15,7 +22,7 @@ func (r Replace) looseMatches(old, want []byte, exact []Span) ([]Span, error) {
 	if len(bytes.TrimSpace(want)) == 0 {
 		return exact, nil
 	}
-	found, err := r.matches(looseView(old), looseView(want).text)
+	found, err := r.matches(looseView(old, r.clues(want)), looseView(want, clues{}).text)
 	matches, floor := found[:0], 0
 	for _, s := range found {
 		// Blanks at an edge of want stand for the file's blanks there, or for
@@ -81,16 +88,18 @@ func reindent(old []byte, s Span, want []byte) Span {
 
 // indenter translates the caller's indentation into the file's.
 type indenter struct {
-	known []indentPair // one a line of the match
-	lead  []byte       // the first line's indentation that lies before the match
-	step  int          // the width of one of the caller's levels
-	level []byte       // one of the file's levels
+	known []indentPair  // for the lines of the match that show any, by width and then line
+	lead  []byte        // the first line's indentation that lies before the match
+	step  int           // the width of one of the caller's levels
+	level func() []byte // one of the file's levels
 }
 
 type indentPair struct {
-	caller int    // a width, or -1 for a line that shows nothing
-	file   []byte // the blanks themselves
+	caller, line int    // the width that the caller gave to which line
+	file         []byte // the blanks themselves
 }
+
+func (p indentPair) compare(q indentPair) int { return cmp.Or(p.caller-q.caller, p.line-q.line) }
 
 func newIndenter(old []byte, start int, wantLines, hadLines, newLines [][]byte) *indenter {
 	in := &indenter{step: stepOf(wantLines, newLines)}
@@ -100,53 +109,52 @@ func newIndenter(old []byte, start int, wantLines, hadLines, newLines [][]byte) 
 		in.lead = before
 	}
 	for i, line := range wantLines {
-		pair := indentPair{width(indentOf(line)), indentOf(hadLines[i])}
-		if i == 0 {
-			pair.file = append(bytes.Clone(in.lead), pair.file...)
+		if i == 0 && midLine || len(bytes.TrimSpace(line)) == 0 && (i == 0 || i < len(wantLines)-1 || len(line) == 0) {
+			continue
 		}
-		if len(bytes.TrimSpace(line)) == 0 && (i == 0 || i < len(wantLines)-1 || len(line) == 0) {
-			pair.caller = -1
+		pair := indentPair{width(indentOf(line)), i, indentOf(hadLines[i])}
+		if i == 0 {
+			pair.file = slices.Concat(in.lead, pair.file)
 		}
 		in.known = append(in.known, pair)
 	}
-	in.level = levelOf(old, start, hadLines)
-	if midLine {
-		in.known[0].caller = -1
-	}
+	slices.SortFunc(in.known, indentPair.compare)
+	in.level = sync.OnceValue(func() []byte { return levelOf(old, start, hadLines) })
 	return in
 }
 
 // translate returns the file's spelling of indent. It goes by the matched line
 // whose indentation is closest, and among those by the one nearest to line near.
 func (in *indenter) translate(indent []byte, near int) []byte {
-	want, best, bestCost := width(indent), -1, 0
-	for i, pair := range in.known {
-		cost := abs(pair.caller-want)*(len(in.known)+1) + abs(i-near)
-		if pair.caller >= 0 && (best < 0 || cost < bestCost) {
-			best, bestCost = i, cost
-		}
-		if pair.caller == want && i >= near {
-			break
-		}
-	}
-	if best < 0 {
+	if len(in.known) == 0 {
 		return bytes.Clone(indent)
 	}
-	out, extra := bytes.Clone(in.known[best].file), want-in.known[best].caller
-	if extra < 0 {
-		levels := (-extra + in.step - 1) / in.step
-		return out[:max(0, len(out)-levels*len(in.level))]
+	// beside returns the known pairs on each side of one that need not be known.
+	beside := func(caller int) []indentPair {
+		i, _ := slices.BinarySearchFunc(in.known, indentPair{caller: caller, line: near}, indentPair.compare)
+		return in.known[max(i-1, 0):min(i+1, len(in.known))]
 	}
-	out = append(out, bytes.Repeat(in.level, extra/in.step)...)
+	want := width(indent)
+	widths := beside(want)
+	best := slices.MinFunc(slices.Concat(beside(widths[0].caller), beside(widths[len(widths)-1].caller)), func(p, q indentPair) int {
+		return cmp.Or(abs(p.caller-want)-abs(q.caller-want), abs(p.line-near)-abs(q.line-near), p.line-q.line)
+	})
+	out, extra := bytes.Clone(best.file), want-best.caller
+	switch {
+	case extra < 0:
+		levels := (-extra + in.step - 1) / in.step
+		return out[:max(0, len(out)-levels*len(in.level()))]
+	case extra >= in.step:
+		out = append(out, bytes.Repeat(in.level(), extra/in.step)...)
+	}
 	return append(out, bytes.Repeat([]byte(" "), extra%in.step)...)
 }
 
 // levelOf returns one level of the file's indentation, judged by the matched
 // lines and, where those have none, by the text round offset.
 func levelOf(old []byte, offset int, matched [][]byte) []byte {
-	const reach = 4096
-	around := splitLines(old[max(0, offset-reach):min(len(old), offset+reach)])
-	if offset > reach {
+	around := splitLines(old[max(0, offset-indentReach):min(len(old), offset+indentReach)])
+	if offset > indentReach {
 		around = around[1:]
 	}
 	for _, lines := range [][][]byte{matched, around} {

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 
 	"fsu/internal/text"
@@ -38,26 +39,42 @@ func (v *view) offset(i int) int {
 
 // span returns where text[start:end] is in the original.
 func (v *view) span(start, end int) Span {
+	if len(v.gaps) == 0 {
+		return Span{Start: start, End: end}
+	}
 	if start == end {
 		return Span{Start: v.offset(start), End: v.offset(start)}
 	}
 	return Span{Start: v.offset(start), End: v.offset(end-1) + 1}
 }
 
+// newView shows the regions that the clues point at, each as add does.
+func newView(original []byte, c clues, add func(v *view, original []byte, start int)) *view {
+	v := new(view)
+	for start, end := range c.regions(original) {
+		v.text = slices.Grow(v.text, end-start)
+		add(v, original[:end], start)
+	}
+	return v
+}
+
 // lfView shows every line ending as LF.
-func lfView(original []byte) *view {
+func lfView(original []byte, c clues) *view {
 	if bytes.IndexByte(original, '\r') < 0 {
 		return &view{text: original}
 	}
 	if bytes.IndexByte(original, '\n') < 0 {
 		return &view{text: bytes.ReplaceAll(original, []byte(text.CR), []byte(text.LF))}
 	}
-	v := &view{text: make([]byte, 0, len(original))}
-	for start := 0; ; {
+	return newView(original, c, (*view).addLF)
+}
+
+func (v *view) addLF(original []byte, start int) {
+	for {
 		n := bytes.Index(original[start:], []byte(text.CRLF))
 		if n < 0 {
 			v.keep(original, start, len(original))
-			return v
+			return
 		}
 		v.keep(original, start, start+n)
 		start += n + 1
@@ -66,12 +83,16 @@ func lfView(original []byte) *view {
 
 // looseView drops the blanks at both ends of each line, shows any other run of
 // them as one space, and shows CRLF as LF.
-func looseView(original []byte) *view {
-	v := &view{text: make([]byte, 0, len(original))}
-	for i := 0; i < len(original); {
+func looseView(original []byte, c clues) *view { return newView(original, c, (*view).addLoose) }
+
+func (v *view) addLoose(original []byte, i int) {
+	for i < len(original) {
 		start := i
-		for i < len(original) && !isBlank(original[i]) && original[i] != '\r' {
-			i++
+		for ; i < len(original); i++ {
+			// One space between two words is already as it should be.
+			if b := original[i]; b == '\t' || b == '\r' || b == ' ' && (i == start || original[i-1] == '\n' || i+1 == len(original) || original[i+1] <= ' ') {
+				break
+			}
 		}
 		v.keep(original, start, i)
 		start = i
@@ -83,7 +104,6 @@ func looseView(original []byte) *view {
 			v.text[len(v.text)-1] = ' '
 		}
 	}
-	return v
 }
 
 func isBlank(b byte) bool { return b == ' ' || b == '\t' }

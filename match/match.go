@@ -122,6 +122,9 @@ func (p *Pattern) GroupIndex(name string) int {
 	return slices.Index(p.names, name)
 }
 
+// Index is bytes.Index, and on a long text several times as fast.
+func Index(hay, needle []byte) int { return simd.Index(hay, needle) }
+
 // Count returns the number of times b occurs in hay.
 func Count(hay []byte, b byte) int { return simd.Count(hay, b) }
 

@@ -152,7 +152,7 @@ func (s *editSpec) ignoreCase() bool { return s.CaseSensitive != nil && !*s.Case
 // advise words the failure of a step, with what to do next. The result wraps err.
 func (s editStep) advise(err error) error {
 	if miss, ok := errors.AsType[*edit.NotFoundError](err); ok {
-		return advice{err, s.subject + " not found. " + missAdvice(miss.Near)}
+		return advice{err, s.subject + " not found. " + missAdvice(miss.Near())}
 	}
 	if wrong, ok := errors.AsType[*edit.CountError](err); ok {
 		next := "Check the count against the file."

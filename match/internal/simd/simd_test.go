@@ -86,3 +86,16 @@ func TestSingleByteKernelsAgreeWithBytes(t *testing.T) {
 		}
 	})
 }
+
+func TestIndexAgreesWithBytes(t *testing.T) {
+	eachText(t, func(r *rand.Rand, hay []byte) {
+		from := r.IntN(len(hay) + 1)
+		needle := bytes.Clone(hay[from:][:r.IntN(min(80, len(hay)-from)+1)])
+		if len(needle) > 0 && r.IntN(2) == 0 {
+			needle[r.IntN(len(needle))] = 'a'
+		}
+		if got, want := Index(hay, needle), bytes.Index(hay, needle); got != want {
+			t.Fatalf("%q in %q: got %d, want %d", needle, hay, got, want)
+		}
+	})
+}
