@@ -129,6 +129,11 @@ func editTrial(path string, edit func(old, replacement string) error) trial {
 	}, syncDisks)
 }
 
+// officialServer is server-filesystem, installed in node, serving dir.
+func officialServer(node, dir string) command {
+	return program(dir, "node", filepath.Join(node, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), dir)
+}
+
 func (b *bench) editAndRead() error {
 	node, err := b.nodePeers()
 	if err != nil {
@@ -138,9 +143,8 @@ func (b *bench) editAndRead() error {
 	if err != nil {
 		return err
 	}
-	reference := program(dir, "node", filepath.Join(node, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), dir)
 	return b.mcp(dir).withMCP(func(ours *server) error {
-		return reference.withMCP(func(peer *server) error {
+		return officialServer(node, dir).withMCP(func(peer *server) error {
 			return b.raceEdits(ours, filepath.Join(dir, "0.c"), peer, filepath.Join(dir, "1.c"))
 		})
 	})

@@ -186,6 +186,10 @@ func numberedLines(n int) string {
 	return text.String()
 }
 
+func smallFile(i int) (path, content string) {
+	return fmt.Sprintf("d%d/f%d.c", i/100, i), numberedLines(80)
+}
+
 func totalSize(dir string, paths []string) (total uint64, err error) {
 	for _, path := range paths {
 		info, err := os.Stat(filepath.Join(dir, path))

@@ -47,7 +47,8 @@ var suites = []suite{
 	{"indexed", "fsu-grep with an index and no server", (*bench).indexedQueries},
 	{"project", "project_replace with the index", (*bench).projectReplace},
 	{"index", "What the index costs", (*bench).indexCosts},
-	{"tools", "The other tools", (*bench).otherTools},
+	{"writes", "Every tool that changes files", (*bench).writes},
+	{"start", "Starting the server", (*bench).handshake},
 }
 
 // A bench is the setting of one suite.
