@@ -170,39 +170,3 @@ func (b *bench) raceEdits(ours *server, ourFile string, peer *server, peerFile s
 	}
 	return nil
 }
-
-func (b *bench) bigReads() error {
-	path, err := b.bigFile()
-	if err != nil {
-		return err
-	}
-	for _, c := range []struct {
-		work, oracle string
-		args         object
-	}{
-		{"the first 60 lines", `head -n 60 "$1"`, object{"head": 60}},
-		{"60 lines from line 5,000,001", `head -n 5000060 "$1" | tail -n 60`, object{"start_line": 5_000_001, "end_line": 5_000_060}},
-		{"the last 60 lines", `tail -n 60 "$1"`, object{"tail": 60}},
-	} {
-		want, err := shell("", c.oracle, path).output()
-		if err != nil {
-			return err
-		}
-		c.args["path"] = path
-		err = b.mcp("--no-index", "--read-only", b.data).withMCP(func(s *server) error {
-			took, err := timed(s.expect("read_file", c.args, strings.TrimSpace(want)))()
-			if err != nil {
-				return err
-			}
-			peak, err := memory(s.cmd.Process.Pid, "VmHWM")
-			if err == nil {
-				printSize(fmt.Sprintf("%s (%s)", c.work, millis(took)), peak, "", memoryLimit)
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}

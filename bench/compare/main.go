@@ -38,7 +38,7 @@ var suites = []suite{
 	{"baseline", "A searcher built from stock libraries", (*bench).baseline},
 	{"replace", "Replacing across the tree", (*bench).replaceAndUndo},
 	{"edit", "Editing and reading over MCP", (*bench).editAndRead},
-	{"bigread", "Reading from a file of 1 GiB over MCP", (*bench).bigReads},
+	{"reads", "Every tool that changes no file, and git", (*bench).reads},
 	{"server", "search_files with the index", (*bench).serverQueries},
 	{"fff", "search_files beside fff", (*bench).besideFFF},
 	{"identifiers", "search_files for random identifiers", (*bench).randomIdentifiers},

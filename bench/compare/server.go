@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // patience is how long a server may take to answer or to finish its index.
@@ -18,6 +20,15 @@ const patience = 5 * time.Minute
 
 // object is a JSON object on its way out.
 type object = map[string]any
+
+// encode returns value as JSON, and panics if its type has no such form.
+func encode(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
 
 // A server is a child process that answers lines of JSON with lines of JSON.
 // The client is this small so that it adds little to a round trip.
@@ -52,37 +63,47 @@ func (s *server) stop() {
 
 func (s *server) send(message object) error { return json.NewEncoder(s.in).Encode(message) }
 
-func (s *server) receive(message any) error {
+func (s *server) receiveLine() (string, error) {
 	defer time.AfterFunc(patience, s.kill).Stop()
-	line, err := s.out.ReadBytes('\n')
+	line, err := s.out.ReadString('\n')
 	if err != nil {
 		s.stop()
-		return fmt.Errorf("%q ended: %s", s.cmd.Args, strings.TrimSpace(s.stderr.String()))
+		return "", fmt.Errorf("%q ended: %s", s.cmd.Args, strings.TrimSpace(s.stderr.String()))
 	}
-	return json.Unmarshal(line, message)
+	return line, nil
 }
 
-// request makes a JSON-RPC call and decodes what it returns into result.
-func (s *server) request(method string, params object, result any) error {
-	s.lastID++
-	if err := s.send(object{"jsonrpc": "2.0", "id": s.lastID, "method": method, "params": params}); err != nil {
+func (s *server) receive(message any) error {
+	line, err := s.receiveLine()
+	if err != nil {
 		return err
 	}
-	for {
-		reply := struct {
-			Method string
-			Result any
-			Error  *struct{ Message string }
-		}{Result: result}
-		switch err := s.receive(&reply); {
-		case err != nil:
-			return err
-		case reply.Error != nil:
-			return fmt.Errorf("%s: %s", method, reply.Error.Message)
-		case reply.Method == "": // not a notification
-			return nil
+	return json.Unmarshal([]byte(line), message)
+}
+
+// exchange makes a JSON-RPC call with params, which are JSON, and returns its result.
+func (s *server) exchange(method, params string) (gjson.Result, error) {
+	s.lastID++
+	_, err := fmt.Fprintf(s.in, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", s.lastID, method, params)
+	for err == nil {
+		var line string
+		line, err = s.receiveLine()
+		if result := gjson.Get(line, "result"); result.Exists() {
+			return result, nil
+		} else if failure := gjson.Get(line, "error.message"); failure.Exists() {
+			err = fmt.Errorf("%s: %s", method, failure.Str)
 		}
 	}
+	return gjson.Result{}, err
+}
+
+// request makes a JSON-RPC call and decodes what it returns into result, unless that is nil.
+func (s *server) request(method string, params object, result any) error {
+	answer, err := s.exchange(method, encode(params))
+	if err != nil || result == nil {
+		return err
+	}
+	return json.Unmarshal([]byte(answer.Raw), result)
 }
 
 // serveMCP starts an MCP server and shakes hands.
@@ -103,17 +124,24 @@ func (c command) serveMCP() (*server, error) {
 
 // call runs a tool and returns its text.
 func (s *server) call(tool string, args object) (string, error) {
-	var result struct {
-		Content []struct{ Text string }
-		IsError bool
+	return s.callJSON(tool, encode(args))
+}
+
+func (s *server) callJSON(tool, args string) (string, error) {
+	result, err := s.exchange("tools/call", `{"name":"`+tool+`","arguments":`+args+`}`)
+	text := result.Get("content.0.text")
+	if err == nil && (!text.Exists() || result.Get("isError").Bool()) {
+		err = fmt.Errorf("%s failed: %s", tool, text.Str)
 	}
-	if err := s.request("tools/call", object{"name": tool, "arguments": args}, &result); err != nil {
-		return "", err
+	return text.Str, err
+}
+
+// doJSON returns a step that runs a tool.
+func (s *server) doJSON(tool, args string) func() error {
+	return func() error {
+		_, err := s.callJSON(tool, args)
+		return err
 	}
-	if len(result.Content) == 0 || result.IsError {
-		return "", fmt.Errorf("%s failed: %v", tool, result.Content)
-	}
-	return result.Content[0].Text, nil
 }
 
 // do returns a step that runs a tool.
