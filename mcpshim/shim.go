@@ -3,31 +3,31 @@
 // mcp-go supplies the protocol: its versions, handshakes and message shapes.
 // The stdio loop is ours, because mcp-go's runs calls in no fixed order,
 // cancels them at the end of input, stops reading when its queue is full and
-// can send progress after a result.
+// can send progress after a result. It also keeps a call's arguments and text
+// from mcp-go, which would scan each several times.
 package mcpshim
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"runtime"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+	"github.com/tidwall/gjson"
 
 	"fsu/internal/tools"
 	"fsu/internal/version"
 )
 
 const (
-	// maxRunning bounds the memory and descriptors that a burst of calls can hold.
-	maxRunning = 8
 	// maxMessage is some ten times what the largest context window could produce.
 	maxMessage = 64 << 20
 	// rootsTimeout is how long calls wait for the client to list its roots. A
@@ -37,6 +37,9 @@ const (
 	rootsMaxAge = 30 * time.Second
 	rootsID     = "roots"
 )
+
+// maxRunning bounds the memory and descriptors that a burst of calls can hold.
+var maxRunning = max(8, runtime.GOMAXPROCS(0))
 
 // errWithdrawn marks a call that the client cancelled, and so wants no answer to.
 var errWithdrawn = errors.New("cancelled by the client")
@@ -80,10 +83,10 @@ func Serve(ctx context.Context, session *tools.Session, in io.Reader, out io.Wri
 	c.register()
 	ctx = c.server.WithContext(ctx, c)
 
-	lines := make(chan []byte)
+	lines := make(chan string)
 	go c.read(ctx, in, lines)
 	for open := true; open; {
-		var line []byte
+		var line string
 		select {
 		case line, open = <-lines:
 			c.dispatch(ctx, line)
@@ -99,7 +102,7 @@ func Serve(ctx context.Context, session *tools.Session, in io.Reader, out io.Wri
 	return nil
 }
 
-func (c *conn) read(ctx context.Context, in io.Reader, lines chan<- []byte) {
+func (c *conn) read(ctx context.Context, in io.Reader, lines chan<- string) {
 	defer close(lines)
 	reader := bufio.NewReaderSize(in, 64<<10)
 	for {
@@ -119,50 +122,56 @@ func (c *conn) read(ctx context.Context, in io.Reader, lines chan<- []byte) {
 }
 
 // readMessage refuses a line that is too long, and returns it empty.
-func (c *conn) readMessage(reader *bufio.Reader) (line []byte, err error) {
+func (c *conn) readMessage(reader *bufio.Reader) (line string, err error) {
+	var parts []string
 	size := 0
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		part, err = reader.ReadSlice('\n')
 		if size += len(part); size <= maxMessage {
-			line = append(line, part...)
-		} else if line != nil {
-			line = nil
+			parts = append(parts, string(part))
+		} else if parts != nil {
+			parts = nil
 			c.send(mcp.NewJSONRPCError(mcp.RequestId{}, mcp.INVALID_REQUEST, fmt.Sprintf("a message may have at most %d MiB", maxMessage>>20), nil))
 		}
 	}
-	return line, err
+	return strings.Join(parts, ""), err
 }
 
+// A plainResult is encoded in one pass, for lack of the original's MarshalJSON.
+type plainResult mcp.CallToolResult
+
 func (c *conn) send(message any) {
-	line, err := encode(message)
-	if err == nil {
-		c.mu.Lock()
-		_, err = c.out.Write(append(line, '\n'))
-		c.mu.Unlock()
+	if response, ok := message.(mcp.JSONRPCResponse); ok {
+		if result, ok := response.Result.(*mcp.CallToolResult); ok && len(result.Content) > 0 {
+			response.Result = (*plainResult)(result)
+			message = response
+		}
 	}
-	if err != nil {
+	encoder := json.NewEncoder(c)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(message); err != nil {
 		c.fail(err)
 	}
 }
 
-// encode is json.Marshal without the second scan that it makes of a long result.
-func encode(message any) ([]byte, error) {
-	response, _ := message.(mcp.JSONRPCResponse)
-	result, ok := response.Result.(*mcp.CallToolResult)
-	if !ok {
-		return json.Marshal(message)
-	}
-	id, idErr := json.Marshal(response.ID)
-	body, err := result.MarshalJSON()
-	return slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), body, []byte("}")), errors.Join(idErr, err)
+// Write sends one whole message, which is what an Encoder gives it.
+func (c *conn) Write(line []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.out.Write(line)
 }
 
 // dispatch starts the work that one message asks for, and never waits for a call.
-func (c *conn) dispatch(ctx context.Context, line []byte) {
-	if len(bytes.TrimSpace(line)) == 0 {
+func (c *conn) dispatch(ctx context.Context, message string) {
+	if strings.TrimSpace(message) == "" {
 		return
 	}
+	args := gjson.Get(message, "params.arguments")
+	if args.IsObject() {
+		message = message[:args.Index] + "{}" + message[args.Index+len(args.Raw):]
+	}
+	line := []byte(message)
 	var m struct {
 		ID     mcp.RequestId
 		Method mcp.MCPMethod
@@ -192,9 +201,10 @@ func (c *conn) dispatch(ctx context.Context, line []byte) {
 		c.setRoots(m.Result)
 		c.rootsAnswered()
 	case m.Method == mcp.MethodToolsCall && !m.ID.IsNil():
-		callCtx, cancel := context.WithCancelCause(ctx)
+		request := tools.Request{Tool: m.Params.Name, Args: args.Raw}
+		callCtx, cancel := context.WithCancelCause(context.WithValue(ctx, requestKey{}, request))
 		c.cancels.Store(m.ID.String(), cancel)
-		c.enqueue(c.changesFiles(m.Params.Name), func() {
+		c.enqueue(c.session.Changes(request), func() {
 			defer c.cancels.Delete(m.ID.String())
 			defer cancel(nil)
 			answer(callCtx)
@@ -208,10 +218,6 @@ func (c *conn) dispatch(ctx context.Context, line []byte) {
 	default:
 		answer(ctx)
 	}
-}
-
-func (c *conn) changesFiles(name string) bool {
-	return slices.ContainsFunc(c.session.Tools(), func(t *tools.Tool) bool { return t.Name == name && t.Effect != tools.Reads })
 }
 
 // enqueue makes calls that are sent together act as if they ran in order: reads
@@ -268,9 +274,9 @@ func (c *conn) setRoots(result *mcp.ListRootsResult) {
 	c.session.SetRoots(urls)
 }
 
-// calledAs carries the name that the client used past mcp-go's own lookup. That
-// would refuse an unknown one with a protocol error, which models rarely see.
-type calledAs string
+// requestKey carries a call past mcp-go and its lookup. That would refuse an
+// unknown tool with a protocol error, which models rarely see.
+type requestKey struct{}
 
 func (c *conn) register() {
 	hooks := &server.Hooks{}
@@ -278,7 +284,7 @@ func (c *conn) register() {
 		c.hasRoots = request.Params.Capabilities.Roots != nil
 	})
 	hooks.AddBeforeCallTool(func(_ context.Context, _ any, request *mcp.CallToolRequest) {
-		request.Params.Name, request.Params.Arguments = c.session.Tools()[0].Name, calledAs(request.Params.Name)
+		request.Params.Name = c.session.Tools()[0].Name
 	})
 	c.server = server.NewMCPServer("fsu", version.Version,
 		server.WithToolCapabilities(false), server.WithHooks(hooks), server.WithInstructions(c.session.Instructions()))
@@ -303,7 +309,7 @@ func (c *conn) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Call
 	if c.needsRoots(ctx, &request) {
 		return server.NewInputRequestBuilder(rootsID).Roots(rootsID).ToolResult(), nil
 	}
-	call := tools.Request{Tool: string(request.Params.Arguments.(calledAs)), Args: string(request.Params.RawArguments)}
+	call := ctx.Value(requestKey{}).(tools.Request)
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		call.Progress = func(done, total float64, message string) {
 			c.send(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "method": mcp.MethodNotificationProgress, "params": mcp.ProgressNotificationParams{

@@ -153,32 +153,46 @@ func (p *parser) key() (string, error) {
 	return "", p.errorf("want a key or }")
 }
 
+// quoted reads a string. One with no escape is a part of the text, not a copy.
 func (p *parser) quoted() (string, error) {
-	opening, closing := p.pos, p.text[p.pos]
+	end := p.closingQuote()
+	if end < 0 {
+		return "", p.errorf("the string is not closed")
+	}
 	p.pos++
-	var unescaped []byte
-	for start := p.pos; p.pos < len(p.text); {
-		switch p.text[p.pos] {
-		case closing:
-			tail := p.text[start:p.pos]
+	var unescaped strings.Builder
+	for {
+		plain, _, escaped := strings.Cut(p.text[p.pos:end], `\`)
+		if !escaped && unescaped.Len() == 0 {
+			p.pos = end + 1
+			return plain, nil
+		}
+		unescaped.Grow(end - p.pos) // No escape is shorter than what it stands for.
+		unescaped.WriteString(plain)
+		if p.pos += len(plain); !escaped {
 			p.pos++
-			if unescaped == nil {
-				return tail, nil
-			}
-			return string(append(unescaped, tail...)), nil
-		case '\\':
-			unescaped = append(unescaped, p.text[start:p.pos]...)
-			r, err := p.escape()
-			if err != nil {
-				return "", err
-			}
-			unescaped, start = utf8.AppendRune(unescaped, r), p.pos
-		default:
-			p.pos++
+			return unescaped.String(), nil
+		}
+		r, err := p.escape()
+		if err != nil {
+			return "", err
+		}
+		unescaped.WriteRune(r)
+	}
+}
+
+// closingQuote returns where the string that starts here ends, or -1.
+func (p *parser) closingQuote() int {
+	for end := p.pos; ; {
+		next := strings.IndexByte(p.text[end+1:], p.text[p.pos])
+		if next < 0 {
+			return -1
+		}
+		end += 1 + next
+		if backslashes := end - len(strings.TrimRight(p.text[:end], `\`)); backslashes%2 == 0 {
+			return end
 		}
 	}
-	p.pos = opening
-	return "", p.errorf("the string is not closed")
 }
 
 func (p *parser) escape() (rune, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fsu/internal/git"
@@ -42,12 +43,16 @@ Only allowed paths are shown or changed, also where the repository is larger tha
 
 No program runs that a tool could have written. Pagers, external diffs, textconv, fsmonitor, rerere and automatic maintenance are off, and submodules are not entered. PATH, LD_LIBRARY_PATH and their like lose their writable and relative entries. Included settings and signing programs in a writable directory are off. So is a filter, unless it is one plain command whose program and files lie outside the writable directories; a file that requires such a filter cannot be added, restored or switched. Hooks run only if the server is started with --git-hooks. A partial clone does not fetch what it lacks.`
 
+var gitReadingActions = []string{"status", "diff", "log", "show"}
+
 func gitTool() *Tool {
 	edited := `write_file {"path":"notes.txt","content":"one\n"}`
 	return define(Tool{
 		Name:    "git",
 		Summary: "Local git. add and restore need paths, commit a message. restore keeps a backup. No push.",
 		Help:    gitHelp,
+
+		ReadingActions: gitReadingActions,
 		Examples: []Example{
 			{Does: "See what changed", Args: `{"action":"status"}`, Want: " M notes.txt", After: []string{edited}},
 			{Does: "Show a file's changes", Args: `{"action":"diff","paths":["notes.txt"],"output":"full"}`, Want: "-two", After: []string{edited}},
@@ -100,13 +105,7 @@ func runGit(c *call, p *gitParams) (Reply, error) {
 
 // changes reports whether the action changes the repository or the work tree.
 func (p *gitParams) changes() bool {
-	switch p.Action {
-	case "status", "diff", "log", "show":
-		return false
-	case "branch":
-		return p.Name != ""
-	}
-	return true
+	return !slices.Contains(gitReadingActions, p.Action) && (p.Action != "branch" || p.Name != "")
 }
 
 func (p *gitParams) check() error {

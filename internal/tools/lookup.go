@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"fsu/internal/params"
 )
 
@@ -23,6 +25,19 @@ func (s *Session) find(name string) *Tool {
 		return s.tools[i]
 	}
 	return nil
+}
+
+// Changes reports whether a call may change something that other calls can see.
+func (s *Session) Changes(request Request) bool {
+	tool := s.find(request.Tool)
+	if tool == nil || tool.Effect == Reads {
+		return false
+	}
+	if tool.ReadingActions == nil {
+		return true
+	}
+	// Should the two parsers differ on odd text, the journal's lock still holds.
+	return !slices.Contains(tool.ReadingActions, gjson.Get(request.Args, "action").Str)
 }
 
 // notFound returns the error for an unknown tool, with the name to use instead.

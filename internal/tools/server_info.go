@@ -30,6 +30,8 @@ func serverInfoTool() *Tool {
 		Summary: "Help by topic, server stats, or the artifact: a text held in memory to write later.",
 		Help:    "The default action is help. The artifact is one slot that lasts as long as the server: capture fills it, info describes it, and write saves it as write_file would, with a backup.",
 		Effect:  Changes,
+
+		ReadingActions: []string{"help", "stats"},
 		Examples: []Example{
 			{Does: "Read about errors", Args: `{"topic":"errors"}`, Want: "old_text not found"},
 			{Does: "See the state of the index and the counters", Args: `{"action":"stats"}`, Want: "\nindex: "},

@@ -54,6 +54,8 @@ type Tool struct {
 	// Help is what the help tool and the reference add to it, in Markdown.
 	Help   string
 	Effect Effect
+	// ReadingActions are the values of action with which it only reads.
+	ReadingActions []string
 	// Idempotent says that a repeated call changes nothing more. Reads implies it.
 	Idempotent bool
 	// Output, if set, is a value of the type that Reply.Structured has on every
