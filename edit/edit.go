@@ -3,6 +3,7 @@ package edit
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -105,16 +106,22 @@ func newCountError(old []byte, matches []Span, w Which) *CountError {
 }
 
 func (e *CountError) Error() string {
-	lines := make([]string, 0, len(e.Lines)+1)
-	for _, line := range e.Lines {
-		lines = append(lines, strconv.Itoa(line))
+	var lines []string
+	for i, line := range e.Lines {
+		if before, _ := slices.BinarySearch(e.Lines, line); before < i {
+			lines[len(lines)-1] = fmt.Sprintf("%d (%d times)", line, i-before+1)
+		} else {
+			lines = append(lines, strconv.Itoa(line))
+		}
 	}
-	if e.Found > len(lines) {
+	if e.Found > len(e.Lines) {
 		lines = append(lines, "…")
 	}
 	found := fmt.Sprintf("found %d times, at lines %s", e.Found, strings.Join(lines, ", "))
 	if e.Found == 1 {
 		found = "found once, at line " + lines[0]
+	} else if len(lines) == 1 {
+		found = fmt.Sprintf("found %d times, at line %d", e.Found, e.Lines[0])
 	}
 	switch {
 	case e.Which.Expected != 0 && e.Which.Expected != e.Found:

@@ -98,6 +98,7 @@ func TestRefusals(t *testing.T) {
 		{"x\nx\nx\n", Replace{Old: "x\nx"}, "found 2 times, at lines 1, 2"},
 		{"x", Replace{Old: "x", Which: Which{Expected: 2}}, "found once, at line 1, but the expected count is 2"},
 		{"x x", Replace{Old: "x", Which: Which{Occurrence: -3}}, "no occurrence -3"},
+		{"x\nx x\nx", Replace{Old: "x"}, "found 4 times, at lines 1, 2 (2 times), 3"},
 		{"x", Replace{}, "empty"},
 		{strings.Repeat("x", 1<<16), Replace{Old: "x", New: strings.Repeat("y", 1<<15), Which: all}, "over 1 GiB"},
 		{"if ok {\n\tsave()\n}", loose("if ok {\n\twipe()\n}", ""), "Line 2 differs:\n  file:  \"\\tsave()\"\n  yours: \"\\twipe()\""},
@@ -138,8 +139,13 @@ func TestNearMiss(t *testing.T) {
 	if n := nearMiss("z\none\ntwo\n", `one\ntwo`); n.Cause != CauseEscapes || n.Line != 2 {
 		t.Errorf("escaped newline: %+v", n)
 	}
-	if n := nearMiss("z\none\ntwo\n", "  2| one\n  3| two"); n.Cause != CauseLineNumbers || n.Line != 2 {
-		t.Errorf("line numbers: %+v", n)
+	for _, numbered := range []string{"  2| one\n  3| two", "   2\tone\n   3\ttwo", "2:one\n3-two", "2→one"} {
+		if n := nearMiss("z\none\ntwo\n", numbered); n.Cause != CauseLineNumbers || n.Line != 2 {
+			t.Errorf("%q: %+v", numbered, n)
+		}
+	}
+	if n := nearMiss("func ReadWhile(source []byte)\n", "func RuneAt("); n != nil {
+		t.Errorf("a short text with a little in common: %v", n)
 	}
 	if n := nearMiss("package main\n", "something else entirely"); n != nil {
 		t.Errorf("unrelated text: %v", n)

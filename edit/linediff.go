@@ -8,6 +8,8 @@ import (
 	"sort"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"fsu/internal/text"
 )
 
 // Package lcs finds a shortest diff, but gives up past about a hundred
@@ -165,6 +167,11 @@ func alignLines(a, b [][]byte) []int {
 
 // changedLines appends spans with the effect of s that leave out the lines that stay.
 func changedLines(out []Span, old []byte, s Span) []Span {
+	// A small change to a large text is found without listing all its lines.
+	head := text.LineStart(s.New, commonPrefix(old[s.Start:s.End], s.New))
+	s.Start, s.New = s.Start+head, s.New[head:]
+	tail := len(s.New) - text.LineEnd(s.New, len(s.New)-commonSuffix(old[s.Start:s.End], s.New))
+	s.End, s.New = s.End-tail, s.New[:len(s.New)-tail]
 	before, after := splitLines(old[s.Start:s.End]), splitLines(s.New)
 	line, offset, rest := 0, s.Start, s.New
 	for _, d := range diffLines(before, after) {

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"fsu/internal/text"
 	"fsu/match"
@@ -19,7 +19,7 @@ const (
 	CauseUnknown     Cause = iota
 	CauseWhitespace        // only blanks differ
 	CauseEscapes           // a backslash and n or t stand for a newline or a tab
-	CauseLineNumbers       // the lines start with their numbers, as in "  7| "
+	CauseLineNumbers       // the lines start with their numbers, as in "  7| " or "7:"
 )
 
 // NearMiss is the passage of a file most like some text that was not found.
@@ -73,13 +73,15 @@ func findNearMiss(old, want []byte) *NearMiss {
 	return near
 }
 
+// withoutLineNumbers undoes the numbering of read_file, cat -n and grep -n.
 func withoutLineNumbers(numbered []byte) (plain []byte) {
 	for line := range bytes.Lines(numbered) {
-		number, rest, ok := bytes.Cut(line, []byte("|"))
-		if _, err := strconv.Atoi(string(bytes.TrimSpace(number))); !ok || err != nil {
-			rest = line
+		number := bytes.TrimLeft(line, " ")
+		rest := bytes.TrimLeft(number, "0123456789")
+		if mark, size := utf8.DecodeRune(rest); len(rest) < len(number) && strings.ContainsRune("|\t:-→", mark) {
+			line = rest[size:]
 		}
-		plain = append(plain, rest...)
+		plain = append(plain, line...)
 	}
 	return plain
 }
@@ -89,6 +91,8 @@ const (
 	gramBits = 16
 	// convincingGrams is about half a line in common.
 	convincingGrams = 24
+	// fewGrams can be shared by chance, so a short text must share most of its own.
+	fewGrams = 6
 )
 
 func gramSlot(data []byte) uint32 {
@@ -122,7 +126,7 @@ func bestAnchor(hay, needle []byte) (inHay, inNeedle int) {
 			best = *t
 		}
 	}
-	if best.votes == 0 || best.votes < min(grams/4, convincingGrams) {
+	if best.votes == 0 || best.votes < min(max(grams/4, min(grams/2+1, fewGrams)), convincingGrams) {
 		return -1, 0
 	}
 	longest, run := 0, 0

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"bytes"
 	"io"
 	"iter"
 	"unicode/utf8"
@@ -89,9 +90,15 @@ func appendMatch(found []Span, s Span, size int) []Span {
 	return append(found, s)
 }
 
+// compareBlock is how many bytes are compared at once, before they are one by one.
+const compareBlock = 256
+
 // commonPrefix returns the length of the whole characters that a and b start with.
 func commonPrefix(a, b []byte) int {
 	n := 0
+	for n+compareBlock <= min(len(a), len(b)) && bytes.Equal(a[n:][:compareBlock], b[n:][:compareBlock]) {
+		n += compareBlock
+	}
 	for n < len(a) && n < len(b) && a[n] == b[n] {
 		n++
 	}
@@ -104,6 +111,9 @@ func commonPrefix(a, b []byte) int {
 // commonSuffix returns the length of the whole characters that a and b end with.
 func commonSuffix(a, b []byte) int {
 	n := 0
+	for n+compareBlock <= min(len(a), len(b)) && bytes.Equal(a[len(a)-n-compareBlock:][:compareBlock], b[len(b)-n-compareBlock:][:compareBlock]) {
+		n += compareBlock
+	}
 	for n < len(a) && n < len(b) && a[len(a)-1-n] == b[len(b)-1-n] {
 		n++
 	}

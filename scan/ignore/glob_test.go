@@ -118,3 +118,22 @@ func TestGlobLengthLimit(t *testing.T) {
 		t.Errorf("got %.400v", err)
 	}
 }
+
+func TestReaches(t *testing.T) {
+	for glob, dirs := range map[string]map[string]bool{
+		"net/ipv4/**": {"net": true, "net/ipv4": true, "NET/ipv4/a/b": true, "net/ipv6": false, "drivers": false, "drivers/net": false},
+		"/net/*.c":    {"net": true, "net/a.c": true, "net/a.c/b": true, "net/ipv4": false},
+		"*.c":         {"a/b": true},
+		"a/**/b/*.c":  {"a/x/y": true, "b": false},
+	} {
+		g, err := CompileGlobs([]string{glob}, true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for dir, want := range dirs {
+			if got := g.Reaches(dir); got != want {
+				t.Errorf("%s reaches %s: got %v", glob, dir, got)
+			}
+		}
+	}
+}

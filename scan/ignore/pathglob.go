@@ -76,6 +76,22 @@ func (g *PathGlob) Covers(path string, isDir bool) bool {
 	return g != nil && g.top.matchPath(g.normal(path), isDir, true)
 }
 
+// Reaches reports whether g may cover the directory dir or anything below it. If
+// not, a walk can skip dir.
+func (g *PathGlob) Reaches(dir string) bool {
+	if g == nil {
+		return false
+	}
+	cs := g.top
+	for name := range strings.SplitSeq(g.normal(dir), "/") {
+		if cs.match(name, true) != 0 {
+			return true
+		}
+		cs = cs.descend(name)
+	}
+	return len(cs) > 0
+}
+
 // normal folds the letters that segments do not fold themselves.
 func (g *PathGlob) normal(path string) string {
 	for i := 0; g.fold && i < len(path); i++ {
