@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"fsu/internal/workspace"
 	"fsu/scan"
@@ -125,22 +127,22 @@ func (s *scope) keepGlobs(patterns []string, types bool) error {
 	globs, err := ignore.CompileGlobs(patterns, types)
 	keeps := globs.Covers
 	if types {
-		keeps, s.PathHints = globs.Match, endings(patterns)
+		keeps = globs.Match
+	}
+	if s.PathHints == nil {
+		s.PathHints = asHints(globs.Literals())
 	}
 	s.alsoSkip(func(rel string, isDir bool) bool { return !isDir && !keeps(rel, false) })
 	return err
 }
 
-// endings returns texts of which a name that the globs match holds one, or nil
-// unless each glob is a plain name or a star and a plain ending.
-func endings(globs []string) (texts []string) {
-	special := func(c rune) bool { return c <= ' ' || c > '~' || strings.ContainsRune(`*?[]{}\/!#`, c) }
-	for _, glob := range globs {
-		text := strings.TrimPrefix(glob, "*")
-		if text == "" || strings.ContainsFunc(text, special) {
-			return nil
-		}
-		texts = append(texts, text)
+// asHints returns texts as walk.Scope.PathHints, or nil if they cannot be.
+func asHints(texts []string) []string {
+	unfit := func(text string) bool {
+		return text == "" || strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+	}
+	if slices.ContainsFunc(texts, unfit) {
+		return nil
 	}
 	return texts
 }

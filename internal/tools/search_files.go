@@ -53,6 +53,9 @@ Contents are also searched when path is a file, or with count_only, output_forma
 const (
 	defaultPageSize = 100
 	defaultContext  = 3
+	// maxCountedFiles is as far as the files that pass a filter are counted. To
+	// test every name in a large tree takes ten times as long as the search.
+	maxCountedFiles = 1000
 )
 
 // A searchResult is a finished search, yet to be worded.
@@ -116,7 +119,9 @@ func (c *call) searchNames(r *searchResult, q query) error {
 		return nil
 	}
 	r.scope.alsoSkip(func(rel string, isDir bool) bool { return !isDir && !test.finds(rel) })
-	r.scope.PathHints = test.hints
+	if test.hints != nil {
+		r.scope.PathHints = test.hints
+	}
 	_, r.skipped, err = c.search(r.scope, scan.Request{}, r.collector)
 	return err
 }
@@ -146,6 +151,7 @@ func (c *call) searchContent(r *searchResult, q query) (err error) {
 		r.context = defaultContext
 	}
 	req.Before, req.After = int(r.context), int(r.context)
+	r.scope.CountTo = maxCountedFiles
 	r.searched, r.skipped, err = c.search(r.scope, req, r.collector)
 	return err
 }

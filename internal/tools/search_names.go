@@ -3,10 +3,8 @@ package tools
 import (
 	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"fsu/match"
 	"fsu/scan/ignore"
@@ -48,15 +46,8 @@ func newNameTest(q query, scope *scope) (*nameTest, error) {
 		return nil, err
 	}
 	t.matchers.New = func() any { return &nameMatcher{Matcher: reading.pattern.Matcher()} }
-	t.hints = append(textsOf(reading.pattern.Required()), t.globs.Literals()...)
-	if slices.ContainsFunc(t.hints, func(hint string) bool { return hint == "" || !isASCII(hint) }) {
-		t.hints = nil
-	}
+	t.hints = asHints(append(textsOf(reading.pattern.Required()), t.globs.Literals()...))
 	return t, nil
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
 // textsOf returns texts, perhaps empty, one of which is in whatever meets need.

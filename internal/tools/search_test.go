@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 type searchAnswer struct {
@@ -131,6 +132,35 @@ func TestSearchFilters(t *testing.T) {
 	}
 	h.ok("search_files", `{pattern:"x",count_only:true,file_types:"rs",exclude_paths:["go"]}`, "0 matches in 0 files", "exclude_paths go; file_types rs")
 	h.fails("search_files", `{pattern:"x",include:"{a"}`, "include:")
+}
+
+func TestFiltersGiveTheSameRepliesWithTheIndex(t *testing.T) {
+	tree := maps.Clone(filterTree)
+	for i := range maxCountedFiles + 200 {
+		tree[fmt.Sprintf("many/%02d/%d.go", i/50, i)] = "filler\n"
+	}
+	tree["z/blob.go"], tree["z/blob.bin"], tree["z/caf\u00e9.\u00e9"] = "\x00", "\x00", "x\n"
+	indexed := newHarness(t, tree)
+	scanning, settings := &harness{t: t, dir: indexed.dir}, indexed.settings
+	settings.NoIndex = true
+	scanning.start(settings)
+	for deadline := time.Now().Add(time.Minute); !strings.HasPrefix(indexed.indexStatus(), "ready"); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the index is ", indexed.indexStatus())
+		}
+	}
+	for _, filter := range []string{
+		`file_types:"GO"`, `file_types:"*.{ts,md}"`, `file_types:"*.[gm]?"`, `include:"*.\u00e9"`, `include:"go",include_paths:"src"`,
+		`include_paths:"src/gen"`, `include_paths:"**/gen/**,many"`, `exclude_paths:"src,*.bin"`,
+	} {
+		for _, search := range []string{`pattern:"x",include_content:true`, `pattern:"absent",include_content:true`, `pattern:"*.*s*"`} {
+			args := "{" + search + "," + filter + "}"
+			if got, want := indexed.ok("search_files", args).Text, scanning.ok("search_files", args).Text; got != want {
+				t.Errorf("%s with the index:\n%s\nwithout:\n%s", args, got, want)
+			}
+		}
+	}
+	indexed.ok("search_files", `{pattern:"absent",include_content:true,file_types:"go"}`, "in all of over 1000 files", "Skipped 1 binary file")
 }
 
 func TestSearchNames(t *testing.T) {

@@ -84,7 +84,7 @@ func (c *call) explainNone(r *searchResult) []string {
 			where = r.scope.root.Path
 		}
 		if !r.names {
-			where = fmt.Sprintf("%s under %s", count(r.searched-r.skipped.Binary, "file"), where)
+			where = r.filesSearched() + " under " + where
 		}
 	}
 	var lines []string
@@ -97,16 +97,24 @@ func (c *call) explainNone(r *searchResult) []string {
 		lines = append(lines, fmt.Sprintf("No matches found in %s.", where))
 	}
 	filters := r.scope.inForce()
-	if p.CaseSensitive && strings.ToLower(p.Pattern) != strings.ToUpper(p.Pattern) {
-		filters = append(filters, "case_sensitive")
-	}
 	if p.WholeWord {
 		filters = append(filters, "whole_word")
 	}
 	if len(filters) > 0 {
 		lines = append(lines, "In force: "+strings.Join(filters, "; ")+".")
 	}
+	if p.CaseSensitive && strings.ToLower(p.Pattern) != strings.ToUpper(p.Pattern) {
+		lines = append(lines, "Case matters; case_sensitive:false ignores it.")
+	}
 	return append(lines, r.likelyMistakes()...)
+}
+
+func (r *searchResult) filesSearched() string {
+	files := r.searched - r.skipped.Binary
+	if r.scope.Skip != nil && files > maxCountedFiles {
+		return "all of over " + count(maxCountedFiles, "file")
+	}
+	return count(files, "file")
 }
 
 // acrossLines are the ways to write "anything, line breaks too" that hold no line break.

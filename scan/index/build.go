@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"fsu/scan/ignore"
@@ -60,6 +61,8 @@ type update struct {
 	progress func(Stats)
 	// suspects are the stamps of files that may have changed without them.
 	suspects []stamp
+	// trustsSegments spares reading the whole index to look for damage.
+	trustsSegments bool
 
 	// The results.
 	walker   *walk.Walker
@@ -186,9 +189,13 @@ func (u *update) reusable(dir string) *catalog {
 		return emptyCatalog()
 	}
 	retired := worthMerging(c)
+	var checks sync.WaitGroup
 	for i, s := range c.segments {
-		retired[i] = retired[i] || u.survey.proceed() == nil && !segmentIsSound(dir, s)
+		if !retired[i] && !u.trustsSegments {
+			checks.Go(func() { retired[i] = u.survey.proceed() == nil && !segmentIsSound(dir, s) })
+		}
 	}
+	checks.Wait()
 	for i := range c.files {
 		for _, b := range c.blocksOf(&c.files[i]) {
 			if retired[c.groups[b.Group].Segment] {

@@ -135,7 +135,7 @@ func (c *compactor) addDir(d *dirNode) {
 	c.to.dirs = append(c.to.dirs, dirRecord{d.stamp, uint32(len(c.to.entries)), uint32(len(listing))})
 	for _, e := range listing {
 		entry := entryRecord{NameAt: uint32(len(c.to.names)), NameLength: uint16(len(e.Name)), Kind: e.Kind}
-		if len(nodes) > 0 && nodes[0].path[len(d.rel):] == e.Name {
+		if len(nodes) > 0 && d.nameOf(&nodes[0]) == e.Name {
 			if e.Kind == fsys.Regular {
 				entry.File = nodes[0].record
 			}

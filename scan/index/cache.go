@@ -75,8 +75,7 @@ func (c *Cache) Plan(q Query) *Plan {
 		if s, err := openSnapshot(c.dirFor(tree)); err == nil {
 			defer s.close()
 			noteUse(c.dirFor(tree))
-			plan, _ := newPlan(s, q, root)
-			return plan
+			return newPlan(s, q, root)
 		}
 	}
 	return nil

@@ -2,7 +2,12 @@ package index
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"path"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"fsu/scan/ignore"
@@ -38,14 +43,16 @@ func (r *resident) catchUp(ctx context.Context) {
 // applied; the event of that move is then in the queue.
 func (r *resident) applyEvents(ctx context.Context) (done bool) {
 	changes := r.drain()
-	for path, was := range r.inputs {
-		if now, _ := inputStamp(path); now != was {
+	for input, was := range r.inputs {
+		if now, _ := inputStamp(input); now != was {
 			r.fail(errNewRules)
 		}
 	}
 	if len(changes)+len(r.missed)+len(r.linked) == 0 {
 		return true
 	}
+	r.changing.Lock()
+	defer r.changing.Unlock()
 	root, err := fsys.WorkingDir().OpenDir(r.dir, false)
 	if err != nil {
 		r.fail(errMoved)
@@ -79,8 +86,11 @@ func (r *resident) drain() (changes []*change) {
 			return
 		case e.name == "":
 			r.fail(errMoved)
-		case ignore.MarkerOf(e.name) != 0:
+		case ignore.MarkerOf(e.name) != 0 && d == r.root:
 			r.fail(errNewRules)
+		case ignore.MarkerOf(e.name) != 0:
+			// New rules are applied by surveying their directory as if it were new.
+			d, e = d.parent, event{name: path.Base(d.rel), relists: true}
 		}
 		c := byWatch[e.watch]
 		if c == nil {
@@ -127,7 +137,7 @@ func (r *resident) apply(ctx context.Context, root fsys.Dir, c *change, shared m
 	if info, err := handle.Info(); err != nil || info.ID != d.id {
 		return false
 	}
-	if c.relists && r.failure == nil {
+	if c.relists && r.failure == nil && !d.sameEntries(handle, c.names) {
 		r.relist(ctx, dir, c, shared)
 	}
 	for name := range c.names {
@@ -153,15 +163,36 @@ func (r *resident) apply(ctx context.Context, root fsys.Dir, c *change, shared m
 	return true
 }
 
+// sameEntries reports whether each name is still a file in scope, or still
+// absent, as after a save through a temporary file. Listing a directory of
+// 100,000 files again would cost a hundred searches.
+func (d *dirNode) sameEntries(handle fsys.Dir, names map[string]bool) bool {
+	for name := range names {
+		info, err := handle.Stat(name, false)
+		if n := d.find(name); n != nil {
+			if n.dir != nil || err != nil || info.Kind != fsys.Regular {
+				return false
+			}
+			continue
+		}
+		_, leftOut := slices.BinarySearchFunc(d.leftOut, name, func(n walk.Node, name string) int { return strings.Compare(n.Name, name) })
+		if leftOut || d.denied || !errors.Is(err, fs.ErrNotExist) {
+			return false
+		}
+	}
+	return true
+}
+
 func (r *resident) relist(ctx context.Context, dir *walk.Dir, c *change, shared map[uint64]bool) {
 	d := c.dir
 	gone := func(error) { r.fail(errMoved) }
 	listing := dir.List(&r.lister, gone)
 	kept, ignored := dir.Select(listing, gone)
-	nodes := make([]node, len(kept))
+	before := dirNode{rel: d.rel, nodes: d.nodes}
+	d.setEntries(dir, listing, kept, ignored)
 	for i, e := range kept {
-		n, isDir := &nodes[i], e.Kind == fsys.Directory
-		if old := d.find(e.Name); old != nil && (old.dir != nil) == isDir && (!isDir || !c.names[e.Name]) {
+		n, isDir := &d.nodes[i], e.Kind == fsys.Directory
+		if old := before.find(e.Name); old != nil && (old.dir != nil) == isDir && (!isDir || !c.names[e.Name]) {
 			*n, old.dir, old.owed = *old, nil, 0
 			continue
 		}
@@ -170,12 +201,11 @@ func (r *resident) relist(ctx context.Context, dir *walk.Dir, c *change, shared 
 			n.dir.parent = d
 		}
 	}
-	for _, left := range d.nodes {
+	for _, left := range before.nodes {
 		if r.backlog -= left.owed; left.dir != nil {
 			r.drop(left.dir)
 		}
 	}
-	d.nodes, d.leftOut, d.ignored = nodes, dir.LeftOut(listing, kept), ignored
 }
 
 func (r *resident) surveyNew(ctx context.Context, parent *walk.Dir, name string, shared map[uint64]bool) *dirNode {

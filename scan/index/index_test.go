@@ -14,6 +14,7 @@ import (
 
 	"fsu/internal/testenv"
 	"fsu/match"
+	"fsu/scan"
 	"fsu/scan/index"
 	"fsu/scan/walk"
 )
@@ -76,6 +77,30 @@ func TestPathHintsChangeNothing(t *testing.T) {
 	req.Scope.Skip = func(rel string, isDir bool) bool { return !isDir && !strings.HasSuffix(rel, "17") }
 	if got := f.agree(live, req); strings.Count(got, "17 Named") != 2 {
 		t.Error(got)
+	}
+}
+
+func TestCountToLeavesOutOnlyTextFiles(t *testing.T) {
+	files := numberedFiles(300)
+	files[".gitignore"] = "*.o\n"
+	for _, name := range []string{"z/kept", "z/deep/kept", "z/skipped", "skipped/kept"} {
+		files[name], files[name+".o"] = "\x00", ""
+	}
+	f := newFixture(t, files)
+	req := f.request("symbol_791900_here", match.Options{})
+	req.Scope.Skip = func(rel string, _ bool) bool { return strings.HasSuffix(rel, "skipped") }
+	req.Scope.CountTo = 10
+	var scanned, indexed transcript
+	want, err := scan.Search(t.Context(), req, &scanned)
+	must(t, err)
+	req.Index = f.watchOrSkip()
+	got, err := scan.Search(t.Context(), req, &indexed)
+	must(t, err)
+	if text := got.Files - got.Binary; text <= 10 || got.Files >= want.Files {
+		t.Errorf("%d text files counted, of %d files", text, want.Files)
+	}
+	if got.Files, got.Bytes = want.Files, want.Bytes; got != want || want.Binary != 2 || indexed.String() != scanned.String() {
+		t.Errorf("with the index %+v\n%s\nwithout %+v\n%s", got, &indexed, want, &scanned)
 	}
 }
 

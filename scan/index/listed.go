@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"math"
-	"math/bits"
 	"path"
 	"runtime"
 	"slices"
@@ -47,9 +46,9 @@ type summary struct {
 	open bool
 
 	// These are of the directory alone: its path and the names of its files, in
-	// lower case, and the nodes of its subdirectories.
+	// lower case, and the nodes of its subdirectories and binary files.
 	names   []byte
-	subdirs []node
+	notText []node
 }
 
 func (d *dirNode) changed() {
@@ -69,16 +68,17 @@ func (d *dirNode) summarize(records []fileRecord) *summary {
 		if n.dir != nil {
 			below := n.dir.summarize(records)
 			s.add(&below.Listed)
-			s.subdirs = append(s.subdirs, *n)
+			s.notText = append(s.notText, *n)
 			s.first, s.last, s.open = min(s.first, below.first), max(s.last, below.last), s.open || below.open
 			continue
 		}
-		names = append(names, n.path[len(d.rel):]...)
+		names = append(names, d.nameOf(n)...)
 		switch s.Others++; records[n.record].state() {
 		case forgotten, opaque:
 			s.open = true
 		case binaryFile:
 			s.Binary++
+			s.notText = append(s.notText, *n)
 		case plainText, markedText, decodedText:
 			s.Bytes += records[n.record].Length
 			s.first, s.last = min(s.first, n.record), max(s.last, n.record)
@@ -88,7 +88,8 @@ func (d *dirNode) summarize(records []fileRecord) *summary {
 	return s
 }
 
-// locate returns the node of the open directory root, which is at rel, or nil if it has none.
+// locate returns the node of the open directory root, which is at rel, with its
+// summary made, or nil if it has none.
 func (r *resident) locate(root *walk.Dir, rel string) *dirNode {
 	top := r.root
 	for name := range strings.FieldsFuncSeq(rel, func(c rune) bool { return c == '/' }) {
@@ -105,6 +106,7 @@ func (r *resident) locate(root *walk.Dir, rel string) *dirNode {
 		}
 		return nil
 	}
+	top.summarize(r.catalog.files)
 	return top
 }
 
@@ -117,16 +119,11 @@ func seenFrom(root *walk.Dir, cut int, err error) error {
 	return err
 }
 
-// list does the walk of a query whose root is at rel, or returns nil if that is not in the tree.
-func (r *resident) list(q Query, rel string, plan *Plan) *Listed {
-	top := r.locate(q.Root, rel)
-	if top == nil {
-		return nil
-	}
-	l := lister{Query: q, plan: plan, cut: len(rel), spare: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
-	top.summarize(r.catalog.files)
-	if q.Pattern != nil && q.Scope.Skip == nil && q.SkipsBinary(math.MaxInt64) {
-		l.wanted = plan.candidateFiles()
+// list does the walk of a query whose root is top.
+func (p *Plan) list(q Query, top *dirNode) *Listed {
+	l := lister{Query: q, plan: p, cut: len(top.rel), spare: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
+	if q.Pattern != nil && q.SkipsBinary(math.MaxInt64) {
+		l.candidates = p.snapshot.filesIn(p.candidates)
 	}
 	if len(q.Scope.PathHints) > 0 {
 		l.setHints(q.Scope.PathHints)
@@ -136,26 +133,14 @@ func (r *resident) list(q Query, rel string, plan *Plan) *Listed {
 	return &listed
 }
 
-// candidateFiles returns a bit for each file record.
-func (p *Plan) candidateFiles() []uint64 {
-	owners, files := p.snapshot.owners(), make([]uint64, len(p.snapshot.files)/64+1)
-	for at, members := range p.candidates {
-		for ; members != 0; members &= members - 1 {
-			file := owners[8*at+bits.TrailingZeros8(members)]
-			files[file/64] |= 1 << (file % 64)
-		}
-	}
-	return files
-}
-
 type lister struct {
 	Query
 	plan *Plan
 	cut  int // the length of the query root's own path
-	// wanted is set if summaries hold for the query: see candidateFiles.
-	wanted []uint64
-	hints  *match.Pattern // nil if there are none
-	hinted *match.Matcher
+	// candidates is set if the query skips every other file that is indexed.
+	candidates fileSet
+	hints      *match.Pattern // nil if there are none
+	hinted     *match.Matcher
 	// spare has room for each goroutine that may yet be started.
 	spare chan struct{}
 }
@@ -172,32 +157,34 @@ func (l *lister) setHints(hints []string) {
 	}
 }
 
-// wants reports whether any record from first to last is a candidate.
-func (l *lister) wants(first, last uint32) bool {
-	for at := first; at <= last; at = (at | 63) + 1 {
-		if word := l.wanted[at/64] >> (at % 64); word != 0 {
-			return at+uint32(bits.TrailingZeros64(word)) <= last
-		}
-	}
-	return false
+// mayMatch reports whether anything below a directory may have to be searched.
+func (l *lister) mayMatch(s *summary) bool {
+	return l.candidates == nil || s.open || l.candidates.holdsAny(s.first, s.last)
 }
 
 func (l *lister) listDir(out *Listed, d *dirNode) {
-	if s := d.summary; l.wanted != nil && !s.open && !l.wants(s.first, s.last) {
+	s, nodes := d.summary, d.nodes
+	switch countTo := l.Scope.CountTo; {
+	case l.mayMatch(s):
+	case l.Scope.Skip == nil:
 		out.add(&s.Listed)
 		return
+	case countTo > 0 && out.Others-out.Binary > countTo:
+		if s.Binary+s.Ignored == 0 {
+			return
+		}
+		nodes = s.notText
 	}
 	out.Ignored += int64(d.ignored)
 	for _, err := range d.problems {
 		out.Problems = append(out.Problems, seenFrom(l.Root, l.cut, err))
 	}
-	nodes := d.nodes
-	if l.hints != nil {
-		if _, found := l.hinted.Find(d.summary.names, 0); !found {
-			nodes = d.summary.subdirs
+	if l.hints != nil && len(nodes) > len(s.notText) {
+		if _, found := l.hinted.Find(s.names, 0); !found {
+			nodes = s.notText
 		}
 	}
-	l.listNodes(out, nodes, d.summary.Others)
+	l.listNodes(out, nodes, s.Others)
 }
 
 // minShare is the number of files whose listing pays for a goroutine.
@@ -209,7 +196,7 @@ func (l *lister) listNodes(out *Listed, nodes []node, files int64) {
 	skip, records := l.Scope.Skip, l.plan.snapshot.files
 	for i := range nodes {
 		n := &nodes[i]
-		if n.dir != nil && l.wanted == nil && l.trySharing(out, nodes[i:], files) {
+		if n.dir != nil && (skip != nil || l.candidates == nil) && l.trySharing(out, nodes[i:], files) {
 			return
 		}
 		if files -= n.files(); skip != nil && skip(n.path[l.cut:], n.dir != nil) {

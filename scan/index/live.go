@@ -28,6 +28,10 @@ type Live struct {
 	yieldFrom atomic.Int64
 	load      sync.Once
 
+	// readers is held for reading by queries, which take it under mu and go on
+	// without mu. Changing the resident tree or closing the snapshot waits for them.
+	readers sync.RWMutex
+
 	mu       sync.Mutex
 	snapshot *snapshot
 	resident *resident // nil while searches sweep
@@ -102,22 +106,49 @@ func (l *Live) plan(q Query, trustEvents bool) *Plan {
 		return nil
 	}
 	l.loadStored()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.catchUp(); l.snapshot == nil {
-		return nil
-	}
-	plan, err := newPlan(l.snapshot, q, q.Root.Abs)
-	if err != nil {
-		l.dropResident(err)
-		l.setSnapshot(nil)
-		l.stale, l.status.Ready = true, false
-		return nil
-	}
-	if trustEvents && l.resident != nil && !q.EveryFile && l.covers(q.Scope) {
-		plan.Listed = l.resident.list(q, rel, plan)
+	var plan *Plan
+	var damaged *snapshot
+	l.read(q.Root, rel, trustEvents && !q.EveryFile && l.covers(q.Scope), func(s *snapshot, top *dirNode) {
+		if plan = newPlan(s, q, q.Root.Abs); plan == nil {
+			damaged = s
+		} else if top != nil {
+			plan.Listed = plan.list(q, top)
+		}
+	})
+	if damaged != nil {
+		l.discard(damaged)
 	}
 	return plan
+}
+
+// read calls use with the snapshot, if there is one, after applying every
+// change made so far. If resident is set and the tree in memory holds root,
+// which is at rel, then top is its node. Several reads may run at once.
+func (l *Live) read(root *walk.Dir, rel string, resident bool, use func(s *snapshot, top *dirNode)) {
+	s, top := func() (_ *snapshot, top *dirNode) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.catchUp(); resident && l.resident != nil {
+			top = l.resident.locate(root, rel)
+		}
+		l.readers.RLock()
+		return l.snapshot, top
+	}()
+	defer l.readers.RUnlock()
+	if s != nil {
+		use(s, top)
+	}
+}
+
+// discard has a damaged snapshot built again, unless it has been replaced already.
+func (l *Live) discard(s *snapshot) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.snapshot == s {
+		l.dropResident(errDamaged)
+		l.setSnapshot(nil)
+		l.stale, l.status.Ready = true, false
+	}
 }
 
 func (l *Live) below(root *walk.Dir) (rel string, inside bool) {
@@ -143,6 +174,8 @@ func (l *Live) loadStored() {
 
 func (l *Live) setSnapshot(s *snapshot) {
 	if l.snapshot != nil {
+		l.readers.Lock()
+		defer l.readers.Unlock()
 		l.snapshot.close()
 	}
 	l.snapshot = s

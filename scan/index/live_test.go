@@ -20,6 +20,34 @@ func TestRootMadeAgain(t *testing.T) {
 	}
 }
 
+func TestNewRulesBelowTheRootKeepTheWatches(t *testing.T) {
+	f := newFixture(t, map[string]string{"a/b/x": "first_word\n", "a/y": "first_word\n", "c/z": ""})
+	live := f.watchOrSkip()
+	for _, step := range []struct {
+		rules   string
+		watches int
+	}{{"b/\n", 3}, {"y\n", 4}} {
+		f.write("a/.gitignore", step.rules)
+		if f.finds(live, "first_word"); live.Watches() != step.watches {
+			t.Errorf("%d watches with the rule %q", live.Watches(), step.rules)
+		}
+	}
+}
+
+// The first query waits inside its Skip until the second has been answered.
+func TestQueriesDoNotWaitForEachOther(t *testing.T) {
+	f := newFixture(t, map[string]string{"a": "some_word\n"})
+	live := f.watchOrSkip()
+	req := f.request("some_word", match.Options{})
+	req.Scope.Skip = func(string, bool) bool {
+		f.finds(live, "some_word")
+		return false
+	}
+	if got := f.agree(live, req); !strings.Contains(got, "some_word") {
+		t.Error(got)
+	}
+}
+
 func TestBacklogCountsAFileOnce(t *testing.T) {
 	f := newFixture(t, map[string]string{"log": ""})
 	live := f.watchOrSkip()

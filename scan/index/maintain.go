@@ -16,6 +16,8 @@ const (
 	// maxYield is how long calls can keep the background work from running;
 	// it then runs for as long, so that a stream of calls cannot starve it.
 	maxYield = 400 * time.Millisecond
+	// manyFiles is the size of tree whose update leaves garbage worth returning to the system.
+	manyFiles = 50_000
 )
 
 // Yield makes the background work give way until resume is called.
@@ -87,7 +89,10 @@ func (l *Live) need() need {
 // its own, whose events wait in the kernel until it takes over.
 func (l *Live) update() (time.Duration, error) {
 	u := update{cache: l.cache, tree: l.tree, survey: survey{ctx: l.ctx, pause: l.pause}}
-	r := &resident{dir: l.tree.Dir, dirs: map[int32]*dirNode{}, inputs: map[string]stamp{}, linked: map[*dirNode]bool{}, maxWatches: l.tuning.maxWatches}
+	r := &resident{
+		dir: l.tree.Dir, changing: &l.readers, maxWatches: l.tuning.maxWatches,
+		dirs: map[int32]*dirNode{}, inputs: map[string]stamp{}, linked: map[*dirNode]bool{},
+	}
 	if r.watcher, r.failure = newWatcher(); r.failure == nil {
 		u.survey.watch = r.watch
 	}
@@ -95,6 +100,8 @@ func (l *Live) update() (time.Duration, error) {
 	l.catchUp()
 	u.suspects, l.suspects, l.stale = l.suspects, nil, false
 	first := !l.status.Ready
+	// Queries check what they read, and damage that they find clears Ready.
+	u.trustsSegments = !first && l.status.Err == nil
 	l.mu.Unlock()
 
 	began := time.Now()
@@ -104,7 +111,7 @@ func (l *Live) update() (time.Duration, error) {
 		r.adopt(r.root, u.survey.began)
 	}
 	l.install(&u, r, err)
-	if u.stats.ReadBytes > segmentSize {
+	if u.stats.ReadBytes > segmentSize || u.stats.Files > manyFiles {
 		debug.FreeOSMemory()
 	}
 	worked := time.Since(began)

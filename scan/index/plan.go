@@ -40,12 +40,13 @@ type Plan struct {
 	skipsBinary func(int64) bool
 }
 
-func newPlan(s *snapshot, q Query, realRoot string) (*Plan, error) {
+// newPlan returns nil if the snapshot is damaged.
+func newPlan(s *snapshot, q Query, realRoot string) *Plan {
 	candidates, err := s.filter(q.Pattern)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	return &Plan{snapshot: s, candidates: candidates, rootPrefix: dirPrefix(realRoot), skipsBinary: q.SkipsBinary}, nil
+	return &Plan{snapshot: s, candidates: candidates, rootPrefix: dirPrefix(realRoot), skipsBinary: q.SkipsBinary}
 }
 
 // Listing appends the entries of dir, if they are known to be unchanged.

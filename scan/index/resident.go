@@ -43,6 +43,8 @@ type resident struct {
 	catalog *catalog
 	root    *dirNode
 	lister  fsys.Lister
+	// changing is held while the tree changes, and keeps out queries.
+	changing sync.Locker
 
 	// mu guards dirs and failure during a survey, which is parallel.
 	mu      sync.Mutex

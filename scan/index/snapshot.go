@@ -3,6 +3,7 @@ package index
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,6 +93,31 @@ func (s *snapshot) findOwners() []uint32 {
 		}
 	}
 	return owners
+}
+
+// A fileSet has a bit for each file record.
+type fileSet []uint64
+
+// filesIn returns the files that have a block in set.
+func (s *snapshot) filesIn(set blockSet) fileSet {
+	owners, files := s.owners(), make(fileSet, len(s.files)/64+1)
+	for at, members := range set {
+		for ; members != 0; members &= members - 1 {
+			file := owners[8*at+bits.TrailingZeros8(members)]
+			files[file/64] |= 1 << (file % 64)
+		}
+	}
+	return files
+}
+
+// holdsAny reports whether any record from first to last is in the set.
+func (s fileSet) holdsAny(first, last uint32) bool {
+	for at := first; at <= last; at = (at | 63) + 1 {
+		if word := s[at/64] >> (at % 64); word != 0 {
+			return at+uint32(bits.TrailingZeros64(word)) <= last
+		}
+	}
+	return false
 }
 
 // filter returns the blocks that may hold a match of pattern.
@@ -190,14 +216,12 @@ func intersect(set, row []byte) bool {
 
 // spread adds to set all the blocks of each file that has one in it.
 func (f *blockFilter) spread(set blockSet) {
-	for i := range f.files {
-		blocks := f.blocksOf(&f.files[i])
-		if len(blocks) < 2 || !slices.ContainsFunc(blocks, func(b blockRecord) bool { return f.has(set, &b) }) {
-			continue
-		}
-		for j := range blocks {
-			at, bit := f.place(&blocks[j])
-			set[at] |= bit
+	for i, files := range f.filesIn(set) {
+		for ; files != 0; files &= files - 1 {
+			for _, b := range f.blocksOf(&f.files[64*i+bits.TrailingZeros64(files)]) {
+				at, bit := f.place(&b)
+				set[at] |= bit
+			}
 		}
 	}
 }

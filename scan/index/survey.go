@@ -21,6 +21,7 @@ type dirNode struct {
 	nodes    []node      // the entries in scope, in order
 	leftOut  []walk.Node // the others, for a listing
 	ignored  int
+	denied   bool // it has entries that are in neither list
 	problems []error
 	watch    int32
 	parent   *dirNode
@@ -44,14 +45,26 @@ type node struct {
 
 func (n *node) name() string { return path.Base(n.path) }
 
+func (d *dirNode) nameOf(n *node) string { return n.path[len(d.rel):] }
+
 func (d *dirNode) find(name string) *node {
 	i, found := slices.BinarySearchFunc(d.nodes, name, func(n node, name string) int {
-		return strings.Compare(n.path[len(d.rel):], name)
+		return strings.Compare(d.nameOf(&n), name)
 	})
 	if !found {
 		return nil
 	}
 	return &d.nodes[i]
+}
+
+// setEntries records what is not in scope of a listing, and makes room for what is.
+func (d *dirNode) setEntries(dir *walk.Dir, listing, kept []fsys.Entry, ignored int) {
+	d.nodes, d.leftOut, d.ignored = make([]node, len(kept)), dir.LeftOut(listing, kept), ignored
+	d.denied = len(kept)+len(d.leftOut) < len(listing)
+	for i := range d.leftOut {
+		// A name would keep alive all of the listing, or the catalog, that it is part of.
+		d.leftOut[i].Name = strings.Clone(d.leftOut[i].Name)
+	}
 }
 
 func (d *dirNode) each(visit func(*dirNode)) {
@@ -125,9 +138,15 @@ func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
 	}
 	w.list(d, dir)
 	kept, ignored := dir.Select(d.listing, d.report)
-	d.rules, d.ignored, d.nodes = dir.Rules, ignored, make([]node, len(kept))
-	d.leftOut = dir.LeftOut(d.listing, kept)
+	d.rules = dir.Rules
+	d.setEntries(dir, d.listing, kept, ignored)
 	var jobs []surveyJob
+	for batch := range slices.Chunk(d.nodes, surveyBatch) {
+		jobs = append(jobs, func(w *surveyor) {
+			defer dir.Release()
+			w.visitFiles(batch, dir.Handle)
+		})
+	}
 	for i, e := range kept {
 		n := &d.nodes[i]
 		if n.path = d.rel + e.Name; e.Kind == fsys.Directory {
@@ -139,12 +158,6 @@ func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
 				}
 			})
 		}
-	}
-	for batch := range slices.Chunk(d.nodes, surveyBatch) {
-		jobs = slices.Insert(jobs, 0, func(w *surveyor) {
-			defer dir.Release()
-			w.visitFiles(batch, dir.Handle)
-		})
 	}
 	if w.builder == nil {
 		d.listing = nil

@@ -8,17 +8,8 @@ import (
 
 // Tree does what walk.Walker.Tree does for the open root of scope, from memory.
 // If it cannot vouch for the result, it does nothing and returns false.
-func (l *Live) Tree(root *walk.Dir, scope *walk.Scope, depth int, visit func(walk.Node), report func(error)) bool {
+func (l *Live) Tree(root *walk.Dir, scope *walk.Scope, depth int, visit func(walk.Node), report func(error)) (done bool) {
 	rel, inside := l.below(root)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.catchUp(); !inside || l.resident == nil || !l.covers(scope) || scope.Skip != nil {
-		return false
-	}
-	top := l.resident.locate(root, rel)
-	if top == nil {
-		return false
-	}
 	var descend func(d *dirNode, level int)
 	descend = func(d *dirNode, level int) {
 		for _, err := range d.problems {
@@ -27,10 +18,10 @@ func (l *Live) Tree(root *walk.Dir, scope *walk.Scope, depth int, visit func(wal
 		for nodes, leftOut := d.nodes, d.leftOut; len(nodes)+len(leftOut) > 0; {
 			var next walk.Node
 			var child *dirNode
-			if len(nodes) == 0 || len(leftOut) > 0 && leftOut[0].Name < nodes[0].path[len(d.rel):] {
+			if len(nodes) == 0 || len(leftOut) > 0 && leftOut[0].Name < d.nameOf(&nodes[0]) {
 				next, leftOut = leftOut[0], leftOut[1:]
 			} else {
-				next.Name, child, nodes = nodes[0].path[len(d.rel):], nodes[0].dir, nodes[1:]
+				next.Name, child, nodes = d.nameOf(&nodes[0]), nodes[0].dir, nodes[1:]
 			}
 			if next.Depth = level; child != nil {
 				next.Type = fs.ModeDir
@@ -40,6 +31,10 @@ func (l *Live) Tree(root *walk.Dir, scope *walk.Scope, depth int, visit func(wal
 			}
 		}
 	}
-	descend(top, 1)
-	return true
+	l.read(root, rel, inside && l.covers(scope) && scope.Skip == nil, func(_ *snapshot, top *dirNode) {
+		if done = top != nil; done {
+			descend(top, 1)
+		}
+	})
+	return done
 }

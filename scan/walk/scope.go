@@ -52,6 +52,9 @@ type Scope struct {
 	// in an indexed tree holds none of these ASCII texts, in either case. It
 	// lets the index pass over such files without asking.
 	PathHints []string
+	// CountTo, if set, lets a search stop counting the text files that an index
+	// rules out once it has counted more than this many, which spares Skip the rest.
+	CountTo int64
 	// Deny is a second Skip, for what every search of the tree leaves out. An
 	// index.Live applies its own once, and does not call this one.
 	Deny func(rel string, isDir bool) bool
