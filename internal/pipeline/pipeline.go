@@ -139,13 +139,18 @@ func notInID(r rune) bool {
 func (p *Pipeline) link(i int) (err error) {
 	s := &p.steps[i]
 	ids := slices.Clone(s.Inputs())
+	if len(ids) > MaxSteps {
+		return fmt.Errorf("it has %d inputs, and may have at most %d", len(ids), MaxSteps)
+	}
 	if s.Condition != nil {
 		if err = s.Condition.check(); s.Condition.StepRef != "" {
 			ids = append(ids, s.Condition.StepRef)
 		}
 	}
 	p.expand(s.Params, func(step int, _ string) []string {
-		ids = append(ids, p.steps[step].ID)
+		if id := p.steps[step].ID; !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
 		return nil
 	})
 	for _, id := range ids {

@@ -160,7 +160,20 @@ func (r *run) prepare(i int) (task Task, err error) {
 	for _, id := range s.Inputs() {
 		inputs = append(inputs, outcome(r.index[id]))
 	}
-	args := r.expand(s.Params, func(step int, field string) []string { return outcome(step).field(field) })
+	room := maxFilled
+	args := r.expand(s.Params, func(step int, field string) []string {
+		if room < 0 {
+			return nil
+		}
+		values := outcome(step).field(field)
+		for _, value := range values {
+			room -= len(value) + 1
+		}
+		return values
+	})
+	if room < 0 {
+		err = fmt.Errorf("its templates come to over %d MiB", maxFilled>>20)
+	}
 	if err = cmp.Or(err, checkFilled(s.Params, args)); err != nil {
 		return Task{}, err
 	}

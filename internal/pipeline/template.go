@@ -11,6 +11,10 @@ import (
 	"fsu/internal/params"
 )
 
+// maxFilled bounds the text that the templates of one step stand for. It is the
+// size of the largest message, so a template can say whatever a caller could.
+const maxFilled = 64 << 20
+
 // fields lists what {{step.field}} may name.
 var fields = []string{"count", "files_count", "files", "risk", "edits"}
 

@@ -1,11 +1,11 @@
 package tools
 
 import (
+	"cmp"
 	"sync"
 
 	"fsu/edit"
 	"fsu/internal/journal"
-	"fsu/internal/workspace"
 )
 
 // baselines holds the hash of each file as this session last read or wrote it,
@@ -45,25 +45,38 @@ func (b *baselines) wrote(commit journal.Result) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.writes++
-	for _, change := range commit.Changes {
+	// A directory that is moved, replaced or removed takes with it what is known
+	// of the files below. displaced holds the last such change of each, from 1.
+	displaced := map[string]int{}
+	for i, change := range commit.Changes {
 		if change.Mode.IsDir() && change.Kind != journal.MadeDir {
-			b.forgetBelow(change.Path, change.From)
+			displaced[change.Path], displaced[cmp.Or(change.From, change.Path)] = i+1, i+1
 		}
+	}
+	displacedAfter := func(change int, path string) bool {
+		for dir := range upFrom(path) {
+			if displaced[dir] > change {
+				return true
+			}
+		}
+		return false
+	}
+	unknown := baseline{written: b.writes}
+	if len(displaced) > 0 {
+		for path := range b.files {
+			if displacedAfter(0, path) {
+				b.files[path] = unknown
+			}
+		}
+	}
+	for i, change := range commit.Changes {
 		if change.From != "" {
-			b.set(change.From, baseline{written: b.writes})
+			b.set(change.From, unknown)
 		}
-		if change.Kind.Gone() {
+		if change.Kind.Gone() || len(displaced) > 0 && displacedAfter(i+1, change.Path) {
 			change.New = edit.Hash{}
 		}
 		b.set(change.Path, baseline{change.New, b.writes, commit.ID})
-	}
-}
-
-func (b *baselines) forgetBelow(dir, other string) {
-	for path := range b.files {
-		if workspace.Within(path, dir) || other != "" && workspace.Within(path, other) {
-			b.files[path] = baseline{written: b.writes}
-		}
 	}
 }
 

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"fsu/internal/journal"
 	"fsu/internal/params"
-	"fsu/scan"
 )
 
 type batchParams struct {
@@ -21,17 +19,17 @@ func batchOperationsTool() *Tool {
 	return define(Tool{
 		Name:    "batch_operations",
 		Summary: "Many changes in one call: all or none, undone in one step. Give one of the three; help lists their actions.",
-		Help: `Later operations and steps see the results of earlier ones, in a dry run too. They follow the rules of the single tools: nothing is overwritten by a copy or a move without overwrite:true, and what is deleted goes to the trash.
+		Help: `Later operations and steps see the results of earlier ones, in a dry run too. They follow the rules of the single tools: nothing is overwritten by a copy, a move or an extract without overwrite:true, and what is deleted goes to the trash.
 
 request_json runs operations in order. Each has a type, and takes:
 
 ` + describeKinds(operationKinds()) + `
-edit takes what edit_file takes, so its old_text must match once; search_and_replace changes every match. Both also accept search, find and replace. extract cuts lines out of source and writes them to destination.
+edit is edit_file, so its old_text must match once; search_and_replace changes every match. extract moves code without retyping it: it cuts lines out of source and writes them to destination, or with append adds them to its end.
 
 pipeline_json passes lists of files from step to step. A step works on the files of input_from, else on params.files or params.path. Each action's params are:
 
 ` + describeKinds(actionKinds()) + `
-search finds files by their content, as search_files does. edit changes every match and fails on a file with none; regex_transform passes over such a file. copy and rename put files in the directory destination. aggregate joins the files and text of its inputs, and merge their files.
+search finds files by their content, as search_files does. edit changes every match and fails on a file with none; regex_transform passes over such a file. copy and rename put files in the directory destination, under the names that they have. aggregate joins the files and text of its inputs, and merge their files.
 
 Any string in params may hold {{id.field}}, where field is count, files_count, files, edits or risk of an earlier step. A step's count adds up its matches or edits; that of a search is its number of files. With parallel:true, steps run at once unless one refers to another or changes its files, and the results are the same as in order.
 
@@ -39,6 +37,9 @@ rename_json renames the files of a directory in place. The new names may form ch
 		Examples: []Example{
 			{Does: "Edit one file and move another", Want: "1 move cart/tax.go -> tax/tax.go", Args: `{"request_json":{"operations":[` +
 				`{"type":"edit","path":"config.json","old_text":"8080","new_text":"80"},{"type":"move","source":"cart/tax.go","destination":"tax/tax.go"}]}}`},
+			{Does: "Move a function to a new file", Want: "1 extract 1 line", Args: `{"request_json":{"operations":[` +
+				`{"type":"write","path":"cart/new.go","content":"package cart\n\n"},` +
+				`{"type":"extract","source":"cart/tax.go","start_line":5,"end_line":5,"destination":"cart/new.go","append":true}]}}`},
 			{Does: "Edit the files that a search finds", Want: "fix (edit): 2 files, 3 edits", Args: `{"pipeline_json":{"name":"rename","steps":[` +
 				`{"id":"find","action":"search","params":{"pattern":"Total","file_types":".go"}},` +
 				`{"id":"fix","action":"edit","input_from":"find","condition":{"type":"has_matches","step_ref":"find"},"params":{"old_text":"Total","new_text":"Sum"}}]}}`},
@@ -48,13 +49,14 @@ rename_json renames the files of a directory in place. The new names may form ch
 }
 
 func batchOperations(c *call, p *batchParams) (Reply, error) {
+	b := &batch{call: c, dryRun: p.DryRun, diffs: c.newDiffSample()}
 	switch request, pipeline, rename := p.Request != nil, p.Pipeline != nil, p.Rename != nil; {
 	case request && !pipeline && !rename:
-		return p.Request.run(c, p.DryRun)
+		return p.Request.run(b)
 	case pipeline && !request && !rename:
-		return p.Pipeline.run(c, p.DryRun)
+		return p.Pipeline.run(b)
 	case rename && !request && !pipeline:
-		return p.Rename.run(c, p.DryRun)
+		return p.Rename.run(b)
 	}
 	return Reply{}, errors.New(`give exactly one of request_json, pipeline_json and rename_json. help with tool:"batch_operations" describes them`)
 }
@@ -83,21 +85,36 @@ func decodeKind[T any](kinds []kind[T], name string, args params.Object, at stri
 	return value, fmt.Errorf("%s: the type %.50q is not one of %s", at, name, strings.Join(names, ", "))
 }
 
+// describeKinds lists the parameters of each kind, a line each.
 func describeKinds[T any](kinds []kind[T]) string {
 	var out strings.Builder
+	firstWith := map[string]string{}
 	for _, k := range kinds {
-		var names []string
-		for _, p := range k.params() {
-			if p.Required {
-				p.Name += " (required)"
-			}
-			if !p.Rare {
-				names = append(names, p.Name)
-			}
+		takes := describeParams(k.params())
+		if first := firstWith[takes]; first != "" && strings.Contains(takes, ",") {
+			takes = "the same as " + first
+		} else {
+			firstWith[takes] = k.name
 		}
-		fmt.Fprintf(&out, "- %s: %s\n", k.name, strings.Join(names, ", "))
+		fmt.Fprintf(&out, "- %s: %s\n", k.name, takes)
 	}
 	return out.String()
+}
+
+func describeParams(list params.List) string {
+	var names []string
+	for _, p := range list {
+		switch {
+		case p.Rare || p.Name == "dry_run":
+		case p.Doc != "" && p.Fields() != nil:
+			names = append(names, p.Name+" "+p.Doc)
+		case p.Required:
+			names = append(names, p.Name+" (required)")
+		default:
+			names = append(names, p.Name)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 // dryRunnable lets one part of a batch make all of it a dry run.
@@ -106,78 +123,3 @@ type dryRunnable struct {
 }
 
 func (d *dryRunnable) wantsDryRun() bool { return d.DryRun }
-
-// batch runs stage in the one transaction of a call to batch_operations.
-func (c *call) batch(description string, dryRun bool, stage func(*journal.Tx) error) (journal.Result, error) {
-	return c.transact(journal.Options{Operation: "batch_operations", Description: description, DryRun: dryRun, Lock: true}, stage)
-}
-
-// batchReceipt says whether anything was written, and how to take it back.
-func batchReceipt(done journal.Result, dryRun bool) string {
-	switch {
-	case dryRun:
-		return "Dry run, nothing was written."
-	case done.ID == "":
-		return "Nothing was written."
-	}
-	return fmt.Sprintf("Written as one undo step, backup_id %s.", done.ID)
-}
-
-// trashNotes gives the id of each entry that went to the trash.
-func (c *call) trashNotes(done journal.Result) (lines []string) {
-	for _, change := range done.Changes {
-		if change.TrashID != "" {
-			lines = append(lines, fmt.Sprintf("In the trash: %s, SD-ID %s", c.ws.Display(change.Path), change.TrashID))
-		}
-	}
-	return lines
-}
-
-// listLines returns a headline and as many lines as fit, the first foremost.
-func (c *call) listLines(headline string, lines []string) string {
-	out := c.newPage()
-	out.add(clip(headline, out.limit))
-	for i, line := range lines {
-		if !out.add("\n" + line) {
-			return fmt.Sprintf("%s\n[%d of %d entries shown.]", out.String(), i, len(lines))
-		}
-	}
-	return out.String()
-}
-
-// remarks returns what a batch says of a change to one file's text, if anything.
-func (c *call) remarks(change *textChange, more ...string) string {
-	w := change.warnings()
-	return strings.ReplaceAll(joinLines("", append(more, w.ExternalChange, w.StructureWarning)...), "\n", "\n  ")
-}
-
-// namedRemarks is remarks for an operation that changes several files.
-func (c *call) namedRemarks(change *textChange) string {
-	if remarks := c.remarks(change); remarks != "" {
-		return "\n  " + c.ws.Display(change.path) + ":" + remarks
-	}
-	return ""
-}
-
-// listFiles returns the real paths of the files that match req, or of all in its
-// scope if it has no pattern. It fails if part of the scope cannot be read,
-// since a change to the rest would be half done.
-func (c *call) listFiles(req scan.Request) (paths []string, _ scan.Summary, _ error) {
-	sink := &scopeSink{call: c, hitSink: fileSink(func(f *scan.File) error {
-		if f.Lines > 0 || req.Pattern == nil {
-			paths = append(paths, f.Path)
-		}
-		return nil
-	})}
-	summary, err := scan.Search(c.ctx, req, sink)
-	if k := sink.skipped; err == nil && k.Unreadable > 0 {
-		err = fmt.Errorf("%s could not be read (%s). Mend that, or narrow the scope", count(k.Unreadable, "path"), strings.Join(k.Errors, "; "))
-	}
-	return paths, summary, err
-}
-
-// A fileSink is a hitSink that only wants the totals of each file.
-type fileSink func(*scan.File) error
-
-func (fileSink) Line(*scan.File, *scan.Line) error { return nil }
-func (s fileSink) File(f *scan.File) error         { return s(f) }

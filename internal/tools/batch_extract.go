@@ -8,23 +8,20 @@ import (
 	"unicode/utf8"
 
 	"fsu/edit"
-	"fsu/internal/journal"
 	"fsu/internal/text"
 )
 
 type extractOperation struct {
-	Source      string `param:"source,required" alias:"source_path"`
-	Destination string `param:"destination,required" alias:"dest_path"`
-	StartLine   int    `param:"start_line,required" min:"1"`
-	EndLine     int    `param:"end_line,required" min:"1"`
-	Append      bool   `param:"append"`
-	dryRunnable
+	transferEnds
+	StartLine int  `param:"start_line,required" min:"1"`
+	EndLine   int  `param:"end_line,required" min:"1"`
+	Append    bool `param:"append"`
 }
 
-func (o *extractOperation) stage(c *call, tx *journal.Tx) (description string, err error) {
+func (o *extractOperation) stage(b *batch) (description string, err error) {
 	cut := edit.Lines{First: o.StartLine, Last: o.EndLine}
-	err = tx.Try(func() error {
-		source, err := c.editText(tx, editRequest{path: o.Source, steps: []editStep{{Edit: cut}}})
+	err = b.try(func() error {
+		source, err := b.edit(editRequest{path: o.Source, steps: []editStep{{Edit: cut}}})
 		if err != nil {
 			return err
 		}
@@ -32,19 +29,24 @@ func (o *extractOperation) stage(c *call, tx *journal.Tx) (description string, e
 		if err != nil {
 			return err
 		}
-		destination, err := o.paste(c, tx, lines)
+		destination, err := b.openTarget(b.tx, o.Destination, "")
 		if err != nil {
 			return err
 		}
-		if !o.Append && len(c.distinctFiles([]string{source.path, destination.path})) == 1 {
+		name := b.ws.Display(destination.path)
+		description = fmt.Sprintf("%s of %s -> %s", count(text.CountLines(lines), "line"), b.ws.Display(source.path), name)
+		switch {
+		case len(destination.old) == 0:
+		case o.Append:
+			return b.appendTo(destination, lines)
+		case len(b.distinctFiles([]string{source.path, destination.path})) == 1:
 			return errors.New("source and destination are one file, and the rest of it would be lost. append:true moves the lines to its end")
-		}
-		description = fmt.Sprintf("%s of %s -> %s", count(text.CountLines(lines), "line"), c.ws.Display(source.path), c.ws.Display(destination.path))
-		if len(destination.old) > 0 && !o.Append {
+		case !o.Overwrite:
+			return fmt.Errorf("%s is not empty. append:true adds the lines to its end, and overwrite:true replaces it, with a backup", name)
+		default:
 			description += ", in place of what it held"
 		}
-		description += c.namedRemarks(&source.textChange) + c.namedRemarks(destination)
-		return nil
+		return b.rewrite(destination, lines)
 	})
 	return description, err
 }
@@ -68,28 +70,28 @@ func cutLines(source *editOutcome, cut edit.Lines) ([]byte, error) {
 	return lines, nil
 }
 
-func (o *extractOperation) paste(c *call, tx *journal.Tx, lines []byte) (*textChange, error) {
-	t, err := c.openTarget(tx, o.Destination, "")
-	if err != nil {
-		return nil, err
+// appendTo adds lines to a file: as text in the file's encoding or, if they are
+// not UTF-8, as the bytes that they are.
+func (b *batch) appendTo(t *target, lines []byte) error {
+	if utf8.Valid(lines) {
+		_, err := b.edit(editRequest{path: b.ws.Display(t.path), steps: []editStep{{Edit: appendLines(lines)}}, editOptions: editOptions{AllowRewrite: true}})
+		return err
 	}
-	change := &textChange{target: t, oldText: t.old, now: lines}
-	if o.Append && len(t.old) > 0 {
-		if utf8.Valid(lines) {
-			outcome, err := c.editText(tx, editRequest{path: o.Destination, steps: []editStep{{Edit: appendLines(lines)}}, allowRewrite: true})
-			if err != nil {
-				return nil, err
-			}
-			return &outcome.textChange, nil
-		}
-		if text.SniffBOM(t.old) != text.NoBOM || utf8.Valid(t.old) && !text.IsASCII(t.old) {
-			return nil, errors.New("the lines are not valid UTF-8 and destination is Unicode text, so appending them would mix two encodings")
-		}
-		spans, _ := appendLines(lines).Spans(t.old)
-		change.now = edit.Splice(t.old, spans)
+	if text.SniffBOM(t.old) != text.NoBOM || utf8.Valid(t.old) && !text.IsASCII(t.old) {
+		return errors.New("the lines are not valid UTF-8 and destination is Unicode text, so appending them would mix two encodings")
 	}
-	change.newText, change.spans = change.now, []edit.Span{{End: len(t.old), New: change.now}}
-	return change, change.stage(tx)
+	spans, _ := appendLines(lines).Spans(t.old)
+	return b.rewrite(t, edit.Splice(t.old, spans))
+}
+
+// rewrite gives a file exactly the bytes now.
+func (b *batch) rewrite(t *target, now []byte) error {
+	change := &textChange{target: t, now: now, oldText: t.old, newText: now, spans: []edit.Span{{End: len(t.old), New: now}}}
+	err := change.stage(b.tx)
+	if err == nil {
+		b.note(change)
+	}
+	return err
 }
 
 // appendLines is the edit that adds lines at the end, with the file's line ending.

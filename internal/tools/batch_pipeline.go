@@ -6,9 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 
-	"fsu/internal/journal"
 	"fsu/internal/params"
 	"fsu/internal/pipeline"
 	"fsu/internal/workspace"
@@ -27,7 +25,7 @@ type batchPipeline struct {
 type action interface {
 	wantsDryRun() bool
 	// prepare readies the step, given the outcomes of its inputs.
-	prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error)
+	prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error)
 }
 
 func actionKinds() []kind[action] {
@@ -47,34 +45,26 @@ func actionKinds() []kind[action] {
 	}
 }
 
-// A pipelineEnv runs the steps of a pipeline on one transaction. Steps that
-// change files never run at the same time, so each can have a savepoint.
-type pipelineEnv struct {
-	*call
-	tx *journal.Tx
-	// held counts the bytes of text that steps have passed on.
-	held atomic.Int64
-}
-
 func decodeAction(step *pipeline.Step, args params.Object) (action, error) {
 	return decodeKind(actionKinds(), step.Action, args, "step "+step.ID+": params")
 }
 
-func (e *pipelineEnv) Prepare(step *pipeline.Step, args params.Object, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+// Prepare and Exists make a batch a [pipeline.Env].
+func (b *batch) Prepare(step *pipeline.Step, args params.Object, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	a, err := decodeAction(step, args)
 	if err != nil {
 		return pipeline.Task{}, err
 	}
-	if a.wantsDryRun() && !e.tx.DryRun() {
+	if a.wantsDryRun() && !b.dryRun {
 		return pipeline.Task{}, errors.New("dry_run cannot come from a template")
 	}
-	return a.prepare(e, inputs)
+	return a.prepare(b, inputs)
 }
 
-func (e *pipelineEnv) Exists(name string) (bool, error) {
-	path, err := e.tx.Workspace().Resolve(name, workspace.Read)
+func (b *batch) Exists(name string) (bool, error) {
+	path, err := b.tx.Workspace().Resolve(name, workspace.Read)
 	if err == nil {
-		_, err = e.tx.Stat(path)
+		_, err = b.tx.Stat(path)
 	}
 	if workspace.IsMissing(err) {
 		return false, nil
@@ -101,21 +91,21 @@ func (p *batchPipeline) check() (*pipeline.Pipeline, error) {
 
 var errStepFailed = errors.New("a step failed")
 
-func (p *batchPipeline) run(c *call, dryRun bool) (Reply, error) {
+func (p *batchPipeline) run(b *batch) (Reply, error) {
 	plan, err := p.check()
 	if err != nil {
 		return Reply{}, err
 	}
-	dryRun = dryRun || p.DryRun
+	b.dryRun = b.dryRun || p.DryRun
 	var outcomes []pipeline.Outcome
 	failed := false
-	done, err := c.batch(p.Name, dryRun, func(tx *journal.Tx) error {
-		outcomes = plan.Run(c.ctx, &pipelineEnv{call: c, tx: tx}, pipeline.Options{Parallel: p.Parallel, StopOnError: p.StopOnError})
+	err = b.execute(p.Name, func() error {
+		outcomes = plan.Run(b.ctx, b, pipeline.Options{Parallel: p.Parallel, StopOnError: p.StopOnError})
 		failed = slices.ContainsFunc(outcomes, func(o pipeline.Outcome) bool { return o.Status == pipeline.Failed })
-		if failed && p.StopOnError && c.ctx.Err() == nil {
+		if failed && p.StopOnError && b.ctx.Err() == nil {
 			return errStepFailed
 		}
-		return c.ctx.Err()
+		return b.ctx.Err()
 	})
 	verdict := "succeeded."
 	switch {
@@ -126,8 +116,7 @@ func (p *batchPipeline) run(c *call, dryRun bool) (Reply, error) {
 	case failed:
 		verdict = "ran, but the steps marked FAILED had no effect."
 	}
-	headline := fmt.Sprintf("%s %s %s", strings.TrimSpace(fmt.Sprintf("Pipeline %.100s", p.Name)), verdict, batchReceipt(done, dryRun))
-	text := c.listLines(headline, slices.Concat(p.describe(outcomes, c.budget()/2), c.trashNotes(done)))
+	text := b.report(strings.TrimSpace(fmt.Sprintf("Pipeline %.100s", p.Name))+" "+verdict, p.describe(outcomes, b.budget()/2))
 	if failed {
 		return Reply{}, reportError(text)
 	}
@@ -182,7 +171,7 @@ func (p *batchPipeline) summary(o *pipeline.Outcome) string {
 	if more := len(o.Files) - limit; more > 0 {
 		text += fmt.Sprintf(" and %d more", more)
 	}
-	return text + clip(strings.Join(o.Notes, ""), footerRoom)
+	return strings.Join(append([]string{text}, o.Notes...), "\n  ")
 }
 
 // stepFiles holds the parameters that say which files a step works on.
@@ -225,13 +214,13 @@ func union(inputs []*pipeline.Outcome) (out pipeline.Output) {
 // footprint returns the paths that using the named files may touch. An earlier
 // step that is still running may move a link, so a name that goes through one,
 // or that cannot be resolved, stands for every allowed directory.
-func (e *pipelineEnv) footprint(names ...string) (paths []string) {
+func (b *batch) footprint(names ...string) (paths []string) {
 	for _, name := range names {
-		spelled, _ := e.ws.Absolute(name)
-		path, err := e.ws.Resolve(name, workspace.Read)
+		spelled, _ := b.ws.Absolute(name)
+		path, err := b.ws.Resolve(name, workspace.Read)
 		if err != nil || path != filepath.Clean(spelled) {
 			paths = nil
-			for _, root := range e.ws.Roots() {
+			for _, root := range b.ws.Roots() {
 				paths = append(paths, root.Path)
 			}
 			return paths

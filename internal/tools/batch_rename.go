@@ -21,38 +21,43 @@ type batchRename struct {
 	Preview        bool   `param:"preview"`
 }
 
-func (r *batchRename) run(c *call, dryRun bool) (Reply, error) {
+func (r *batchRename) run(b *batch) (Reply, error) {
 	namer, err := r.Namer()
 	if err != nil {
 		return Reply{}, err
 	}
-	dryRun = dryRun || r.Preview
+	b.dryRun = b.dryRun || r.Preview
 	var paths []string
 	var moves []rename.Move
-	done, err := c.batch("", dryRun, func(tx *journal.Tx) (err error) {
-		if paths, err = r.files(c); err != nil {
+	err = b.execute("", func() (err error) {
+		if paths, err = r.files(b.call); err != nil {
 			return err
 		}
 		var conflicts []rename.Conflict
 		moves, conflicts = rename.Plan(paths, namer, workspace.CheckNewName)
-		if conflicts = append(conflicts, occupied(tx, moves)...); len(conflicts) > 0 {
-			return c.explainConflicts(conflicts)
+		if conflicts = append(conflicts, occupied(b.tx, moves)...); len(conflicts) > 0 {
+			return b.explainConflicts(conflicts)
 		}
 		renamings := make([]journal.Renaming, len(moves))
 		for i, m := range moves {
 			renamings[i] = journal.Renaming(m)
 		}
-		return tx.MoveAll(renamings)
+		return b.tx.MoveAll(renamings)
 	})
 	if err != nil {
 		return Reply{}, err
 	}
 	lines := make([]string, len(moves))
 	for i, m := range moves {
-		lines[i] = c.describeMove(m)
+		lines[i] = b.describeMove(m)
 	}
-	headline := fmt.Sprintf("New names for %d of %s. %s", len(moves), count(len(paths), "file"), batchReceipt(done, dryRun))
-	return Reply{Text: c.listLines(headline, lines)}, nil
+	if len(moves) == 0 && r.Mode == "find_replace" {
+		lines = append(lines, `find is exact text; for a regex, use mode:"regex_rename" and pattern.`)
+	}
+	if len(moves) == 0 && !r.Recursive {
+		lines = append(lines, "Subdirectories were left out; recursive:true adds them.")
+	}
+	return Reply{Text: b.report(fmt.Sprintf("New names for %d of %s.", len(moves), count(len(paths), "file")), lines)}, nil
 }
 
 // files returns the real paths of the files to rename, in name order.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
-	"fsu/internal/journal"
 	"fsu/internal/params"
 )
 
@@ -20,8 +20,8 @@ type batchRequest struct {
 // An operation is one entry of a request.
 type operation interface {
 	wantsDryRun() bool
-	// stage adds all of the operation to tx or none of it, and describes it.
-	stage(c *call, tx *journal.Tx) (string, error)
+	// stage adds all of the operation to the batch or none of it, and describes it.
+	stage(b *batch) (string, error)
 }
 
 func operationKinds() []kind[operation] {
@@ -37,6 +37,9 @@ func operationKinds() []kind[operation] {
 	}
 }
 
+// typeSynonyms holds other names that agents give to types of operation.
+var typeSynonyms = map[string]string{"create_directory": "create_dir", "mkdir": "create_dir", "rename": "move"}
+
 // A namedOperation is an operation and its type.
 type namedOperation struct {
 	operation
@@ -49,9 +52,7 @@ func (r *batchRequest) decode() ([]namedOperation, error) {
 	for i, args := range r.Operations {
 		at := fmt.Sprintf("request_json.operations[%d]", i)
 		name, _ := args["type"].(string)
-		if name == "create_directory" {
-			name = "create_dir"
-		}
+		name = cmp.Or(typeSynonyms[name], name)
 		var options dryRunnable
 		if extra := args["options"]; extra != "" {
 			if err := params.Decode(extra, &options, at+".options"); err != nil {
@@ -70,22 +71,26 @@ func (r *batchRequest) decode() ([]namedOperation, error) {
 	return operations, nil
 }
 
-func (r *batchRequest) run(c *call, dryRun bool) (Reply, error) {
+func (r *batchRequest) run(b *batch) (Reply, error) {
 	operations, err := r.decode()
 	if err != nil {
 		return Reply{}, err
 	}
-	dryRun = dryRun || r.DryRun || r.ValidateOnly
+	b.dryRun = b.dryRun || r.DryRun || r.ValidateOnly
 	var lines, failures []string
-	done, err := c.batch("", dryRun, func(tx *journal.Tx) error {
+	succeeded := 0
+	err = b.execute("", func() error {
 		for i, op := range operations {
-			c.progress(int64(i), int64(len(operations)), "operations")
-			text, err := op.stage(c, tx)
+			b.progress(int64(i), int64(len(operations)), "operations")
+			text, err := op.stage(b)
 			switch {
-			case c.ctx.Err() != nil:
-				return c.ctx.Err()
+			case b.ctx.Err() != nil:
+				return b.ctx.Err()
 			case err == nil:
-				lines = append(lines, fmt.Sprintf("%d %s %s", i, op.name, text))
+				// Past the first ones, a line that only echoes its operation is not worth its tokens.
+				if succeeded++; succeeded <= previewedFiles || strings.Contains(text, "\n") {
+					lines = append(lines, fmt.Sprintf("%d %s %s", i, op.name, strings.ReplaceAll(text, "\n", "\n  ")))
+				}
 			case r.Atomic:
 				return fmt.Errorf("operations[%d] (%s) failed, so none of the %d was applied: %w", i, op.name, len(operations), err)
 			default:
@@ -99,8 +104,10 @@ func (r *batchRequest) run(c *call, dryRun bool) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	headline := fmt.Sprintf("%d of %s succeeded. %s", len(lines), count(len(operations), "operation"), batchReceipt(done, dryRun))
-	text := c.listLines(headline, slices.Concat(failures, lines, c.trashNotes(done)))
+	if more := succeeded - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("[And %d more that succeeded.]", more))
+	}
+	text := b.report(fmt.Sprintf("%d of %s succeeded.", succeeded, count(len(operations), "operation")), slices.Concat(failures, lines))
 	if failures != nil {
 		return Reply{}, reportError(text)
 	}
@@ -111,57 +118,50 @@ type writeOperation struct{ writeFileParams }
 
 func (o *writeOperation) wantsDryRun() bool { return o.DryRun }
 
-func (o *writeOperation) stage(c *call, tx *journal.Tx) (string, error) {
+func (o *writeOperation) stage(b *batch) (string, error) {
 	request, err := o.request()
 	if err != nil {
 		return "", err
 	}
-	w, err := c.writeText(tx, request)
+	w, err := b.writeText(b.tx, request)
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%s: %s%s", c.ws.Display(w.path), count(len(w.now), "byte"), c.remarks(&w.textChange, w.feedback())), nil
+	b.note(&w.textChange)
+	return joinLines(b.ws.Display(w.path)+": "+count(len(w.now), "byte"), w.feedback()), nil
 }
 
-type editOperation struct {
-	editFileParams
-	Find    string  `param:"find,rare" alias:"search"`
-	Replace *string `param:"replace,rare"`
-}
+type editOperation struct{ editFileParams }
 
 func (o *editOperation) wantsDryRun() bool { return o.DryRun }
 
-func (o *editOperation) stage(c *call, tx *journal.Tx) (string, error) {
+func (o *editOperation) stage(b *batch) (string, error) {
+	// Here pattern and replacement are only other spellings, which give way.
 	if o.Anchor == "" {
-		o.OldText, o.Pattern = cmp.Or(o.OldText, o.Find, o.Pattern), ""
+		o.OldText, o.Pattern = cmp.Or(o.OldText, o.Pattern), ""
 	}
-	// A client that fills in every key sends empty text for the spellings it does not use.
-	for _, other := range []*string{o.Replace, o.Replacement} {
-		if o.NewText == nil || *o.NewText == "" && other != nil {
-			o.NewText = other
-		}
+	if o.NewText != nil && *o.NewText != "" {
+		o.Replacement = nil
 	}
-	o.Replacement = nil
 	steps, err := o.steps()
 	if err != nil {
 		return "", err
 	}
-	outcome, err := c.editText(tx, editRequest{path: o.Path, steps: steps, expectedHash: o.ExpectedHash, encoding: o.Encoding, allowRewrite: o.AllowRewrite})
+	outcome, err := b.edit(editRequest{path: o.Path, steps: steps, editOptions: o.editOptions})
 	if err != nil {
 		return "", err
 	}
-	remarks := c.remarks(&outcome.textChange, c.riskWarning(outcome.impact))
-	return fmt.Sprintf("%s: %s%s", c.ws.Display(outcome.path), count(outcome.impact.Occurrences, "replacement"), remarks), nil
+	return joinLines(b.ws.Display(outcome.path)+": "+count(outcome.impact.Occurrences, "replacement"), b.riskWarning(outcome.impact)), nil
 }
 
 type replaceOperation struct{ editOperation }
 
-func (o *replaceOperation) stage(c *call, tx *journal.Tx) (string, error) {
+func (o *replaceOperation) stage(b *batch) (string, error) {
 	o.Mode = cmp.Or(o.Mode, "search_replace")
-	return o.editOperation.stage(c, tx)
+	return o.editOperation.stage(b)
 }
 
-// A transferEnds holds the two ends of a copy or a move.
+// A transferEnds holds the two ends of a copy, a move or an extract.
 type transferEnds struct {
 	Source      string `param:"source,required" alias:"source_path"`
 	Destination string `param:"destination,required" alias:"dest_path"`
@@ -174,14 +174,14 @@ type (
 	moveOperation struct{ transferEnds }
 )
 
-func (o *copyOperation) stage(c *call, tx *journal.Tx) (string, error) {
-	from, to, err := copyEntry(tx, o.Source, o.Destination, o.Overwrite)
-	return c.ws.Display(from) + " -> " + c.ws.Display(to), err
+func (o *copyOperation) stage(b *batch) (string, error) {
+	from, to, err := copyEntry(b.tx, o.Source, o.Destination, o.Overwrite)
+	return b.ws.Display(from) + " -> " + b.ws.Display(to), err
 }
 
-func (o *moveOperation) stage(c *call, tx *journal.Tx) (string, error) {
-	from, to, err := moveEntry(tx, o.Source, o.Destination, o.Overwrite)
-	return c.ws.Display(from) + " -> " + c.ws.Display(to), err
+func (o *moveOperation) stage(b *batch) (string, error) {
+	from, to, err := moveEntry(b.tx, o.Source, o.Destination, o.Overwrite)
+	return b.ws.Display(from) + " -> " + b.ws.Display(to), err
 }
 
 type deleteOperation struct {
@@ -190,12 +190,12 @@ type deleteOperation struct {
 	dryRunnable
 }
 
-func (o *deleteOperation) stage(c *call, tx *journal.Tx) (string, error) {
-	path, err := deleteEntry(tx, o.Path, o.Permanent)
+func (o *deleteOperation) stage(b *batch) (string, error) {
+	path, err := deleteEntry(b.tx, o.Path, o.Permanent)
 	if o.Permanent {
-		return c.ws.Display(path) + ": permanently, so an undo will not bring it back", err
+		return b.ws.Display(path) + ": permanently, so an undo will not bring it back", err
 	}
-	return c.ws.Display(path), err
+	return b.ws.Display(path), err
 }
 
 type mkdirOperation struct {
@@ -203,7 +203,7 @@ type mkdirOperation struct {
 	dryRunnable
 }
 
-func (o *mkdirOperation) stage(c *call, tx *journal.Tx) (string, error) {
-	path, err := makeDirectory(tx, o.Path)
-	return c.ws.Display(path), err
+func (o *mkdirOperation) stage(b *batch) (string, error) {
+	path, err := makeDirectory(b.tx, o.Path)
+	return b.ws.Display(path), err
 }

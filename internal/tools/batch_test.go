@@ -145,5 +145,5 @@ func TestRenameConflicts(t *testing.T) {
 func TestExtractNamesTheFilesThatItBreaks(t *testing.T) {
 	h := newHarness(t, files{"a.json": "[\n1\n]\n", "b.json": "[]\n"})
 	h.ok("batch_operations", `{request_json:{operations:[{type:'extract',source:'a.json',destination:'b.json',start_line:1,end_line:1,append:true}]}}`,
-		"\n  a.json:\n", "\n  b.json:\n", "no longer parses")
+		"\na.json: Warning", "\nb.json: Warning", "no longer parses")
 }

@@ -76,22 +76,21 @@ func editFile(c *call, p *editFileParams) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	result, _, err := c.runEdits("edit_file", p.Path, steps, p.editOptions)
-	return Reply{Text: result.Message, Structured: result}, err
+	outcome, id, err := c.commitEdits("edit_file", editRequest{path: p.Path, steps: steps, editOptions: p.editOptions})
+	if err != nil {
+		return Reply{}, err
+	}
+	result := c.reportEdit(outcome, id, p.editOptions)
+	return Reply{Text: result.Message, Structured: result}, nil
 }
 
-// runEdits makes the edits in a transaction of their own, and reports them.
-func (c *call) runEdits(tool, path string, steps []editStep, o editOptions) (editResult, *editOutcome, error) {
-	request := editRequest{path: path, steps: steps, expectedHash: o.ExpectedHash, encoding: o.Encoding, allowRewrite: o.AllowRewrite}
-	var outcome *editOutcome
-	done, err := c.transact(journal.Options{Operation: tool, DryRun: o.DryRun, Lock: true}, func(tx *journal.Tx) (err error) {
-		outcome, err = c.editText(tx, request)
+// commitEdits makes the edits in a transaction of their own, and returns its id.
+func (c *call) commitEdits(tool string, r editRequest) (outcome *editOutcome, id string, _ error) {
+	done, err := c.transact(journal.Options{Operation: tool, DryRun: r.DryRun, Lock: true}, func(tx *journal.Tx) (err error) {
+		outcome, err = c.editText(tx, r)
 		return err
 	})
-	if err != nil {
-		return editResult{}, nil, err
-	}
-	return c.reportEdit(outcome, done.ID, o), outcome, nil
+	return outcome, done.ID, err
 }
 
 // reportEdit words an outcome. id is its transaction's, unless nothing was written.
@@ -119,10 +118,12 @@ func (c *call) reportEdit(outcome *editOutcome, id string, o editOptions) editRe
 	if id != "" {
 		r.ParentBackupID = outcome.parentBackup
 	}
-	if id != "" && c.risk(outcome.impact) >= edit.RiskHigh {
-		if r.Integrity = "OK"; !c.onDisk(&outcome.textChange) {
-			r.Integrity, r.Message = "WARNING", joinLines(r.Message, changedAgain)
-		}
+	switch {
+	case id == "" || c.risk(outcome.impact) < edit.RiskHigh:
+	case c.onDisk(&outcome.textChange):
+		r.Integrity = "OK"
+	default:
+		r.Integrity, r.Message = "WARNING", joinLines(r.Message, changedAgain)
 	}
 	r.Message = c.withDiff(r.Message, diff, o.DiffFormat)
 	return r

@@ -11,8 +11,8 @@ import (
 // An editSpec is one edit as a caller spells it: the arguments of edit_file, or
 // an item of multi_edit.
 type editSpec struct {
-	OldText            string  `param:"old_text" alias:"old_str,old_string" help:"The text to find, without line numbers"`
-	NewText            *string `param:"new_text" alias:"new_str,new_string" help:"Empty text deletes"`
+	OldText            string  `param:"old_text" alias:"old_str,old_string,find,search" help:"The text to find, without line numbers"`
+	NewText            *string `param:"new_text" alias:"new_str,new_string,replace" help:"Empty text deletes"`
 	Mode               string  `param:"mode" enum:"replace,search_replace,regex,delete_range,replace_range,insert" help:"Left out, it is replace, or insert with anchor, or replace_range with start_line"`
 	ReplaceAll         bool    `param:"replace_all" help:"Change every match"`
 	Occurrence         int     `param:"occurrence" help:"Change only the nth match; -1 is the last"`
@@ -45,8 +45,6 @@ type editStep struct {
 	optional bool
 }
 
-var errNoNewText = errors.New(`new_text is missing. To delete the text, pass new_text:""`)
-
 // steps checks s and returns the edits that it stands for.
 func (s *editSpec) steps() ([]editStep, error) {
 	mode, err := s.mode()
@@ -54,7 +52,7 @@ func (s *editSpec) steps() ([]editStep, error) {
 		return nil, err
 	}
 	if len(s.Patterns) > 0 {
-		return s.regexSteps(), nil
+		return s.regexSteps()
 	}
 	now := s.Replacement
 	if now == nil || *now == "" && s.NewText != nil {
@@ -66,9 +64,11 @@ func (s *editSpec) steps() ([]editStep, error) {
 	case mode == "delete_range":
 		now = new("")
 	case now == nil:
-		return nil, errNoNewText
+		return nil, errors.New(`new_text is missing. To delete the text, pass new_text:""`)
+	case mode == "regex":
+		err = checkGroupSyntax(cmp.Or(s.Pattern, s.OldText), *now)
 	}
-	return []editStep{s.step(mode, *now)}, nil
+	return []editStep{s.step(mode, *now)}, err
 }
 
 // mode returns the mode, and refuses arguments that it would have to ignore.
@@ -94,9 +94,11 @@ func (s *editSpec) mode() (string, error) {
 	case s.Anchor != "" && mode != "insert":
 		return "", errors.New(`anchor needs mode:"insert"`)
 	case byLines && (s.StartLine == 0 || s.EndLine == 0):
-		return "", fmt.Errorf("%s needs both start_line and end_line", mode)
+		return "", fmt.Errorf("%s needs both start_line and end_line; for one line, they are the same", mode)
 	case byLines && sought:
 		return "", fmt.Errorf("%s goes by line numbers alone: leave out old_text and pattern, or use another mode", mode)
+	case mode == "insert" && ranged:
+		return "", errors.New("insert takes no line numbers: pass anchor, which is text on the line to add next to")
 	case !byLines && ranged:
 		return "", fmt.Errorf(`%s looks through the whole file: leave out start_line and end_line, or use mode:"replace_range"`, mode)
 	case !byLines && !sought && len(s.Patterns) == 0:
@@ -137,55 +139,17 @@ func (s *editSpec) step(mode, now string) editStep {
 	return step
 }
 
-func (s *editSpec) regexSteps() []editStep {
+func (s *editSpec) regexSteps() ([]editStep, error) {
 	steps := make([]editStep, len(s.Patterns))
 	for i, p := range s.Patterns {
+		if err := checkGroupSyntax(p.Pattern, *p.Replacement); err != nil {
+			return nil, fmt.Errorf("pattern %d: %w", i+1, err)
+		}
 		which := edit.Which{All: true, Limit: p.Limit, Occurrence: s.Occurrence, Expected: s.ExpectedCount}
 		regex := edit.Regex{Pattern: p.Pattern, Replacement: *p.Replacement, Which: which, WholeWord: s.WholeWord, IgnoreCase: s.ignoreCase()}
 		steps[i] = editStep{Edit: regex, subject: "pattern", optional: s.ExpectedCount == 0}
 	}
-	return steps
+	return steps, nil
 }
 
 func (s *editSpec) ignoreCase() bool { return s.CaseSensitive != nil && !*s.CaseSensitive }
-
-// advise words the failure of a step, with what to do next. The result wraps err.
-func (s editStep) advise(err error) error {
-	if miss, ok := errors.AsType[*edit.NotFoundError](err); ok {
-		return advice{err, s.subject + " not found. " + missAdvice(miss.Near())}
-	}
-	if wrong, ok := errors.AsType[*edit.CountError](err); ok {
-		next := "Check the count against the file."
-		if wrong.Which == (edit.Which{}) {
-			next = "Add surrounding text to make it unique, or pass occurrence, replace_all or expected_count."
-		}
-		return advice{err, fmt.Sprintf("%s %v. %s", s.subject, err, next)}
-	}
-	if _, ok := errors.AsType[*edit.RewriteError](err); ok {
-		return fmt.Errorf("%w. To replace the whole file, use write_file. If this edit is meant, pass allow_rewrite:true", err)
-	}
-	return err
-}
-
-func missAdvice(near *edit.NearMiss) string {
-	switch {
-	case near == nil:
-		return "Read the file again, or look for the text with search_files."
-	case near.Cause == edit.CauseWhitespace:
-		return near.String() + "\nOnly whitespace differs. Copy the file's tabs and spaces, or pass tolerant_whitespace:true."
-	case near.Cause == edit.CauseEscapes:
-		return near.String() + "\nYour text has a backslash and a letter where the file has a real newline or tab. Escape it only once."
-	case near.Cause == edit.CauseLineNumbers:
-		return near.String() + "\nLeave out the line numbers: they are not part of the file."
-	}
-	return near.String() + "\nCopy the file's text exactly."
-}
-
-// advice is an error in other words.
-type advice struct {
-	cause error
-	text  string
-}
-
-func (a advice) Error() string { return a.text }
-func (a advice) Unwrap() error { return a.cause }

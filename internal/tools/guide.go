@@ -8,12 +8,13 @@ const (
 1. Locate: search_files({path, pattern, count_only:true}) gives the line numbers; context_lines shows the code as well.
 2. Read only that part: read_file({path, start_line, end_line}).
 3. Change it: edit_file({path, old_text, new_text}). old_text must match once, so include enough of its surroundings.
-4. The reply shows the diff. To be sure that the old text is gone everywhere, search again for "0 matches".
+4. The reply shows the diff. To be sure that the old text is gone everywhere, repeat step 1 and expect "0 matches".
 
 Use one call for one change:
 - several edits in a file: multi_edit
 - the same replacement across a tree: project_replace, first with preview:true
 - different changes to several files, all or nothing: batch_operations
+- code moved to another file, without retyping it: its extract operation
 - a search whose files are then edited, moved or deleted: its pipeline_json
 - a new file, or most of an old one: write_file`
 

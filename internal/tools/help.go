@@ -54,11 +54,12 @@ func describeRoots(ws *workspace.Workspace) string {
 	return "Directories: " + strings.Join(dirs, ", ")
 }
 
-// catalog lists the tools, a line each.
+// catalog lists the tools with a sentence each: the client has their whole summaries.
 func (s *Session) catalog() string {
 	lines := make([]string, len(s.tools))
 	for i, tool := range s.tools {
-		lines[i] = "- " + tool.Name + ": " + tool.Summary
+		first, _, _ := strings.Cut(tool.Summary, ". ")
+		lines[i] = "- " + tool.Name + ": " + strings.TrimSuffix(first, ".")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -38,10 +38,11 @@ func multiEdit(c *call, p *multiEditParams) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	result, outcome, err := c.runEdits("multi_edit", p.Path, steps, p.editOptions)
+	outcome, id, err := c.commitEdits("multi_edit", editRequest{path: p.Path, steps: steps, editOptions: p.editOptions})
 	if err != nil {
 		return Reply{}, err
 	}
+	result := c.reportEdit(outcome, id, p.editOptions)
 	return Reply{Text: result.Message, Structured: multiEditResult{len(steps) - len(outcome.skipped), len(steps), result}}, nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fsu/edit"
 	"fsu/internal/fileid"
 	"fsu/internal/journal"
 	"fsu/internal/pipeline"
@@ -31,74 +30,86 @@ type editAction struct {
 	ReplaceAll         bool    `param:"replace_all,rare" default:"true"`
 }
 
-func (a *editAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+func (a *editAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	spec := editSpec{
 		OldText: a.OldText, NewText: a.NewText, ReplaceAll: a.ReplaceAll,
 		WholeWord: a.WholeWord, CaseSensitive: a.CaseSensitive, TolerantWhitespace: a.TolerantWhitespace,
 	}
-	return a.task(e, inputs, spec.steps, false)
+	return a.task(b, inputs, spec.steps, false)
 }
 
 type multiEditAction struct {
 	editsToFiles
-	Edits []multiEditItem `param:"edits,required" alias:"edits_json"`
+	Edits []multiEditItem `param:"edits,required" alias:"edits_json" doc:"[{old_text, new_text}]"`
 }
 
 func (a *multiEditAction) wantsDryRun() bool {
 	return a.DryRun || slices.ContainsFunc(a.Edits, func(item multiEditItem) bool { return item.DryRun })
 }
 
-func (a *multiEditAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
-	return a.task(e, inputs, (&multiEditParams{Edits: a.Edits}).steps, false)
+func (a *multiEditAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+	return a.task(b, inputs, (&multiEditParams{Edits: a.Edits}).steps, false)
 }
 
 type regexAction struct {
 	editsToFiles
-	Patterns      []regexSpec `param:"patterns,required" alias:"patterns_json"`
+	Pattern       string      `param:"pattern"`
+	Replacement   *string     `param:"replacement"`
+	Patterns      []regexSpec `param:"patterns" alias:"patterns_json" doc:"[{pattern, replacement}]"`
 	CaseSensitive *bool       `param:"case_sensitive"`
 }
 
-func (a *regexAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
-	return a.task(e, inputs, (&editSpec{Patterns: a.Patterns, CaseSensitive: a.CaseSensitive}).steps, true)
+func (a *regexAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+	if a.Pattern != "" && a.Replacement != nil {
+		a.Patterns = slices.Insert(a.Patterns, 0, regexSpec{Pattern: a.Pattern, Replacement: a.Replacement})
+	} else if a.Pattern != "" || len(a.Patterns) == 0 {
+		return pipeline.Task{}, errors.New("it needs pattern and replacement, or a list of them in patterns")
+	}
+	return a.task(b, inputs, (&editSpec{Patterns: a.Patterns, CaseSensitive: a.CaseSensitive}).steps, true)
 }
 
 // task returns the task that makes the same edits in each file. If mayMiss is
 // set, a file in which they find nothing is no failure.
-func (s *editsToFiles) task(e *pipelineEnv, inputs []*pipeline.Outcome, edits func() ([]editStep, error), mayMiss bool) (pipeline.Task, error) {
+func (s *editsToFiles) task(b *batch, inputs []*pipeline.Outcome, edits func() ([]editStep, error), mayMiss bool) (pipeline.Task, error) {
 	steps, err := edits()
 	if err != nil {
 		return pipeline.Task{}, err
 	}
 	names, err := s.names(inputs)
-	return pipeline.Task{Writes: e.footprint(names...), Run: e.wholly(func(out *pipeline.Output) error {
-		paths, err := e.resolveAll(names, (*workspace.Workspace).Resolve, workspace.Write)
+	return pipeline.Task{Writes: b.footprint(names...), Run: b.wholly(func(out *pipeline.Output) error {
+		paths, err := b.resolveAll(names, (*workspace.Workspace).Resolve, workspace.Write)
 		if err != nil {
 			return err
 		}
 		var changed int64
-		for _, path := range e.distinctFiles(paths) {
-			file := pipeline.File{Name: e.ws.Display(path)}
-			outcome, err := e.editText(e.tx, editRequest{path: file.Name, steps: steps, encoding: s.Encoding, allowRewrite: s.AllowRewrite})
-			if err == nil {
+		for _, path := range b.distinctFiles(paths) {
+			file := pipeline.File{Name: b.ws.Display(path)}
+			outcome, err := b.edit(editRequest{path: file.Name, steps: steps, editOptions: editOptions{Encoding: s.Encoding, AllowRewrite: s.AllowRewrite}})
+			switch {
+			case err == nil:
 				file.Count, changed = outcome.impact.Occurrences, changed+1
-				out.Notes = append(out.Notes, e.namedRemarks(&outcome.textChange))
-			} else if _, missed := errors.AsType[*edit.NotFoundError](err); !missed || !mayMiss {
-				return fmt.Errorf("in %s: %w", file.Name, err)
+			case !isMiss(err):
+				return err
+			case mayMiss:
+			case len(paths) > 1:
+				return fmt.Errorf("%w\nThis action needs a match in every file. regex_transform and project_replace pass over files with none", err)
+			default:
+				return err
 			}
 			out.Files, out.Edits = append(out.Files, file), out.Edits+file.Count
 		}
 		out.Counted, out.Risk = true, spreadRisk(changed, int64(out.Edits)).String()
 		if warning := spreadWarning(changed, int64(out.Edits)); warning != "" {
-			out.Notes = slices.Insert(out.Notes, 0, "\n  "+warning)
+			out.Notes = []string{warning}
 		}
 		return nil
 	})}, err
 }
 
 // wholly returns the Run of a step that has no effect if it fails.
-func (e *pipelineEnv) wholly(stage func(*pipeline.Output) error) func(context.Context) (pipeline.Output, error) {
+func (b *batch) wholly(stage func(*pipeline.Output) error) func(context.Context) (pipeline.Output, error) {
 	return func(context.Context) (out pipeline.Output, err error) {
-		err = e.tx.Try(func() error { return stage(&out) })
+		err = b.try(func() error { return stage(&out) })
 		return out, err
 	}
 }
@@ -107,8 +118,8 @@ func (e *pipelineEnv) wholly(stage func(*pipeline.Output) error) func(context.Co
 type resolver func(*workspace.Workspace, string, workspace.Access) (string, error)
 
 // resolveAll returns the real paths of names, without repeats.
-func (e *pipelineEnv) resolveAll(names []string, resolve resolver, access workspace.Access) (paths []string, err error) {
-	ws, seen := e.tx.Workspace(), map[string]bool{}
+func (b *batch) resolveAll(names []string, resolve resolver, access workspace.Access) (paths []string, err error) {
+	ws, seen := b.tx.Workspace(), map[string]bool{}
 	for _, name := range names {
 		path, err := resolve(ws, name, access)
 		if err != nil {
@@ -153,36 +164,39 @@ type (
 	renameAction struct{ transfersToDirectory }
 )
 
-func (a *copyAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+func (a *copyAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	names, err := a.names(inputs)
-	return pipeline.Task{Reads: e.footprint(names...), Writes: e.footprint(a.Destination), Run: a.run(e, names, copyEntry)}, err
+	return pipeline.Task{Reads: b.footprint(names...), Writes: b.footprint(a.Destination), Run: a.run(b, names, copyEntry)}, err
 }
 
-func (a *renameAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+func (a *renameAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	names, err := a.names(inputs)
-	return pipeline.Task{Writes: append(e.footprint(names...), e.footprint(a.Destination)...), Run: a.run(e, names, moveEntry)}, err
+	return pipeline.Task{Writes: append(b.footprint(names...), b.footprint(a.Destination)...), Run: a.run(b, names, moveEntry)}, err
 }
 
 // A stageTransfer is copyEntry or moveEntry.
 type stageTransfer func(tx *journal.Tx, source, dest string, overwrite bool) (from, to string, err error)
 
-func (t *transfersToDirectory) run(e *pipelineEnv, names []string, stage stageTransfer) func(context.Context) (pipeline.Output, error) {
-	return e.wholly(func(out *pipeline.Output) error {
-		dir, err := e.tx.Workspace().Resolve(t.Destination, workspace.Write)
+func (t *transfersToDirectory) run(b *batch, names []string, stage stageTransfer) func(context.Context) (pipeline.Output, error) {
+	return b.wholly(func(out *pipeline.Output) error {
+		dir, err := b.tx.Workspace().Resolve(t.Destination, workspace.Write)
 		if err != nil {
 			return err
 		}
-		paths, err := e.resolveAll(names, (*workspace.Workspace).ResolveEntry, workspace.Read)
+		paths, err := b.resolveAll(names, (*workspace.Workspace).ResolveEntry, workspace.Read)
 		if err != nil {
 			return err
+		}
+		if _, err := b.tx.Stat(dir); err != nil && len(paths) == 1 && looksLikeNewName(t.Destination, paths[0]) {
+			return fmt.Errorf("destination is the directory to put files in, but %s looks like a new name. For that, use a move or a copy in request_json; for a directory, end it with a slash", b.ws.Display(dir))
 		}
 		sources := map[string]string{}
 		for _, path := range paths {
-			name, to := e.ws.Display(path), e.ws.Display(filepath.Join(dir, filepath.Base(path)))
+			name, to := b.ws.Display(path), b.ws.Display(filepath.Join(dir, filepath.Base(path)))
 			if other, taken := sources[to]; taken {
 				return fmt.Errorf("%s and %s would both become %s", other, name, to)
 			}
-			if _, _, err := stage(e.tx, name, to, t.Overwrite); err != nil {
+			if _, _, err := stage(b.tx, name, to, t.Overwrite); err != nil {
 				return err
 			}
 			sources[to], out.Files = name, append(out.Files, pipeline.File{Name: to})
@@ -191,17 +205,22 @@ func (t *transfersToDirectory) run(e *pipelineEnv, names []string, stage stageTr
 	})
 }
 
+// looksLikeNewName reports whether destination has the extension of the file at path.
+func looksLikeNewName(destination, path string) bool {
+	return filepath.Ext(path) != "" && filepath.Ext(destination) == filepath.Ext(path)
+}
+
 type deleteAction struct{ stepFiles }
 
-func (a *deleteAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+func (a *deleteAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	names, err := a.names(inputs)
-	return pipeline.Task{Writes: e.footprint(names...), Run: e.wholly(func(out *pipeline.Output) error {
-		paths, err := e.resolveAll(names, (*workspace.Workspace).ResolveEntry, workspace.Remove)
+	return pipeline.Task{Writes: b.footprint(names...), Run: b.wholly(func(out *pipeline.Output) error {
+		paths, err := b.resolveAll(names, (*workspace.Workspace).ResolveEntry, workspace.Remove)
 		for _, path := range paths {
-			if err := e.tx.Trash(path); err != nil {
+			if err := b.tx.Trash(path); err != nil {
 				return err
 			}
-			out.Files = append(out.Files, pipeline.File{Name: e.ws.Display(path)})
+			out.Files = append(out.Files, pipeline.File{Name: b.ws.Display(path)})
 		}
 		return err
 	})}, err

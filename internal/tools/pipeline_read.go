@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,49 +23,50 @@ import (
 const maxPipelineText = 64 << 20
 
 // reserve counts size bytes towards maxPipelineText.
-func (e *pipelineEnv) reserve(size int) error {
-	if e.held.Add(int64(size)) > maxPipelineText {
+func (b *batch) reserve(size int) error {
+	if b.held.Add(int64(size)) > maxPipelineText {
 		return fmt.Errorf("the steps of one pipeline may pass on at most %s of text. Read fewer files or lines", humanize.IBytes(maxPipelineText))
 	}
 	return nil
 }
 
-// hold makes content the text that a step passes on with file.
-func (e *pipelineEnv) hold(file *pipeline.File, content []byte) error {
-	err := e.reserve(len(content))
-	if err == nil {
-		file.Text = string(text.LF.Apply(content))
+// hold makes parts the text that a step passes on with file.
+func (b *batch) hold(file *pipeline.File, parts ...[]byte) error {
+	for _, part := range parts {
+		if err := b.reserve(len(part)); err != nil {
+			return err
+		}
 	}
-	return err
+	file.Text = string(text.LF.Apply(slices.Concat(parts...)))
+	return nil
 }
 
 // readText returns the text of the file at a real path, as earlier steps left it.
-func (e *pipelineEnv) readText(path string) ([]byte, error) {
-	if info, err := e.tx.Stat(path); err == nil && info.Size() > edit.MaxSize {
-		return nil, fmt.Errorf("%s is over %s, the most that this step reads. Use read_file or search_files", e.ws.Display(path), humanize.IBytes(edit.MaxSize))
+func (b *batch) readText(path string) ([]byte, error) {
+	if info, err := b.tx.Stat(path); err == nil && info.Size() > edit.MaxSize {
+		return nil, fmt.Errorf("%s is over %s, the most that this step reads. Use read_file or search_files", b.ws.Display(path), humanize.IBytes(edit.MaxSize))
 	}
-	raw, _, err := e.tx.ReadFile(path)
+	raw, _, err := b.tx.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	if text.SniffBOM(raw) == text.NoBOM && unreadable(raw) {
-		return nil, fmt.Errorf("%s is binary", e.ws.Display(path))
-	}
-	doc, err := edit.Decode(raw, nil)
-	if err != nil {
+	doc, err := decodeText(raw, nil)
+	if errors.Is(err, errBinary) {
+		return nil, fmt.Errorf("%s is binary", b.ws.Display(path))
+	} else if err != nil {
 		return nil, err
 	}
 	return doc.Text, nil
 }
 
 // eachText returns the task that fills in a File from the text of each named file.
-func (e *pipelineEnv) eachText(names []string, counted bool, fill func(*pipeline.File, []byte) error) pipeline.Task {
-	return pipeline.Task{Reads: e.footprint(names...), Run: func(ctx context.Context) (pipeline.Output, error) {
-		paths, err := e.resolveAll(names, (*workspace.Workspace).Resolve, workspace.Read)
+func (b *batch) eachText(names []string, counted bool, fill func(*pipeline.File, []byte) error) pipeline.Task {
+	return pipeline.Task{Reads: b.footprint(names...), Run: func(ctx context.Context) (pipeline.Output, error) {
+		paths, err := b.resolveAll(names, (*workspace.Workspace).Resolve, workspace.Read)
 		out := pipeline.Output{Counted: counted, Files: make([]pipeline.File, len(paths))}
 		for i, path := range paths {
-			out.Files[i].Name = e.ws.Display(path)
-			content, err := e.readText(path)
+			out.Files[i].Name = b.ws.Display(path)
+			content, err := b.readText(path)
 			if err = errors.Join(err, ctx.Err()); err != nil {
 				return out, err
 			}
@@ -85,29 +87,44 @@ type readAction struct {
 	stepFiles
 	StartLine int         `param:"start_line" min:"1"`
 	EndLine   int         `param:"end_line" min:"1"`
-	Ranges    []lineRange `param:"ranges"`
+	Ranges    []lineRange `param:"ranges" doc:"[{start, end}]"`
 }
 
-func (a *readAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+func (a *readAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	if a.StartLine > 0 || a.EndLine > 0 || len(a.Ranges) == 0 {
 		a.Ranges = slices.Insert(a.Ranges, 0, lineRange{max(a.StartLine, 1), a.EndLine})
 	}
-	names, err := a.names(inputs)
-	return e.eachText(names, false, func(file *pipeline.File, content []byte) error {
-		var kept []byte
-		total := text.CountLines(content)
-		for _, r := range a.Ranges {
-			if r.Start > total { // One range serves files of many lengths.
-				continue
-			}
-			spans, err := edit.Lines{First: r.Start, Last: cmp.Or(r.End, total)}.Spans(content)
-			if err != nil {
-				return err
-			}
-			kept = append(kept, content[spans[0].Start:spans[0].End]...)
+	var bounds []int
+	for i := range a.Ranges {
+		r := &a.Ranges[i]
+		if r.End = cmp.Or(r.End, math.MaxInt-1); r.End < r.Start {
+			return pipeline.Task{}, fmt.Errorf("%d-%d is not a range of lines: the end may not come before the start", r.Start, r.End)
 		}
-		return e.hold(file, kept)
+		bounds = append(bounds, r.Start, r.End+1)
+	}
+	slices.Sort(bounds)
+	names, err := a.names(inputs)
+	return b.eachText(names, false, func(file *pipeline.File, content []byte) error {
+		starts := lineStarts(content, bounds)
+		parts := make([][]byte, len(a.Ranges))
+		for i, r := range a.Ranges {
+			parts[i] = content[starts[r.Start]:starts[r.End+1]]
+		}
+		return b.hold(file, parts...)
 	}), err
+}
+
+// lineStarts returns the offset of each of the sorted line numbers. One range
+// serves files of many lengths, so a line past the end starts at the end.
+func lineStarts(content []byte, lines []int) map[int]int {
+	starts, line, offset := map[int]int{}, 1, 0
+	for _, wanted := range lines {
+		for ; line < wanted && offset < len(content); line++ {
+			offset = text.LineEnd(content, offset)
+		}
+		starts[wanted] = offset
+	}
+	return starts
 }
 
 // stepPattern holds the parameters that say what a step looks for.
@@ -136,7 +153,7 @@ type countAction struct {
 	stepPattern
 }
 
-func (a *countAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+func (a *countAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	a.Literal = cmp.Or(a.Literal, new(true))
 	reading, err := a.compile()
 	if err != nil {
@@ -144,7 +161,7 @@ func (a *countAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipel
 	}
 	searcher := scan.NewSearcher(reading.pattern, scan.Options{Detail: scan.Counts, Matches: true})
 	names, err := a.names(inputs)
-	return e.eachText(names, true, func(file *pipeline.File, content []byte) error {
+	return b.eachText(names, true, func(file *pipeline.File, content []byte) error {
 		n, err := countIn(searcher, content)
 		file.Count = int(n)
 		return err
@@ -157,7 +174,7 @@ type diffAction struct {
 	stepFiles
 }
 
-func (a *diffAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+func (a *diffAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	names := []string{a.FileA, a.FileB}
 	if a.FileA == "" && a.FileB == "" {
 		names, _ = a.names(inputs)
@@ -165,21 +182,21 @@ func (a *diffAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeli
 	if len(names) < 2 || slices.Contains(names, "") {
 		return pipeline.Task{}, errors.New("it needs file_a and file_b, or an input of two files")
 	}
-	return pipeline.Task{Reads: e.footprint(names[:2]...), Run: func(context.Context) (out pipeline.Output, err error) {
+	return pipeline.Task{Reads: b.footprint(names[:2]...), Run: func(context.Context) (out pipeline.Output, err error) {
 		var texts [2][]byte
 		for i, name := range names[:2] {
-			path, err := e.tx.Workspace().Resolve(name, workspace.Read)
+			path, err := b.tx.Workspace().Resolve(name, workspace.Read)
 			if err == nil {
-				texts[i], err = e.readText(path)
+				texts[i], err = b.readText(path)
 			}
 			if err != nil {
 				return out, err
 			}
-			out.Files = append(out.Files, pipeline.File{Name: e.ws.Display(path)})
+			out.Files = append(out.Files, pipeline.File{Name: b.ws.Display(path)})
 		}
 		diff := edit.NewDiff(texts[0], []edit.Span{{End: len(texts[0]), New: texts[1]}})
 		out.Counted, out.Files[0].Count, out.Files[1].Count = true, diff.Removed, diff.Added
-		out.Text = fmt.Sprintf("changes: %d\n%s", out.Count(), diff.Format(edit.DiffFull, e.budget()/4))
+		out.Text = fmt.Sprintf("changes: %d\n%s", out.Count(), diff.Format(edit.DiffFull, b.budget()/4))
 		return out, nil
 	}}, nil
 }
@@ -196,7 +213,7 @@ type aggregateAction struct {
 	dryRunnable
 }
 
-func (a *aggregateAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (_ pipeline.Task, err error) {
+func (a *aggregateAction) prepare(b *batch, inputs []*pipeline.Outcome) (_ pipeline.Task, err error) {
 	if len(inputs) == 0 {
 		return pipeline.Task{}, errNoInputs
 	}
@@ -214,7 +231,7 @@ func (a *aggregateAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (_
 	for _, s := range texts {
 		size += len(s) + len(separator)
 	}
-	if err = e.reserve(size); err == nil {
+	if err = b.reserve(size); err == nil {
 		out.Text = strings.Join(texts, separator)
 	}
 	return ready(out), err
@@ -225,7 +242,7 @@ type mergeAction struct {
 	dryRunnable
 }
 
-func (a *mergeAction) prepare(_ *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+func (a *mergeAction) prepare(_ *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	if len(inputs) == 0 {
 		return pipeline.Task{}, errNoInputs
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"fsu/internal/journal"
 	"fsu/internal/pipeline"
 	"fsu/internal/text"
 	"fsu/internal/workspace"
@@ -28,16 +28,15 @@ type searchAction struct {
 	dryRunnable
 }
 
-func (a *searchAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+func (a *searchAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	reading, err := a.compile()
 	if err != nil {
 		return pipeline.Task{}, err
 	}
 	roots, err := (&stepFiles{Path: cmp.Or(a.Path, ".")}).names(inputs)
-	return pipeline.Task{Reads: e.footprint(roots...), Run: func(context.Context) (pipeline.Output, error) {
-		s := &stagedSearch{pipelineEnv: e, filter: a.fileFilter, changes: e.tx.Changes(), pattern: reading.pattern}
-		s.searcher = scan.NewSearcher(s.pattern, scan.Options{Detail: scan.Presence})
-		paths, err := e.resolveAll(roots, (*workspace.Workspace).Resolve, workspace.Read)
+	return pipeline.Task{Reads: b.footprint(roots...), Run: func(context.Context) (pipeline.Output, error) {
+		s := b.newStagedSearch(reading.pattern, a.fileFilter)
+		paths, err := b.resolveAll(roots, (*workspace.Workspace).Resolve, workspace.Read)
 		for i := 0; err == nil && i < len(paths); i++ {
 			err = s.search(paths[i])
 		}
@@ -49,14 +48,41 @@ func (a *searchAction) prepare(e *pipelineEnv, inputs []*pipeline.Outcome) (pipe
 }
 
 type stagedSearch struct {
-	*pipelineEnv
+	*batch
 	filter   fileFilter
-	changes  []journal.Change
 	pattern  *match.Pattern
 	searcher *scan.Searcher
+	// touched holds the paths that earlier steps changed, and above the
+	// directories on the way to them.
+	touched, above map[string]bool
 
 	found   []string // real paths
 	skipped skipped
+}
+
+func (b *batch) newStagedSearch(pattern *match.Pattern, filter fileFilter) *stagedSearch {
+	s := &stagedSearch{
+		batch: b, filter: filter, pattern: pattern, searcher: scan.NewSearcher(pattern, scan.Options{Detail: scan.Presence}),
+		touched: map[string]bool{}, above: map[string]bool{},
+	}
+	for _, change := range b.tx.Changes() {
+		for _, path := range []string{change.Path, cmp.Or(change.From, change.Path)} {
+			s.touched[path] = true
+			for dir := range upFrom(filepath.Dir(path)) {
+				s.above[dir] = true
+			}
+		}
+	}
+	return s
+}
+
+// upFrom yields a path and then each directory above it.
+func upFrom(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(path) && filepath.Dir(path) != path {
+			path = filepath.Dir(path)
+		}
+	}
 }
 
 func (s *stagedSearch) output(withContent bool) (out pipeline.Output, err error) {
@@ -73,9 +99,7 @@ func (s *stagedSearch) output(withContent bool) (out pipeline.Output, err error)
 		}
 		out.Files = append(out.Files, file)
 	}
-	for _, note := range s.skipped.notes(true) {
-		out.Notes = append(out.Notes, "\n  "+note)
-	}
+	out.Notes = s.skipped.notes(true)
 	return out, nil
 }
 
@@ -85,14 +109,9 @@ func (s *stagedSearch) search(root string) error {
 	if err != nil {
 		return err
 	}
-	touched := map[string]bool{}
 	rootTouched := false
-	for _, change := range s.changes {
-		for _, path := range []string{change.Path, change.From} {
-			if path != "" {
-				touched[path], rootTouched = true, rootTouched || workspace.Within(root, path)
-			}
-		}
+	for path := range upFrom(root) {
+		rootTouched = rootTouched || s.touched[path]
 	}
 	if !info.IsDir() && rootTouched {
 		return s.searchStaged(root, true)
@@ -109,16 +128,25 @@ func (s *stagedSearch) search(root string) error {
 	}
 	defer scope.Close()
 	if onDisk == root && !rootTouched {
-		if err := s.searchDisk(*scope, touched); err != nil || !info.IsDir() {
+		if err := s.searchDisk(*scope); err != nil || !info.IsDir() {
 			return err
 		}
 	}
-	return s.searchTouched(scope, root, touched, onDisk != root || rootTouched)
+	all := onDisk != root || rootTouched
+	if !all && !s.above[root] {
+		return nil
+	}
+	filter, err := ignore.New(scope.Rules)
+	if err != nil {
+		return err
+	}
+	rules, _ := filter.Start(root) // A fault in an ignore file hides nothing.
+	return (&stagedWalk{s, scope, root}).walk(root, rules, all)
 }
 
-func (s *stagedSearch) searchDisk(scope scope, touched map[string]bool) error {
-	if len(touched) > 0 {
-		scope.alsoSkip(func(rel string, _ bool) bool { return touched[filepath.Join(scope.root.Path, rel)] })
+func (s *stagedSearch) searchDisk(scope scope) error {
+	if len(s.touched) > 0 {
+		scope.alsoSkip(func(rel string, _ bool) bool { return s.touched[filepath.Join(scope.root.Path, rel)] })
 	}
 	req := s.searchToChange(&scope)
 	req.Pattern, req.Options = s.pattern, scan.Options{Detail: scan.Presence, NamedBinary: scan.BinaryAsText}
@@ -129,34 +157,14 @@ func (s *stagedSearch) searchDisk(scope scope, touched map[string]bool) error {
 	return err
 }
 
-// searchTouched walks the transaction's view of root: all of it, or else just
-// the way to each touched path and what lies below that.
-func (s *stagedSearch) searchTouched(scope *scope, root string, touched map[string]bool, all bool) error {
-	w := stagedWalk{stagedSearch: s, scope: scope, root: root, touched: touched, above: map[string]bool{}}
-	for path := range touched {
-		for dir := filepath.Dir(path); workspace.Within(dir, root) && !w.above[dir]; dir = filepath.Dir(dir) {
-			w.above[dir] = true
-		}
-	}
-	if !all && !w.above[root] {
-		return nil
-	}
-	filter, err := ignore.New(scope.Rules)
-	if err != nil {
-		return err
-	}
-	rules, _ := filter.Start(root) // A fault in an ignore file hides nothing.
-	return w.walk(root, rules, all)
-}
-
+// A stagedWalk goes through the transaction's view of root.
 type stagedWalk struct {
 	*stagedSearch
 	scope *scope
 	root  string
-	// above holds the directories on the way to a touched path.
-	touched, above map[string]bool
 }
 
+// walk searches all of dir, or else just the touched paths in it and what lies below them.
 func (w *stagedWalk) walk(dir string, rules *ignore.Dir, all bool) error {
 	entries, err := w.tx.ReadDir(dir)
 	var markers ignore.Markers

@@ -126,3 +126,26 @@ func TestPipelineTemplateWithNoFilesDoesNotWidenAStep(t *testing.T) {
 	}
 	h.wantFile("a", "x\n")
 }
+
+func TestPipelineRanges(t *testing.T) {
+	h := newHarness(t, files{"a": "1\r\n2\r\n3\r\n4"})
+	const read = `{pipeline_json:{steps:[{id:'r',action:'read_ranges',params:{path:'a',ranges:[%s]}}]}}`
+	h.ok("batch_operations", fmt.Sprintf(read, `{start:2,end:3},{start:9},{end:1},{start:3,end:99}`), "== r: a\n2\n3\n1\n3\n4")
+	h.fails("batch_operations", fmt.Sprintf(read, `{start:3,end:2}`), "3-2 is not a range")
+}
+
+func TestPipelineRefusesWhatMultipliesItsInput(t *testing.T) {
+	name := strings.Repeat("n", 100)
+	tree := files{}
+	for i := range 100 {
+		tree[fmt.Sprint(name, i)] = strings.Repeat("x\n", 1<<11)
+	}
+	h := newHarness(t, tree)
+	for step, want := range map[string]string{
+		`action:'search',params:{pattern:'` + strings.Repeat("{{s.files}}", 50_000) + `'}`:            "templates come to over 64 MiB",
+		`action:'read_ranges',input_from:'s',params:{ranges:[` + strings.Repeat("{},", 50_000) + `]}`: "at most 64 MiB",
+		`action:'merge',input_from_all:[` + strings.Repeat("'s',", 201) + `]`:                         "201 inputs",
+	} {
+		h.fails("batch_operations", `{pipeline_json:{steps:[{id:'s',action:'search',params:{pattern:'x'}},{`+step+`}]}}`, want)
+	}
+}

@@ -21,6 +21,7 @@ type projectReplaceParams struct {
 	Find          string  `param:"find,required" alias:"pattern,old_text"`
 	Replace       *string `param:"replace,required" alias:"replacement,new_text" help:"Empty text deletes"`
 	Literal       bool    `param:"literal" default:"true" doc:"false: regex, with $1" help:"$1 and ${name} are then groups, and $$ is a dollar sign"`
+	Regex         bool    `param:"regex,rare" help:"true is the same as literal:false"`
 	CaseSensitive bool    `param:"case_sensitive" default:"true"`
 	WholeWord     bool    `param:"whole_word" help:"No letter, digit or underscore may touch the match"`
 	PreserveCase  bool    `param:"preserve_case" doc:"fooBar, FooBar, FOO_BAR, foo_bar keep their form" help:"So does foo-bar. It finds them all, whatever case_sensitive says"`
@@ -40,7 +41,7 @@ func projectReplaceTool() *Tool {
 		Summary: "Replace text in every file of a tree: all or none, undone in one step. Literal by default. Skips gitignored and binary files.",
 		Help: `The scope is that of search_files. Line endings, encodings and all other bytes are kept, and a line break in find matches LF and CRLF alike.
 
-If any file in scope cannot be read, or one that matches cannot be changed, the call names it and changes nothing: leave it out with exclude_paths. A match that already reads as its replacement is not counted.
+If any file in scope cannot be read, or one that matches cannot be changed, the call names it and changes nothing: leave it out with exclude_paths. A match that already reads as its replacement is not counted. A preview shows the first changed lines of each file; with one file as path, it shows as much of its diff as fits.
 
 Risk is MEDIUM from 30 files or 100 replacements, HIGH from 50 or 500, and CRITICAL from 80 or 1000. It warns and never blocks.`,
 		Examples: []Example{
@@ -52,6 +53,7 @@ Risk is MEDIUM from 30 files or 100 replacements, HIGH from 50 or 500, and CRITI
 }
 
 func projectReplace(c *call, p *projectReplaceParams) (Reply, error) {
+	p.Literal = p.Literal && !p.Regex
 	req, err := p.request()
 	if err != nil {
 		return Reply{}, err
@@ -120,10 +122,13 @@ func (p *projectReplaceParams) rule() (*replace.Rule, error) {
 		opts.Multiline = true
 		rule, err = replace.Compile([]string{p.Find}, *p.Replace, opts)
 	}
-	if err != nil && !p.Literal {
+	switch {
+	case p.Literal:
+		return rule, err
+	case err != nil:
 		return nil, fmt.Errorf("%w\nFor exact text, leave out literal:false", err)
 	}
-	return rule, err
+	return rule, checkGroupSyntax(p.Find, *p.Replace)
 }
 
 // searchToChange returns a search of scope that a change can rest on. The index
@@ -158,6 +163,9 @@ func (c *call) adviseReplace(err error) error {
 		return fmt.Errorf("%w\n%s", err, next)
 	}
 	if unmet, ok := errors.AsType[*replace.ExpectError](err); ok {
+		if !unmet.Unmet.Plan.IsZero() && unmet.Result.Files == 0 {
+			return errors.New("plan_hash: nothing matches now, so the change that was previewed may have been made already")
+		}
 		key := "plan_hash"
 		if unmet.Unmet.Count != nil {
 			key = "expected_count"

@@ -82,7 +82,7 @@ func TestProjectReplaceManyFiles(t *testing.T) {
 	}
 	h := newHarness(t, tree, func(s *Settings) { s.AutoOCC = "block" })
 	h.ok("read_file", `{path:"d0/f0"}`)
-	h.ok("project_replace", `{find:"old",replace:"new",preview:true}`, "264144 replacements in 2001 files", "200 of 2001 files listed", "The diff shows", "![Cut")
+	h.ok("project_replace", `{find:"old",replace:"new",preview:true}`, "264144 replacements in 2001 files", "200 of 2001 files listed", "The diff is a sample", "![Cut")
 	h.ok("project_replace", `{find:"old",replace:"new"}`, "Applied 264144 replacements in 2001 files", "Risk CRITICAL", "VERIFY")
 	for name, content := range tree {
 		h.wantFile(name, strings.ReplaceAll(content, "old", "new"))

@@ -11,48 +11,59 @@ import (
 const (
 	// A reply lists this many files, and a preview more.
 	listedFiles, previewedFiles = 20, 200
-	// A preview's diff is a sample to judge the pattern by: it takes this many
-	// bytes, and shows this many replacements of a file.
-	previewDiffRoom, previewSpans = 8 << 10, 10
-	// maxPreviewedSize keeps a preview from loading a huge file for its diff.
-	maxPreviewedSize = 32 << 20
+	// previewSpans is more replacements than the diff of a file has room for.
+	previewSpans = 5000
+	// A diff reads its file a second time, and whole. These are the largest files
+	// for which that is done, in a preview and in the change itself.
+	maxPreviewedSize, maxShownSize = 32 << 20, 1 << 20
 )
 
 // A replaceReport gathers the reply of project_replace.
 type replaceReport struct {
 	*call
-	params      *projectReplaceParams
-	scope       *scope
-	files, diff page
-	// These count the files seen and listed, and the replacements in the diff.
-	seen, listed, shown int64
+	params *projectReplaceParams
+	scope  *scope
+	files  page
+	diffs  diffSample
+	// These count the files that change: those seen and listed so far, and the
+	// most to list and to show a diff of.
+	seen, listed, toList, toShow int64
 }
 
 func newReplaceReport(c *call, p *projectReplaceParams, scope *scope) *replaceReport {
 	room := (c.budget() - 2*footerRoom) / 2
-	return &replaceReport{call: c, params: p, scope: scope, files: page{limit: room}, diff: page{limit: min(room, previewDiffRoom)}}
+	r := &replaceReport{call: c, params: p, scope: scope, files: page{limit: room}, diffs: c.newDiffSample()}
+	switch {
+	case p.Preview:
+		r.toList, r.toShow = previewedFiles, previewedFiles
+		if !scope.root.Info.IsDir() {
+			r.diffs = diffSample{room: room, fileRoom: room - room/8, format: edit.DiffFull}
+		}
+	case p.PlanHash != "": // The preview has shown it all.
+	case p.Literal && !p.PreserveCase:
+		r.toList = listedFiles
+	default: // The caller has yet to see what the replacement comes to.
+		r.toList, r.toShow = listedFiles, 1
+	}
+	return r
 }
 
 func (r *replaceReport) add(change *replace.Change) error {
 	r.seen++
 	r.progress(r.seen, 0, "files to change")
-	if r.listed == previewedFiles || r.listed == listedFiles && !r.params.Preview {
-		return nil
-	}
-	name := r.ws.Display(change.Name)
-	if r.files.add(fmt.Sprintf("%s: %d\n", name, change.Replacements)) {
+	if r.seen <= r.toList && r.files.add(fmt.Sprintf("%s: %d\n", r.ws.Display(change.Name), change.Replacements)) {
 		r.listed++
 	}
-	if !r.params.Preview || r.diff.full || change.Size > maxPreviewedSize {
+	if r.seen > r.toShow || r.diffs.full || change.Size > maxPreviewedSize || change.Size > maxShownSize && !r.params.Preview {
+		r.diffs.cut = true
 		return nil
 	}
 	diff, err := change.Diff(previewSpans)
 	if err != nil {
 		return r.ws.Explain(change.Name, err)
 	}
-	if r.diff.add("--- " + name + "\n" + diff.Format(edit.DiffFull, r.diff.limit*3/4)) {
-		r.shown += min(change.Replacements, previewSpans)
-	}
+	r.diffs.add(r.ws.Display(change.Name), diff)
+	r.diffs.cut = r.diffs.cut || change.Replacements > previewSpans
 	return nil
 }
 
@@ -63,21 +74,27 @@ func (r *replaceReport) text(result replace.Result, id string) string {
 	}
 	totals := count(result.Replacements, "replacement") + " in " + count(result.Files, "file")
 	headline := fmt.Sprintf("Applied %s. backup_id %s", totals, id)
+	listAll, diffs := `backup with action:"info" lists them all`, strings.TrimSuffix(r.diffs.text, "\n")
 	if r.params.Preview {
 		headline = fmt.Sprintf("Preview, nothing was written: %s. To apply exactly this, repeat the call with preview:false and plan_hash %s", totals, result.Plan)
+		listAll, diffs = "search_files with count_only:true pages through them all", r.diffs.show(r.sampleNote())
 	}
-	var unchanged, more, diff string
+	var unchanged, more string
 	if result.Unchanged > 0 {
 		unchanged = fmt.Sprintf("Not counted: %s already reading as the replacement.", count(result.Unchanged, "match"))
 	}
-	if r.listed < result.Files {
-		more = fmt.Sprintf("[%d of %d files listed. search_files with count_only:true pages through them all.]", r.listed, result.Files)
-	}
-	if diff = strings.TrimSuffix(r.diff.String(), "\n"); r.params.Preview && r.shown < result.Replacements {
-		diff = joinLines(diff, fmt.Sprintf("[The diff shows %d of %d replacements. Narrow path to see others.]", r.shown, result.Replacements))
+	if r.listed < result.Files && r.toList > 0 {
+		more = fmt.Sprintf("[%d of %d files listed. %s.]", r.listed, result.Files, listAll)
 	}
 	return joinLines(headline, r.leftOut(result), unchanged, spreadWarning(result.Files, result.Replacements),
-		strings.TrimSuffix(r.files.String(), "\n"), more, strings.TrimPrefix(diff, "\n"))
+		strings.TrimSuffix(r.files.String(), "\n"), more, diffs)
+}
+
+func (r *replaceReport) sampleNote() string {
+	if r.scope.root.Info.IsDir() {
+		return "[The diff is a sample. Give one file as path to see more of it.]"
+	}
+	return "[The whole diff is too large to show.]"
 }
 
 func (r *replaceReport) nothing(result replace.Result) string {
@@ -90,6 +107,9 @@ func (r *replaceReport) nothing(result replace.Result) string {
 	}
 	if r.params.Literal && strings.ContainsAny(r.params.Find, `\*+?|[^$`) {
 		text += " find was taken as exact text; for a regex, pass literal:false."
+	}
+	if r.params.CaseSensitive && !r.params.PreserveCase && result.Search.Files > 0 {
+		text += " Case matters, unless case_sensitive:false."
 	}
 	return text
 }

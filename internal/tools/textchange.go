@@ -118,20 +118,27 @@ func (t *textChange) warnings() (w warnings) {
 	if t.outsideChange {
 		w.ExternalChange = "Notice: the file changed on disk since you last read or wrote it (an external change). Read it again before you rely on what you saw."
 	}
-	if !t.exists {
-		return w
-	}
-	if err := syntax.Broke(t.path, t.oldText, t.newText, t.spans); err != nil {
-		w.StructureWarning = fmt.Sprintf("Warning: with this change the file no longer parses: %v.", err)
+	if t.exists {
+		w.StructureWarning = structureWarning(syntax.Broke(t.path, t.oldText, t.newText, t.spans))
 	}
 	return w
 }
 
+// structureWarning words a syntax error that a change brought in, if there is one.
+func structureWarning(err error) string {
+	if err == nil {
+		return ""
+	}
+	return fmt.Sprintf("Warning: with this change the file no longer parses: %v.", err)
+}
+
 // An editRequest is a list of edits to one file.
 type editRequest struct {
-	path, expectedHash, encoding string
-	steps                        []editStep
-	allowRewrite                 bool
+	path  string
+	steps []editStep
+	editOptions
+	// oneOfMany makes an error name the file, which the call alone would not tell.
+	oneOfMany bool
 }
 
 // An editOutcome is what an editRequest came to.
@@ -144,13 +151,13 @@ type editOutcome struct {
 
 // editText adds the edits to tx: all of them, or none.
 func (c *call) editText(tx *journal.Tx, r editRequest) (*editOutcome, error) {
-	charset, err := lookupCharset(r.encoding)
+	charset, err := lookupCharset(r.Encoding)
 	if err != nil {
 		return nil, err
 	}
-	t, err := c.openTarget(tx, r.path, r.expectedHash)
+	t, err := c.openTarget(tx, r.path, r.ExpectedHash)
 	switch {
-	case errors.Is(err, workspace.ErrIsDir):
+	case errors.Is(err, workspace.ErrIsDir) && c.find("project_replace") != nil:
 		return nil, fmt.Errorf("%w. To replace text across a directory, use project_replace", err)
 	case err != nil:
 		return nil, err
@@ -161,22 +168,33 @@ func (c *call) editText(tx *journal.Tx, r editRequest) (*editOutcome, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", c.ws.Display(t.path), err)
 	}
+	outcome, err := c.editDocument(t, doc, r)
+	if err != nil && r.oneOfMany {
+		err = fmt.Errorf("in %s: %w", c.ws.Display(t.path), err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return outcome, outcome.stage(tx)
+}
+
+func (c *call) editDocument(t *target, doc *edit.Document, r editRequest) (*editOutcome, error) {
 	draft := edit.NewDraft(doc.Text)
-	draft.AllowRewrite = r.allowRewrite
+	draft.AllowRewrite = r.AllowRewrite
 	skipped, err := c.applySteps(draft, r.steps)
 	if err != nil {
 		return nil, t.explainMiss(err, doc)
 	}
-	encoded, err := doc.Encode(draft.Spans())
-	if err != nil {
-		return nil, fmt.Errorf(`%w. If the file is in another charset, name it, as in encoding:"latin1"`, err)
-	}
-	change := textChange{target: t, oldText: doc.Text, newText: draft.Text(), spans: draft.Spans(), now: draft.Text()}
+	now := draft.Text()
+	change := textChange{target: t, oldText: doc.Text, newText: now, spans: draft.Spans(), now: now}
 	if !doc.Verbatim() {
+		encoded, err := doc.Encode(change.spans)
+		if err != nil {
+			return nil, fmt.Errorf(`%w. If the file is in another charset, name it, as in encoding:"latin1"`, err)
+		}
 		change.now = edit.Splice(t.old, encoded)
 	}
-	outcome := &editOutcome{change, draft.Impact(), skipped}
-	return outcome, outcome.stage(tx)
+	return &editOutcome{change, draft.Impact(), skipped}, nil
 }
 
 // decodeText refuses what read_file would not show. That includes UTF-32, whose
@@ -195,7 +213,7 @@ func decodeText(raw []byte, charset encoding.Encoding) (*edit.Document, error) {
 
 // explainMiss adds what is known of the file to an error that it may explain.
 func (t *target) explainMiss(err error, doc *edit.Document) error {
-	if _, missed := errors.AsType[*edit.NotFoundError](err); !missed {
+	if !isMiss(err) {
 		return err
 	}
 	if t.outsideChange {
@@ -213,22 +231,22 @@ const maxFailures = 5
 // applySteps goes on after a failure, so that the caller can mend all at once.
 func (c *call) applySteps(draft *edit.Draft, steps []editStep) (skipped []string, err error) {
 	var failures []error
+	original := draft.Text()
 	for i, step := range steps {
 		if c.ctx.Err() != nil {
 			return nil, c.ctx.Err()
 		}
 		err := draft.Apply(step.Edit)
-		_, missed := errors.AsType[*edit.NotFoundError](err)
 		switch {
 		case err == nil:
 		case len(steps) == 1:
-			return nil, step.advise(err)
-		case missed && step.optional && len(skipped) < len(steps)-1:
+			return nil, c.adviseEdit(step, original, draft.Text(), err)
+		case isMiss(err) && step.optional && len(skipped) < len(steps)-1:
 			skipped = append(skipped, fmt.Sprintf("pattern %d matched nothing", i+1))
 		case draft.Superseded(step.Edit, err):
 			skipped = append(skipped, fmt.Sprintf("edit %d was already made by an earlier one", i+1))
 		default:
-			failures = append(failures, fmt.Errorf("edit %d of %d: %w", i+1, len(steps), step.advise(err)))
+			failures = append(failures, fmt.Errorf("edit %d of %d: %w", i+1, len(steps), c.adviseEdit(step, original, draft.Text(), err)))
 		}
 		if len(failures) == maxFailures {
 			break

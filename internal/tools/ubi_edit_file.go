@@ -5,11 +5,10 @@ import (
 	"fmt"
 
 	"fsu/edit"
-	"fsu/internal/journal"
 )
 
 type ubiEditParams struct {
-	Path       string  `param:"path,required"`
+	Path       string  `param:"path,required" alias:"file_path"`
 	OldString  string  `param:"old_string,required"`
 	NewString  *string `param:"new_string,required"`
 	ReplaceAll bool    `param:"replace_all"`
@@ -43,11 +42,9 @@ func ubiEditFileTool() *Tool {
 
 func ubiEditFile(c *call, p *ubiEditParams) (Reply, error) {
 	replace := edit.Replace{Old: p.OldString, New: *p.NewString, Which: edit.Which{All: p.ReplaceAll}, TolerantWhitespace: p.TolerantWhitespace}
-	request := editRequest{path: p.Path, steps: []editStep{{Edit: replace, subject: "old_string"}}, encoding: p.Encoding, allowRewrite: p.AllowRewrite}
-	var outcome *editOutcome
-	_, err := c.transact(journal.Options{Operation: "ubi_edit_file", DryRun: p.DryRun, Lock: true}, func(tx *journal.Tx) (err error) {
-		outcome, err = c.editText(tx, request)
-		return err
+	outcome, _, err := c.commitEdits("ubi_edit_file", editRequest{
+		path: p.Path, steps: []editStep{{Edit: replace, subject: "old_string"}},
+		editOptions: editOptions{DryRun: p.DryRun, Encoding: p.Encoding, AllowRewrite: p.AllowRewrite},
 	})
 	if many, ok := errors.AsType[*edit.CountError](err); ok {
 		message := fmt.Sprintf("old_string found %d times in file. Nothing was written. Add surrounding text to make it unique, or pass replace_all.", many.Found)

@@ -1,0 +1,50 @@
+package tools
+
+import (
+	"strings"
+
+	"fsu/edit"
+)
+
+const (
+	// A sample takes sampleRoom bytes, enough to judge a change by.
+	sampleRoom = 8 << 10
+	// Each file gets room for a few changed lines, or one pair of the longest, so
+	// that a sample reaches many files.
+	fileSampleRoom = 720
+)
+
+// A diffSample shows the first changed lines of each of many files. Assigning an
+// earlier copy to it takes back what was added since.
+type diffSample struct {
+	text string
+	// room is the most bytes in all, and fileRoom the most for one diff.
+	room, fileRoom int
+	format         edit.DiffFormat
+	full, cut      bool
+}
+
+func (c *call) newDiffSample() diffSample {
+	return diffSample{room: min(sampleRoom, c.budget()/4), fileRoom: fileSampleRoom, format: edit.DiffSummary}
+}
+
+func (s *diffSample) add(name string, diff *edit.Diff) {
+	shown := diff.Format(s.format, s.room)
+	if len(shown) > s.fileRoom {
+		shown, s.cut = diff.Format(s.format, s.fileRoom), true
+	}
+	shown = "--- " + name + "\n" + shown
+	if len(s.text)+len(shown) > s.room {
+		s.full, s.cut = true, true
+		return
+	}
+	s.text += shown
+}
+
+// show returns the sample, and after it the note if it leaves anything out.
+func (s *diffSample) show(note string) string {
+	if s.cut {
+		return s.text + note
+	}
+	return strings.TrimSuffix(s.text, "\n")
+}
