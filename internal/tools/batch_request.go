@@ -151,7 +151,7 @@ func (o *editOperation) stage(b *batch) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return joinLines(b.ws.Display(outcome.path)+": "+count(outcome.impact.Occurrences, "replacement"), b.riskWarning(outcome.impact)), nil
+	return joinLines(b.ws.Display(outcome.path)+": "+count(outcome.impact.Occurrences, "replacement"), b.riskWarning(outcome.impact, b.dryRun)), nil
 }
 
 type replaceOperation struct{ editOperation }

@@ -99,7 +99,7 @@ func (c *call) reportEdit(outcome *editOutcome, id string, o editOptions) editRe
 	r := editResult{
 		Path: outcome.path, Replacements: outcome.impact.Occurrences, ContentHash: outcome.hash.String(),
 		LinesAdded: diff.Added, LinesRemoved: diff.Removed, TotalLines: text.CountLines(outcome.newText),
-		BackupID: id, DryRun: o.DryRun, RiskWarning: c.riskWarning(outcome.impact), warnings: outcome.warnings(),
+		BackupID: id, DryRun: o.DryRun, RiskWarning: c.riskWarning(outcome.impact, o.DryRun), warnings: outcome.warnings(),
 	}
 	name := c.ws.Display(outcome.path)
 	counts := fmt.Sprintf("%s, +%d -%d, %s in all", count(r.Replacements, "replacement"), diff.Added, diff.Removed, count(r.TotalLines, "line"))
@@ -164,15 +164,22 @@ func (c *call) risk(impact edit.Impact) edit.Risk {
 	}.Assess(impact)
 }
 
-// riskWarning is empty at the lowest risk.
-func (c *call) riskWarning(impact edit.Impact) string {
-	risk := c.risk(impact)
-	if risk == edit.RiskLow {
+func (c *call) riskWarning(impact edit.Impact, dryRun bool) string {
+	extent := fmt.Sprintf("%.0f%% of the file touched, in %s", impact.Percent(), count(impact.Occurrences, "place"))
+	return wordRisk(c.risk(impact), extent, dryRun)
+}
+
+// wordRisk is empty at the lowest risk. It offers no undo after a dry run, where
+// that would take back an earlier change.
+func wordRisk(risk edit.Risk, extent string, dryRun bool) string {
+	warning := fmt.Sprintf("Risk %v: %s.", risk, extent)
+	switch {
+	case risk == edit.RiskLow:
 		return ""
+	case risk < edit.RiskHigh:
+		return warning
+	case dryRun:
+		return warning + " VERIFY the change before you apply it."
 	}
-	warning := fmt.Sprintf("Risk %v: %.0f%% of the file touched, in %s.", risk, impact.Percent(), count(impact.Occurrences, "place"))
-	if risk >= edit.RiskHigh {
-		warning += ` VERIFY the result with read_file; backup with action:"undo_last" takes an edit back.`
-	}
-	return warning
+	return warning + ` VERIFY the result; backup with action:"undo_last" takes the whole call back.`
 }

@@ -22,7 +22,7 @@ Use one call for one change:
 - Every change to files is atomic and backed up. backup({action:"undo_last"}) takes back the last call, however many files it changed. It cannot take back permanent:true, or git's add, commit and branch.
 - dry_run:true shows what any change would do, and writes nothing.
 - Pass the content_hash from a read or an edit as expected_hash, and the edit is refused if the file has changed since. Without it, an edit of a file that changed since you read it carries a notice.
-- Risk (LOW, MEDIUM, HIGH, CRITICAL) is advice and never blocks. When a reply says VERIFY, the change was made: check it, do not repeat it.`
+- Risk (LOW, MEDIUM, HIGH, CRITICAL) is advice and never blocks. VERIFY asks you to check a change, not to repeat it.`
 
 	tipsGuide = `Tips:
 - Copy paths from replies. Relative ones start at the first directory; ~, file://, Windows and WSL spellings work too.

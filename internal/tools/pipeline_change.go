@@ -99,7 +99,7 @@ func (s *editsToFiles) task(b *batch, inputs []*pipeline.Outcome, edits func() (
 			out.Files, out.Edits = append(out.Files, file), out.Edits+file.Count
 		}
 		out.Counted, out.Risk = true, spreadRisk(changed, int64(out.Edits)).String()
-		if warning := spreadWarning(changed, int64(out.Edits)); warning != "" {
+		if warning := spreadWarning(changed, int64(out.Edits), b.dryRun); warning != "" {
 			out.Notes = []string{warning}
 		}
 		return nil

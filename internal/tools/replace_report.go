@@ -86,7 +86,7 @@ func (r *replaceReport) text(result replace.Result, id string) string {
 	if r.listed < result.Files && r.toList > 0 {
 		more = fmt.Sprintf("[%d of %d files listed. %s.]", r.listed, result.Files, listAll)
 	}
-	return joinLines(headline, r.leftOut(result), unchanged, spreadWarning(result.Files, result.Replacements),
+	return joinLines(headline, r.leftOut(result), unchanged, spreadWarning(result.Files, result.Replacements, r.params.Preview),
 		strings.TrimSuffix(r.files.String(), "\n"), more, diffs)
 }
 
@@ -142,15 +142,6 @@ func spreadRisk(files, replacements int64) edit.Risk {
 	return edit.RiskLow
 }
 
-// spreadWarning is empty at the lowest risk.
-func spreadWarning(files, replacements int64) string {
-	risk := spreadRisk(files, replacements)
-	if risk == edit.RiskLow {
-		return ""
-	}
-	warning := fmt.Sprintf("Risk %v: %s in %s.", risk, count(replacements, "replacement"), count(files, "file"))
-	if risk >= edit.RiskHigh {
-		warning += ` VERIFY the result; backup with action:"undo_last" takes all of it back.`
-	}
-	return warning
+func spreadWarning(files, replacements int64, dryRun bool) string {
+	return wordRisk(spreadRisk(files, replacements), count(replacements, "replacement")+" in "+count(files, "file"), dryRun)
 }
