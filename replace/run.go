@@ -20,10 +20,6 @@ import (
 	"fsu/scan/walk"
 )
 
-// maxWorkers bounds the files that are open at once. Creating files in one file
-// system does not scale much further.
-const maxWorkers = 8
-
 // A runner is the sink of the search. It hands each matching file to a worker,
 // which measures and stages it, then waits its turn to add it to the totals.
 type runner struct {
@@ -61,7 +57,7 @@ func run(ctx context.Context, req *Request, tx Transaction) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	workers := min(max(search.Workers, runtime.GOMAXPROCS(0)), maxWorkers)
+	workers := fileid.Workers(runtime.GOMAXPROCS(0))
 	r := &runner{
 		req: req, tx: tx, jobs: make(chan job, workers),
 		seen: map[fileid.ID]struct{}{}, previous: make(chan struct{}), plan: edit.NewHasher(),

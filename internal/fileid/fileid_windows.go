@@ -15,3 +15,6 @@ func Of(f *os.File) (ID, int64, error) {
 	id := ID{uint64(info.VolumeSerialNumber), uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow)}
 	return id, int64(info.FileSizeHigh)<<32 | int64(info.FileSizeLow), nil
 }
+
+// openLimit is the number of handles that a process may have.
+func openLimit() int { return 1 << 24 }

@@ -87,8 +87,8 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 	}
 	r, writes := tx.record, writesOf(ops)
 	paths, size := tx.unsynced, tx.staged
-	if !r.wasSpare || tx.slots > 0 {
-		paths = append(paths, r.dirs()...)
+	if r.onDisk && (tx.slots > 0 || tx.wroteFirst && !r.wasSpare) {
+		paths = append(paths, r.dir)
 	}
 	for _, o := range writes {
 		o.Inode = o.write.inode
@@ -271,48 +271,27 @@ func (tx *Tx) applyRenames() error {
 	return syncPaths(dirty.list, 0)
 }
 
-// A pathSet is a list of paths without repeats.
-type pathSet struct {
-	list []string
-	has  map[string]bool
-}
-
-func (s *pathSet) add(path string) {
-	if s.has == nil {
-		s.has = map[string]bool{}
-	}
-	if !s.has[path] {
-		s.has[path], s.list = true, append(s.list, path)
-	}
-}
-
-// syncIfWithin syncs and forgets the paths if any of them lies within dir.
-func (s *pathSet) syncIfWithin(dir string) error {
-	if !slices.ContainsFunc(s.list, func(path string) bool { return workspace.Within(path, dir) }) {
-		return nil
-	}
-	paths := s.list
-	*s = pathSet{}
-	return syncPaths(paths, 0)
-}
-
 // scraps returns what is to be deleted after the commit, at the paths where
 // the renames have left it.
 func (r *record) scraps() []rawPath {
 	var scraps []rawPath
+	var dirs pathSet
 	for _, o := range writesOf(r.plan.Ops) {
 		if o.Temp != "" || o.write.inPlace {
 			scraps = append(scraps, rawPath(r.stagedPath(o)))
+			dirs.add(filepath.Dir(r.stagedPath(o)))
 		}
 	}
 	for _, n := range r.renames {
-		for i := 0; n.isDir && i < len(scraps); i++ {
+		for i := 0; n.isDir && dirs.anyWithin(string(n.From)) && i < len(scraps); i++ {
 			if workspace.Within(string(scraps[i]), string(n.From)) {
 				scraps[i] = n.To + scraps[i][len(n.From):]
+				dirs.add(filepath.Dir(string(scraps[i])))
 			}
 		}
 		if n.Role == roleScrap {
 			scraps = append(scraps, n.To)
+			dirs.add(filepath.Dir(string(n.To)))
 		}
 	}
 	return scraps
@@ -354,16 +333,13 @@ func (r *record) fail(err error) error {
 
 // tidy deletes the scraps of a committed transaction and files it as an entry.
 func (r *record) tidy() (leftovers []string, err error) {
-	for _, scrap := range r.commit.Scraps {
-		if err := faultPoint(); err != nil {
-			return nil, err
-		}
-		if removeTree(string(scrap)) != nil {
-			leftovers = append(leftovers, string(scrap))
-		}
+	if leftovers, err = removeTemps(r.commit.Scraps); err != nil {
+		return leftovers, err
 	}
+	var c cursor
+	defer c.close()
 	for _, dir := range r.commit.Hollow {
-		if err := removeDir(string(dir)); err != nil && !isGone(err) {
+		if err := c.remove(string(dir), true); err != nil && !isGone(err) {
 			leftovers = append(leftovers, string(dir))
 		}
 	}
@@ -379,10 +355,8 @@ func (r *record) tidy() (leftovers []string, err error) {
 // among it: the transaction has changed nothing, or has been rolled back.
 func (r *record) discard() error {
 	defer r.release()
-	for _, temp := range r.temps {
-		if err := removeTree(string(temp)); err != nil {
-			return err
-		}
+	if left, err := removeTemps(r.temps); err != nil || left != nil {
+		return cmp.Or(err, fmt.Errorf("cannot delete %q", left))
 	}
 	// The record goes first, so that no recovery reads it beside half its slots.
 	if err := faultPoint(); err != nil {

@@ -5,84 +5,91 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"fsu/edit"
 	"fsu/internal/workspace"
 )
 
-// syncable returns the paths that a copy of t at dest has to sync, dest first.
-func (t *tree) syncable(dest string) []string {
-	paths := []string{dest}
-	for _, it := range t.items[1:] {
-		if !it.isLink() {
-			paths = append(paths, filepath.Join(dest, it.rel))
+// copyTo copies t to dest and returns the paths that have yet to be synced. A
+// faithful copy also keeps times and hard links and, as far as this user and
+// the file system allow, owners and attributes.
+func (t *tree) copyTo(ctx context.Context, dest string, faithful bool) (unsynced []string, err error) {
+	t.sort()
+	var dirs []*member
+	for i := range t.items {
+		if t.items[i].info.IsDir() {
+			dirs = append(dirs, &t.items[i])
 		}
 	}
-	return paths
-}
-
-// copyTo copies t to dest, without syncing, and returns its digest. A faithful
-// copy also keeps times and hard links and, as far as this user and the file
-// system allow, owners and attributes.
-func (t *tree) copyTo(ctx context.Context, dest string, faithful bool) (edit.Hash, error) {
-	for _, it := range t.items {
-		if it.info.IsDir() {
-			if err := makeDir(filepath.Join(dest, it.rel), privateDir); err != nil {
-				return edit.Hash{}, &treeError{it.rel, err}
+	levels := byDepth(dirs, func(m *member) string { return m.rel })
+	eachDir := func(do func(m *member, path string) error) {
+		for _, level := range levels {
+			if err == nil {
+				err = inParallel(ctx, len(level), cpuWorkers(), func(i int) error { return level[i].blame(do(level[i], join(dest, level[i].rel))) })
 			}
 		}
 	}
-	var twins map[int]int
+	eachDir(func(_ *member, path string) error { return makeDir(path, privateDir) })
+	if err == nil {
+		err = t.copyFiles(ctx, dest, faithful)
+	}
+	// Directories get their modes last and deepest first, as these may forbid writing.
+	slices.Reverse(levels)
+	eachDir(func(m *member, path string) error { return finishDir(m.item, path, faithful) })
+	if err != nil {
+		return nil, err
+	}
+	t.items[0].digest, t.copied = t.combine(), true
+	if synced, err := syncVolume(dest, len(t.items), t.size); synced || err != nil {
+		return nil, err
+	}
+	for _, m := range t.items {
+		if !m.isLink() {
+			unsynced = append(unsynced, join(dest, m.rel))
+		}
+	}
+	return unsynced, nil
+}
+
+// copyFiles copies all but the directories, and notes the digests.
+func (t *tree) copyFiles(ctx context.Context, dest string, faithful bool) error {
+	var twins map[*member]*member
 	if faithful {
 		twins = t.twins()
 	}
-	sums := make([]edit.Hash, len(t.items))
-	err := t.each(ctx, func(i int, it item) (err error) {
-		switch _, isTwin := twins[i]; {
-		case it.isLink():
-			sums[i], err = copyLink(it, filepath.Join(dest, it.rel), faithful)
-		case it.isFile() && !isTwin:
-			sums[i], err = copyFile(it, t.contents[i], filepath.Join(dest, it.rel), faithful)
+	err := t.each(ctx, func(c *cursor, m *member) (err error) {
+		switch {
+		case m.isLink():
+			m.digest, err = copyLink(m.item, join(dest, m.rel), faithful)
+		case m.isFile() && twins[m] == nil:
+			m.digest, err = copyFile(c, m.item, join(dest, m.rel), faithful)
 		}
 		return err
 	})
-	if err != nil {
-		return edit.Hash{}, err
-	}
-	for i, first := range twins {
-		path := filepath.Join(dest, t.items[i].rel)
-		if sums[i] = sums[first]; hardLink(filepath.Join(dest, t.items[first].rel), path) != nil {
-			if sums[i], err = copyFile(t.items[i], t.contents[i], path, faithful); err != nil {
-				return edit.Hash{}, &treeError{t.items[i].rel, err}
-			}
+	var c cursor
+	defer c.close()
+	for m, first := range twins {
+		if m.digest = first.digest; err == nil && hardLink(join(dest, first.rel), join(dest, m.rel)) != nil {
+			m.digest, err = copyFile(&c, m.item, join(dest, m.rel), faithful)
+			err = m.blame(err)
 		}
 	}
-	// Directories get their modes last and deepest first, as these may forbid writing.
-	for _, it := range slices.Backward(t.items) {
-		if it.info.IsDir() {
-			if err := finishDir(it, filepath.Join(dest, it.rel), faithful); err != nil {
-				return edit.Hash{}, &treeError{it.rel, err}
-			}
-		}
-	}
-	t.digests, sums[0] = sums, t.combine(sums)
-	return sums[0], nil
+	return err
 }
 
 // twins maps each file that is a hard link to an earlier one to that one.
-func (t *tree) twins() map[int]int {
-	first, twins := map[fileKey]int{}, map[int]int{}
-	for i, it := range t.items {
-		if !it.isFile() {
+func (t *tree) twins() map[*member]*member {
+	first, twins := map[fileKey]*member{}, map[*member]*member{}
+	for i := range t.items {
+		m := &t.items[i]
+		if !m.isFile() {
 			continue
 		}
-		key := keyOf(it)
-		if earlier, ok := first[key]; ok {
-			twins[i] = earlier
+		if key := keyOf(m.item); first[key] != nil {
+			twins[m] = first[key]
 		} else if key.path == "" {
-			first[key] = i
+			first[key] = m
 		}
 	}
 	return twins
@@ -94,17 +101,17 @@ func copyLink(it item, dest string, faithful bool) (edit.Hash, error) {
 		err = makeLink(target, dest)
 	}
 	if err == nil && faithful {
-		copyLinkOwner(dest, it.info)
+		copyLinkOwner(dest, it.origin)
 	}
 	return edit.Sum([]byte(target)), err
 }
 
-func copyFile(it item, c content, dest string, faithful bool) (edit.Hash, error) {
-	f, err := createFile(dest, privateRW)
+func copyFile(c *cursor, it item, dest string, faithful bool) (edit.Hash, error) {
+	f, err := c.create(dest, privateRW)
 	if err != nil {
 		return edit.Hash{}, err
 	}
-	sum, err := c.copyTo(f)
+	sum, err := it.content().copyTo(f)
 	if err == nil {
 		err = adorn(f, it, faithful)
 	}

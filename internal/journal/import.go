@@ -17,11 +17,10 @@ func (tx *Tx) Import(source, path string) error {
 	const executable = 0o100
 	if old, err := tx.Stat(path); err == nil && old.Mode().IsRegular() && t.mode().IsRegular() && (old.Mode()^t.mode())&executable == 0 {
 		return tx.WriteFrom(path, edit.Hash{}, func(w io.Writer) error {
-			_, err := t.contents[0].copyTo(w)
+			_, err := t.items[0].content().copyTo(w)
 			return err
 		})
 	}
-	t.path = source
 	return tx.atomically(path, func() error {
 		if err := tx.clear(t, path, true); err != nil {
 			return err

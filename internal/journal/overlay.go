@@ -23,6 +23,7 @@ import (
 type node struct {
 	origin string           // where it is on disk until the commit
 	ghost  *ghost           // or, in a dry run, what it would be
+	made   bool             // it is a directory that Mkdir has staged
 	kids   map[string]*node // the children that differ from those on disk
 
 	folded  map[string]bool // the names of the children removed, in lower case
@@ -51,13 +52,13 @@ func (n *node) child(name string) *node {
 	if n.origin == "" || n.hidesByCase(name) {
 		return &node{}
 	}
-	return &node{origin: filepath.Join(n.origin, name)}
+	return &node{origin: join(n.origin, name)}
 }
 
 // hidesByCase reports whether name is on disk only as another spelling of a
 // child that has gone, as it is on a file system that ignores case.
 func (n *node) hidesByCase(name string) bool {
-	if !n.folded[strings.ToLower(name)] || absent(filepath.Join(n.origin, name)) {
+	if n.folded == nil || !n.folded[strings.ToLower(name)] || absent(filepath.Join(n.origin, name)) {
 		return false
 	}
 	if n.listing == nil {
@@ -77,7 +78,7 @@ func (tx *Tx) find(path string) *node {
 	}
 	top := path[:min(len(filepath.VolumeName(path))+1, len(path))]
 	n := cmp.Or(tx.tops[top], &node{origin: top})
-	for name := range strings.SplitSeq(path[len(top):], string(filepath.Separator)) {
+	for name := range strings.SplitSeq(path[len(top):], separator) {
 		if name != "" {
 			n = n.child(name)
 		}
@@ -126,9 +127,11 @@ func put[K comparable, V any](tx *Tx, m map[K]V, key K, value V) {
 // An item is a node that exists, and its description.
 type item struct {
 	*node
-	info fs.FileInfo // of what is on disk, whatever is staged for it
-	rel  string      // within a scanned tree, the path from its top
+	info   fs.FileInfo   // of what is on disk, whatever is staged for it
+	staged *pendingWrite // its new content, once asStaged has looked
 }
+
+func itemAt(path string) (item, error) { return (&node{origin: path}).item() }
 
 func (n *node) item() (item, error) {
 	switch {
@@ -181,17 +184,32 @@ func listDir(path string) ([]string, error) {
 	return dir.Readdirnames(0)
 }
 
-// contentOf returns what a regular file holds in the overlay, and its size.
-func (tx *Tx) contentOf(it item) (content, int64) {
-	if it.ghost != nil {
-		return it.ghost.content, it.ghost.size
-	}
-	if len(tx.written) > 0 {
+// asStaged adds to it any content that the transaction has written to it.
+func (tx *Tx) asStaged(it item) item {
+	if len(tx.written) > 0 && it.ghost == nil && it.isFile() {
 		if o := tx.written[keyOf(it)]; o != nil {
-			return o.write.content, o.write.size
+			it.staged = o.write
 		}
 	}
-	return content{path: it.origin}, it.info.Size()
+	return it
+}
+
+func (it item) size() int64 {
+	if it.staged != nil {
+		return it.staged.size
+	}
+	return it.info.Size()
+}
+
+// content returns what a regular file holds.
+func (it item) content() content {
+	switch {
+	case it.ghost != nil:
+		return it.ghost.content
+	case it.staged != nil:
+		return it.staged.content
+	}
+	return content{path: it.origin}
 }
 
 // A File is a regular file opened for reading.

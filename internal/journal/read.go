@@ -15,7 +15,10 @@ func (tx *Tx) lookup(path string, access workspace.Access) (item, error) {
 		return item{}, err
 	}
 	it, err := tx.find(path).item()
-	return it, tx.ws.Explain(path, err)
+	if err != nil {
+		return item{}, tx.ws.Explain(path, err)
+	}
+	return tx.asStaged(it), nil
 }
 
 // Stat describes the entry at path. It does not follow a symlink.
@@ -26,15 +29,11 @@ func (tx *Tx) Stat(path string) (fs.FileInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tx.describe(filepath.Base(path), it), nil
+	return it.describe(filepath.Base(path)), nil
 }
 
-func (tx *Tx) describe(name string, it item) fs.FileInfo {
-	info := fileInfo{name: name, mode: it.info.Mode(), size: it.info.Size(), time: it.info.ModTime()}
-	if it.isFile() {
-		_, info.size = tx.contentOf(it)
-	}
-	return info
+func (it item) describe(name string) fs.FileInfo {
+	return fileInfo{name: name, mode: it.info.Mode(), size: it.size(), time: it.info.ModTime()}
 }
 
 // ReadDir describes the entries of a directory that may be read, in name order.
@@ -64,44 +63,53 @@ func (tx *Tx) ReadDir(path string) ([]fs.FileInfo, error) {
 		if err != nil {
 			return nil, tx.ws.Explain(filepath.Join(path, name), err)
 		}
-		infos = append(infos, tx.describe(name, it))
+		infos = append(infos, tx.asStaged(it).describe(name))
 	}
 	return infos, nil
 }
 
 // Open opens the regular file at path for reading.
 func (tx *Tx) Open(path string) (File, error) {
-	f, _, err := tx.openSized(path)
+	f, _, err := tx.openItem(path)
 	return f, err
 }
 
-func (tx *Tx) openSized(path string) (File, int64, error) {
+func (tx *Tx) openItem(path string) (File, item, error) {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
 	it, err := tx.lookup(path, workspace.Read)
+	if err == nil {
+		err = requireRegular(it.info)
+	}
 	if err != nil {
-		return nil, 0, err
+		return nil, it, tx.ws.Explain(path, err)
 	}
-	if err := requireRegular(it.info); err != nil {
-		return nil, 0, tx.ws.Explain(path, err)
-	}
-	c, size := tx.contentOf(it)
-	f, err := c.open()
-	return f, size, tx.ws.Explain(path, err)
+	f, err := it.content().open()
+	return f, it, tx.ws.Explain(path, err)
+}
+
+// A reading is a file on disk as ReadFile found it.
+type reading struct {
+	info fs.FileInfo
+	hash edit.Hash
 }
 
 // ReadFile returns the bytes of the regular file at path, and their hash.
 func (tx *Tx) ReadFile(path string) ([]byte, edit.Hash, error) {
-	f, size, err := tx.openSized(path)
+	f, it, err := tx.openItem(path)
 	if err != nil {
 		return nil, edit.Hash{}, err
 	}
 	defer f.Close()
-	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	buf := bytes.NewBuffer(make([]byte, 0, it.size()+bytes.MinRead))
 	if _, err := buf.ReadFrom(f); err != nil {
 		return nil, edit.Hash{}, tx.ws.Explain(path, err)
 	}
-	return buf.Bytes(), edit.Sum(buf.Bytes()), nil
+	sum := edit.Sum(buf.Bytes())
+	if it.ghost == nil && it.staged == nil {
+		tx.lastRead.Store(&reading{it.info, sum})
+	}
+	return buf.Bytes(), sum, nil
 }
 
 func (tx *Tx) hash(path string) (edit.Hash, error) {

@@ -32,7 +32,8 @@ var (
 
 // A frame has one field set. They come in this order.
 type frame struct {
-	Temp    rawPath  `json:"temp,omitzero"` // about to be created in the user's tree
+	Temp    rawPath  `json:"temp,omitzero"`  // about to be created in the user's tree
+	Below   rawPath  `json:"below,omitzero"` // a directory below which more of them may lie
 	Plan    *plan    `json:"plan,omitzero"`
 	Renames []rename `json:"renames,omitzero"`
 	Commit  *commit  `json:"commit,omitzero"`
@@ -153,12 +154,14 @@ func (p *rawPath) UnmarshalText(text []byte) error {
 type record struct {
 	dir     string
 	temps   []rawPath
+	below   pathSet
 	plan    *plan
 	renames []rename
 	commit  *commit
 
 	file     *os.File // open and locked while the transaction is ours
 	size     int64
+	onDisk   bool // its directory and file have been synced
 	wasSpare bool // its directory, file and first slot were on disk from the start
 }
 
@@ -191,18 +194,25 @@ func (r *record) sync(paths []string, size int64) error {
 	if err := faultPoint(); err != nil {
 		return err
 	}
+	if !r.onDisk {
+		paths = append(paths, r.dirs()...)
+	}
 	if len(paths) == 0 {
 		return syncData(r.file)
 	}
 	own := make(chan error)
 	go func() { own <- syncData(r.file) }()
-	return cmp.Or(syncPaths(paths, size), <-own)
+	err := cmp.Or(syncPaths(paths, size), <-own)
+	r.onDisk = r.onDisk || err == nil
+	return err
 }
 
 func (r *record) absorb(f frame) {
 	switch {
 	case f.Temp != "":
 		r.temps = append(r.temps, f.Temp)
+	case f.Below != "":
+		r.below.add(string(f.Below))
 	case f.Plan != nil:
 		r.plan = f.Plan
 	case f.Renames != nil:
@@ -223,6 +233,9 @@ func (r *record) load() error {
 		return errNewerFormat
 	}
 	for line := range bytes.Lines(data) {
+		if len(line) == 1 && len(bytes.TrimLeft(data[r.size:], "\n")) == 0 {
+			break // the padding of a spare
+		}
 		if !bytes.HasSuffix(line, []byte("\n")) {
 			break
 		}
@@ -316,19 +329,4 @@ func (r *record) release() {
 		_ = unlockAndClose(r.file)
 		r.file = nil
 	}
-}
-
-// tempPrefix starts the name of every temporary file of this transaction.
-func (r *record) tempPrefix() string { return ".fsu-" + filepath.Base(r.dir) + "-" }
-
-// IsTemp reports whether a base name is that of a transaction's temporary file
-// or directory, which a search or replace should pass over.
-func IsTemp(name string) bool {
-	rest, ours := strings.CutPrefix(name, ".fsu-")
-	if !ours {
-		return false
-	}
-	token, number, _ := strings.Cut(strings.TrimSuffix(rest, asideSuffix), "-")
-	return len(token) == tokenLength && strings.Trim(token, tokenAlphabet) == "" &&
-		number != "" && strings.Trim(number, "0123456789") == ""
 }

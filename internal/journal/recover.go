@@ -94,6 +94,8 @@ func (r *record) recover() error {
 		return err
 	case r.plan != nil:
 		return r.rollBack()
+	case r.renames == nil:
+		r.findStrays()
 	}
 	return r.discard()
 }
@@ -204,10 +206,11 @@ func (r *record) salvage(path string, slot int) error {
 	if err != nil {
 		return err
 	}
-	if _, err := t.copyTo(context.Background(), dest, true); err != nil {
+	unsynced, err := t.copyTo(context.Background(), dest, true)
+	if err != nil {
 		return err
 	}
-	return syncPaths(t.syncable(dest), t.size)
+	return syncPaths(unsynced, t.size)
 }
 
 // scrapsBeside lists all that was staged or set aside, but for the salvaged slots.

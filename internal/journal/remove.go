@@ -36,7 +36,7 @@ func (tx *Tx) remove(path string, kind Kind, trashID string) error {
 		if home := tx.journal.store.trashPath(trashID); home != "" && absent(home) {
 			slot := slotPath(tx.record.dir, o.Slot)
 			back := rename{From: rawPath(slot), To: rawPath(home), origin: slot, isDir: t.mode().IsDir()}
-			if t.digests == nil {
+			if !t.copied {
 				back.origin = t.items[0].origin
 			}
 			o.Item, o.renames = trashID, append(o.renames, back)
@@ -61,13 +61,7 @@ func (tx *Tx) stageRemoval(t *tree, o *op) error {
 	if o.Kind == Deleted {
 		return nil
 	}
-	if err := tx.copyable(t); err != nil {
-		return err
-	}
-	tx.stage(t.syncable(slot), t.size)
-	_, err := t.copyTo(tx.ctx, slot, true)
-	t.vouchFor(o.renames)
-	return tx.explainIn(t, err)
+	return tx.stageCopy(t, slot, o)
 }
 
 // probe opens the transaction and finds out whether t is anchored.
@@ -97,6 +91,7 @@ func (tx *Tx) scrap(t *tree, o *op) {
 		o.renames = []rename{t.rename(aside(), roleScrap, o.Slot)}
 		return
 	}
+	t.sort()
 	for i, it := range slices.Backward(t.items) {
 		path := rawPath(filepath.Join(t.path, it.rel))
 		if it.info.IsDir() {
@@ -104,14 +99,5 @@ func (tx *Tx) scrap(t *tree, o *op) {
 			continue
 		}
 		o.renames = append(o.renames, rename{From: path, To: rawPath(aside()), Role: roleScrap, Slot: tx.newSlot(), origin: it.origin, item: i})
-	}
-}
-
-// vouchFor has the renames that scrap t check it against its copy, if it has one.
-func (t *tree) vouchFor(renames []rename) {
-	for i, r := range renames {
-		if t.digests != nil && (r.item == 0 || t.items[r.item].isFile()) {
-			renames[i].Digest = t.digests[r.item]
-		}
 	}
 }

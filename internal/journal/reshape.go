@@ -41,8 +41,8 @@ func (tx *Tx) mkdirAll(path string) error {
 	}
 	n := &node{ghost: &ghost{mode: fs.ModeDir | newDirMode}}
 	if !tx.options.DryRun {
-		n = &node{origin: s.temp}
-		tx.stage([]string{s.temp}, 0)
+		n = &node{origin: s.temp, made: true}
+		tx.stage(s.temp, 0)
 		if err := makeDir(s.temp, newDirMode); err != nil {
 			return err
 		}
@@ -50,7 +50,7 @@ func (tx *Tx) mkdirAll(path string) error {
 	return tx.place(s, n, &op{Kind: MadeDir, Path: rawPath(path), Mode: fs.ModeDir | newDirMode}, emptyDirDigest())
 }
 
-// A site is where a new entry is staged: the nearest directory that exists.
+// A site is where a new entry is staged: the nearest directory that is not new.
 type site struct {
 	dir    string // its path in the overlay
 	origin string // its path on disk
@@ -74,6 +74,9 @@ func (tx *Tx) vacant(path string) (site, error) {
 		case !it.info.IsDir():
 			return site{}, tx.ws.Explain(dir, workspace.ErrNotDir)
 		}
+		if it.made {
+			continue // Temporary names would pile up in the path, until it is too long.
+		}
 		return site{dir: dir, origin: it.origin}, tx.ws.Explain(path, it.checkWritable())
 	}
 }
@@ -93,13 +96,32 @@ func (tx *Tx) siteFor(path string) (site, error) {
 	return s, err
 }
 
-// stage notes new files and directories, the top one first.
-func (tx *Tx) stage(paths []string, size int64) {
+// stage takes charge of a new file or empty directory, unless this is a dry run.
+func (tx *Tx) stage(path string, size int64) {
 	if !tx.options.DryRun {
-		tx.own(paths[0])
-		tx.unsynced = append(tx.unsynced, paths...)
-		tx.staged += size
+		tx.own(path)
+		tx.unsynced, tx.staged = append(tx.unsynced, path), tx.staged+size
 	}
+}
+
+// stageCopy copies t to dest for o. Unless o is a plain creation the copy
+// stands for the original, so it is faithful, and the renames that scrap the
+// original check it against the copy.
+func (tx *Tx) stageCopy(t *tree, dest string, o *op) error {
+	if err := tx.copyable(t); err != nil || tx.options.DryRun {
+		return err
+	}
+	tx.own(dest)
+	unsynced, err := t.copyTo(tx.ctx, dest, o.Kind != Created)
+	if len(unsynced) > 0 {
+		tx.unsynced, tx.staged = append(tx.unsynced, unsynced...), tx.staged+t.size
+	}
+	for i, r := range o.renames {
+		if m := t.items[r.item]; r.item == 0 || m.isFile() {
+			o.renames[i].Digest = m.digest
+		}
+	}
+	return tx.explainIn(t, err)
 }
 
 // place adds the op that brings n, staged at s, into the tree.
@@ -152,31 +174,23 @@ func (tx *Tx) isRegular(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// copyIn stages a copy of t at o.Path. Unless o is a plain creation the copy
-// stands for the original, so it is faithful and o's renames get its digest.
+// copyIn stages a copy of t at o.Path.
 func (tx *Tx) copyIn(t *tree, o *op) error {
 	s, err := tx.siteFor(string(o.Path))
+	if err == nil {
+		err = tx.stageCopy(t, s.temp, o)
+	}
 	if err != nil {
 		return err
 	}
-	if err := tx.copyable(t); err != nil {
+	if !tx.options.DryRun {
+		o.New = t.items[0].digest
+		return tx.place(s, &node{origin: s.temp}, o, o.New)
+	}
+	if o.New, err = t.smallFileHash(); err != nil {
 		return err
 	}
-	var digest edit.Hash
-	n := &node{origin: s.temp}
-	if tx.options.DryRun {
-		n = t.ghost()
-		digest, err = t.smallFileHash()
-	} else {
-		tx.stage(t.syncable(s.temp), t.size)
-		digest, err = t.copyTo(tx.ctx, s.temp, o.Kind != Created)
-	}
-	if err != nil {
-		return tx.explainIn(t, err)
-	}
-	o.New = digest
-	t.vouchFor(o.renames)
-	return tx.place(s, n, o, digest)
+	return tx.place(s, t.ghost(), o, o.New)
 }
 
 // source scans what is at path and checks that all of it may be used for access.
@@ -203,17 +217,19 @@ func (tx *Tx) source(path string, access workspace.Access) (*tree, error) {
 
 // checkBelow checks every entry of t as if its top were at path.
 func (tx *Tx) checkBelow(t *tree, path string, access workspace.Access) error {
-	for _, it := range t.items[1:] {
-		err := tx.ws.Check(filepath.Join(path, it.rel), access)
-		if errors.Is(err, workspace.ErrDenied) {
-			// The name of a denied file is not ours to show.
-			return tx.ws.Explain(path, fmt.Errorf("something inside it: %w", workspace.ErrDenied))
-		}
-		if err != nil {
-			return err
-		}
+	below := t.items[1:]
+	check := func(i int) error { return tx.ws.Check(join(path, below[i].rel), access) }
+	err := inParallel(tx.ctx, len(below), cpuWorkers(), check)
+	if err != nil && tx.ctx.Err() == nil {
+		// Of several refusals, report the same one each time.
+		t.sort()
+		err = inParallel(tx.ctx, len(below), 1, check)
 	}
-	return nil
+	if errors.Is(err, workspace.ErrDenied) {
+		// The name of a denied file is not ours to show.
+		return tx.ws.Explain(path, fmt.Errorf("something inside it: %w", workspace.ErrDenied))
+	}
+	return err
 }
 
 // clear checks that t may go to the path to, and removes what it overwrites.

@@ -81,7 +81,7 @@ func (j *Journal) makeSpare() {
 		_, err = r.file.Write(bytes.Repeat([]byte("\n"), spareRecordSize))
 		err = cmp.Or(err, slot.Close())
 	}
-	if err != nil || r.sync(append(r.dirs(), slot.Name()), spareRecordSize) != nil {
+	if err != nil || r.sync([]string{slot.Name()}, spareRecordSize) != nil {
 		_ = r.discard()
 		return
 	}

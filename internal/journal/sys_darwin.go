@@ -46,7 +46,7 @@ func syncData(f *os.File) error { return f.Sync() }
 
 func closeStaged(f *os.File) error { return f.Close() }
 
-func syncInBulk(paths []string, _ int64) ([]string, error) { return paths, nil }
+func syncVolume(string, int, int64) (bool, error) { return false, nil }
 
 // flushDevices empties the cache of each drive, which fsync on macOS does not.
 func flushDevices(paths []string) error {

@@ -54,45 +54,17 @@ func syncData(f *os.File) error { return retry(func() error { return unix.Fdatas
 
 func closeStaged(f *os.File) error { return f.Close() }
 
-const (
-	// bulkSyncFiles is the number of paths from which one syncfs is the quicker
-	// way: for 1,265 new files it took 25 ms, and 16 fsyncs at a time took 65.
-	bulkSyncFiles = 64
-	// bulkSyncSlack is how much of other programs' unwritten data a syncfs may
-	// flush for each of our paths before it stops being quicker.
-	bulkSyncSlack = 64 << 10
-)
+// bulkSyncSlack is how much of other programs' unwritten data a syncfs may
+// flush for each of our paths before it stops being quicker.
+const bulkSyncSlack = 64 << 10
 
-// syncInBulk syncs whole file systems where that pays, and returns the paths
-// that still need a sync of their own.
-func syncInBulk(paths []string, size int64) (rest []string, err error) {
-	if len(paths) < bulkSyncFiles || dirtyBytes() > size+int64(len(paths))*bulkSyncSlack {
-		return paths, nil
+// syncVolume syncs the whole file system of path, if that pays for n entries
+// with size unwritten bytes, and reports whether it did. It does not where
+// syncfs promises less than fsync, as on FUSE and network mounts.
+func syncVolume(path string, n int, size int64) (bool, error) {
+	if n < bulkSyncFiles || dirtyBytes() > size+int64(n)*bulkSyncSlack {
+		return false, nil
 	}
-	synced := map[uint64]bool{}
-	for _, path := range paths {
-		var st unix.Stat_t
-		if unix.Lstat(path, &st) != nil {
-			rest = append(rest, path)
-			continue
-		}
-		done, tried := synced[st.Dev]
-		if !tried && st.Mode&unix.S_IFMT != unix.S_IFLNK {
-			if done, err = syncFileSystem(path); err != nil {
-				return nil, err
-			}
-			synced[st.Dev] = done
-		}
-		if !done {
-			rest = append(rest, path)
-		}
-	}
-	return rest, nil
-}
-
-// syncFileSystem reports false where syncfs promises less than fsync does, as
-// on FUSE and network mounts.
-func syncFileSystem(path string) (bool, error) {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return false, nil //nolint:nilerr // The sync of the path itself will tell.

@@ -27,18 +27,95 @@ func retry(call func() error) error {
 	}
 }
 
-// at runs call on the directory of path, opened with symlinks forbidden, so
-// that what it does cannot be redirected.
-func at(action, path string, call func(dir int, name string) error) error {
-	dir, err := workspace.OpenFD(filepath.Dir(path), searchOnly|unix.O_DIRECTORY)
+// A cursor acts on entries through their directory, opened with symlinks
+// forbidden so that nothing can be redirected. It keeps the last one open.
+type cursor struct {
+	dir string // "" if none is open
+	fd  int
+}
+
+func (c *cursor) close() {
+	if c.dir != "" {
+		unix.Close(c.fd)
+		c.dir = ""
+	}
+}
+
+func (c *cursor) at(action, path string, call func(dir int, name string) error) (err error) {
+	dir, name := filepath.Split(path)
+	if dir != c.dir || dir == "" {
+		c.close()
+		if c.fd, err = workspace.OpenFD(filepath.Dir(path), searchOnly|unix.O_DIRECTORY); err == nil {
+			c.dir = dir
+		}
+	}
 	if err == nil {
-		err = retry(func() error { return call(dir, filepath.Base(path)) })
-		unix.Close(dir)
+		err = retry(func() error { return call(c.fd, name) })
 	}
 	if _, wrapped := errors.AsType[*fs.PathError](err); err == nil || wrapped {
 		return err
 	}
 	return &fs.PathError{Op: action, Path: path, Err: err}
+}
+
+func (c *cursor) lstat(path string) (fs.FileInfo, error) {
+	var st unix.Stat_t
+	err := c.at("lstat", path, func(dir int, name string) error { return unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW) })
+	if err != nil {
+		return nil, err
+	}
+	mode := fs.FileMode(st.Mode).Perm() | fileTypes[st.Mode>>12&15] | specialBits[st.Mode>>9&7]
+	id := fileID{uint64(st.Dev), st.Ino} //nolint:unconvert // The types vary by platform.
+	return &statInfo{fileInfo{filepath.Base(path), mode, st.Size, time.Unix(st.Mtim.Unix())}, id, uint32(st.Nlink)}, nil
+}
+
+// These translate the fields of st_mode; see inode(7).
+var (
+	fileTypes = [16]fs.FileMode{
+		unix.S_IFDIR >> 12: fs.ModeDir, unix.S_IFLNK >> 12: fs.ModeSymlink, unix.S_IFIFO >> 12: fs.ModeNamedPipe, unix.S_IFSOCK >> 12: fs.ModeSocket,
+		unix.S_IFBLK >> 12: fs.ModeDevice, unix.S_IFCHR >> 12: fs.ModeDevice | fs.ModeCharDevice,
+	}
+	specialBits = [8]fs.FileMode{
+		0, fs.ModeSticky, fs.ModeSetgid, fs.ModeSetgid | fs.ModeSticky,
+		fs.ModeSetuid, fs.ModeSetuid | fs.ModeSticky, fs.ModeSetuid | fs.ModeSetgid, fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky,
+	}
+)
+
+// A statInfo is a third the size of what package os returns, which tells in a large tree.
+type statInfo struct {
+	fileInfo
+	id    fileID
+	links uint32
+}
+
+func (c *cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
+	if err := faultPoint(); err != nil {
+		return nil, err
+	}
+	err = c.at("open", path, func(dir int, name string) error {
+		fd, err := unix.Openat(dir, name, flags|unix.O_WRONLY|unix.O_NOFOLLOW|unix.O_CLOEXEC, uint32(perm))
+		if err == nil {
+			f = os.NewFile(uintptr(fd), path)
+		}
+		return err
+	})
+	return f, err
+}
+
+// remove deletes a file, or an empty directory.
+func (c *cursor) remove(path string, isDir bool) error {
+	flags := 0
+	if isDir {
+		flags = unix.AT_REMOVEDIR
+	}
+	return c.at("remove", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
+}
+
+// at is [cursor.at] for one call.
+func at(action, path string, call func(dir int, name string) error) error {
+	var c cursor
+	defer c.close()
+	return c.at(action, path, call)
 }
 
 // changeAt is at for a call that changes the disk.
@@ -55,31 +132,11 @@ func changeBetween(action, from, to string, call func(fromDir int, from string, 
 	})
 }
 
-func openAt(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
-	err = changeAt("open", path, func(dir int, name string) error {
-		fd, err := unix.Openat(dir, name, flags|unix.O_WRONLY|unix.O_NOFOLLOW|unix.O_CLOEXEC, uint32(perm))
-		if err == nil {
-			f = os.NewFile(uintptr(fd), path)
-		}
-		return err
-	})
-	return f, err
-}
-
-func createFile(path string, perm fs.FileMode) (*os.File, error) {
-	return openAt(path, unix.O_CREAT|unix.O_EXCL, perm)
-}
-
-func openForWriting(path string) (*os.File, error) {
-	return openAt(path, unix.O_NONBLOCK|unix.O_NOCTTY, 0)
-}
+// writeFlags keep a pipe or a terminal that is swapped in from holding us up.
+const writeFlags = unix.O_NONBLOCK | unix.O_NOCTTY
 
 func makeDir(path string, perm fs.FileMode) error {
 	return changeAt("mkdir", path, func(dir int, name string) error { return unix.Mkdirat(dir, name, uint32(perm)) })
-}
-
-func removeDir(path string) error {
-	return changeAt("rmdir", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, unix.AT_REMOVEDIR) })
 }
 
 func makeLink(target, path string) error {
@@ -145,6 +202,9 @@ func cannotReplace(err error) bool {
 func checkWritable(path string, _ fs.FileInfo) error { return unix.Access(path, unix.W_OK) }
 
 func identify(_ string, info fs.FileInfo) (id fileID, links uint64) {
+	if st, ok := info.(*statInfo); ok {
+		return st.id, uint64(st.links)
+	}
 	if st, ok := info.Sys().(*syscall.Stat_t); ok {
 		return fileID{uint64(st.Dev), st.Ino}, uint64(st.Nlink) //nolint:unconvert // The types vary by platform.
 	}
@@ -161,8 +221,9 @@ func setModTime(f *os.File, t time.Time) error {
 }
 
 // copyLinkOwner does what it can: only root may give a symlink away.
-func copyLinkOwner(path string, info fs.FileInfo) {
-	if st, ok := info.Sys().(*syscall.Stat_t); ok {
+func copyLinkOwner(path, original string) {
+	var st unix.Stat_t
+	if unix.Lstat(original, &st) == nil {
 		_ = at("chown", path, func(dir int, name string) error {
 			return unix.Fchownat(dir, name, int(st.Uid), int(st.Gid), unix.AT_SYMLINK_NOFOLLOW)
 		})

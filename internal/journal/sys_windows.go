@@ -34,7 +34,23 @@ func changeAt(call func() error, paths ...string) error {
 	return call()
 }
 
-func openAt(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
+// A cursor has nothing to keep here: every call goes by path.
+type cursor struct{}
+
+func (*cursor) close() {}
+
+func (*cursor) lstat(path string) (fs.FileInfo, error) { return workspace.LstatReal(path) }
+
+func (*cursor) remove(path string, isDir bool) error {
+	if isDir {
+		return changeAt(func() error { return syscall.Rmdir(path) }, path)
+	}
+	return changeAt(func() error { return syscall.Unlink(path) }, path)
+}
+
+const writeFlags = 0
+
+func (*cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
 	err = changeAt(func() (err error) {
 		f, err = os.OpenFile(path, flags|os.O_WRONLY|windows.O_FILE_FLAG_OPEN_REPARSE_POINT, perm)
 		return err
@@ -42,18 +58,8 @@ func openAt(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
 	return f, err
 }
 
-func createFile(path string, perm fs.FileMode) (*os.File, error) {
-	return openAt(path, os.O_CREATE|os.O_EXCL, perm)
-}
-
-func openForWriting(path string) (*os.File, error) { return openAt(path, 0, 0) }
-
 func makeDir(path string, perm fs.FileMode) error {
 	return changeAt(func() error { return os.Mkdir(path, perm) }, path)
-}
-
-func removeDir(path string) error {
-	return changeAt(func() error { return syscall.Rmdir(path) }, path)
 }
 
 func mayAnchor(string) bool { return false }
@@ -186,7 +192,7 @@ func setMode(f *os.File, mode fs.FileMode) error {
 
 func setModTime(f *os.File, t time.Time) error { return os.Chtimes(f.Name(), time.Time{}, t) }
 
-func copyLinkOwner(string, fs.FileInfo) {}
+func copyLinkOwner(_, _ string) {}
 
 // copyMetadata gives dst the attributes of src. It fails if their owners or
 // ACLs differ, or src has streams or more than plain attributes, so that src is
@@ -236,7 +242,7 @@ func startWriteback(*os.File) {}
 
 func syncData(f *os.File) error { return f.Sync() }
 
-func syncInBulk(paths []string, _ int64) ([]string, error) { return paths, nil }
+func syncVolume(string, int, int64) (bool, error) { return false, nil }
 
 // syncPath has nothing to do: staged files were synced as they were closed, and
 // renames are written through.

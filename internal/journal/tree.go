@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,12 +20,17 @@ import (
 // A tree is an entry and everything below it.
 type tree struct {
 	path     string
-	items    []item    // the top first, and each directory before what it holds
-	contents []content // of those items that are regular files
-	sizes    []int64
+	items    []member // the top first
 	size     int64
-	digests  []edit.Hash // once it is copied: of the whole, then of each file
-	anchored bool        // its top cannot be renamed, even in its own directory
+	copied   bool // the items have their digests
+	anchored bool // its top cannot be renamed, even in its own directory
+}
+
+// A member is an item of a tree.
+type member struct {
+	item
+	rel    string    // the path from the top
+	digest edit.Hash // of its copy; for the top, of the whole
 }
 
 // A treeError is a failure at one entry of a tree.
@@ -46,53 +52,50 @@ func (tx *Tx) explainIn(t *tree, err error) error {
 
 // scan lists the tree whose top, at path, is top, as the overlay shows it.
 func (tx *Tx) scan(top item, path string) (*tree, error) {
-	t, err := scanTree(tx.ctx, top, tx.tempPrefix(), tx.contentOf)
-	t.path = path
+	t := &tree{path: path}
+	err := t.add(tx.ctx, member{item: top}, tx.tempPrefix())
+	for i := range t.items {
+		t.items[i].item = tx.asStaged(t.items[i].item)
+	}
+	t.measure()
 	return t, tx.explainIn(t, err)
 }
 
 // scanDisk lists the tree at path as it is on disk.
 func scanDisk(path, hide string) (*tree, error) {
-	top, err := (&node{origin: path}).item()
+	top, err := itemAt(path)
 	if err != nil {
 		return nil, err
 	}
-	return scanTree(context.Background(), top, hide, func(it item) (content, int64) {
-		return content{path: it.origin}, it.info.Size()
-	})
+	t := &tree{path: path}
+	err = t.add(context.Background(), member{item: top}, hide)
+	t.measure()
+	return t, err
 }
 
-func scanTree(ctx context.Context, top item, hide string, contentOf func(item) (content, int64)) (*tree, error) {
-	t := &tree{}
-	if err := t.add(ctx, top, hide); err != nil {
-		return t, err
-	}
-	slices.SortFunc(t.items, func(a, b item) int { return strings.Compare(a.rel, b.rel) })
-	t.contents, t.sizes = make([]content, len(t.items)), make([]int64, len(t.items))
-	for i, it := range t.items {
-		if it.isFile() {
-			t.contents[i], t.sizes[i] = contentOf(it)
-			t.size += t.sizes[i]
+func (t *tree) measure() {
+	for _, m := range t.items {
+		if m.isFile() {
+			t.size += m.size()
 		}
 	}
-	return t, nil
 }
 
-func (t *tree) add(ctx context.Context, it item, hide string) error {
-	t.items = append(t.items, it)
-	if !it.info.IsDir() {
+func (t *tree) add(ctx context.Context, m member, hide string) error {
+	t.items = append(t.items, m)
+	if !m.info.IsDir() {
 		return nil
 	}
-	if it.ghost == nil && len(it.kids) == 0 {
-		return t.walk(ctx, it, hide)
+	if m.ghost == nil && len(m.kids) == 0 {
+		return t.walk(ctx, m, hide)
 	}
-	names, err := it.names(hide)
+	names, err := m.names(hide)
 	if err != nil {
-		return &treeError{it.rel, err}
+		return &treeError{m.rel, err}
 	}
 	for _, name := range names {
-		kid, err := it.child(name).item()
-		if kid.rel = filepath.Join(it.rel, name); err != nil {
+		kid := member{rel: filepath.Join(m.rel, name)}
+		if kid.item, err = m.child(name).item(); err != nil {
 			return &treeError{kid.rel, err}
 		}
 		if err := t.add(ctx, kid, hide); err != nil {
@@ -102,38 +105,101 @@ func (t *tree) add(ctx context.Context, it item, hide string) error {
 	return nil
 }
 
-// walk adds what lies below a directory that the overlay leaves alone. The walk
-// goes by path, so each name that it finds is looked up with links forbidden.
-func (t *tree) walk(ctx context.Context, dir item, hide string) error {
+// walk adds what lies below a directory that the overlay leaves alone.
+func (t *tree) walk(ctx context.Context, dir member, hide string) error {
+	rel := func(path string) string { return join(dir.rel, strings.TrimLeft(path[len(dir.origin):], separator)) }
+	files, dirs, err := listTree(ctx, dir.origin, hide)
+	if at, ok := errors.AsType[*treeError](err); ok {
+		return &treeError{rel(at.rel), at.err}
+	} else if err != nil {
+		return &treeError{dir.rel, err}
+	}
+	paths := append(files, dirs...)
+	nodes, first := make([]node, len(paths)), len(t.items)
+	t.items = append(t.items, make([]member, len(paths))...)
+	err = withCursors(ctx, len(paths), cpuWorkers(), func(c *cursor, i int) error {
+		info, err := c.lstat(paths[i])
+		nodes[i].origin = paths[i]
+		t.items[first+i] = member{item: item{node: &nodes[i], info: info}, rel: rel(paths[i])}
+		return err
+	})
+	if err != nil {
+		// The name may have come through a link swapped in, so it is not shown.
+		t.items = t.items[:first]
+		return &treeError{dir.rel, err}
+	}
+	return nil
+}
+
+// listTree returns the paths below top but for names that start with hide, a
+// directory at a time. It goes by path, so each must be used with links
+// forbidden. A treeError from it holds a whole path.
+func listTree(ctx context.Context, top, hide string) (files, dirs []string, err error) {
 	var mu sync.Mutex
+	filesIn := map[string]*[]string{}
 	config := fastwalk.Config{NumWorkers: cpuWorkers()}
-	return fastwalk.Walk(&config, dir.origin, func(path string, d fs.DirEntry, err error) error {
-		if _, ours := errors.AsType[*treeError](err); ours {
+	err = fastwalk.Walk(&config, top, func(path string, d fs.DirEntry, err error) error {
+		switch _, ours := errors.AsType[*treeError](err); {
+		case ours:
 			return err
-		}
-		rel := filepath.Join(dir.rel, strings.TrimLeft(path[len(dir.origin):], string(filepath.Separator)))
-		switch {
 		case err != nil:
-			return &treeError{rel, err}
+			return &treeError{path, err}
 		case ctx.Err() != nil:
-			return &treeError{dir.rel, ctx.Err()}
-		case path == dir.origin:
+			return &treeError{top, ctx.Err()}
+		case path == top:
 			return nil
 		case hidden(d.Name(), hide) && d.IsDir():
 			return fs.SkipDir
 		case hidden(d.Name(), hide):
 			return nil
 		}
-		info, err := workspace.LstatReal(path)
-		if err != nil {
-			// The name may have come through a link swapped in, so it is not shown.
-			return &treeError{dir.rel, err}
-		}
 		mu.Lock()
 		defer mu.Unlock()
-		t.items = append(t.items, item{node: &node{origin: path}, info: info, rel: rel})
+		if d.IsDir() {
+			dirs = append(dirs, path)
+			return nil
+		}
+		dir, _ := filepath.Split(path)
+		list := filesIn[dir]
+		if list == nil {
+			list = new([]string)
+			filesIn[dir] = list
+		}
+		*list = append(*list, path)
 		return nil
 	})
+	for _, list := range filesIn {
+		files = append(files, *list...)
+	}
+	return files, dirs, err
+}
+
+const separator = string(filepath.Separator)
+
+// join is [filepath.Join] without the cost of cleaning what is clean.
+func join(dir, rel string) string {
+	if dir == "" || rel == "" || os.IsPathSeparator(dir[len(dir)-1]) {
+		return dir + rel
+	}
+	return dir + separator + rel
+}
+
+// byDepth groups things by how deep their relative paths go, "" first. Those of
+// one group can be made, or deleted, in any order.
+func byDepth[T any](things []T, rel func(T) string) (levels [][]T) {
+	for _, thing := range things {
+		depth := min(1, len(rel(thing))) + strings.Count(rel(thing), separator)
+		for len(levels) <= depth {
+			levels = append(levels, nil)
+		}
+		levels[depth] = append(levels[depth], thing)
+	}
+	return levels
+}
+
+// sort puts each directory before what it holds, in the order that digests use.
+func (t *tree) sort() {
+	slices.SortFunc(t.items, func(a, b member) int { return strings.Compare(a.rel, b.rel) })
 }
 
 func (t *tree) mode() fs.FileMode { return t.items[0].info.Mode() }
@@ -153,7 +219,7 @@ func (t *tree) smallFileHash() (edit.Hash, error) {
 	if !t.mode().IsRegular() || t.size > maxHashedMove {
 		return edit.Hash{}, nil
 	}
-	return t.contents[0].hash()
+	return t.items[0].content().hash()
 }
 
 func (tx *Tx) copyable(t *tree) error {
@@ -167,12 +233,13 @@ func (tx *Tx) copyable(t *tree) error {
 
 // ghost returns a dry run's copy of t.
 func (t *tree) ghost() *node {
+	t.sort()
 	nodes := map[string]*node{}
 	for i, it := range t.items {
-		g := &ghost{mode: it.info.Mode(), size: t.sizes[i], content: t.contents[i]}
+		g := &ghost{mode: it.info.Mode(), size: it.size(), content: it.content()}
 		if it.isLink() {
 			target, _ := it.linkTarget() // A link that has just gone leads nowhere.
-			g.content.data = []byte(target)
+			g.content = content{data: []byte(target)}
 		}
 		n := &node{ghost: g}
 		if it.info.IsDir() {
@@ -189,35 +256,36 @@ func (t *tree) ghost() *node {
 // digest identifies the names, types, contents and link targets in t. For a
 // lone file it is the content hash.
 func (t *tree) digest(ctx context.Context) (edit.Hash, error) {
-	sums := make([]edit.Hash, len(t.items))
-	err := t.each(ctx, func(i int, it item) (err error) {
+	t.sort()
+	err := t.each(ctx, func(_ *cursor, m *member) (err error) {
 		switch {
-		case it.isFile():
-			sums[i], err = t.contents[i].hash()
-		case it.isLink():
+		case m.isFile():
+			m.digest, err = m.content().hash()
+		case m.isLink():
 			var target string
-			target, err = it.linkTarget()
-			sums[i] = edit.Sum([]byte(target))
+			target, err = m.linkTarget()
+			m.digest = edit.Sum([]byte(target))
 		}
 		return err
 	})
-	return t.combine(sums), err
+	return t.combine(), err
 }
 
-func (t *tree) combine(sums []edit.Hash) edit.Hash {
+// combine sums up the digests of the sorted items.
+func (t *tree) combine() edit.Hash {
 	if t.mode().IsRegular() {
-		return sums[0]
+		return t.items[0].digest
 	}
 	h := edit.NewHasher()
-	for i, it := range t.items {
-		fmt.Fprintf(h, "%x %s %s\x00", uint32(it.info.Mode().Type()), sums[i], filepath.ToSlash(it.rel))
+	for _, m := range t.items {
+		fmt.Fprintf(h, "%x %s %s\x00", uint32(m.info.Mode().Type()), m.digest, filepath.ToSlash(m.rel))
 	}
 	return h.Sum()
 }
 
 func emptyDirDigest() edit.Hash {
-	t := tree{items: []item{{info: fileInfo{mode: fs.ModeDir}}}}
-	return t.combine([]edit.Hash{{}})
+	t := tree{items: []member{{item: item{info: fileInfo{mode: fs.ModeDir}}}}}
+	return t.combine()
 }
 
 func digestOnDisk(path, hide string) (edit.Hash, error) {
@@ -229,11 +297,14 @@ func digestOnDisk(path, hide string) (edit.Hash, error) {
 }
 
 // each visits the items concurrently.
-func (t *tree) each(ctx context.Context, visit func(int, item) error) error {
-	return inParallel(ctx, len(t.items), cpuWorkers(), func(i int) error {
-		if err := visit(i, t.items[i]); err != nil {
-			return &treeError{t.items[i].rel, err}
-		}
+func (t *tree) each(ctx context.Context, visit func(*cursor, *member) error) error {
+	return withCursors(ctx, len(t.items), cpuWorkers(), func(c *cursor, i int) error { return t.items[i].blame(visit(c, &t.items[i])) })
+}
+
+// blame marks err, if there is one, as a failure at m.
+func (m *member) blame(err error) error {
+	if err == nil {
 		return nil
-	})
+	}
+	return &treeError{m.rel, err}
 }

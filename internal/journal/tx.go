@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"fsu/internal/workspace"
 )
@@ -44,6 +44,8 @@ type Tx struct {
 	options Options
 	reverts reversion
 	putBack bool // it restores things, whose names need no vetting
+	// lastRead spares a write from hashing again the file that it was made from.
+	lastRead atomic.Pointer[reading]
 
 	mu         sync.Mutex
 	lock       *commitLock
@@ -213,32 +215,4 @@ func (tx *Tx) open() (err error) {
 func (tx *Tx) newSlot() int {
 	tx.slots++
 	return tx.slots
-}
-
-// newName returns an unused temporary name. The transaction must be open.
-func (tx *Tx) newName() string {
-	tx.names++
-	return tx.record.tempPrefix() + strconv.Itoa(tx.names)
-}
-
-// newTemp returns a path for staging in dir, having noted it for recovery.
-func (tx *Tx) newTemp(dir string) (string, error) {
-	if err := tx.open(); err != nil {
-		return "", err
-	}
-	temp := filepath.Join(dir, tx.newName())
-	return temp, tx.record.append(frame{Temp: rawPath(temp)})
-}
-
-// own has what is staged at path deleted if the operation is taken back.
-func (tx *Tx) own(path string) {
-	tx.rewind = append(tx.rewind, func() { _ = removeTree(path) })
-}
-
-// tempPrefix starts the names that the overlay hides; "" if there are none.
-func (tx *Tx) tempPrefix() string {
-	if tx.record == nil {
-		return ""
-	}
-	return tx.record.tempPrefix()
 }

@@ -170,7 +170,7 @@ type undoer struct {
 	force     bool
 	conflicts pathSet
 	lost      []string
-	lostAt    []string // where the lost entries were before the ops now being reverted
+	lostAt    pathSet // where the lost entries were before the ops now being reverted
 }
 
 // revertAll goes through the picked ops from last to first.
@@ -230,9 +230,9 @@ func independentWrites(ops []*op) int {
 
 func (u *undoer) revert(o *op) error {
 	path := string(o.Path)
-	if slices.ContainsFunc(u.lostAt, func(dir string) bool { return workspace.Within(path, dir) }) && !o.Linked {
+	if u.lostAt.holds(path) && !o.Linked {
 		if o.Kind == Moved {
-			u.lostAt = append(u.lostAt, string(o.From))
+			u.lostAt.add(string(o.From))
 		}
 		return nil
 	}
@@ -352,7 +352,8 @@ func (u *undoer) unremove(o *op) error {
 	}
 	// If something is there, the entry has already been restored.
 	if _, err := u.tx.find(path).item(); err != nil || o.Kind == Deleted {
-		u.lost, u.lostAt = append(u.lost, path), append(u.lostAt, path)
+		u.lost = append(u.lost, path)
+		u.lostAt.add(path)
 	}
 	return nil
 }
@@ -360,7 +361,7 @@ func (u *undoer) unremove(o *op) error {
 // restore brings back what the op o of r removed.
 func (tx *Tx) restore(r *record, o *op, overwrite bool) error {
 	kept := tx.journal.keptBy(r, o)
-	top, err := (&node{origin: kept}).item()
+	top, err := itemAt(kept)
 	if err != nil {
 		return err
 	}

@@ -128,6 +128,8 @@ func (tx *Tx) rewrite(path string, it item, base basis, fill func(io.Writer) err
 	}
 	if base.justRead {
 		o.Old = old
+	} else if last := tx.lastRead.Load(); last != nil && last.hash == old && sameStamp(last.info, info) {
+		o.Old = old
 	} else if o.Old, err = copyHashed(nil, src); err != nil {
 		return err
 	}
@@ -324,7 +326,7 @@ func (tx *Tx) create(path string, perm fs.FileMode, fill func(io.Writer) error) 
 		if _, err := tx.vacant(path); err != nil {
 			return err
 		}
-		tx.stage([]string{site.temp}, w.size)
+		tx.stage(site.temp, w.size)
 		return tx.place(site, n, &op{Kind: Created, Path: rawPath(path), Mode: perm, Size: w.size, New: w.hash}, w.hash)
 	})
 	if err != nil {

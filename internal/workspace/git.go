@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 )
 
 // InGitDir reports whether some file system would take a component of path for ".git".
@@ -22,6 +23,9 @@ func isSlash(r rune) bool { return r == '/' || r == '\\' }
 // code points that HFS+ ignores, and NTFS's short name, streams and trailing
 // dots and spaces.
 func isDotGit(name string) bool {
+	if c := name[0]; c != '.' && c != 'g' && c != 'G' && c < utf8.RuneSelf {
+		return false
+	}
 	name = strings.Map(func(r rune) rune {
 		if 0x200c <= r && r <= 0x200f || 0x202a <= r && r <= 0x202e || 0x206a <= r && r <= 0x206f || r == 0xfeff {
 			return -1

@@ -1,0 +1,104 @@
+package journal
+
+import (
+	"context"
+	"path/filepath"
+)
+
+const (
+	// syncWorkers is how many syncs are in flight. They wait on the device, which
+	// serves them together, and each holds one descriptor.
+	syncWorkers = 16
+	// bulkSyncFiles is the number of paths from which one syncfs is the quicker
+	// way: for 1,265 new files it took 25 ms, and 16 fsyncs at a time took 65.
+	bulkSyncFiles = 64
+)
+
+// syncPaths makes files and directories durable. size is about how many bytes
+// they hold that are not yet on disk.
+func syncPaths(paths []string, size int64) (err error) {
+	if err := faultPoint(); err != nil {
+		return err
+	}
+	if len(paths) >= bulkSyncFiles {
+		if paths, err = syncInBulk(paths, size); err != nil {
+			return err
+		}
+	}
+	if err := inParallel(context.Background(), len(paths), syncWorkers, func(i int) error { return syncPath(paths[i]) }); err != nil {
+		return err
+	}
+	return flushDevices(paths)
+}
+
+// syncInBulk syncs whole file systems where that pays, and returns the paths
+// that still need a sync of their own.
+func syncInBulk(paths []string, size int64) (rest []string, err error) {
+	volumes := make([]volume, len(paths))
+	_ = inParallel(context.Background(), len(paths), cpuWorkers(), func(i int) error {
+		volumes[i], _ = volumeOf(paths[i]) // What is not found has the zero volume, and its own sync.
+		return nil
+	})
+	byVolume := map[volume][]string{}
+	for i, path := range paths {
+		byVolume[volumes[i]] = append(byVolume[volumes[i]], path)
+	}
+	for vol, group := range byVolume {
+		synced := false
+		if vol != (volume{}) {
+			if synced, err = syncVolume(group[0], len(group), size); err != nil {
+				return nil, err
+			}
+		}
+		if !synced {
+			rest = append(rest, group...)
+		}
+	}
+	return rest, nil
+}
+
+// A pathSet is a list of paths without repeats.
+type pathSet struct {
+	list []string
+	// known is true for the paths in the list, and false for the directories above them.
+	known map[string]bool
+}
+
+func (s *pathSet) add(path string) {
+	if s.known == nil {
+		s.known = map[string]bool{}
+	}
+	if s.known[path] {
+		return
+	}
+	s.known[path], s.list = true, append(s.list, path)
+	for dir := filepath.Dir(path); !s.anyWithin(dir); dir = filepath.Dir(dir) {
+		s.known[dir] = false
+	}
+}
+
+// anyWithin reports whether one of the paths is dir or lies below it.
+func (s *pathSet) anyWithin(dir string) bool {
+	_, known := s.known[dir]
+	return known
+}
+
+// holds reports whether path is one of the paths or lies below one.
+func (s *pathSet) holds(path string) bool {
+	for above := ""; len(s.list) > 0 && path != above; path, above = filepath.Dir(path), path {
+		if s.known[path] {
+			return true
+		}
+	}
+	return false
+}
+
+// syncIfWithin syncs and forgets the paths if any of them lies within dir.
+func (s *pathSet) syncIfWithin(dir string) error {
+	if !s.anyWithin(dir) {
+		return nil
+	}
+	paths := s.list
+	*s = pathSet{}
+	return syncPaths(paths, 0)
+}
