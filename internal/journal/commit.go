@@ -38,6 +38,9 @@ func (tx *Tx) Commit() (Result, error) {
 		return Result{}, err
 	}
 	ops := tx.effectiveOps()
+	if err := tx.hashMoved(ops); err != nil {
+		return Result{}, err
+	}
 	if tx.options.DryRun || len(ops) == 0 && tx.reverts.ID == "" {
 		return Result{Changes: changesOf("", ops)}, nil
 	}
@@ -144,20 +147,28 @@ func sameStamp(a, b fs.FileInfo) bool {
 // alter that, so it has to come after them.
 func (tx *Tx) recordRenames(ops []*op, afterWrites bool) error {
 	var renames []rename
+	var owners []*op
 	for _, o := range ops {
 		for _, r := range o.renames {
-			var err error
-			if r.Inode, err = inodeAt(r.origin); err == nil && afterWrites && r.Role == rolePlace {
-				r.Digest, err = digestOnDisk(r.origin, tx.tempPrefix())
-			}
-			if err != nil {
-				return tx.ws.Explain(o.subject(), err)
-			}
-			renames = append(renames, r)
+			renames, owners = append(renames, r), append(owners, o)
 		}
 	}
 	if renames == nil {
 		return nil
+	}
+	err := withCursors(context.Background(), len(renames), cpuWorkers(), func(c *cursor, i int) (err error) {
+		r := &renames[i]
+		r.Inode, err = c.inodeAt(r.origin)
+		return tx.ws.Explain(owners[i].subject(), err)
+	})
+	for i := 0; afterWrites && err == nil && i < len(renames); i++ {
+		if r := &renames[i]; r.Role == rolePlace {
+			r.Digest, err = digestOnDisk(r.origin, tx.tempPrefix())
+			err = tx.ws.Explain(owners[i].subject(), err)
+		}
+	}
+	if err != nil {
+		return err
 	}
 	return tx.record.append(frame{Renames: renames})
 }
@@ -242,6 +253,9 @@ func (r *record) dirtiedBy(writes []*op) (dirty []string, size int64) {
 func (tx *Tx) applyRenames() error {
 	r := tx.record
 	var dirty pathSet
+	var source, dest cursor
+	defer source.close()
+	defer dest.close()
 	for _, n := range r.renames {
 		from, to := string(n.From), string(n.To)
 		if n.isDir && n.Role != rolePlace {
@@ -254,7 +268,7 @@ func (tx *Tx) applyRenames() error {
 		if n.Role == rolePlace {
 			shown = to
 		}
-		if err := renameNew(from, to); errors.Is(err, fs.ErrExist) {
+		if err := source.renameNew(from, &dest, to); errors.Is(err, fs.ErrExist) {
 			return tx.ws.Explain(to, fs.ErrExist)
 		} else if err != nil {
 			return tx.ws.Explain(shown, err)

@@ -250,3 +250,25 @@ func TestKillAtRandomMoments(t *testing.T) {
 		})
 	}
 }
+
+// A power cut keeps of the record only what was synced.
+func TestPowerCutLeavesNoTemporaries(t *testing.T) {
+	eachLayout(t, func(t *testing.T, l layout) {
+		for _, commands := range [][]string{
+			{"write d/n 1", "write d/m 1", "mkdir d/x/y"},
+			{"write d/e/n 1", "write d/n 1", "write d/e/m 1", "copy d/e f/e", "write f/n 1", "write d/e/a 2", "write n 1", "write g/n 1"},
+		} {
+			r := l.rig(t, "d/e/a=1", "f/", "g/")
+			before := r.snapshot(true)
+			tx, err := r.Begin(t.Context(), r.ws, Options{})
+			ok(t, errors.Join(err, r.run(tx, commands...)))
+			if tx.record.synced == tx.record.size {
+				t.Fatalf("%q synced every note", commands)
+			}
+			ok(t, tx.record.file.Truncate(tx.record.synced))
+			tx.finish()
+			r.recover()
+			r.wantSame(before)
+		}
+	})
+}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
+	"sync"
 	"time"
 
 	"fsu/internal/workspace"
@@ -52,7 +53,7 @@ func (j *Journal) history() iter.Seq2[visit, error] {
 		}
 		reversions := map[string][]reversion{}
 		for _, dir := range dirs {
-			r, err := loadEntry(dir)
+			r, err := j.records.load(dir)
 			if err != nil {
 				continue
 			}
@@ -64,6 +65,34 @@ func (j *Journal) history() iter.Seq2[visit, error] {
 			}
 		}
 	}
+}
+
+// maxCachedRecords, of a block each at most, take about 5 MB.
+const maxCachedRecords = 4096
+
+// A recordCache spares listings from reading small records again. The record of
+// an entry never changes, and no id is given out twice.
+type recordCache struct {
+	mu    sync.Mutex
+	byDir map[string]*record
+}
+
+func (c *recordCache) load(dir string) (r *record, err error) {
+	c.mu.Lock()
+	r = c.byDir[dir]
+	c.mu.Unlock()
+	if r != nil {
+		return r, nil
+	}
+	if r, err = loadEntry(dir); err == nil && r.size <= spareRecordSize {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.byDir == nil || len(c.byDir) == maxCachedRecords {
+			c.byDir = map[string]*record{}
+		}
+		c.byDir[dir] = r
+	}
+	return r, err
 }
 
 func newVisit(r *record, reversions []reversion) visit {

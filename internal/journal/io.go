@@ -124,16 +124,29 @@ func openForWriting(path string) (*os.File, error) {
 	return c.open(path, writeFlags, 0)
 }
 
+func renameNew(from, to string) error {
+	var source, dest cursor
+	defer source.close()
+	defer dest.close()
+	return source.renameNew(from, &dest, to)
+}
+
 func hashFile(path string) (edit.Hash, error) { return content{path: path}.hash() }
 
 // inodeAt returns the inode number of the entry at path.
-func inodeAt(path string) (uint64, error) {
-	info, err := workspace.LstatReal(path)
+func (c *cursor) inodeAt(path string) (uint64, error) {
+	info, err := c.lstat(path)
 	if err != nil {
 		return 0, err
 	}
 	id, _ := identify(path, info)
 	return id.inode, nil
+}
+
+func inodeAt(path string) (uint64, error) {
+	var c cursor
+	defer c.close()
+	return c.inodeAt(path)
 }
 
 func inodeOfFile(f *os.File) (uint64, error) {

@@ -66,6 +66,7 @@ type Journal struct {
 	sweeper  background
 	commits  atomic.Int64
 	spares   stock
+	records  recordCache
 }
 
 // Open returns a journal. It creates nothing until something is changed.

@@ -77,6 +77,17 @@ func (tx *Tx) move(from, to string, overwrite bool) error {
 	return nil
 }
 
+// hashMoved hashes the moved files, all at once.
+func (tx *Tx) hashMoved(ops []*op) error {
+	moved := slices.DeleteFunc(slices.Clone(ops), func(o *op) bool { return o.unhashed == nil })
+	return inParallel(tx.ctx, len(moved), cpuWorkers(), func(i int) error {
+		if sum, err := moved[i].unhashed.hash(); err == nil { // A file can be moved without being readable.
+			moved[i].New = sum
+		}
+		return nil
+	})
+}
+
 // relocate brings t to o.Path: by a rename or, across file systems, by a copy.
 func (tx *Tx) relocate(t *tree, o *op, overwrite bool) error {
 	to := string(o.Path)
@@ -92,17 +103,19 @@ func (tx *Tx) relocate(t *tree, o *op, overwrite bool) error {
 		if err := tx.probe(t); err != nil {
 			return err
 		}
-		vol, err := volumeOf(s.origin)
+		vol, err := tx.volumeOf(s.origin)
 		if err != nil {
 			return err
 		}
-		if !t.renamesTo(vol) {
+		if !tx.canRename(t, vol) {
 			o.Slot = tx.newSlot()
 			tx.scrap(t, o)
 			return tx.copyIn(t, o)
 		}
 	}
-	o.New, _ = t.smallFileHash() // A file can be moved without being readable.
+	if t.isSmallFile() {
+		o.unhashed = new(t.items[0].content())
+	}
 	o.renames = []rename{t.rename(to, "", 0)}
 	return tx.attach(t.items[0].node, o)
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"fsu/edit"
@@ -84,6 +85,49 @@ func (tx *Tx) find(path string) *node {
 		}
 	}
 	return n
+}
+
+// A knownDir is what a transaction has found out about a directory on disk, so
+// that a thousand operations in it ask once. Should that go out of date, the
+// call that relies on it fails.
+type knownDir struct {
+	info     fs.FileInfo
+	volume   func() (volume, error)
+	writable func() error
+}
+
+// look returns the item at path.
+func (tx *Tx) look(path string) (item, error) {
+	n := tx.find(path)
+	if dir := tx.dirs[n.origin]; dir != nil {
+		return item{node: n, info: dir.info}, nil
+	}
+	it, err := n.item()
+	if origin, info := n.origin, it.info; err == nil && origin != "" && info.IsDir() {
+		tx.dirs[origin] = &knownDir{
+			info:     info,
+			volume:   sync.OnceValues(func() (volume, error) { return volumeOf(origin) }),
+			writable: sync.OnceValue(func() error { return checkWritable(origin, info) }),
+		}
+	}
+	return it, err
+}
+
+// volumeOf returns the volume of a directory on disk.
+func (tx *Tx) volumeOf(origin string) (volume, error) {
+	if dir := tx.dirs[origin]; dir != nil {
+		return dir.volume()
+	}
+	return volumeOf(origin)
+}
+
+// checkWritable checks that entries can be added to and removed from a
+// directory that look has returned.
+func (tx *Tx) checkWritable(dir item) error {
+	if known := tx.dirs[dir.origin]; known != nil {
+		return known.writable()
+	}
+	return nil
 }
 
 // pin is find for a directory whose children are about to change.

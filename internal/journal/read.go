@@ -14,7 +14,7 @@ func (tx *Tx) lookup(path string, access workspace.Access) (item, error) {
 	if err := tx.check(path, access); err != nil {
 		return item{}, err
 	}
-	it, err := tx.find(path).item()
+	it, err := tx.look(path)
 	if err != nil {
 		return item{}, tx.ws.Explain(path, err)
 	}
@@ -125,7 +125,7 @@ func (tx *Tx) hash(path string) (edit.Hash, error) {
 func (tx *Tx) linkTarget(path string) (string, error) {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	it, err := tx.find(path).item()
+	it, err := tx.look(path)
 	switch {
 	case workspace.IsMissing(err):
 		return "", nil

@@ -85,9 +85,10 @@ type op struct {
 	Linked bool    `json:"linked,omitzero"` // the file has several names
 	Alias  bool    `json:"alias,omitzero"`  // another op writes it, by another name
 
-	renames []rename
-	hollow  []rawPath // see commit.Hollow
-	write   *pendingWrite
+	renames  []rename
+	hollow   []rawPath // see commit.Hollow
+	write    *pendingWrite
+	unhashed *content // of a moved file, until the commit sets New
 }
 
 // A rename is the one action by which entries are created, moved and removed.
@@ -161,8 +162,9 @@ type record struct {
 
 	file     *os.File // open and locked while the transaction is ours
 	size     int64
-	onDisk   bool // its directory and file have been synced
-	wasSpare bool // its directory, file and first slot were on disk from the start
+	synced   int64 // how much of that is durable
+	onDisk   bool  // its directory and file have been synced
+	wasSpare bool  // its directory, file and first slot were on disk from the start
 }
 
 func (r *record) path() string { return filepath.Join(r.dir, recordName) }
@@ -197,13 +199,17 @@ func (r *record) sync(paths []string, size int64) error {
 	if !r.onDisk {
 		paths = append(paths, r.dirs()...)
 	}
+	var err error
 	if len(paths) == 0 {
-		return syncData(r.file)
+		err = syncData(r.file)
+	} else {
+		own := make(chan error)
+		go func() { own <- syncData(r.file) }()
+		err = cmp.Or(syncPaths(paths, size), <-own)
 	}
-	own := make(chan error)
-	go func() { own <- syncData(r.file) }()
-	err := cmp.Or(syncPaths(paths, size), <-own)
-	r.onDisk = r.onDisk || err == nil
+	if err == nil {
+		r.onDisk, r.synced = true, r.size
+	}
 	return err
 }
 

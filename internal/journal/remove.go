@@ -53,7 +53,7 @@ func (tx *Tx) stageRemoval(t *tree, o *op) error {
 	}
 	o.Slot = tx.newSlot()
 	slot := slotPath(tx.record.dir, o.Slot)
-	if o.Kind != Deleted && t.renamesTo(tx.volume) {
+	if o.Kind != Deleted && tx.canRename(t, tx.volume) {
 		o.renames = []rename{t.rename(slot, roleKeep, o.Slot)}
 		return nil
 	}

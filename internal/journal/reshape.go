@@ -25,7 +25,7 @@ func (tx *Tx) Mkdir(path string) error {
 }
 
 func (tx *Tx) mkdirAll(path string) error {
-	it, err := tx.find(path).item()
+	it, err := tx.look(path)
 	switch {
 	case err == nil && !it.info.IsDir():
 		return tx.ws.Explain(path, workspace.ErrNotDir)
@@ -60,7 +60,7 @@ type site struct {
 // vacant checks that path can be created, and returns its site without a temp.
 func (tx *Tx) vacant(path string) (site, error) {
 	for dir := path; ; dir = filepath.Dir(dir) {
-		it, err := tx.find(dir).item()
+		it, err := tx.look(dir)
 		switch {
 		case workspace.IsMissing(err) && filepath.Dir(dir) != dir:
 			if err := workspace.CheckNewName(filepath.Base(dir)); err != nil && !tx.putBack {
@@ -77,15 +77,8 @@ func (tx *Tx) vacant(path string) (site, error) {
 		if it.made {
 			continue // Temporary names would pile up in the path, until it is too long.
 		}
-		return site{dir: dir, origin: it.origin}, tx.ws.Explain(path, it.checkWritable())
+		return site{dir: dir, origin: it.origin}, tx.ws.Explain(path, tx.checkWritable(it))
 	}
-}
-
-func (it item) checkWritable() error {
-	if it.ghost != nil {
-		return nil
-	}
-	return checkWritable(it.origin, it.info)
 }
 
 func (tx *Tx) siteFor(path string) (site, error) {
@@ -187,8 +180,10 @@ func (tx *Tx) copyIn(t *tree, o *op) error {
 		o.New = t.items[0].digest
 		return tx.place(s, &node{origin: s.temp}, o, o.New)
 	}
-	if o.New, err = t.smallFileHash(); err != nil {
-		return err
+	if t.isSmallFile() {
+		if o.New, err = t.items[0].content().hash(); err != nil {
+			return err
+		}
 	}
 	return tx.place(s, t.ghost(), o, o.New)
 }
@@ -200,9 +195,9 @@ func (tx *Tx) source(path string, access workspace.Access) (*tree, error) {
 		return nil, err
 	}
 	if access == workspace.Remove {
-		parent, err := tx.find(filepath.Dir(path)).item()
+		parent, err := tx.look(filepath.Dir(path))
 		if err == nil {
-			err = parent.checkWritable()
+			err = tx.checkWritable(parent)
 		}
 		if err != nil {
 			return nil, tx.ws.Explain(path, err)
@@ -243,7 +238,7 @@ func (tx *Tx) clear(t *tree, to string, overwrite bool) error {
 	if err := tx.checkBelow(t, to, workspace.Write); err != nil {
 		return err
 	}
-	old, err := tx.find(to).item()
+	old, err := tx.look(to)
 	switch {
 	case workspace.IsMissing(err):
 		return nil

@@ -56,13 +56,14 @@ func (s store) find(id string) string {
 func (s store) list(areas ...string) ([]string, error) {
 	var dirs []string
 	for _, area := range areas {
-		names, err := readNames(s.path(area))
+		dir := s.path(area)
+		names, err := readNames(dir)
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range names {
 			if validID(name) {
-				dirs = append(dirs, s.path(area, name))
+				dirs = append(dirs, join(dir, name))
 			}
 		}
 	}

@@ -126,10 +126,23 @@ func changeAt(action, path string, call func(dir int, name string) error) error 
 	return at(action, path, call)
 }
 
-func changeBetween(action, from, to string, call func(fromDir int, from string, toDir int, to string) error) error {
-	return changeAt(action, from, func(fromDir int, from string) error {
-		return at(action, to, func(toDir int, to string) error { return call(fromDir, from, toDir, to) })
+// A pairCall is a system call on two entries.
+type pairCall = func(fromDir int, from string, toDir int, to string) error
+
+func (c *cursor) between(action, from string, dest *cursor, to string, call pairCall) error {
+	if err := faultPoint(); err != nil {
+		return err
+	}
+	return c.at(action, from, func(fromDir int, from string) error {
+		return dest.at(action, to, func(toDir int, to string) error { return call(fromDir, from, toDir, to) })
 	})
+}
+
+func changeBetween(action, from, to string, call pairCall) error {
+	var source, dest cursor
+	defer source.close()
+	defer dest.close()
+	return source.between(action, from, &dest, to, call)
 }
 
 // writeFlags keep a pipe or a terminal that is swapped in from holding us up.
@@ -162,8 +175,9 @@ func hardLink(from, to string) error {
 func renameOver(from, to string) error { return changeBetween("rename", from, to, unix.Renameat) }
 
 // renameNew renames, and fails with [fs.ErrExist] rather than replace anything.
-func renameNew(from, to string) error {
-	return changeBetween("rename", from, to, func(fromDir int, from string, toDir int, to string) error {
+// The directories that the cursors are left holding are not among what it moved.
+func (c *cursor) renameNew(from string, dest *cursor, to string) error {
+	return c.between("rename", from, dest, to, func(fromDir int, from string, toDir int, to string) error {
 		err := renameWith(fromDir, from, toDir, to, renameNoReplace)
 		if !lacksFlag(err) {
 			return err

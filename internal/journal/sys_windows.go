@@ -76,7 +76,7 @@ func hardLink(from, to string) error {
 
 func renameOver(from, to string) error { return moveFile(from, to, windows.MOVEFILE_REPLACE_EXISTING) }
 
-func renameNew(from, to string) error { return moveFile(from, to, 0) }
+func (*cursor) renameNew(from string, _ *cursor, to string) error { return moveFile(from, to, 0) }
 
 // renamePatience is how long a rename waits for a virus scanner, an indexer or
 // a reader to close the file.

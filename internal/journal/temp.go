@@ -46,7 +46,7 @@ func (tx *Tx) newTemp(dir string) (string, error) {
 		return "", err
 	}
 	switch {
-	case len(r.temps) == 1:
+	case r.synced == 0:
 	case dir == filepath.Dir(string(r.temps[0])) || r.below.holds(dir):
 		return temp, nil
 	default:

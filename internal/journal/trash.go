@@ -77,7 +77,7 @@ func (j *Journal) Trash(ws *workspace.Workspace) ([]TrashItem, error) {
 	}
 	var items []TrashItem
 	for _, dir := range dirs {
-		r, err := loadEntry(dir)
+		r, err := j.records.load(dir)
 		if err != nil {
 			continue
 		}

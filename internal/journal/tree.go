@@ -204,9 +204,9 @@ func (t *tree) sort() {
 
 func (t *tree) mode() fs.FileMode { return t.items[0].info.Mode() }
 
-// renamesTo reports whether a rename can take t to vol.
-func (t *tree) renamesTo(vol volume) bool {
-	own, err := volumeOf(filepath.Dir(t.items[0].origin))
+// canRename reports whether a rename can take t to vol.
+func (tx *Tx) canRename(t *tree, vol volume) bool {
+	own, err := tx.volumeOf(filepath.Dir(t.items[0].origin))
 	return err == nil && own == vol && !t.anchored
 }
 
@@ -214,13 +214,8 @@ func (t *tree) rename(to string, role role, slot int) rename {
 	return rename{From: rawPath(t.path), To: rawPath(to), Role: role, Slot: slot, origin: t.items[0].origin, isDir: t.mode().IsDir()}
 }
 
-// smallFileHash returns the hash of t if it is one file of modest size.
-func (t *tree) smallFileHash() (edit.Hash, error) {
-	if !t.mode().IsRegular() || t.size > maxHashedMove {
-		return edit.Hash{}, nil
-	}
-	return t.items[0].content().hash()
-}
+// isSmallFile reports whether t is one file that is worth hashing.
+func (t *tree) isSmallFile() bool { return t.mode().IsRegular() && t.size <= maxHashedMove }
 
 func (tx *Tx) copyable(t *tree) error {
 	for _, it := range t.items {

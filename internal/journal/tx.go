@@ -52,15 +52,16 @@ type Tx struct {
 	record     *record // nil until something is staged
 	volume     volume  // of the record
 	ops        []*op
-	tops       map[string]*node // the overlay, by volume
-	written    map[fileKey]*op  // the latest write to each file
-	epoch      int              // writes to one file merge while it stays the same
-	rewind     []func()         // takes back each change to the overlay, for Try
-	unsynced   []string         // staged files and directories
-	staged     int64            // their bytes
-	names      int              // temporary names given out
-	slots      int              // slots given out, besides firstWriteSlot
-	wroteFirst bool             // firstWriteSlot has been given out
+	tops       map[string]*node     // the overlay, by volume
+	dirs       map[string]*knownDir // by their paths on disk
+	written    map[fileKey]*op      // the latest write to each file
+	epoch      int                  // writes to one file merge while it stays the same
+	rewind     []func()             // takes back each change to the overlay, for Try
+	unsynced   []string             // staged files and directories
+	staged     int64                // their bytes
+	names      int                  // temporary names given out
+	slots      int                  // slots given out, besides firstWriteSlot
+	wroteFirst bool                 // firstWriteSlot has been given out
 	finished   bool
 }
 
@@ -70,7 +71,7 @@ func (j *Journal) Begin(ctx context.Context, ws *workspace.Workspace, o Options)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	tx := &Tx{ctx: ctx, journal: j, ws: ws, options: o, tops: map[string]*node{}, written: map[fileKey]*op{}}
+	tx := &Tx{ctx: ctx, journal: j, ws: ws, options: o, tops: map[string]*node{}, dirs: map[string]*knownDir{}, written: map[fileKey]*op{}}
 	var err error
 	switch {
 	case o.DryRun:

@@ -306,3 +306,13 @@ func TestWaitForLockCanBeCancelled(t *testing.T) {
 	r.want("a=1")
 	r.do("write a 4")
 }
+
+func TestManyLevelsOfNewDirectories(t *testing.T) {
+	r, deep := newRig(t), strings.Repeat("d/", 300)+"f"
+	r.do("write " + deep + " 1")
+	if got := r.snapshot(false); len(got) != 301 || got[300] != deep+"=1" {
+		t.Fatalf("the tree has %d entries", len(got))
+	}
+	r.undo(UndoRequest{})
+	r.want()
+}

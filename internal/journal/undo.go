@@ -303,7 +303,7 @@ func (u *undoer) checkUnchanged(o *op, it item) error {
 }
 
 func (u *undoer) unmove(o *op) error {
-	it, err := u.tx.find(string(o.Path)).item()
+	it, err := u.tx.look(string(o.Path))
 	switch {
 	case isGone(err) && u.force:
 		return nil
@@ -320,7 +320,7 @@ func (u *undoer) unmove(o *op) error {
 
 func (u *undoer) uncreate(o *op) error {
 	path := string(o.Path)
-	it, err := u.tx.find(path).item()
+	it, err := u.tx.look(path)
 	if isGone(err) {
 		return nil
 	}
@@ -351,7 +351,7 @@ func (u *undoer) unremove(o *op) error {
 		return u.tx.restore(u.record, o, u.force)
 	}
 	// If something is there, the entry has already been restored.
-	if _, err := u.tx.find(path).item(); err != nil || o.Kind == Deleted {
+	if _, err := u.tx.look(path); err != nil || o.Kind == Deleted {
 		u.lost = append(u.lost, path)
 		u.lostAt.add(path)
 	}

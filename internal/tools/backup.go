@@ -212,13 +212,20 @@ func (c *call) entryLine(e journal.Entry) string {
 	return line
 }
 
+var participles = map[journal.Kind]string{
+	journal.Written: "changed", journal.Created: "created", journal.MadeDir: "created", journal.Moved: "moved",
+	journal.Trashed: "trashed", journal.Removed: "removed", journal.Deleted: "deleted", journal.Restored: "restored",
+}
+
 func (c *call) changeLine(change journal.Change) string {
-	path := c.ws.Display(change.Path)
-	switch change.Kind {
-	case journal.Moved:
-		return fmt.Sprintf("move %s to %s", c.ws.Display(change.From), path)
-	case journal.Trashed:
-		return strings.TrimSpace(fmt.Sprintf("trash %s %s", path, change.TrashID))
+	what := c.ws.Display(change.Path)
+	switch {
+	case change.Kind == journal.Moved:
+		what = c.ws.Display(change.From) + " to " + what
+	case change.Kind == journal.MadeDir:
+		what += "/"
+	case change.TrashID != "":
+		what += " " + change.TrashID
 	}
-	return fmt.Sprintf("%s %s", change.Kind, path)
+	return participles[change.Kind] + " " + what
 }

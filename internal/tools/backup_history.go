@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
+	"strings"
 	"time"
 
 	"fsu/edit"
@@ -83,6 +85,10 @@ func (c *call) compareBackup(p *backupParams) (Reply, error) {
 		path = e.Changes[0].Path
 	}
 	var old, now comparand
+	if info, err := c.ws.Lstat(path); err == nil && info.Size() <= maxCompared {
+		// The two are seldom far apart in size, and growing a buffer copies it.
+		old.data, now.data = make([]byte, 0, info.Size()+info.Size()/8), make([]byte, 0, info.Size())
+	}
 	note := ""
 	if err := c.journal.OldContent(c.ws, p.BackupID, path, &old); errors.Is(err, fs.ErrNotExist) {
 		note = " (it did not exist then)"
@@ -132,7 +138,7 @@ func (c *call) undo(p *backupParams) (Reply, error) {
 		return done.Result, err
 	})
 	if _, conflict := errors.AsType[*journal.ConflictError](err); conflict {
-		return Reply{}, fmt.Errorf(`%w. Action "compare" shows how; force:true goes ahead, and backs up what is there now`, err)
+		return Reply{}, fmt.Errorf(`%w. If later calls did that, take them back first with undo_last. Action "compare" shows how they differ; force:true goes ahead, and backs up what is there now`, err)
 	}
 	if errors.Is(err, journal.ErrNothingToUndo) {
 		return Reply{}, fmt.Errorf(`%w. Action "list" shows every backup, and "restore" takes back any of them`, err)
@@ -151,6 +157,9 @@ func (c *call) undo(p *backupParams) (Reply, error) {
 	listLines(out, p, defaultBackupLines, done.Lost, func(path string) string {
 		return "Not restored, because it was deleted for good: " + c.ws.Display(path)
 	})
+	if !slices.ContainsFunc(done.Changes, func(c journal.Change) bool { return c.Kind != journal.Written }) {
+		slices.SortFunc(done.Changes, func(a, b journal.Change) int { return strings.Compare(a.Path, b.Path) })
+	}
 	listLines(out, p, defaultBackupLines, done.Changes, c.changeLine)
 	if p.dryRun() && len(done.Changes) == 1 && done.Changes[0].Kind == journal.Written {
 		if diff, err := c.compareBackup(&backupParams{BackupID: e.ID, FilePath: done.Changes[0].Path}); err == nil {

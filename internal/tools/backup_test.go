@@ -27,7 +27,7 @@ func TestBackupStepsBackAndRedoes(t *testing.T) {
 
 	h.ok("backup", `{action:"undo_last", preview:true}`, "Would undo", "-two", "+three")
 	h.wantFile("a.txt", "three\n")
-	redo := redoIDPattern.FindStringSubmatch(h.ok("backup", `{action:"undo_last"}`, "write a.txt", "!another session").Text)[1]
+	redo := redoIDPattern.FindStringSubmatch(h.ok("backup", `{action:"undo_last"}`, "changed a.txt", "!another session").Text)[1]
 	h.wantFile("a.txt", "two\n")
 	h.ok("backup", `{action:"undo_chain", file_path:"a.txt"}`, "3 backups", "(undone)", "!b.txt")
 	h.ok("backup", fmt.Sprintf(`{action:"restore", backup_id:%q}`, redo))
@@ -67,7 +67,7 @@ func TestBackupListsAndCleansUp(t *testing.T) {
 	h.ok("backup", `{offset:3}`, first, "!B.txt")
 	h.ok("backup", `{filter_operation:"delete"}`, "1 backup,")
 	h.ok("backup", `{filter_operation:"all", filter_path:"sub/b", newer_than_hours:1}`, "2 backups")
-	h.ok("backup", fmt.Sprintf(`{action:"info", backup_id:%q}`, first), "write a.txt")
+	h.ok("backup", fmt.Sprintf(`{action:"info", backup_id:%q}`, first), "changed a.txt")
 
 	h.ok("backup", `{action:"cleanup", dry_run:false}`, "Erased 0 backups")
 	for _, args := range []string{``, `, dry_run:false, preview:true`} {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Access is what a caller means to do with a path.
@@ -41,7 +42,9 @@ var (
 type Error struct {
 	Path string // as it should be shown
 	Err  error
-	Hint string // may be empty
+	// hint, if set, runs only when the error is shown. Most errors about a missing
+	// path never are, and their hint takes a listing of the directory.
+	hint func() string
 }
 
 func (e *Error) Error() string {
@@ -49,8 +52,10 @@ func (e *Error) Error() string {
 	if e.Path != "" {
 		msg = e.Path + ": " + msg
 	}
-	if e.Hint != "" {
-		msg += " (" + e.Hint + ")"
+	if e.hint != nil {
+		if hint := e.hint(); hint != "" {
+			msg += " (" + hint + ")"
+		}
 	}
 	return msg
 }
@@ -71,9 +76,10 @@ func (w *Workspace) Explain(path string, err error) error {
 	}
 	e := &Error{Path: w.Display(path), Err: err}
 	if errors.Is(err, fs.ErrNotExist) {
-		if other := w.caseSibling(path); other != "" {
-			e.Hint = "did you mean " + w.Display(other) + "?"
+		if err == fs.ErrNotExist { //nolint:errorlint // Only the bare error has other words than the system's.
+			e.Err = syscall.ENOENT
 		}
+		e.hint = func() string { return w.suggestSpelling(path) }
 	}
 	return e
 }
@@ -94,16 +100,20 @@ func (w *Workspace) Allows(path string, access Access) bool {
 func (w *Workspace) refuse(shown string, reason error) error {
 	e := &Error{Path: shown, Err: reason}
 	if errors.Is(reason, ErrOutside) {
-		dirs := make([]string, len(w.roots))
-		for i, r := range w.roots {
-			dirs[i] = r.Path
-		}
-		e.Hint = fmt.Sprintf("allowed: %s", strings.Join(dirs, ", "))
-		if len(dirs) == 0 {
-			e.Hint = "none is configured; name one on the command line"
-		}
+		e.hint = w.listAllowed
 	}
 	return e
+}
+
+func (w *Workspace) listAllowed() string {
+	if len(w.roots) == 0 {
+		return "none is configured; name one on the command line"
+	}
+	dirs := make([]string, len(w.roots))
+	for i, r := range w.roots {
+		dirs[i] = r.Path
+	}
+	return "allowed: " + strings.Join(dirs, ", ")
 }
 
 func (w *Workspace) refusal(path string, access Access) error {

@@ -99,10 +99,10 @@ func isDeviceName(stem string) bool {
 	return slices.Contains([]string{"CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"}, stem)
 }
 
-// caseSibling returns a readable path that differs from path only by case, or "".
-func (w *Workspace) caseSibling(path string) string {
-	if found := w.findFold(path); found != path {
-		return found
+// suggestSpelling names a readable path that differs from path only by case, if there is one.
+func (w *Workspace) suggestSpelling(path string) string {
+	if found := w.findFold(path); found != "" && found != path {
+		return "did you mean " + w.Display(found) + "?"
 	}
 	return ""
 }

@@ -122,10 +122,20 @@ func Real(name string) (string, error) {
 // Unlike filepath.EvalSymlinks it accepts a missing tail, and on failure it
 // still returns its best idea of the path.
 func resolve(abs string, follow bool) (string, error) {
-	return resolveWith(linkTarget, abs, follow)
+	return resolveWith(nil, abs, follow)
 }
 
+// resolveWith is resolve in the tree that readLink describes, or on disk if that is nil.
 func resolveWith(readLink func(string) (string, error), abs string, follow bool) (string, error) {
+	if readLink == nil {
+		// Most paths exist and hold no link, which one look can show.
+		if filepath.Clean(abs) == abs && follow {
+			if info, err := LstatReal(abs); err == nil && (info.Mode().IsRegular() || info.IsDir()) {
+				return onDisk(abs), nil
+			}
+		}
+		readLink = linkTarget
+	}
 	done, todo := splitTop(abs)
 	var failure error
 	for links := 0; todo != ""; {

@@ -49,13 +49,13 @@ type Workspace struct {
 	private    []string
 	gitFiles   []string // git's configuration and repositories not named .git
 	host       Host
-	readLink   func(path string) (string, error)
+	readLink   func(path string) (string, error) // nil for the disk
 }
 
 // New returns a workspace confined to the directories of c, which must exist.
 // With no directory at all, every path is refused.
 func New(c Config) (*Workspace, error) {
-	w := &Workspace{host: ThisHost(), readLink: linkTarget}
+	w := &Workspace{host: ThisHost()}
 	for i, name := range slices.Concat(c.Dirs, c.ReadOnly) {
 		if err := w.addRoot(name, i >= len(c.Dirs)); err != nil {
 			return nil, fmt.Errorf("allowed directory %s: %w", name, err)
@@ -80,7 +80,7 @@ func Unconfined() (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{base: base, unconfined: true, readLink: linkTarget}
+	w := &Workspace{base: base, unconfined: true}
 	w.protect(nil)
 	return w, nil
 }
