@@ -125,14 +125,18 @@ func (s *scope) keepGlobs(patterns []string, types bool) error {
 		return nil
 	}
 	globs, err := ignore.CompileGlobs(patterns, types)
-	keeps := globs.Covers
-	if types {
-		keeps = globs.Match
-	}
 	if s.PathHints == nil {
 		s.PathHints = asHints(globs.Literals())
 	}
-	s.alsoSkip(func(rel string, isDir bool) bool { return !isDir && !keeps(rel, false) })
+	s.alsoSkip(func(rel string, isDir bool) bool {
+		switch {
+		case isDir:
+			return !globs.Reaches(rel)
+		case types:
+			return !globs.Match(rel, false)
+		}
+		return !globs.Covers(rel, false)
+	})
 	return err
 }
 

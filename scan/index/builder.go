@@ -108,7 +108,15 @@ func (b *builder) finish(tree *dirNode) (*catalog, error) {
 		return nil, b.err
 	}
 	c := compactor{from: &b.all, to: emptyCatalog(), groups: map[uint32]uint32{}, segments: map[uint32]uint32{}}
+	var entries, names int
+	tree.each(func(d *dirNode) {
+		entries += len(d.listing)
+		for _, e := range d.listing {
+			names += len(e.Name)
+		}
+	})
 	c.to.files, c.to.blocks = slices.Grow(c.to.files, len(b.all.files)), make([]blockRecord, 0, len(b.all.blocks))
+	c.to.entries, c.to.names = make([]entryRecord, 0, entries), make([]byte, 0, names)
 	c.files = make([]uint32, len(b.all.files))
 	tree.each(c.addDir)
 	return c.to, nil

@@ -3,6 +3,7 @@ package index
 import (
 	"errors"
 	"math/bits"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -178,6 +179,7 @@ func (c *catalog) listing(entries []fsys.Entry, s stamp) ([]fsys.Entry, bool) {
 	if !ok {
 		return entries, false
 	}
+	entries = slices.Grow(entries, int(c.dirs[n].Entries))
 	for _, e := range c.entries[c.dirs[n].FirstEntry:][:c.dirs[n].Entries] {
 		entries = append(entries, fsys.Entry{Name: unsafe.String(&c.names[e.NameAt], e.NameLength), Kind: e.Kind, Tag: e.File})
 	}

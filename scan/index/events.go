@@ -196,8 +196,8 @@ func (r *resident) relist(ctx context.Context, dir *walk.Dir, c *change, shared 
 			*n, old.dir, old.owed = *old, nil, 0
 			continue
 		}
-		if n.path = d.rel + e.Name; isDir {
-			n.dir = r.surveyNew(ctx, dir, e.Name, shared)
+		if isDir {
+			n.dir = r.surveyNew(ctx, dir, d.nameOf(n), shared)
 			n.dir.parent = d
 		}
 	}

@@ -111,13 +111,14 @@ func (l *Live) update() (time.Duration, error) {
 		r.adopt(r.root, u.survey.began)
 	}
 	l.install(&u, r, err)
-	if u.stats.ReadBytes > segmentSize || u.stats.Files > manyFiles {
+	stats := u.stats // so that the rest of u, with the old catalog, is garbage
+	if stats.ReadBytes > segmentSize || stats.Files > manyFiles {
 		debug.FreeOSMemory()
 	}
 	worked := time.Since(began)
 	if first && err == nil {
 		// A long first build says nothing of what the next update will cost.
-		worked = min(worked, time.Duration(u.stats.Files)*10*time.Microsecond)
+		worked = min(worked, time.Duration(stats.Files)*10*time.Microsecond)
 	}
 	return worked, err
 }

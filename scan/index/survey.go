@@ -57,12 +57,17 @@ func (d *dirNode) find(name string) *node {
 	return &d.nodes[i]
 }
 
-// setEntries records what is not in scope of a listing, and makes room for what is.
+// setEntries makes blank nodes for the entries that were kept, and notes the rest.
+// A node never keeps a listing's names, which would keep a whole catalog alive.
 func (d *dirNode) setEntries(dir *walk.Dir, listing, kept []fsys.Entry, ignored int) {
 	d.nodes, d.leftOut, d.ignored = make([]node, len(kept)), dir.LeftOut(listing, kept), ignored
 	d.denied = len(kept)+len(d.leftOut) < len(listing)
+	for i, e := range kept {
+		if d.nodes[i].path = d.rel + e.Name; d.rel == "" {
+			d.nodes[i].path = strings.Clone(e.Name)
+		}
+	}
 	for i := range d.leftOut {
-		// A name would keep alive all of the listing, or the catalog, that it is part of.
 		d.leftOut[i].Name = strings.Clone(d.leftOut[i].Name)
 	}
 }
@@ -148,11 +153,10 @@ func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
 		})
 	}
 	for i, e := range kept {
-		n := &d.nodes[i]
-		if n.path = d.rel + e.Name; e.Kind == fsys.Directory {
+		if n := &d.nodes[i]; e.Kind == fsys.Directory {
 			n.dir = &dirNode{rel: n.path + "/", parent: d}
 			jobs = append(jobs, func(w *surveyor) {
-				child := dir.Enter(e.Name, n.dir.report)
+				child := dir.Enter(d.nameOf(n), n.dir.report)
 				if dir.Release(); child != nil {
 					w.visitDir(n.dir, child)
 				}
