@@ -15,26 +15,26 @@ import (
 // replacing it back restores the tree.
 const oldName, newName = "copy_from_user", "fetch_from_userland"
 
-// A rewrite knows what the files that hold oldName should be before and after.
+// A rewrite knows what the files that hold a name should be before and after.
 type rewrite struct {
-	dir           string
+	dir, from     string
 	files         []string
 	before, after []uint64
 }
 
-func planRewrite(dir string) (*rewrite, error) {
-	files, err := program(dir, "rg", "--files-with-matches", "--null", oldName).paths()
+func planRewrite(dir, from, to string) (*rewrite, error) {
+	files, err := program(dir, "rg", "--files-with-matches", "--null", from).paths()
 	if err != nil {
 		return nil, err
 	}
-	r := &rewrite{dir: dir, files: files}
+	r := &rewrite{dir: dir, from: from, files: files}
 	for _, file := range files {
 		data, err := os.ReadFile(filepath.Join(dir, file))
 		if err != nil {
 			return nil, err
 		}
 		r.before = append(r.before, xxhash.Sum64(data))
-		r.after = append(r.after, xxhash.Sum64(bytes.ReplaceAll(data, []byte(oldName), []byte(newName))))
+		r.after = append(r.after, xxhash.Sum64(bytes.ReplaceAll(data, []byte(from), []byte(to))))
 	}
 	return r, nil
 }
@@ -67,11 +67,11 @@ func (r *rewrite) peerTrial() trial {
 	return r.trial(shell(r.dir, script, oldName, newName).run, shell(r.dir, script, newName, oldName).run)
 }
 
-func (r *rewrite) String() string { return fmt.Sprintf("`%s` in %d files", oldName, len(r.files)) }
+func (r *rewrite) String() string { return fmt.Sprintf("`%s` in %d files", r.from, len(r.files)) }
 
 func (b *bench) replaceAndUndo() error {
 	return b.withCopy(func(dir string) error {
-		r, err := planRewrite(dir)
+		r, err := planRewrite(dir, oldName, newName)
 		if err != nil {
 			return err
 		}
@@ -93,7 +93,7 @@ func (b *bench) replaceAndUndo() error {
 
 func (b *bench) projectReplace() error {
 	return b.withCopy(func(dir string) error {
-		r, err := planRewrite(dir)
+		r, err := planRewrite(dir, oldName, newName)
 		if err != nil {
 			return err
 		}

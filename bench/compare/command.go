@@ -125,22 +125,31 @@ func raceCommands(work string, ours, peer command, t target, runs int) (float64,
 // because the figure from wait4 includes the memory of the parent.
 func (c command) peakMemory(stall time.Duration) (peak uint64, err error) {
 	err = c.pipe(func(pid int, out io.Reader) error {
-		drained := make(chan error)
-		time.AfterFunc(stall, func() { drained <- drain(out) })
-		for {
-			now, _ := memory(pid, "VmHWM") // gone once the process has exited
-			peak = max(peak, now)
-			select {
-			case err := <-drained:
-				return err
-			case <-time.After(time.Millisecond):
-			}
-		}
+		peak, err = peakDuring(pid, "VmHWM", func() error {
+			time.Sleep(stall)
+			return drain(out)
+		})
+		return err
 	})
 	if err == nil && peak == 0 {
 		err = fmt.Errorf("/proc showed no memory use for %q", c.args)
 	}
 	return peak, err
+}
+
+// peakDuring returns the most that a field of a process's status shows during work.
+func peakDuring(pid int, field string, work func() error) (peak uint64, err error) {
+	done := make(chan error)
+	go func() { done <- work() }()
+	for {
+		now, _ := memory(pid, field) // gone once the process has exited
+		peak = max(peak, now)
+		select {
+		case err := <-done:
+			return peak, err
+		case <-time.After(time.Millisecond):
+		}
+	}
 }
 
 // memory returns a field of a Linux process's status, in bytes.

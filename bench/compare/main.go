@@ -51,6 +51,12 @@ var suites = []suite{
 	{"start", "Starting the server", (*bench).handshake},
 }
 
+// largeSuites need 20 GB of disk, and run only when named.
+var largeSuites = []suite{
+	{"scale", "Ten copies of the Linux tree", (*bench).scale},
+	{"bigreplace", "A replace across ten copies", (*bench).largeReplace},
+}
+
 // A bench is the setting of one suite.
 type bench struct {
 	runs    int
@@ -81,7 +87,7 @@ func usage() {
 	fmt.Fprintln(os.Stderr, "usage: compare [flags] [SUITE...]")
 	flag.PrintDefaults()
 	fmt.Fprintln(os.Stderr, "suites:")
-	for _, s := range suites {
+	for _, s := range slices.Concat(suites, largeSuites) {
 		fmt.Fprintf(os.Stderr, "  %-12s %s\n", s.name, s.title)
 	}
 }
@@ -122,12 +128,13 @@ func chooseSuites(names []string) ([]suite, error) {
 		return suites, nil
 	}
 	var chosen []suite
+	known := slices.Concat(suites, largeSuites)
 	for _, name := range names {
-		i := slices.IndexFunc(suites, func(s suite) bool { return s.name == name })
+		i := slices.IndexFunc(known, func(s suite) bool { return s.name == name })
 		if i < 0 {
 			return nil, fmt.Errorf("no suite is called %q; -h lists them", name)
 		}
-		chosen = append(chosen, suites[i])
+		chosen = append(chosen, known[i])
 	}
 	return chosen, nil
 }
