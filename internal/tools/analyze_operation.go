@@ -1,12 +1,7 @@
 package tools
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
 	"fmt"
-	"io"
-	"strings"
 
 	"fsu/internal/text"
 )
@@ -61,49 +56,39 @@ func analyze(c *call, p *analyzeParams) (Reply, error) {
 
 // advise describes a path and says which calls suit it.
 func (c *call) advise(name string) (string, error) {
-	f, err := c.ws.Open(name)
+	survey := c.ws.Survey()
+	defer survey.Close()
+	info, err := c.fileInfo(name, survey)
 	if err != nil {
 		return "", err
 	}
-	defer f.Close()
-	info, err := c.fileInfo(name)
-	if err != nil || f.Info.IsDir() {
-		return info + "\nFind things in it with search_files, and change many files with project_replace.", err
+	src, err := c.ws.Open(name)
+	if err != nil {
+		return "", err
 	}
-	in := bufio.NewReaderSize(f, sniffSize)
-	head, _ := in.Peek(sniffSize) // A short file is all head, and a failure recurs below.
-	bom := text.SniffBOM(head)
-	if !bom.IsUTF16() && text.BinaryAt(head) >= 0 {
+	defer src.Close()
+	if src.Info.IsDir() {
+		return info + "\nFind things in it with search_files, and change many files with project_replace.", nil
+	}
+	bom, body, err := (&source{File: src, call: c}).decode(nil)
+	window, sniffed, binary := text.NewHead(1, 0, sniffSize), 0, false
+	if err == nil {
+		_, err = pour(window, body, func() bool {
+			head, _, _ := window.Kept()
+			sniffed, binary = len(head), !bom.IsUTF16() && text.BinaryAt(head[sniffed:]) >= 0
+			return binary
+		})
+	}
+	if binary {
 		return info + "\nBinary: searches skip it, and read_file takes encoding:\"base64\".", nil
 	}
-	traits := []string{"Text"}
+	traits := "Text"
 	if bom != text.NoBOM {
-		traits = append(traits, bom.String())
+		traits += ", " + bom.String()
 	}
-	lines, err := c.countLines(bom.Reader(in))
-	traits = append(traits, count(lines, "line"))
 	advice := "One read_file shows all of it."
-	if lines > defaultReadLines || f.Info.Size() > int64(c.budget()-footerRoom) {
+	if window.Lines() > defaultReadLines || src.Info.Size() > int64(c.budget()-footerRoom) {
 		advice = "It is too large for one reply: find the place with search_files, then read_file with start_line and end_line."
 	}
-	return fmt.Sprintf("%s\n%s. %s Change parts with edit_file or multi_edit, and the whole with write_file.", info, strings.Join(traits, ", "), advice), err
-}
-
-// countLines reads r to its end, in flat memory.
-func (c *call) countLines(r io.Reader) (lines int, err error) {
-	buf, open := make([]byte, sniffSize), 0
-	for err == nil {
-		var n int
-		if n, err = r.Read(buf); n > 0 {
-			lines, open = lines+bytes.Count(buf[:n], []byte{'\n'}), 1
-			if buf[n-1] == '\n' {
-				open = 0
-			}
-		}
-		err = cmp.Or(err, c.ctx.Err())
-	}
-	if err == io.EOF {
-		err = nil
-	}
-	return lines + open, err
+	return fmt.Sprintf("%s\n%s, %s. %s Change parts with edit_file or multi_edit, and the whole with write_file.", info, traits, count(window.Lines(), "line"), advice), err
 }

@@ -2,13 +2,11 @@ package tools
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
-	"sync"
+	"math"
+	"strconv"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -24,20 +22,25 @@ type selection struct {
 	skip         int64 // bytes to pass over at the start
 	charset      encoding.Encoding
 	numbered     bool
-	// room bounds the printed text, as measured by cost.
-	room int
-	cost func(printed string) int
+	// room bounds the printed text, as a JSON string if asJSON is set.
+	room   int
+	asJSON bool
+	// needsHash and needsTotal make even a huge file be read to its end.
+	needsHash, needsTotal bool
 }
 
-func byteCost(printed string) int { return len(printed) }
+// uncounted is the total of a file that was not read to its end.
+const uncounted = math.MaxInt
 
 // An excerpt is the part of a file that fits a selection, ready to print.
 type excerpt struct {
-	path        string // real
-	hash        edit.Hash
-	content     string // with LF for CRLF
-	first, last int    // last is below first if there is no line to show
-	total       int
+	path    string // real
+	size    int64
+	hash    edit.Hash // zero if only a part was read
+	content string    // with LF for CRLF
+	// last is below first if there is no line to show. At the end of a file that
+	// is uncounted, only their difference has a meaning.
+	first, last, total int
 	// cutAt is how many bytes of line last are shown, if not all of it fits.
 	cutAt int
 	// midLine says that the start of line first is not shown.
@@ -46,73 +49,84 @@ type excerpt struct {
 	traits []string
 }
 
-// streamBuffers are small enough to stay in the processor's cache between the
-// read, the hash and the count of lines.
-var streamBuffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
-
-// A contextReader stops a long read when its call is cancelled.
-type contextReader struct {
-	ctx context.Context
-	io.Reader
-}
-
-func (r contextReader) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return r.Reader.Read(p)
-}
-
-// stream passes the named file to consume, which must read all of it, and
-// makes its hash the baseline. One pass gives both, so they always agree.
-func (c *call) stream(name string, consume func(r io.Reader, buf []byte) error) (path string, hash edit.Hash, err error) {
-	since := c.baselines.now()
-	file, err := c.ws.OpenFile(name)
-	if err != nil {
-		return "", hash, err
-	}
-	defer file.Close()
-	buf := streamBuffers.Get().(*[128 << 10]byte)
-	defer streamBuffers.Put(buf)
-	hasher := edit.NewHasher()
-	if err := consume(io.TeeReader(contextReader{c.ctx, file}, hasher), buf[:]); err != nil {
-		return "", hash, c.ws.Explain(file.Path, err)
-	}
-	c.baselines.saw(file.Path, hasher.Sum(), since)
-	return file.Path, hasher.Sum(), nil
-}
-
 // readExcerpt reads a selection of the named file, in memory that does not
 // depend on the file's size.
 func (c *call) readExcerpt(name string, s selection) (*excerpt, error) {
-	// One byte over the room, so that a line which was not kept whole cannot fit.
-	window := text.NewHead(s.first, s.skip, s.room+1)
-	if s.fromEnd {
-		window = text.NewTail(s.room + 1)
-	}
-	var bom text.BOM
-	path, hash, err := c.stream(name, func(r io.Reader, buf []byte) error {
-		head, err := io.ReadAll(io.LimitReader(r, text.MaxBOMLen))
-		if err != nil {
-			return err
-		}
-		bom = text.SniffBOM(head)
-		body := text.NewCodec(bom, s.charset).Reader(io.MultiReader(bytes.NewReader(head[bom.Len():]), r))
-		_, err = io.CopyBuffer(window, struct{ io.Reader }{body}, buf) // hiding WriteTo makes it use buf
-		return err
-	})
+	src, err := c.openSource(name, s.needsHash)
 	if err != nil {
 		return nil, err
 	}
-	e := &excerpt{path: path, hash: hash, total: window.Lines()}
-	var kept []byte
-	kept, e.first, e.midLine = window.Kept()
-	shown := e.fill(kept, s)
+	defer src.Close()
+	bom, body, err := src.decode(s.charset)
+	var e *excerpt
+	var shown []byte
+	if err == nil && src.partial() && s.fromEnd {
+		e, shown, err = s.readEnd(src, bom)
+	}
+	if err == nil && e == nil {
+		e, shown, err = s.read(body, src.partial() && !s.needsTotal && !s.fromEnd)
+	}
+	if err != nil {
+		return nil, c.ws.Explain(src.Path, err)
+	}
+	e.path, e.size, e.hash = src.Path, src.Info.Size(), src.finish()
 	if (s.charset == nil || bom != text.NoBOM) && unreadable(shown) {
-		return nil, fmt.Errorf(`%s %w. For its bytes, use read_file with encoding:"base64"`, c.ws.Display(path), errBinary)
+		if c.find("read_file") == nil {
+			return nil, fmt.Errorf("%s is binary", c.ws.Display(e.path))
+		}
+		return nil, fmt.Errorf(`%s %w. For its bytes, use read_file with encoding:"base64"`, c.ws.Display(e.path), errBinary)
 	}
 	e.describe(shown, bom, s)
 	return e, nil
+}
+
+// keep is one byte over the room, so that a line which was not kept whole cannot fit.
+func (s selection) keep() int { return s.room + 1 }
+
+// read takes the selection from the text in body, and returns the bytes that
+// it shows. With stopEarly it reads no further than it has to.
+func (s selection) read(body io.Reader, stopEarly bool) (*excerpt, []byte, error) {
+	window := text.NewHead(s.first, s.skip, s.keep())
+	if s.fromEnd {
+		window = text.NewTail(s.keep())
+	}
+	ended, err := pour(window, body, func() bool {
+		if !stopEarly {
+			return false
+		}
+		kept, _, _ := window.Kept()
+		return len(kept) == s.keep() || bytes.Count(kept, []byte(text.LF)) >= s.count
+	})
+	e := &excerpt{total: uncounted}
+	if ended {
+		e.total = window.Lines()
+	}
+	return e, e.fill(window, s), err
+}
+
+// readEnd is read for the last lines, without passing over those before. It
+// returns no excerpt if it cannot tell where their characters start.
+func (s selection) readEnd(src *source, bom text.BOM) (*excerpt, []byte, error) {
+	// No charset has units of more than four bytes, and all fall into step at a newline.
+	const unit = 4
+	codec, length := text.NewCodec(bom, s.charset), int64(s.keep()+unit)
+	if !codec.IsUTF8() {
+		length *= unit
+	}
+	start := max(0, src.Info.Size()-length) / unit * unit
+	var end bytes.Buffer
+	end.Grow(int(length) + unit + bytes.MinRead)
+	_, err := end.ReadFrom(codec.Reader(io.NewSectionReader(src.File, start, src.Info.Size()-start)))
+	if err != nil || end.Len() <= s.keep() {
+		return nil, nil, err
+	}
+	window, e := text.NewTail(s.keep()), &excerpt{total: uncounted}
+	_, _ = end.WriteTo(window) // It never fails.
+	shown := e.fill(window, s)
+	if e.midLine && !codec.IsUTF8() {
+		return nil, nil, nil
+	}
+	return e, shown, nil
 }
 
 var errBinary = errors.New(`is binary. If it is text with no byte order mark, name its encoding, such as "utf-16le"`)
@@ -124,43 +138,58 @@ func unreadable(data []byte) bool {
 	return nuls > 0 && (3*nuls > len(data) || !utf8.Valid(data))
 }
 
-// fill prints as many of the kept lines as fit, and returns their bytes.
-func (e *excerpt) fill(kept []byte, s selection) []byte {
-	lines := slices.Collect(bytes.Lines(kept))
-	if !s.fromEnd && len(kept) > s.room && len(lines) > 1 && kept[len(kept)-1] != '\n' {
-		lines = lines[:len(lines)-1]
+// fill prints as many of the window's lines as fit, and returns their bytes.
+func (e *excerpt) fill(window *text.Excerpt, s selection) []byte {
+	var kept []byte
+	kept, e.first, e.midLine = window.Kept()
+	// A line that was kept in part is shown only if there is no other.
+	if last := text.LineStart(kept, len(kept)); !s.fromEnd && len(kept) > s.room && last > 0 {
+		kept = kept[:last]
 	}
-	if s.fromEnd && e.midLine && len(lines) > 1 {
-		lines, e.first, e.midLine = lines[1:], e.first+1, false
+	if second := text.LineEnd(kept, 0); s.fromEnd && e.midLine && second < len(kept) {
+		kept, e.first, e.midLine = kept[second:], e.first+1, false
 	}
-	order := slices.All(lines)
 	if s.fromEnd {
-		order = slices.Backward(lines)
+		kept, e.first = s.lastThatFit(kept, e.first)
 	}
-	var printed []string
-	room := s.room
-	for i, line := range order {
-		p := s.print(e.first+i, line)
-		if room -= s.cost(p); room < 0 || len(printed) == s.count {
+	out, used, room := make([]byte, 0, len(kept)), 0, s.room
+	e.last = e.first - 1
+	for line := range bytes.Lines(kept) {
+		longer := s.print(out, e.last+1, line)
+		if room -= s.cost(longer[len(out):]); room < 0 && used == 0 {
+			e.last++
+			return e.fillPart(line, s)
+		} else if room < 0 {
 			break
 		}
-		printed = append(printed, p)
+		if out, used, e.last = longer, used+len(line), e.last+1; e.last-e.first+1 == s.count {
+			break
+		}
 	}
-	n := max(len(printed), min(1, len(lines)))
-	if s.fromEnd {
-		slices.Reverse(printed)
-		e.first, lines = e.first+len(lines)-n, lines[len(lines)-n:]
+	e.content = string(out)
+	return kept[:used]
+}
+
+// lastThatFit returns the last lines to show, which are at least one, and the
+// number of the first of them. The lines given start at number first.
+func (s selection) lastThatFit(lines []byte, first int) ([]byte, int) {
+	start, number, room := len(lines), first+text.CountLines(lines), s.room
+	var printed []byte
+	for n := 0; n < s.count && start > 0; n++ {
+		previous := text.LineStart(lines, start-1)
+		printed = s.print(printed[:0], number-1, lines[previous:start])
+		if room -= s.cost(printed); room < 0 && n > 0 {
+			break
+		}
+		start, number = previous, number-1
 	}
-	e.last, e.content = e.first+n-1, strings.Join(printed, "")
-	if len(printed) < n {
-		return e.fillPart(lines[0], s)
-	}
-	return bytes.Join(lines[:n], nil)
+	return lines[start:], number
 }
 
 // fillPart prints the part that fits of a line that does not.
 func (e *excerpt) fillPart(line []byte, s selection) []byte {
-	for s.cost(s.print(e.first, line)) > s.room {
+	printed := s.print(nil, e.first, line)
+	for ; s.cost(printed) > s.room; printed = s.print(printed[:0], e.first, line) {
 		if s.fromEnd {
 			line, e.midLine = line[text.RuneStart(line, len(line)/8+utf8.UTFMax):], true
 		} else {
@@ -168,17 +197,28 @@ func (e *excerpt) fillPart(line []byte, s selection) []byte {
 			e.cutAt = len(line)
 		}
 	}
-	e.content = s.print(e.first, line)
+	e.content = string(printed)
 	return line
 }
 
-// print returns a line as edits see it: valid UTF-8, with LF for CRLF.
-func (s selection) print(number int, line []byte) string {
-	line, _ = text.Codec{}.Decode(text.KeepCRs(text.LF.Apply(line))) // UTF-8 always decodes
+// print appends a line as edits see it: valid UTF-8, with LF for CRLF.
+func (s selection) print(out []byte, number int, line []byte) []byte {
 	if s.numbered {
-		return fmt.Sprintf("%3d| %s", number, line)
+		out = fmt.Appendf(out, "%3d| ", number)
 	}
-	return string(line)
+	if bytes.HasSuffix(line, []byte(text.CRLF)) {
+		line = text.KeepCRs(text.LF.Apply(line))
+	}
+	line, _ = text.Codec{}.Decode(line) // UTF-8 always decodes
+	return append(out, line...)
+}
+
+// cost is how much of the room printed text takes.
+func (s selection) cost(printed []byte) int {
+	if s.asJSON {
+		return jsonLength(printed)
+	}
+	return len(printed)
 }
 
 // describe notes how the shown bytes differ from the printed content.
@@ -199,14 +239,22 @@ func (e *excerpt) describe(shown []byte, bom text.BOM, s selection) {
 }
 
 // span says which lines are shown.
-func (e *excerpt) span() string {
+func (e *excerpt) span(fromEnd bool) string {
+	total, partOfOne := strconv.Itoa(e.total), e.cutAt > 0 || e.midLine && e.first == e.last
+	if e.total == uncounted {
+		total = "a file of " + byteSize(e.size)
+	}
 	switch {
 	case e.total == 0:
 		return "empty"
 	case e.last < e.first:
 		return "nothing there, it has only " + count(e.total, "line")
-	case e.cutAt > 0 || e.midLine && e.first == e.last:
-		return fmt.Sprintf("part of line %d of %d", e.first, e.total)
+	case e.total == uncounted && fromEnd && partOfOne:
+		return "part of the last line of " + total
+	case e.total == uncounted && fromEnd:
+		return fmt.Sprintf("the last %s of %s", count(e.last-e.first+1, "line"), total)
+	case partOfOne:
+		return fmt.Sprintf("part of line %d of %s", e.first, total)
 	}
-	return fmt.Sprintf("lines %d-%d of %d", e.first, e.last, e.total)
+	return fmt.Sprintf("lines %d-%d of %s", e.first, e.last, total)
 }

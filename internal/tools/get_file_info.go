@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"fsu/internal/workspace"
+	"fsu/scan/walk"
 )
 
 // pathList is the parameters of a tool that takes one path or several.
@@ -46,9 +47,10 @@ func getFileInfo(c *call, p *pathList) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	out := c.newPage()
+	out, survey := c.newPage(), c.ws.Survey()
+	defer survey.Close()
 	for i, name := range names {
-		line, err := c.fileInfo(name)
+		line, err := c.fileInfo(name, survey)
 		if err != nil && (len(p.Paths) == 0 || c.ctx.Err() != nil) {
 			return Reply{}, err
 		} else if err != nil {
@@ -62,24 +64,31 @@ func getFileInfo(c *call, p *pathList) (Reply, error) {
 }
 
 // fileInfo describes on one line what the caller calls name.
-func (c *call) fileInfo(name string) (string, error) {
-	path, err := c.ws.Resolve(name, workspace.Read)
-	if err != nil {
-		return "", err
+func (c *call) fileInfo(name string, survey *workspace.Survey) (string, error) {
+	path, err := survey.ResolveEntry(name, workspace.Read)
+	var info fs.FileInfo
+	if err == nil {
+		info, err = survey.LstatReal(path)
 	}
-	label := c.ws.Display(path) + ": "
-	entry, err := c.ws.ResolveEntry(name, workspace.Read)
-	isLink := err == nil && entry != path
-	if isLink {
-		label = fmt.Sprintf("%s: symlink to %s, ", c.ws.Display(entry), c.ws.Display(path))
+	var label string
+	if err != nil || info.Mode()&fs.ModeSymlink != 0 {
+		entry, isLink := path, err == nil
+		if path, err = c.ws.Resolve(name, workspace.Read); err != nil {
+			return "", err
+		}
+		if isLink {
+			label = c.ws.Display(entry) + ": symlink to " + c.ws.Display(path) + ", "
+		}
+		if info, err = c.ws.Lstat(path); isLink && errors.Is(err, fs.ErrNotExist) {
+			return label + "which does not exist", nil
+		} else if err != nil {
+			return "", err
+		}
 	}
-	info, err := c.ws.Lstat(path)
-	if isLink && errors.Is(err, fs.ErrNotExist) {
-		return label + "which does not exist", nil
-	} else if err != nil {
-		return "", err
+	if label == "" {
+		label = c.ws.Display(path) + ": "
 	}
-	line := fmt.Sprintf("%s%s, %s, modified %s", label, c.contents(path, info), info.Mode(), info.ModTime().Format(time.RFC3339))
+	line := label + c.contents(path, info) + ", " + info.Mode().String() + ", modified " + info.ModTime().Format(time.RFC3339)
 	if !c.ws.Allows(path, workspace.Write) {
 		line += ", read-only here"
 	}
@@ -96,9 +105,9 @@ func (c *call) contents(path string, info fs.FileInfo) string {
 	case !info.IsDir():
 		return "pipe, socket or device"
 	}
-	l, err := c.list(path, 1, 0, false)
-	if err != nil || l.skipped.Unreadable > 0 {
+	_, n, err := c.walkTree(path, 1, false, func(walk.Node) {})
+	if err != nil || n.skipped.Unreadable > 0 {
 		return "directory that cannot be read"
 	}
-	return fmt.Sprintf("directory with %s and %s", count(l.total-l.dirs, "file"), count(l.dirs, "subdirectory"))
+	return fmt.Sprintf("directory with %s and %s", count(n.total-n.dirs, "file"), count(n.dirs, "subdirectory"))
 }

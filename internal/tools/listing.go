@@ -1,7 +1,7 @@
 package tools
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -20,6 +20,11 @@ type listing struct {
 	// page holds the entries of this page, which start at offset.
 	page   []*listed
 	offset int
+	census
+}
+
+// A census is what a walk of a directory tree came across.
+type census struct {
 	// total counts every entry down to the depth, dirs the directories among
 	// them, and ignored those that were not entered.
 	total, dirs, ignored int
@@ -57,74 +62,109 @@ func kindOf(mode fs.FileMode) string {
 	return "special"
 }
 
-// list reads the directory that the caller calls name, down to depth levels.
-func (c *call) list(name string, depth, offset int, includeIgnored bool) (*listing, error) {
+// walkTree visits the directory that the caller calls name, down to depth
+// levels, and returns its real path.
+func (c *call) walkTree(name string, depth int, includeIgnored bool, visit func(walk.Node)) (path string, n census, err error) {
 	scope, err := c.openScope(name, fileFilter{IncludeIgnored: includeIgnored})
 	if err != nil {
-		return nil, err
+		return "", n, err
 	}
 	defer scope.Close()
 	if !scope.root.Info.IsDir() {
-		return nil, fmt.Errorf("%w; use get_file_info or read_file", c.ws.Explain(scope.root.Path, workspace.ErrNotDir))
+		reader := cmp.Or(c.find("read_file"), c.find("ubi_read_file"))
+		return "", n, fmt.Errorf("%w; use %s", c.ws.Explain(scope.root.Path, workspace.ErrNotDir), reader.Name)
 	}
 	walker, err := walk.New(&scope.Scope)
 	if err != nil {
-		return nil, err
+		return "", n, err
 	}
-	l := &listing{root: &listed{Name: c.ws.Display(scope.root.Path), Type: "directory", path: scope.root.Path, attached: true}, offset: offset}
-	var levels [][]*listed
-	ancestors := []*listed{l.root}
 	problems := scopeSink{call: c}
 	memory, _ := c.indexes.source(scope.root.Root, false).(walk.Memory)
 	err = walker.Tree(c.ctx, scope.Roots[0], memory, depth, func(node walk.Node) {
-		parent := ancestors[node.Depth-1]
-		parent.Omitted++
-		entry := &listed{Name: node.Name, Type: kindOf(node.Type), Ignored: node.Ignored && depth > 1, parent: parent}
-		ancestors = append(ancestors[:node.Depth], entry)
+		if n.total++; node.Type.IsDir() {
+			n.dirs++
+		}
+		if node.Ignored = node.Ignored && depth > 1; node.Ignored {
+			n.ignored++
+		}
+		visit(node)
+	}, func(err error) { _ = problems.Problem(err) }) // It only counts.
+	n.skipped = problems.skipped
+	return scope.root.Path, n, err
+}
+
+// A sighting is an entry that may be on the page. Most of a large tree is not,
+// so it is much smaller than a listed.
+type sighting struct {
+	name    string
+	kind    fs.FileMode
+	ignored bool
+	parent  *listed
+	dir     *listed // the entry itself, if it has children
+}
+
+func (s *sighting) entry() *listed {
+	if s.dir == nil {
+		s.dir = &listed{Name: s.name, Type: kindOf(s.kind), Ignored: s.ignored, parent: s.parent}
+	}
+	return s.dir
+}
+
+// list reads the directory that the caller calls name, down to depth levels.
+func (c *call) list(name string, depth, offset int, includeIgnored bool) (*listing, error) {
+	l := &listing{root: &listed{Type: "directory", attached: true}, offset: offset}
+	var levels [][]sighting
+	ancestors := []*listed{l.root}
+	path, census, err := c.walkTree(name, depth, includeIgnored, func(node walk.Node) {
+		seen := sighting{name: node.Name, kind: node.Type, ignored: node.Ignored, parent: ancestors[node.Depth-1]}
+		if seen.parent.Omitted++; node.Type.IsDir() && node.Depth < depth {
+			ancestors = append(ancestors[:node.Depth], seen.entry())
+		}
 		if len(levels) < node.Depth {
 			levels = append(levels, nil)
 		}
 		// No later entry of a level can be on this page.
 		if level := &levels[node.Depth-1]; len(*level)-offset < c.settings.MaxListItems {
-			*level = append(*level, entry)
+			*level = append(*level, seen)
 		}
-		l.count(entry)
-	}, func(err error) { _ = problems.Problem(err) }) // It only counts.
+	})
 	if err != nil {
 		return nil, err
 	}
-	if l.skipped = problems.skipped; offset > 0 && offset >= l.total {
+	if l.census, l.root.path, l.root.Name = census, path, c.ws.Display(path); offset > 0 && offset >= l.total {
 		return nil, fmt.Errorf("offset %d is past the end: there are %s", offset, count(l.total, "entry"))
 	}
-	c.fillPage(l, slices.Concat(levels...)[offset:])
+	var entries []*listed
+	for _, level := range levels {
+		for i := offset; i < len(level) && len(entries) < c.settings.MaxListItems; i++ {
+			entries = append(entries, level[i].entry())
+		}
+		offset = max(0, offset-len(level))
+	}
+	c.fillPage(l, entries)
 	return l, nil
 }
 
-func (l *listing) count(entry *listed) {
-	l.total++
-	if entry.Type == "directory" {
-		l.dirs++
-	}
-	if entry.Ignored {
-		l.ignored++
-	}
+// room is more than an entry takes in any format.
+func (e *listed) room() int {
+	const rest = len(`{"name":,"type":"file","size":123456789012345,"modified":"2006-01-02T15:04:05Z"},`)
+	return jsonLength(e.Name) + jsonLength(e.Target) + rest
 }
-
-// entryRoom is more than an entry's time, counts and punctuation take in any format.
-const entryRoom = 40
 
 // fillPage takes as many entries as fit, and links each into the tree.
 func (c *call) fillPage(l *listing, entries []*listed) {
+	survey := c.ws.Survey()
+	defer survey.Close()
 	room := c.budget() - footerRoom - len(l.root.path)
-	for _, entry := range entries[:min(len(entries), c.settings.MaxListItems)] {
-		var fresh []*listed
+	var fresh []*listed
+	for _, entry := range entries {
+		fresh = fresh[:0]
 		for e := entry; !e.attached; e = e.parent {
 			fresh = append(fresh, e)
 		}
 		for _, e := range slices.Backward(fresh) {
-			c.describe(e)
-			encoded, _ := json.Marshal(e) // Strings and numbers always marshal.
-			room -= len(encoded) + entryRoom
+			c.describe(e, survey)
+			room -= e.room()
 		}
 		if room < 0 && len(l.page) > 0 {
 			return
@@ -139,12 +179,12 @@ func (c *call) fillPage(l *listing, entries []*listed) {
 }
 
 // describe completes an entry that is to be shown, after its parent.
-func (c *call) describe(e *listed) {
+func (c *call) describe(e *listed, survey *workspace.Survey) {
 	e.path = filepath.Join(e.parent.path, e.Name)
 	if shown := c.ws.Display(e.path); strings.HasPrefix(shown, `"`) {
 		e.Name = shown // Only the whole path can be passed back in quotes.
 	}
-	info, err := workspace.LstatReal(e.path)
+	info, err := survey.LstatReal(e.path)
 	if err != nil {
 		return // It has just gone, and its name is all that is known.
 	}

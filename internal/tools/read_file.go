@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"fsu/edit"
 	"fsu/internal/text"
 	"fsu/internal/text/charset"
 )
@@ -30,14 +32,14 @@ const (
 type readFileParams struct {
 	Path        string   `param:"path" alias:"file_path"`
 	Paths       []string `param:"paths" doc:"Several files; an entry may be a.go:10-40"`
-	StartLine   int      `param:"start_line" min:"1" help:"The first line to show, from 1"`
+	StartLine   int      `param:"start_line" alias:"offset" min:"1" help:"The first line to show, from 1"`
 	EndLine     int      `param:"end_line" min:"1" help:"The last line to show"`
 	Head        int      `param:"head" min:"1" help:"Show the first so many lines"`
 	Tail        int      `param:"tail" min:"1" help:"Show the last so many lines"`
 	LineNumbers bool     `param:"line_numbers" help:"Start each line with its number and a bar, which are not part of the text"`
 	Encoding    string   `param:"encoding" doc:"base64 or a charset" help:"A byte order mark decides over a charset"`
 	Mode        string   `param:"mode,rare" enum:"all,head,tail" default:"all" help:"head and tail show max_lines lines, or 100"`
-	MaxLines    int      `param:"max_lines,rare" min:"1" help:"The most lines to show, in place of 2,000"`
+	MaxLines    int      `param:"max_lines,rare" alias:"limit" min:"1" help:"The most lines to show, in place of 2,000"`
 	SkipBytes   int64    `param:"skip_bytes,rare" min:"0" help:"Continues a line, or base64, that did not fit. The reply gives the value"`
 }
 
@@ -56,7 +58,9 @@ func readFileTool() *Tool {
 		Summary: "Read a file or a range of its lines, at any size. The [bracketed] last line is not file text.",
 		Help: `The bracketed line gives the lines shown, the total, the content_hash of the whole file and, if the reply was cut, the call that continues it. With paths, such a line heads each file instead, and a file that fails does not stop the rest.
 
-CRLF is shown as LF and a byte order mark is left out; edits and write_file put both back. UTF-16 with a mark is read as text. No other encoding is guessed.`,
+CRLF is shown as LF and a byte order mark is left out; edits and write_file put both back. UTF-16 with a mark is read as text. No other encoding is guessed.
+
+Of a file over 16 MiB, head, tail, a range with an end and base64 read only what they need, and may give no total or content_hash. Any other read, such as max_lines:1, gives both.`,
 		Effect: Reads,
 		Output: readFileResult{},
 		Examples: []Example{
@@ -76,10 +80,13 @@ func readFile(c *call, p *readFileParams) (Reply, error) {
 		return Reply{}, errors.New("give path, or paths for several files")
 	}
 	result, err := c.readOne(c.withRange(*p, p.Path), c.budget()-footerRoom)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w. search_files finds files by name", err)
+	}
 	if err != nil {
 		return Reply{}, err
 	}
-	return Reply{Text: fmt.Sprintf("%s\n[%s]", endLine(result.Content), result.Note), Structured: result}, nil
+	return Reply{Text: endLine(result.Content) + "\n[" + result.Note + "]", Structured: result}, nil
 }
 
 // endLine returns s with a final newline, unless it is empty.
@@ -158,17 +165,29 @@ func (c *call) readOne(p *readFileParams, room int) (readFileResult, error) {
 	if err != nil {
 		return readFileResult{}, err
 	}
-	facts := append([]string{c.ws.Display(e.path) + ": " + e.span()}, e.traits...)
-	result := readFileResult{Content: e.content, ContentHash: e.hash.String(), TotalLines: e.total}
-	result.Note = strings.Join(append(facts, "content_hash "+result.ContentHash), "; ")
-	if next := p.next(e, s); next != "" {
-		result.Truncated, result.Note = true, result.Note+". Cut; continue with "+next
+	facts := append([]string{c.ws.Display(e.path) + ": " + e.span(s.fromEnd)}, e.traits...)
+	result := newReadResult(e.content, strings.Join(facts, "; "), e.hash, p.next(e, s))
+	if e.total != uncounted {
+		result.TotalLines = e.total
 	}
 	return result, nil
 }
 
+// newReadResult completes the note with the hash and the next call's arguments, if there are any.
+func newReadResult(content, note string, hash edit.Hash, next string) readFileResult {
+	result := readFileResult{Content: content, Note: note, Truncated: next != ""}
+	if !hash.IsZero() {
+		result.ContentHash = hash.String()
+		result.Note += "; content_hash " + result.ContentHash
+	}
+	if result.Truncated {
+		result.Note += ". Cut; continue with " + next
+	}
+	return result
+}
+
 func (p *readFileParams) selection(room int) (s selection, err error) {
-	s = selection{first: max(1, p.StartLine), skip: p.SkipBytes, numbered: p.LineNumbers, room: room, cost: byteCost}
+	s = selection{first: max(1, p.StartLine), skip: p.SkipBytes, numbered: p.LineNumbers, room: room}
 	ranged := p.StartLine > 0 || p.EndLine > 0
 	switch {
 	case p.Tail > 0 && (p.Head > 0 || ranged):
@@ -185,6 +204,8 @@ func (p *readFileParams) selection(room int) (s selection, err error) {
 	if p.EndLine > 0 {
 		s.count = min(s.count, p.EndLine-s.first+1)
 	}
+	namesLines := p.Head > 0 || p.Tail > 0 || p.EndLine > 0 || p.Mode != "all"
+	s.needsHash = !namesLines || s.fromEnd && s.numbered
 	s.charset, err = lookupCharset(p.Encoding)
 	return s, err
 }
@@ -194,6 +215,9 @@ func (p *readFileParams) next(e *excerpt, s selection) string {
 	if s.fromEnd {
 		first := max(1, e.total-s.count+1)
 		switch {
+		case e.total == uncounted && (e.midLine || e.last-e.first+1 < s.count):
+			return "line_numbers:true, which counts the lines before these"
+		case e.total == uncounted:
 		case e.midLine:
 			return fmt.Sprintf("start_line:%d", first)
 		case first < e.first:
@@ -218,22 +242,28 @@ func (p *readFileParams) next(e *excerpt, s selection) string {
 }
 
 func (c *call) readBase64(p *readFileParams, room int) (readFileResult, error) {
-	window := text.NewHead(1, p.SkipBytes, room/4*3)
-	var size int64
-	path, hash, err := c.stream(p.Path, func(r io.Reader, buf []byte) (err error) {
-		size, err = io.CopyBuffer(window, r, buf)
-		return err
-	})
+	src, err := c.openSource(p.Path, false)
 	if err != nil {
 		return readFileResult{}, err
 	}
-	kept, _, _ := window.Kept()
-	result := readFileResult{Content: base64.StdEncoding.EncodeToString(kept), ContentHash: hash.String()}
-	result.Note = fmt.Sprintf("%s: base64 of %d of %d bytes; content_hash %s", c.ws.Display(path), len(kept), size, hash)
-	if end := p.SkipBytes + int64(len(kept)); end < size {
-		result.Truncated, result.Note = true, fmt.Sprintf("%s. Cut; continue with skip_bytes:%d", result.Note, end)
+	defer src.Close()
+	most, size := room/4*3, src.Info.Size()
+	window := text.NewHead(1, p.SkipBytes, most)
+	if src.partial() {
+		window = text.NewHead(1, 0, most)
+		_, err = pour(window, io.NewSectionReader(src.File, p.SkipBytes, int64(most)), nil)
+	} else if _, err = pour(window, src, nil); err == nil {
+		size, err = src.Seek(0, io.SeekCurrent)
 	}
-	return result, nil
+	if err != nil {
+		return readFileResult{}, c.ws.Explain(src.Path, err)
+	}
+	kept, _, _ := window.Kept()
+	note, next := fmt.Sprintf("%s: base64 of %d of %d bytes", c.ws.Display(src.Path), len(kept), size), ""
+	if end := p.SkipBytes + int64(len(kept)); end < size {
+		next = fmt.Sprintf("skip_bytes:%d", end)
+	}
+	return newReadResult(base64.StdEncoding.EncodeToString(kept), note, src.finish(), next), nil
 }
 
 func isBase64(name string) bool { return strings.EqualFold(name, "base64") }

@@ -9,6 +9,9 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"fsu/edit"
 )
@@ -140,4 +143,48 @@ func TestReadShowsASecondCRAsEditsTakeIt(t *testing.T) {
 	h.readFile(`{path:'f'}`, "a\r\r\nb\n")
 	h.ok("edit_file", `{path:'f',old_text:'a\r\r\nb\n',new_text:'c\r\r\nd\n'}`)
 	h.wantFile("f", "c\r\r\nd\r\n")
+}
+
+// writeOld makes a file that was last changed an hour ago.
+func (h *harness) writeOld(name, content string) {
+	h.write(name, content)
+	if err := os.Chtimes(h.path(name), time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+		h.t.Fatal(err)
+	}
+}
+
+func TestAHugeFileIsReadInPart(t *testing.T) {
+	ends := numberedLines(1, 600) + "世界\r\n"
+	whole := ends + strings.Repeat(strings.Repeat("x", 1<<20-1)+"\n", hugeFile>>20) + ends
+	wide, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(whole[:hugeFile/2] + "\n" + ends)
+	if err != nil {
+		t.Fatal(err)
+	}
+	h := newHarness(t, nil, smallReplies)
+	h.writeOld("f", whole)
+	h.writeOld("wide", wide)
+	for _, c := range []struct{ args, content, note string }{
+		{`path:'f',head:2`, numberedLines(1, 2), "lines 1-2 of a file of 16 MiB]"},
+		{`path:'f',head:500`, numberedLines(1, 353), "continue with start_line:354, end_line:500"},
+		{`path:'f',start_line:618,end_line:619`, numberedLines(1, 2), "lines 618-619 of"},
+		{`path:'f',start_line:1218,end_line:2000`, "世界\n", "lines 1218-1218 of 1218; CRLF]"},
+		{`path:'f',tail:2`, "line 600\n世界\n", "the last 2 lines of a file of 16 MiB; mixed CRLF and LF]"},
+		{`path:'f',tail:500`, numberedLines(261, 600) + "世界\n", "continue with line_numbers:true"},
+		{`path:'f',encoding:'base64',skip_bytes:` + fmt.Sprint(len(whole)-2), "DQo=", "!continue"},
+		{`path:'wide',head:1`, "line 1\n", "UTF-16BE"},
+		{`path:'wide',tail:2`, "line 600\n世界\n", "the last 2 lines"},
+	} {
+		if got := h.readFile(`{`+c.args+`}`, c.note, "!content_hash"); got.Content != c.content {
+			t.Errorf("%s: %.200q", c.args, got.Content)
+		}
+	}
+	hash := edit.Sum([]byte(whole)).String()
+	h.ok("read_file", `{path:'f',max_lines:1}`, "of 1218", hash)
+	h.ok("read_file", `{path:'f',tail:1,line_numbers:true}`, "1218| 世界", hash)
+	h.ok("ubi_read_file", `{path:'f',limit:1}`, `"total_lines":1218`)
+
+	h.ok("read_file", `{path:'f',head:1}`)
+	h.ok("edit_file", `{path:'f',start_line:1,end_line:1,new_text:'a',dry_run:true}`, "!changed on disk")
+	h.write("f", "L"+whole[1:])
+	h.ok("edit_file", `{path:'f',start_line:1,end_line:1,new_text:'a',dry_run:true}`, "changed on disk")
 }

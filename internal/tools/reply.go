@@ -38,6 +38,21 @@ func jsonText(value any) string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
+// jsonLength is at least the length that jsonText gives to valid UTF-8.
+func jsonLength[T string | []byte](text T) int {
+	const short, long = len(`\n`) - 1, len(`\u0000`) - 1
+	length := len(text) + len(`""`)
+	for i := range len(text) {
+		switch b := text[i]; {
+		case b == '"' || b == '\\' || b == '\n' || b == '\t':
+			length += short
+		case b < ' ' || (b == 0xA8 || b == 0xA9) && i > 1 && text[i-2] == 0xE2: // U+2028 and U+2029 are escaped too.
+			length += long
+		}
+	}
+	return length
+}
+
 // A reportError is a failure whose text is the whole reply: one that itself
 // says what was written, or that must be JSON.
 type reportError string

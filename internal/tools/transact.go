@@ -99,6 +99,9 @@ func (c *call) baseline(tx *journal.Tx, path string, current edit.Hash) edit.Has
 	if seen.IsZero() || seen == current {
 		return seen
 	}
+	if info, err := c.ws.Lstat(path); err == nil && seen == stampOf(info) {
+		return current
+	}
 	staged := func(change journal.Change) bool { return workspace.Within(path, change.Path) }
 	hardLink := func(other string) bool {
 		a, errA := c.ws.Lstat(path)

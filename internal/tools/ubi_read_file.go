@@ -6,7 +6,7 @@ import (
 )
 
 type ubiReadParams struct {
-	Path   string `param:"path,required"`
+	Path   string `param:"path,required" alias:"file_path"`
 	Offset int    `param:"offset" min:"0" doc:"First line, from 0"`
 	Limit  int    `param:"limit" min:"1" default:"2000" doc:"Most lines to return"`
 }
@@ -30,7 +30,7 @@ func ubiReadFileTool() *Tool {
 }
 
 func ubiReadFile(c *call, p *ubiReadParams) (Reply, error) {
-	s := selection{first: p.Offset + 1, count: p.Limit, numbered: true, room: c.budget() - footerRoom, cost: jsonCost}
+	s := selection{first: p.Offset + 1, count: p.Limit, numbered: true, room: c.budget() - footerRoom, asJSON: true, needsTotal: true}
 	e, err := c.readExcerpt(p.Path, s)
 	if err != nil {
 		return Reply{}, err
@@ -47,6 +47,3 @@ func ubiReadFile(c *call, p *ubiReadParams) (Reply, error) {
 	result.Note = strings.Join(notes, "; ")
 	return Reply{Text: jsonText(result)}, nil
 }
-
-// jsonCost is the length of text as a JSON string.
-func jsonCost(text string) int { return len(jsonText(text)) }

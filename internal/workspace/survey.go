@@ -1,0 +1,72 @@
+package workspace
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A Survey describes many entries at one moment, and looks only once at the
+// directories that they share. It serves one goroutine, which must Close it.
+type Survey struct {
+	// Workspace remembers where the links that it has met lead.
+	*Workspace
+	dir    string
+	opened *os.Root // dir, once a second entry in it has been asked for
+}
+
+// Survey starts a survey of the workspace.
+func (w *Workspace) Survey() *Survey {
+	targets := map[string]string{}
+	return &Survey{Workspace: w.WithLinks(func(path string) (target string, err error) {
+		target, known := targets[path]
+		if !known {
+			if target, err = w.readLink(path); err == nil {
+				targets[path] = target
+			}
+		}
+		return target, err
+	})}
+}
+
+// LstatReal is like the function of that name.
+func (s *Survey) LstatReal(path string) (fs.FileInfo, error) {
+	if dir := filepath.Dir(path); dir != s.dir {
+		s.Close()
+		s.dir = dir
+	} else if s.opened == nil {
+		s.opened = openRootReal(dir)
+	}
+	if s.opened != nil {
+		if info, err := s.opened.Lstat(filepath.Base(path)); err == nil {
+			return info, nil
+		}
+	}
+	return LstatReal(path)
+}
+
+// openRootReal returns nil unless it opens the directory that dir reaches through no symlink.
+func openRootReal(dir string) *os.Root {
+	want, err := LstatReal(dir)
+	if err != nil || !want.IsDir() {
+		return nil
+	}
+	// With the dot, a pipe that takes the directory's place is not opened.
+	root, err := os.OpenRoot(dir + separator + ".")
+	if err != nil {
+		return nil
+	}
+	if got, err := root.Stat("."); err != nil || !os.SameFile(got, want) {
+		root.Close()
+		return nil
+	}
+	return root
+}
+
+// Close releases the directory that the survey holds open.
+func (s *Survey) Close() {
+	if s.opened != nil {
+		s.opened.Close()
+		s.opened = nil
+	}
+}
