@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -20,8 +21,9 @@ type Branch struct {
 	// Commit is where it points, or will; "" in a repository with no commit.
 	Commit string
 	Exists bool
-	atHead bool
-	repo   *Repo
+	// head is the current commit, if there is one.
+	head string
+	repo *Repo
 }
 
 // Branch looks up name. A new branch is to start at the commit start, or at HEAD.
@@ -31,22 +33,39 @@ func (r *Repo) Branch(name, start string) (*Branch, error) {
 	if strings.HasPrefix(name, "-") || name == "HEAD" || name == "@" {
 		return nil, invalid
 	}
-	b := &Branch{Name: name, repo: r}
-	out, err := r.output("show-ref", "--verify", "--hash", "refs/heads/"+name)
-	if b.Commit, b.Exists = strings.TrimSpace(out), err == nil; b.Exists {
+	b, ref := &Branch{Name: name, repo: r}, "refs/heads/"+name
+	// Git prints the hashes up to the first ref that is missing.
+	out, _ := r.output("show-ref", "--verify", "--hash", "HEAD", ref)
+	if b.head, out, _ = strings.Cut(out, "\n"); b.head == "" {
+		out, _ = r.output("show-ref", "--verify", "--hash", ref)
+	}
+	if b.Commit, b.Exists = strings.TrimSpace(out), out != ""; b.Exists {
 		if start != "" {
 			return nil, fmt.Errorf("the branch %s exists, and rev only says where a new one starts", name)
 		}
 		return b, nil
 	}
-	if _, err := r.output("check-ref-format", "refs/heads/"+name); err != nil {
-		return nil, cmp.Or(r.ctx.Err(), invalid)
+	if !plainName.MatchString(name) {
+		if _, err := r.output("check-ref-format", ref); err != nil {
+			return nil, cmp.Or(r.ctx.Err(), invalid)
+		}
 	}
-	b.atHead = start == ""
-	if b.Commit, err = r.resolveCommit(cmp.Or(start, "HEAD")); err != nil && start != "" {
-		return nil, err
+	var err error
+	if b.Commit = b.head; start != "" {
+		b.Commit, err = r.resolveCommit(start)
 	}
-	return b, r.ctx.Err()
+	return b, cmp.Or(err, r.ctx.Err())
+}
+
+// plainName matches only valid names, and most of them.
+var plainName = regexp.MustCompile(`^[\w-]+(/[\w-]+)*$`)
+
+// from returns the commit that a switch would leave or, before the first, the empty tree.
+func (b *Branch) from() (string, error) {
+	if b.head != "" {
+		return b.head, nil
+	}
+	return b.repo.head()
 }
 
 // Create makes the branch without switching to it.
@@ -96,11 +115,11 @@ func (b *Branch) TryDelete(force bool) error {
 // refuses if any of them may not be.
 func (b *Branch) PlanSwitch() ([]string, error) {
 	r := b.repo
-	if b.atHead {
+	if b.Commit == b.head {
 		return nil, nil
 	}
-	head, err := r.head()
-	if err != nil || b.Commit == head {
+	head, err := b.from()
+	if err != nil {
 		return nil, err
 	}
 	changes, err := r.changes(head, b.Commit, "--")
@@ -121,7 +140,7 @@ func (b *Branch) TrySwitch(paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	head, err := r.head()
+	head, err := b.from()
 	if err != nil {
 		return err
 	}

@@ -55,13 +55,9 @@ func (list settings) isTrue(key string) bool {
 	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(list.get(key)))
 }
 
-// configure reads the user's settings and switches off those that an agent
-// could have written or that name a program which it could have.
-func (r *Repo) configure() error {
-	all, err := r.readSettings()
-	if err != nil {
-		return err
-	}
+// configure switches off those of the user's settings that an agent could have
+// written, or that name a program which it could have.
+func (r *Repo) configure(all settings) error {
 	var dropped bool
 	if r.settings, dropped = r.trusted(all); dropped {
 		if err := r.replaceSettings(); err != nil {
@@ -109,6 +105,17 @@ func (r *Repo) expand(path, base string) string {
 	return base + string(filepath.Separator) + path
 }
 
+// included returns the file that s includes, or "" if it is another kind of
+// setting. Another user's home directory or git's prefix is not known.
+func (r *Repo) included(s setting) (file string, known bool) {
+	if section, _, _ := strings.Cut(s.key, "."); section != "include" && section != "includeif" {
+		return "", true
+	}
+	base, _ := filepath.Split(s.file)
+	unknown := strings.HasPrefix(s.value, "%(") || strings.HasPrefix(s.value, "~") && !strings.HasPrefix(s.value, "~/")
+	return r.expand(s.value, strings.TrimSuffix(base, string(filepath.Separator))), !unknown
+}
+
 // trusted returns the settings that no agent can have influenced, without the
 // includes themselves, and whether git would read any other. A file that does
 // not exist yet counts, since it might by the time git starts.
@@ -118,18 +125,14 @@ func (r *Repo) trusted(all settings) (kept settings, dropped bool) {
 		if _, judged := suspect[s.file]; !judged {
 			suspect[s.file] = forgeable(r.ws, s.file)
 		}
-		switch section, _, _ := strings.Cut(s.key, "."); {
-		case section == "include" || section == "includeif":
-			base, _ := filepath.Split(s.file)
-			file := r.expand(s.value, strings.TrimSuffix(base, string(filepath.Separator)))
-			// Another user's home directory or git's prefix could be anywhere.
-			unknown := strings.HasPrefix(s.value, "%(") || strings.HasPrefix(s.value, "~") && !strings.HasPrefix(s.value, "~/")
+		switch file, known := r.included(s); {
+		case file != "":
 			suspect[file] = suspect[file] || suspect[s.file] || forgeable(r.ws, file)
 			if suspect[file] && !suspect[s.file] {
 				r.note("The included settings in %s are off, because tools can change that file.", r.ws.Display(filepath.Clean(file)))
 			}
-			dropped = dropped || suspect[file] || unknown
-		case suspect[s.file], section == "hook" && !r.options.Hooks:
+			dropped = dropped || suspect[file] || !known
+		case suspect[s.file], strings.HasPrefix(s.key, "hook.") && !r.options.Hooks:
 			dropped = true
 		default:
 			kept = append(kept, s)

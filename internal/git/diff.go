@@ -134,13 +134,7 @@ func (c *Comparison) visible(patch io.Writer, base string, flags ...string) ([]C
 		known := len(hidden)
 		args := slices.Concat(c.command, diffFlags, flags, []string{"--find-renames"}, r.pathspecs(c.paths), r.exclusions(hidden))
 		changes, err := r.compare(args, base, func(changes []Change) io.Writer {
-			for _, change := range changes {
-				for _, path := range []string{change.Path, change.From} {
-					if path != "" && !r.readable(path) {
-						hidden = append(hidden, path)
-					}
-				}
-			}
+			hidden = append(hidden, slices.DeleteFunc(pathsOf(changes), r.readable)...)
 			if len(hidden) > known {
 				return nil
 			}
@@ -234,10 +228,12 @@ func readChanges(in *bufio.Reader, base string) (changes []Change) {
 	return changes
 }
 
-func pathsOf(changes []Change) []string {
-	paths := make([]string, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
+// pathsOf returns the paths that changes touch, both ends of a rename included.
+func pathsOf(changes []Change) (paths []string) {
+	for _, change := range changes {
+		if paths = append(paths, change.Path); change.From != "" {
+			paths = append(paths, change.From)
+		}
 	}
 	return paths
 }

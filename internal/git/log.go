@@ -1,9 +1,12 @@
 package git
 
 import (
+	"cmp"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A History selects commits.
@@ -39,15 +42,24 @@ func (r *Repo) Log(out io.Writer, h History) error {
 	return err
 }
 
+var plainRevision = regexp.MustCompile(`^\w[\w/-]*(~\d*)?$`)
+
 // Show returns a commit's header and message, and its comparison with its
 // first parent.
 func (r *Repo) Show(rev string, paths []string) (header string, c *Comparison, err error) {
-	commit, err := r.resolveCommit(rev)
-	if err != nil {
-		return "", nil, err
-	}
 	const format = "--format=commit %H%nAuthor: %an <%ae>%nDate:   %ai%n%n%w(0,4,4)%B"
-	header, err = r.output(slices.Concat(logFlags, []string{"--max-count=1", format, commit, "--"})...)
+	// A log shows only commits, so it is safe to let it resolve the commonest kinds of rev.
+	commit := rev + "^{commit}"
+	if !plainRevision.MatchString(rev) {
+		if commit, err = r.resolveCommit(rev); err != nil {
+			return "", nil, err
+		}
+	}
+	if header, err = r.output(slices.Concat(logFlags, []string{"--max-count=1", format, commit, "--"})...); err != nil {
+		_, unresolved := r.resolveCommit(rev)
+		return "", nil, cmp.Or(unresolved, err)
+	}
+	commit, _, _ = strings.Cut(strings.TrimPrefix(header, "commit "), "\n")
 	command := []string{"show", "--format=", "--no-notes", "--diff-merges=first-parent", commit}
-	return header, &Comparison{repo: r, command: command, paths: paths}, err
+	return header, &Comparison{repo: r, command: command, paths: paths}, nil
 }

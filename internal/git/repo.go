@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"fsu/internal/workspace"
@@ -29,6 +30,8 @@ type Options struct {
 	// Scratch is a directory for temporary files that no agent can write to.
 	// It is created when needed.
 	Scratch string
+	// Memory is shared by the calls of a session.
+	Memory *Memory
 }
 
 // A Repo is a repository opened for one call. The caller must call Close.
@@ -57,10 +60,11 @@ func Open(ctx context.Context, ws *workspace.Workspace, dir string, options Opti
 		return nil, err
 	}
 	r := &Repo{runner: run, ws: ws, options: options, start: dir}
-	if err := r.locate(); err != nil {
+	found, err := options.Memory.discover(r)
+	if err != nil {
 		return nil, err
 	}
-	if err := r.configure(); err != nil {
+	if err := r.configure(found.settings); err != nil {
 		r.Close()
 		return nil, err
 	}
@@ -74,38 +78,46 @@ func (r *Repo) Close() {
 	}
 }
 
-// locate pins the repository, so that no later command searches for one.
-func (r *Repo) locate() error {
+// discover asks git for the repository, pins it and lists its settings.
+func (r *Repo) discover() (d discovery, err error) {
 	shown := r.ws.Display(r.dir)
 	out, err := r.output("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
 	switch {
 	case failedWith(err, "not a git repository"):
-		return fmt.Errorf(`%s is not in a git repository; give the path of one, or create one with action "init"`, shown)
+		return d, fmt.Errorf(`%s is not in a git repository; give the path of one, or create one with action "init"`, shown)
 	case failedWith(err, "bare repository"), failedWith(err, "must be run in a work tree"):
-		return fmt.Errorf("%s is, or looks like, a bare repository or git's own directory; give a path in a work tree", shown)
+		return d, fmt.Errorf("%s is, or looks like, a bare repository or git's own directory; give a path in a work tree", shown)
 	case err != nil:
-		return err
+		return d, err
 	}
 	places := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
 	if len(places) != 3 {
-		return errors.New("cannot locate the repository: git must be 2.32 or later, and the repository's path free of line breaks")
+		return d, errors.New("cannot locate the repository: git must be 2.32 or later, and the repository's path free of line breaks")
 	}
 	for i, place := range places {
 		if places[i], err = workspace.Real(filepath.FromSlash(place)); err != nil {
-			return err
+			return d, err
 		}
 	}
-	r.Top, r.gitDir, r.commonDir = places[0], places[1], places[2]
-	for _, dir := range places[1:] {
+	d = discovery{top: places[0], gitDir: places[1], commonDir: places[2]}
+	if err = r.pin(d); err == nil {
+		d.settings, err = r.readSettings()
+	}
+	return d, err
+}
+
+// pin judges a repository and gives it to every later command, so that none searches for one.
+func (r *Repo) pin(d discovery) error {
+	for _, dir := range slices.Compact([]string{d.gitDir, d.commonDir}) {
 		if forgeable(r.ws, filepath.Join(dir, "config")) {
 			return fmt.Errorf("the repository's data in %s could have been written by a tool, so git will not use it; start the server with --read-only for that directory", r.ws.Display(dir))
 		}
 	}
-	if !workspace.Within(r.dir, r.Top) {
-		return fmt.Errorf("%s is not in its repository's work tree", shown)
+	if !workspace.Within(r.dir, d.top) {
+		return fmt.Errorf("%s is not in its repository's work tree", r.ws.Display(r.dir))
 	}
-	r.dir = r.Top
-	r.env = append(r.env, "GIT_DIR="+r.gitDir, "GIT_WORK_TREE="+r.Top)
+	r.dir, r.Top, r.gitDir, r.commonDir = d.top, d.top, d.gitDir, d.commonDir
+	r.env = append(slices.Clip(r.env), "GIT_DIR="+r.gitDir, "GIT_WORK_TREE="+r.Top)
 	return nil
 }
 

@@ -104,20 +104,21 @@ func (r *Repo) covered(names []string) map[string]bool {
 
 // Unstage plans to reset the index at or below paths to rev, or to HEAD.
 func (r *Repo) Unstage(rev string, paths []string) (*Staging, error) {
-	source, err := r.head()
+	var source []string // With none, git takes HEAD or, before the first commit, nothing.
 	if rev != "" {
-		source, err = r.resolveCommit(rev)
+		commit, err := r.resolveCommit(rev)
+		if err != nil {
+			return nil, err
+		}
+		source = []string{commit}
 	}
-	if err != nil {
-		return nil, err
-	}
-	changes, skipped, err := r.restorable(paths, "--cached", source)
+	changes, skipped, err := r.restorable(paths, append([]string{"--cached"}, source...)...)
 	if err != nil {
 		return nil, err
 	}
 	s := &Staging{Paths: pathsOf(changes), Skipped: len(skipped)}
 	s.Apply = func() error {
-		_, err := r.output(slices.Concat([]string{"reset", "--quiet", source}, r.pathspecs(paths), r.exclusions(skipped))...)
+		_, err := r.output(slices.Concat([]string{"reset", "--quiet"}, source, r.pathspecs(paths), r.exclusions(skipped))...)
 		return err
 	}
 	return s, nil
@@ -140,9 +141,9 @@ func (r *Repo) restorable(paths []string, args ...string) (changes []Change, ski
 }
 
 func (r *Repo) namesOf(changes []Change) []string {
-	names := make([]string, len(changes))
-	for i, change := range changes {
-		names[i] = r.name(change.Path)
+	names := pathsOf(changes)
+	for i, path := range names {
+		names[i] = r.name(path)
 	}
 	return names
 }
@@ -157,15 +158,15 @@ type Commit struct {
 // PlanCommit checks a commit of what is staged or, with paths, of the tracked
 // files there as they are in the work tree.
 func (r *Repo) PlanCommit(paths []string) (*Commit, error) {
-	args := []string{"--numstat", "--cached", "--"}
+	args := []string{"--cached", "--"}
 	if len(paths) > 0 {
 		head, err := r.head()
 		if err != nil {
 			return nil, err
 		}
-		args = slices.Concat([]string{"--numstat", head}, r.pathspecs(paths))
+		args = slices.Concat([]string{head}, r.pathspecs(paths))
 	}
-	changes, err := r.changes(args...)
+	changes, err := r.changes(append([]string{"--numstat", "--find-renames"}, args...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +178,7 @@ func (r *Repo) PlanCommit(paths []string) (*Commit, error) {
 	}
 	// With nothing to commit, git would run git status in each submodule.
 	if len(changes) == 0 && (len(paths) > 0 || !exists(filepath.Join(r.gitDir, "MERGE_HEAD"))) {
-		return nil, errors.New(`nothing to commit; stage files first with action "add"`)
+		return nil, errors.New(`nothing to commit; stage files first, as in git({action:"add", paths:["."]})`)
 	}
 	if len(paths) > 0 {
 		err = r.checkFilters(pathsOf(changes))

@@ -92,7 +92,7 @@ func (d *decoder) object(dst reflect.Value, value any, at string) {
 		return
 	}
 	list := listOf(dst.Type())
-	d.unknownKeys(list, object, at)
+	meant := d.unknownKeys(list, object, at)
 	for i := range list {
 		p := &list[i]
 		field := dst.FieldByIndex(p.index)
@@ -100,6 +100,9 @@ func (d *decoder) object(dst reflect.Value, value any, at string) {
 		switch {
 		case value != nil:
 			d.value(field, p, value, join(at, key))
+		case p.Required && slices.ContainsFunc(meant, p.isCalled):
+		case p.Required && object[p.Name] == "":
+			d.failf(at, "%s is required, and may not be empty", p.Name)
 		case p.Required:
 			d.failf(at, "%s is required", p.Name)
 		case p.Default != "":
@@ -108,7 +111,8 @@ func (d *decoder) object(dst reflect.Value, value any, at string) {
 	}
 }
 
-func (d *decoder) unknownKeys(list List, object Object, at string) {
+// unknownKeys reports the keys that list lacks, and returns the names that it suggested.
+func (d *decoder) unknownKeys(list List, object Object, at string) (meant []string) {
 	var unknown []string
 	for key := range object {
 		if !list.claims(key) && !slices.Contains(ignoredKeys, key) {
@@ -116,7 +120,7 @@ func (d *decoder) unknownKeys(list List, object Object, at string) {
 		}
 	}
 	if unknown == nil {
-		return
+		return nil
 	}
 	slices.Sort(unknown)
 	names := list.Names()
@@ -126,13 +130,19 @@ func (d *decoder) unknownKeys(list List, object Object, at string) {
 	}
 	listed := min(len(unknown), maxProblems)
 	d.More += len(unknown) - listed
+	var strange []string
 	for _, key := range unknown[:listed] {
 		if near := Nearest(key, spellings); near != "" {
+			meant = append(meant, near)
 			d.failf(at, "unknown parameter %s; did you mean %q?", quote(key), near)
 		} else {
-			d.failf(at, "unknown parameter %s; the parameters are %s", quote(key), strings.Join(names, ", "))
+			strange = append(strange, quote(key))
 		}
 	}
+	if strange != nil {
+		d.failf(at, "unknown parameter %s; the parameters are %s", strings.Join(strange, " and "), strings.Join(names, ", "))
+	}
+	return meant
 }
 
 // pick returns the spelling of p that counts in object and its value, which is

@@ -153,12 +153,14 @@ func (l List) Names() []string {
 
 func (l List) claims(key string) bool {
 	for i := range l {
-		if l[i].Name == key || slices.Contains(l[i].Aliases, key) {
+		if l[i].isCalled(key) {
 			return true
 		}
 	}
 	return false
 }
+
+func (p *Param) isCalled(key string) bool { return p.Name == key || slices.Contains(p.Aliases, key) }
 
 // Fields returns the parameters of an object, or of each object in a list.
 func (p *Param) Fields() List {

@@ -150,6 +150,9 @@ func (g *gitCall) diff() (string, error) {
 	}
 	shown, err := g.compare(comparison, g.newWindow())
 	if !g.Staged && g.Rev == "" {
+		if shown != "" && g.Output != "full" && g.Output != "name-only" && len(g.paths) == 0 {
+			shown = endLine(shown) + "[Untracked files are left out; status lists them.]"
+		}
 		return cmp.Or(shown, "No unstaged changes. staged:true shows what is staged, and status lists untracked files."), err
 	}
 	return cmp.Or(shown, "No changes."), err

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"fsu/internal/git"
 	"fsu/internal/journal"
 	"fsu/internal/workspace"
 )
@@ -27,6 +28,7 @@ type Session struct {
 	indexes   indexes
 	journal   *journal.Journal
 	baselines baselines
+	gitMemory git.Memory
 	// writing holds a token while one of the session's calls commits.
 	writing chan struct{}
 	// recovered is closed when the journal's recovery at start-up has ended.

@@ -12,7 +12,8 @@ type Survey struct {
 	// Workspace remembers where the links that it has met lead.
 	*Workspace
 	dir    string
-	opened *os.Root // dir, once a second entry in it has been asked for
+	asked  int      // entries of dir in a row
+	opened *os.Root // dir, once that pays
 }
 
 // Survey starts a survey of the workspace.
@@ -33,9 +34,11 @@ func (w *Workspace) Survey() *Survey {
 func (s *Survey) LstatReal(path string) (fs.FileInfo, error) {
 	if dir := filepath.Dir(path); dir != s.dir {
 		s.Close()
-		s.dir = dir
-	} else if s.opened == nil {
-		s.opened = openRootReal(dir)
+		s.dir, s.asked = dir, 0
+	}
+	const worthOpening = 5 // It costs as much as looking up that many whole paths.
+	if s.asked++; s.asked == worthOpening {
+		s.opened = openRootReal(s.dir)
 	}
 	if s.opened != nil {
 		if info, err := s.opened.Lstat(filepath.Base(path)); err == nil {
