@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -27,9 +28,11 @@ func writeWideInputs(dir, goSource string, goFiles []string) error {
 	words, text := drawWords(random, code, 10_000), prose(random, 32<<20)
 	utf16, utf16Err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(text)
 	sjis, sjisErr := encoding.ReplaceUnsupported(japanese.ShiftJIS.NewEncoder()).Bytes(text)
+	cyrillic, cyrillicErr := encoding.ReplaceUnsupported(charmap.Windows1251.NewEncoder()).Bytes(text)
 	files := map[string][]byte{
-		"code": code, "code-head": code[:512<<10], "prose": text, "prose-utf16": utf16, "prose-sjis": sjis,
-		"log": longLines(random, 48<<20), "bits": bitLines(random, 1<<20),
+		"code": code, "code-head": code[:512<<10], "prose": text, "prose-utf16": utf16, "prose-sjis": sjis, "prose-1251": cyrillic,
+		"cold/large/code": bytes.Repeat(code, 4),
+		"log":             longLines(random, 48<<20), "bits": bitLines(random, 1<<20),
 		"words":   formatEach(words, "%s"),
 		"regexes": formatEach(words[:1000], `%s\(\w+`, `\b%s\s*=`, `\.%s\b`),
 		"rules":   formatEach(words[:5000], "%s", "*.%s", "/%s/", "**/%s/*.o", "%s*.tmp", "!%s.go", "%s-[0-9]*"),
@@ -45,7 +48,7 @@ func writeWideInputs(dir, goSource string, goFiles []string) error {
 		const size = 256 << 10
 		files[fmt.Sprintf("gzip/%d.gz", i)] = compress(code[i*size:][:size])
 	}
-	if err := errors.Join(utf16Err, sjisErr); err != nil {
+	if err := errors.Join(utf16Err, sjisErr, cyrillicErr); err != nil {
 		return err
 	}
 	for name, data := range files {
@@ -53,7 +56,7 @@ func writeWideInputs(dir, goSource string, goFiles []string) error {
 			return err
 		}
 	}
-	return shell(dir, `mkdir links; ln -s "$1"/* links; sync`, goSource).run()
+	return shell(dir, `mkdir links; ln -s "$1"/* links; cp -RL "$1" cold/go; chmod -R u+w cold; sync`, goSource).run()
 }
 
 func joinFiles(dir string, paths []string, size int) (joined []byte, err error) {
