@@ -91,13 +91,14 @@ func (in *input) read() {
 			in.end, in.inspected, in.eof, in.err = in.begin, 0, true, errTooLong
 			return
 		}
-		grown := make([]byte, 2*held+cacheLine)
+		// Pages cost only once they are read into, and then more than the reading.
+		grown := make([]byte, min(max(2*held, 4*blockSize), maxHeld)+cacheLine)
 		copy(grown, in.buf)
 		in.buf = grown
 	}
 	at := in.offset + int64(held)
-	// However large the buffer has become, a read fills one block, or doubles a long line.
-	space := in.buf[in.end : in.begin+min(in.capacity(), max(blockSize, 2*held))]
+	// However large the buffer has become, a read fills one block, or adds to a long line.
+	space := in.buf[in.end : in.begin+min(in.capacity(), max(blockSize, held+max(blockSize/4, held/8)))]
 	if left := in.limit - at; left < int64(len(space)) {
 		// Past the limit, the reads for the last line start small.
 		space = space[:min(int64(len(space)), max(left, -left/2)+lineSlack)]

@@ -181,6 +181,9 @@ func (j *reservedFilesJob) run(w *worker) {
 }
 
 func (j *filesJob) run(w *worker) {
+	if w.pattern != nil && j.plan == nil && len(j.files) > 1 && w.cold() && !w.stopped.Load() {
+		j.prefetch()
+	}
 	for len(j.files) > 0 && !w.stopped.Load() {
 		entry := j.files[0]
 		j.files = j.files[1:]

@@ -356,7 +356,7 @@ func (s *lineScanner) recordLine(kind stepKind, lines match.Span) (matches int64
 	}
 	s.countTo(lines.Start)
 	had := s.out.extent()
-	s.out.text, s.added = append(s.out.text, s.block[lines.Start:lines.End]...), 0
+	s.out.text, s.added = append(room(s.out.text, lines.End-lines.Start), s.block[lines.Start:lines.End]...), 0
 	if s.opts.Matches && (kind == contextLine) == s.opts.Invert {
 		matches = s.eachMatch(lines)
 	}

@@ -107,13 +107,16 @@ func recordBytes(text, steps, matches int) int {
 	return text + steps*int(unsafe.Sizeof(step{})) + matches*int(unsafe.Sizeof(match.Span{}))
 }
 
-// push is append, except that it always doubles. Left to append, a line of
-// millions of matches leaves four times their size in garbage.
-func push[T any](list []T, item T) []T {
-	if n := len(list); n == cap(list) {
-		list = append(make([]T, 0, 2*n+16), list...)
+// push is append, with the growth of room.
+func push[T any](list []T, item T) []T { return append(room(list, 1), item) }
+
+// room makes space in list for n more. It touches fewer new pages than append,
+// which clears its spare space and grows a long list by only a quarter.
+func room[T any](list []T, n int) []T {
+	if cap(list)-len(list) < n {
+		list = append(make([]T, 0, max(2*cap(list), len(list)+n+min(n, keptRecord/8), 16)), list...)
 	}
-	return append(list, item)
+	return list
 }
 
 func (r *record) add(kind stepKind) { r.steps = append(r.steps, step{kind: kind}) }

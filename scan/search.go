@@ -133,7 +133,9 @@ type worker struct {
 	listing   []fsys.Entry
 	parts     []index.Part
 	task      *ordered.Task[job, *record]
-	sawNUL    bool // in the current stretch
+	sawNUL    bool  // in the current stretch
+	passed    int64 // the size of the records passed on
+	disk      diskWatch
 	totals    Summary
 	report    func(error)
 }
@@ -180,6 +182,7 @@ func (s *search) catch() {
 }
 
 func (w *worker) passRecord() bool {
+	w.passed += int64(w.out.size())
 	w.queue.Emit(w.task, w.out, w.out.footprint())
 	w.out = newRecord()
 	w.passes++

@@ -94,6 +94,21 @@ func TestFilesComeInPathOrder(t *testing.T) {
 	}
 }
 
+func TestReadingAheadChangesNoResult(t *testing.T) {
+	files := map[string]string{"large": strings.Repeat("needle\n"+strings.Repeat("hay\n", 1000), 4000)}
+	for i := range 1000 {
+		files[fmt.Sprintf("%d/%d", i%50, i)] = "needle\n"
+	}
+	dir := writeTree(t, files)
+	req := Request{Pattern: compile(t, "needle", match.Options{}), Scope: scopeOf(dir), Workers: 4}
+	req.LineNumbers = true
+	warm, _ := run(t, dir, req)
+	defer func(was func() int64) { diskReads = was }(diskReads)
+	diskReads = rand.Int64
+	cold, _ := run(t, dir, req)
+	sameText(t, "cold", cold.String(), warm.String())
+}
+
 func TestScopeLimits(t *testing.T) {
 	dir := writeTree(t, map[string]string{".ignore": "gone\n", "gone": "x", "big": "xxxx", "a/b": "x", "a/c/d": "x", "skip/e": "x", "bin": "x\x00"})
 	req := Request{Pattern: compile(t, "x", match.Options{}), Scope: scopeOf(dir), Options: Options{Detail: Presence}}

@@ -31,8 +31,8 @@ type splitFile struct {
 	// A file in a charset is cut at the end of a cutMark, and each stretch is decoded alone.
 	charset encoding.Encoding
 	cutMark []byte
-	// longEdge is the most that a stretch has read of the last line of the one before.
-	longEdge atomic.Int64
+	// span is the size of stretch that suits the lines and results seen so far.
+	span atomic.Int64
 	// cutoff is the start of a stretch known to end the search early.
 	cutoff   atomic.Int64
 	users    atomic.Int32
@@ -67,7 +67,7 @@ func (w *worker) trySplit(f *splitFile, rest job) bool {
 
 // stretchEnd returns where the stretch from start ends: noLimit for the last.
 func (f *splitFile) stretchEnd(start int64, workers int) int64 {
-	end := start + max(stretchSize, min(edgeShare*f.longEdge.Load(), (f.size-start)/int64(2*workers)))
+	end := start + max(stretchSize, min(f.span.Load(), (f.size-start)/int64(2*workers)))
 	switch {
 	case end >= f.size:
 		return noLimit
@@ -106,6 +106,9 @@ func (j stretchJob) run(w *worker) {
 	abandoned := func() bool { return f.cutoff.Load() < j.start || w.stopped.Load() }
 	if !abandoned() {
 		if end = f.stretchEnd(j.start, w.workers); end != noLimit {
+			if w.cold() {
+				f.preload(j.start, end)
+			}
 			f.users.Add(1)
 			w.queue.Add(w.task, stretchJob{f, end})
 		}
@@ -122,12 +125,16 @@ func (j stretchJob) run(w *worker) {
 func (j stretchJob) search(w *worker, end int64, abandoned func() bool) {
 	f := j.file
 	j.seek(w, end)
+	edge, passed := w.in.offset-j.start, w.passed
 	w.startStretch(j.start > 0)
 	if w.sawNUL = false; f.binary == BinarySkip && w.opts.Detail != Counts {
 		w.vet = func() bool { return w.vetted(f.firstNUL()) }
 	}
 	w.searchBlocks(f.binary, abandoned)
 	w.recordTally()
+	// The results of a stretch wait for those before it, in memory that is slow to come by.
+	roomFor := (w.in.offset - j.start) * (workerWindow / 2) / (1 + w.passed - passed)
+	f.span.Store(min(max(f.span.Load(), edgeShare*edge), roomFor))
 	if w.reportFailure(f.name) || w.ended {
 		w.out.add(endEarly)
 		// Any such start will do, and the first to be stored is nearly the lowest.
@@ -154,8 +161,5 @@ func (j stretchJob) seek(w *worker, end int64) {
 	w.in.splitAtNUL = f.binary != BinaryAsText
 	if f.charset == nil && j.start > 0 {
 		w.in.skipLine()
-		if edge := w.in.offset - j.start; edge > f.longEdge.Load() {
-			f.longEdge.Store(edge)
-		}
 	}
 }
