@@ -140,7 +140,7 @@ func (o *op) checkUntouched() error {
 }
 
 func sameStamp(a, b fs.FileInfo) bool {
-	return os.SameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
+	return sameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
 }
 
 // recordRenames notes the renames, with what identifies each entry. Writes

@@ -43,14 +43,19 @@ func removeTree(path string) error {
 // emptyInParallel deletes what lies below top, and gives up at the first failure.
 func emptyInParallel(top string) {
 	ctx := context.Background()
-	files, dirs, err := listTree(ctx, top, "")
-	remove := func(paths []string, isDir bool) {
+	found, err := listTree(ctx, top, "")
+	remove := func(batch []listed, dirs bool) {
 		if err == nil {
-			err = withCursors(ctx, len(paths), cpuWorkers(), func(c *cursor, i int) error { return c.remove(paths[i], isDir) })
+			err = withCursors(ctx, len(batch), cpuWorkers(), func(c *cursor, i int) error {
+				if batch[i].isDir != dirs {
+					return nil
+				}
+				return c.remove(batch[i].path, dirs)
+			})
 		}
 	}
-	remove(files, false)
-	for _, level := range slices.Backward(byDepth(dirs, func(path string) string { return path[len(top)+1:] })) {
+	remove(found, false)
+	for _, level := range slices.Backward(byDepth(found, func(l listed) string { return l.path[len(top)+1:] })) {
 		remove(level, true)
 	}
 }

@@ -79,10 +79,13 @@ func (tx *Tx) find(path string) *node {
 	}
 	top := path[:min(len(filepath.VolumeName(path))+1, len(path))]
 	n := cmp.Or(tx.tops[top], &node{origin: top})
-	for name := range strings.SplitSeq(path[len(top):], separator) {
-		if name != "" {
-			n = n.child(name)
+	for rest := path[len(top):]; rest != "" && !n.missing(); {
+		if n.kids == nil && n.origin != "" {
+			return &node{origin: join(n.origin, rest)}
 		}
+		var name string
+		name, rest, _ = strings.Cut(rest, separator)
+		n = n.child(name)
 	}
 	return n
 }
@@ -98,19 +101,30 @@ type knownDir struct {
 
 // look returns the item at path.
 func (tx *Tx) look(path string) (item, error) {
+	if tx.finished {
+		return item{}, errFinished
+	}
 	n := tx.find(path)
 	if dir := tx.dirs[n.origin]; dir != nil {
 		return item{node: n, info: dir.info}, nil
 	}
-	it, err := n.item()
-	if origin, info := n.origin, it.info; err == nil && origin != "" && info.IsDir() {
+	origin := n.origin
+	if origin == "" || origin == filepath.Dir(origin) {
+		return n.item()
+	}
+	// Of two cursors, one tends to stay with the sources and one with the destinations.
+	if !tx.cursors[0].isAt(origin) {
+		tx.cursors[0], tx.cursors[1] = tx.cursors[1], tx.cursors[0]
+	}
+	info, err := tx.cursors[0].lstat(origin)
+	if err == nil && info.IsDir() {
 		tx.dirs[origin] = &knownDir{
 			info:     info,
 			volume:   sync.OnceValues(func() (volume, error) { return volumeOf(origin) }),
 			writable: sync.OnceValue(func() error { return checkWritable(origin, info) }),
 		}
 	}
-	return it, err
+	return item{node: n, info: info}, err
 }
 
 // volumeOf returns the volume of a directory on disk.
@@ -127,7 +141,10 @@ func (tx *Tx) checkWritable(dir item) error {
 	if known := tx.dirs[dir.origin]; known != nil {
 		return known.writable()
 	}
-	return nil
+	if dir.ghost != nil {
+		return nil
+	}
+	return checkWritable(dir.origin, dir.info)
 }
 
 // pin is find for a directory whose children are about to change.

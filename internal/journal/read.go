@@ -141,3 +141,12 @@ func (tx *Tx) Changes() []Change {
 	defer tx.mu.Unlock()
 	return changesOf("", tx.effectiveOps())
 }
+
+// Touched reports whether what is at path is the transaction's doing: it has
+// written to it, or put it or a directory above it there.
+func (tx *Tx) Touched(path string) bool {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	it, err := tx.look(path)
+	return err == nil && (it.origin != path || tx.asStaged(it).staged != nil)
+}

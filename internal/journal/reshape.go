@@ -25,29 +25,42 @@ func (tx *Tx) Mkdir(path string) error {
 }
 
 func (tx *Tx) mkdirAll(path string) error {
-	it, err := tx.look(path)
-	switch {
-	case err == nil && !it.info.IsDir():
-		return tx.ws.Explain(path, workspace.ErrNotDir)
-	case !workspace.IsMissing(err) || filepath.Dir(path) == path:
-		return err
+	var missing []string
+	for dir := path; ; dir = filepath.Dir(dir) {
+		it, err := tx.look(dir)
+		if workspace.IsMissing(err) && filepath.Dir(dir) != dir {
+			missing = append(missing, dir)
+			continue
+		}
+		if err == nil && !it.info.IsDir() {
+			err = tx.ws.Explain(dir, workspace.ErrNotDir)
+		}
+		if err != nil || missing == nil {
+			return err
+		}
+		break
 	}
-	if err := tx.mkdirAll(filepath.Dir(path)); err != nil {
-		return err
+	s, err := tx.vacant(path)
+	for i := len(missing) - 1; i >= 0 && err == nil; i-- {
+		err = tx.mkdir(s, missing[i])
 	}
-	s, err := tx.siteFor(path)
-	if err != nil {
-		return err
-	}
-	n := &node{ghost: &ghost{mode: fs.ModeDir | newDirMode}}
+	return err
+}
+
+func (tx *Tx) mkdir(s site, path string) (err error) {
+	const mode = fs.ModeDir | newDirMode
+	n := &node{ghost: &ghost{mode: mode}}
 	if !tx.options.DryRun {
+		if s.temp, err = tx.newTemp(s.origin); err != nil {
+			return err
+		}
 		n = &node{origin: s.temp, made: true}
 		tx.stage(s.temp, 0)
 		if err := makeDir(s.temp, newDirMode); err != nil {
 			return err
 		}
 	}
-	return tx.place(s, n, &op{Kind: MadeDir, Path: rawPath(path), Mode: fs.ModeDir | newDirMode}, emptyDirDigest())
+	return tx.place(s, n, &op{Kind: MadeDir, Path: rawPath(path), Mode: mode}, emptyDirDigest())
 }
 
 // A site is where a new entry is staged: the nearest directory that is not new.

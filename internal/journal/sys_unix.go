@@ -41,16 +41,36 @@ func (c *cursor) close() {
 	}
 }
 
-func (c *cursor) at(action, path string, call func(dir int, name string) error) (err error) {
-	dir, name := filepath.Split(path)
-	if dir != c.dir || dir == "" {
-		c.close()
-		if c.fd, err = workspace.OpenFD(filepath.Dir(path), searchOnly|unix.O_DIRECTORY); err == nil {
-			c.dir = dir
+// isAt reports whether the directory of path is open.
+func (c *cursor) isAt(path string) bool {
+	dir, _ := filepath.Split(path)
+	return dir == c.dir && dir != ""
+}
+
+// enter opens the directory of path. Going down one level needs no walk from the top.
+func (c *cursor) enter(path string) (err error) {
+	const flags = searchOnly | unix.O_DIRECTORY
+	dir, _ := filepath.Split(path)
+	fd := -1
+	if name, below := strings.CutPrefix(dir, c.dir); below && c.dir != "" && strings.Count(name, "/") == 1 {
+		fd, err = unix.Openat(c.fd, name[:len(name)-1], flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	}
+	c.close()
+	if fd < 0 || err != nil {
+		if fd, err = workspace.OpenFD(filepath.Dir(path), flags); err != nil {
+			return err
 		}
 	}
+	c.dir, c.fd = dir, fd
+	return nil
+}
+
+func (c *cursor) at(action, path string, call func(dir int, name string) error) (err error) {
+	if !c.isAt(path) {
+		err = c.enter(path)
+	}
 	if err == nil {
-		err = retry(func() error { return call(c.fd, name) })
+		err = retry(func() error { return call(c.fd, path[len(c.dir):]) })
 	}
 	if _, wrapped := errors.AsType[*fs.PathError](err); err == nil || wrapped {
 		return err
@@ -223,6 +243,12 @@ func identify(_ string, info fs.FileInfo) (id fileID, links uint64) {
 		return fileID{uint64(st.Dev), st.Ino}, uint64(st.Nlink) //nolint:unconvert // The types vary by platform.
 	}
 	return fileID{}, 1
+}
+
+func sameFile(a, b fs.FileInfo) bool {
+	idA, _ := identify("", a)
+	idB, _ := identify("", b)
+	return idA == idB
 }
 
 func setMode(f *os.File, mode fs.FileMode) error { return f.Chmod(mode) }

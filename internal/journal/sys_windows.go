@@ -39,6 +39,8 @@ type cursor struct{}
 
 func (*cursor) close() {}
 
+func (*cursor) isAt(string) bool { return true }
+
 func (*cursor) lstat(path string) (fs.FileInfo, error) { return workspace.LstatReal(path) }
 
 func (*cursor) remove(path string, isDir bool) error {
@@ -274,3 +276,5 @@ func removeLocked(f *os.File) error {
 	_ = unlockAndClose(f)
 	return os.Remove(f.Name())
 }
+
+var sameFile = os.SameFile

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -108,19 +109,18 @@ func (t *tree) add(ctx context.Context, m member, hide string) error {
 // walk adds what lies below a directory that the overlay leaves alone.
 func (t *tree) walk(ctx context.Context, dir member, hide string) error {
 	rel := func(path string) string { return join(dir.rel, strings.TrimLeft(path[len(dir.origin):], separator)) }
-	files, dirs, err := listTree(ctx, dir.origin, hide)
+	found, err := listTree(ctx, dir.origin, hide)
 	if at, ok := errors.AsType[*treeError](err); ok {
 		return &treeError{rel(at.rel), at.err}
 	} else if err != nil {
 		return &treeError{dir.rel, err}
 	}
-	paths := append(files, dirs...)
-	nodes, first := make([]node, len(paths)), len(t.items)
-	t.items = append(t.items, make([]member, len(paths))...)
-	err = withCursors(ctx, len(paths), cpuWorkers(), func(c *cursor, i int) error {
-		info, err := c.lstat(paths[i])
-		nodes[i].origin = paths[i]
-		t.items[first+i] = member{item: item{node: &nodes[i], info: info}, rel: rel(paths[i])}
+	nodes, first := make([]node, len(found)), len(t.items)
+	t.items = append(t.items, make([]member, len(found))...)
+	err = withCursors(ctx, len(found), cpuWorkers(), func(c *cursor, i int) error {
+		info, err := c.lstat(found[i].path)
+		nodes[i].origin = found[i].path
+		t.items[first+i] = member{item: item{node: &nodes[i], info: info}, rel: rel(found[i].path)}
 		return err
 	})
 	if err != nil {
@@ -131,14 +131,20 @@ func (t *tree) walk(ctx context.Context, dir member, hide string) error {
 	return nil
 }
 
-// listTree returns the paths below top but for names that start with hide, a
+// A listed is what listTree knows of an entry.
+type listed struct {
+	path  string
+	isDir bool
+}
+
+// listTree returns what lies below top but for names that start with hide, a
 // directory at a time. It goes by path, so each must be used with links
 // forbidden. A treeError from it holds a whole path.
-func listTree(ctx context.Context, top, hide string) (files, dirs []string, err error) {
+func listTree(ctx context.Context, top, hide string) ([]listed, error) {
 	var mu sync.Mutex
-	filesIn := map[string]*[]string{}
+	byDir, total := map[string][]listed{}, 0
 	config := fastwalk.Config{NumWorkers: cpuWorkers()}
-	err = fastwalk.Walk(&config, top, func(path string, d fs.DirEntry, err error) error {
+	err := fastwalk.Walk(&config, top, func(path string, d fs.DirEntry, err error) error {
 		switch _, ours := errors.AsType[*treeError](err); {
 		case ours:
 			return err
@@ -153,25 +159,17 @@ func listTree(ctx context.Context, top, hide string) (files, dirs []string, err 
 		case hidden(d.Name(), hide):
 			return nil
 		}
+		dir, _ := filepath.Split(path)
 		mu.Lock()
 		defer mu.Unlock()
-		if d.IsDir() {
-			dirs = append(dirs, path)
-			return nil
-		}
-		dir, _ := filepath.Split(path)
-		list := filesIn[dir]
-		if list == nil {
-			list = new([]string)
-			filesIn[dir] = list
-		}
-		*list = append(*list, path)
+		byDir[dir], total = append(byDir[dir], listed{path, d.IsDir()}), total+1
 		return nil
 	})
-	for _, list := range filesIn {
-		files = append(files, *list...)
+	all := make([]listed, 0, total)
+	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+		all = append(all, byDir[dir]...)
 	}
-	return files, dirs, err
+	return all, err
 }
 
 const separator = string(filepath.Separator)

@@ -54,6 +54,7 @@ type Tx struct {
 	ops        []*op
 	tops       map[string]*node     // the overlay, by volume
 	dirs       map[string]*knownDir // by their paths on disk
+	cursors    [2]cursor            // for look
 	written    map[fileKey]*op      // the latest write to each file
 	epoch      int                  // writes to one file merge while it stays the same
 	rewind     []func()             // takes back each change to the overlay, for Try
@@ -119,6 +120,8 @@ func (tx *Tx) abort() {
 
 func (tx *Tx) finish() {
 	tx.finished = true
+	tx.cursors[0].close()
+	tx.cursors[1].close()
 	if tx.record != nil {
 		tx.record.release()
 	}

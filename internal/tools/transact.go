@@ -9,7 +9,6 @@ import (
 
 	"fsu/edit"
 	"fsu/internal/journal"
-	"fsu/internal/workspace"
 )
 
 // openJournal opens the session's journal, and settles in the background
@@ -102,13 +101,12 @@ func (c *call) baseline(tx *journal.Tx, path string, current edit.Hash) edit.Has
 	if info, err := c.ws.Lstat(path); err == nil && seen == stampOf(info) {
 		return current
 	}
-	staged := func(change journal.Change) bool { return workspace.Within(path, change.Path) }
 	hardLink := func(other string) bool {
 		a, errA := c.ws.Lstat(path)
 		b, errB := c.ws.Lstat(other)
 		return errA == nil && errB == nil && os.SameFile(a, b)
 	}
-	if slices.ContainsFunc(tx.Changes(), staged) || slices.ContainsFunc(c.baselines.holding(current), hardLink) {
+	if tx.Touched(path) || slices.ContainsFunc(c.baselines.holding(current), hardLink) {
 		return edit.Hash{}
 	}
 	return seen

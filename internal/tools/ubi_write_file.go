@@ -10,7 +10,7 @@ import (
 )
 
 type ubiWriteParams struct {
-	Path    string  `param:"path,required"`
+	Path    string  `param:"path,required" alias:"file_path"`
 	Content *string `param:"content,required"`
 	DryRun  bool    `param:"dry_run,rare" help:"Write nothing"`
 }
