@@ -124,8 +124,7 @@ func (s *site) ask(call string) (name string, answer func() (string, error), wor
 		if err != nil {
 			return "", nil, nil, err
 		}
-		script := filepath.Join(node, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js")
-		if s.peer, err = program(s.dir, "node", script, s.dir).serveMCP(); err != nil {
+		if s.peer, err = officialServer(node, s.dir).serveMCP(); err != nil {
 			return "", nil, nil, err
 		}
 	}
@@ -208,7 +207,7 @@ func (b *bench) reads() error {
 	if err != nil {
 		return err
 	}
-	wide, wideErr := b.cached("wide", func(path string) error { return writeWideInputs(path, goSource, goFiles) })
+	wide, wideErr := b.wideData()
 	node, nodeErr := b.nodePeers()
 	if err := errors.Join(wideErr, nodeErr); err != nil {
 		return err

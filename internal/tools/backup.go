@@ -54,6 +54,7 @@ func backupTool() *Tool {
 | list_trash, restore_trash, purge_trash | List deleted items, put sd_id back, or erase items for good. |
 
 An undo is refused if a file has changed since, unless force. cleanup and purge_trash only report until they get dry_run:false. Backups also expire by themselves; trash does not.`,
+		ReadingActions: []string{"list", "info", "compare", "undo_chain", "list_trash"},
 		Examples: []Example{
 			{Does: "Undo the last change", Args: `{"action":"undo_last"}`, Want: "Undid edit_file", After: []string{anEdit}},
 			{Does: "See a file's history", Args: `{"action":"undo_chain","file_path":"notes.txt"}`, Want: "edit_file", After: []string{anEdit}},

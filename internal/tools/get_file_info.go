@@ -47,7 +47,7 @@ func getFileInfo(c *call, p *pathList) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	out, survey := c.newPage(), c.ws.Survey()
+	out, survey := c.newPage(), new(workspace.Survey)
 	defer survey.Close()
 	for i, name := range names {
 		line, err := c.fileInfo(name, survey)
@@ -65,7 +65,7 @@ func getFileInfo(c *call, p *pathList) (Reply, error) {
 
 // fileInfo describes on one line what the caller calls name.
 func (c *call) fileInfo(name string, survey *workspace.Survey) (string, error) {
-	path, err := survey.ResolveEntry(name, workspace.Read)
+	path, err := c.ws.ResolveEntry(name, workspace.Read)
 	var info fs.FileInfo
 	if err == nil {
 		info, err = survey.LstatReal(path)

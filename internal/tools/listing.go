@@ -153,7 +153,7 @@ func (e *listed) room() int {
 
 // fillPage takes as many entries as fit, and links each into the tree.
 func (c *call) fillPage(l *listing, entries []*listed) {
-	survey := c.ws.Survey()
+	survey := new(workspace.Survey)
 	defer survey.Close()
 	room := c.budget() - footerRoom - len(l.root.path)
 	var fresh []*listed

@@ -6,28 +6,13 @@ import (
 	"path/filepath"
 )
 
-// A Survey describes many entries at one moment, and looks only once at the
-// directories that they share. It serves one goroutine, which must Close it.
+// A Survey describes many entries at one moment, and opens only once the
+// directory that a run of them shares. The zero Survey is ready for one
+// goroutine, which must Close it.
 type Survey struct {
-	// Workspace remembers where the links that it has met lead.
-	*Workspace
 	dir    string
 	asked  int      // entries of dir in a row
 	opened *os.Root // dir, once that pays
-}
-
-// Survey starts a survey of the workspace.
-func (w *Workspace) Survey() *Survey {
-	targets := map[string]string{}
-	return &Survey{Workspace: w.WithLinks(func(path string) (target string, err error) {
-		target, known := targets[path]
-		if !known {
-			if target, err = w.readLink(path); err == nil {
-				targets[path] = target
-			}
-		}
-		return target, err
-	})}
 }
 
 // LstatReal is like the function of that name.
