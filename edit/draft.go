@@ -146,15 +146,16 @@ func (d *Draft) compose(later []Span) {
 		return
 	}
 	d.pass(func(s *Span, grown int) bool { return s.Start+grown+len(s.New) < later[0].Start })
-	var out []Span
+	const maxGuess = 32 // earlier spans between two later ones, to make room for at once
 	earlier, grown := d.spans[d.passed:], d.grown
+	out := make([]Span, 0, len(later)+min(len(earlier), maxGuess*(len(later)-1)))
 	for len(later) > 0 {
 		start := later[0].Start
 		if len(earlier) > 0 {
 			start = min(start, earlier[0].Start+grown)
 		}
 		// Gather the spans of both lists that touch one another.
-		from, end, n := start-grown, start, 0
+		from, end, n, first := start-grown, start, 0, earlier
 		for {
 			if len(earlier) > 0 && earlier[0].Start+grown <= end {
 				grown += earlier[0].growth()
@@ -165,8 +166,16 @@ func (d *Draft) compose(later []Span) {
 				break
 			}
 		}
-		out = append(out, Span{from, end - grown, spliceAt(d.text.slice(start, end), start, later[:n])})
-		later = later[n:]
+		s := Span{Start: from, End: end - grown}
+		switch taken := len(first) - len(earlier); {
+		case taken == 1 && n == 0:
+			s.New = first[0].New
+		case taken == 0 && n == 1:
+			s.New = later[0].New
+		default:
+			s.New = spliceAt(d.text.slice(start, end), start, later[:n])
+		}
+		out, later = append(out, s), later[n:]
 	}
 	d.spans = slices.Replace(d.spans, d.passed, len(d.spans)-len(earlier), out...)
 }

@@ -99,6 +99,9 @@ func (r Replace) matches(v *view, want []byte) ([]Span, error) {
 		return nil, err
 	}
 	var found []Span
+	if len(want) == 1 { // Counting is quick, and such matches are many.
+		found = make([]Span, 0, min(match.Count(v.text, want[0]), MaxMatches))
+	}
 	for m, ok := next(0); ok; {
 		if len(found) == MaxMatches {
 			return nil, ErrTooManyMatches

@@ -31,20 +31,35 @@ const bytesPerInstruction = 24
 type Pattern struct {
 	opts       Options
 	root       *syntax.Node
+	runnable   *syntax.Node // root, in the form that the automata read
+	edge       syntax.Edge
 	names      []string
 	spansLines bool
 	// anchored means that a match can only start where the text does.
 	anchored bool
+	// literal is the only text that matches, if the pattern is so plain and short.
+	literal []byte
 	// chars means that the automata read whole characters.
-	chars  bool
-	filter *prefilter.Filter // or nil
+	chars bool
 	// backtrack is nil unless the pattern needs it. Then root is a relaxed form.
 	backtrack *backtrack.Program
 
-	// A plain literal needs none of these, so they are built on first use.
-	program          func() *nfa.Program
-	forward, reverse func() *dfa.Automaton
-	required         func() *Need
+	// No search needs all of these, so they are built on first use.
+	lazyFilter               lazy[prefilter.Filter]
+	lazyProgram              lazy[nfa.Program]
+	lazyForward, lazyReverse lazy[dfa.Automaton]
+	lazyRequired             lazy[Need]
+}
+
+// A lazy is sync.OnceValue without its allocations, which would be a third of Compile's.
+type lazy[T any] struct {
+	once  sync.Once
+	value *T
+}
+
+func (l *lazy[T]) get(build func() *T) *T {
+	l.once.Do(func() { l.value = build() })
+	return l.value
 }
 
 // Compile builds a Pattern that matches wherever one of patterns does, preferring
@@ -57,36 +72,46 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 	}
 	p := &Pattern{opts: opts, root: opts.surround(tree.Root), names: tree.Names}
 	p.spansLines = opts.spansLines(p.root)
-	edge := syntax.Edge(opts.terminator())
-	if p.spansLines {
-		edge = syntax.NoEdge
+	if p.edge = syntax.Edge(opts.terminator()); p.spansLines {
+		p.edge = syntax.NoEdge
 	}
 	if p.root.Backtracks {
 		var err error
 		if p.backtrack, err = backtrack.Compile(p.root, len(p.names), BacktrackLimit); err != nil {
 			return nil, &Error{Offset: -1, Reason: err.Error()}
 		}
-		p.root = backtrack.Relax(p.root, edge)
+		p.root = backtrack.Relax(p.root, p.edge)
 	}
-	runnable := p.root
-	if p.chars = nfa.ReadsChars(p.root); !p.chars {
-		runnable = syntax.ToBytes(p.root)
+	if p.runnable, p.chars = p.root, nfa.ReadsChars(p.root); !p.chars {
+		p.runnable = syntax.ToBytes(p.root)
 	}
-	if runnable.Size > config.MaxSize {
+	if p.runnable.Size > config.MaxSize {
 		return nil, opts.explain(&syntax.Error{Offset: -1, Reason: syntax.TooBig})
 	}
-	p.prepare(runnable, edge)
+	p.anchored = p.spansLines && p.root.StartsText()
+	if size := p.root.MaxLen; size == p.root.MinLen && size < nearBytes && p.root.Looks == 0 {
+		if text := syntax.AppendLiteral(make([]byte, 0, size), p.root.Sequence()); len(text) == size {
+			p.literal = text
+		}
+	}
 	return p, nil
 }
 
-func (p *Pattern) prepare(runnable *syntax.Node, edge syntax.Edge) {
-	if p.anchored = p.spansLines && p.root.StartsText(); !p.anchored {
-		p.filter = prefilter.New(p.root, edge)
-	}
-	p.program = sync.OnceValue(func() *nfa.Program { return nfa.Compile(runnable, edge, false) })
-	p.forward = sync.OnceValue(func() *dfa.Automaton { return dfa.New(p.program()) })
-	p.reverse = sync.OnceValue(func() *dfa.Automaton { return dfa.New(nfa.Compile(runnable, edge, true)) })
-	p.required = sync.OnceValue(func() *Need { return needOf(p.root) })
+// filter returns nil if none is likely to pay.
+func (p *Pattern) filter() *prefilter.Filter {
+	return p.lazyFilter.get(func() *prefilter.Filter { return prefilter.New(p.root, p.edge) })
+}
+
+func (p *Pattern) program() *nfa.Program {
+	return p.lazyProgram.get(func() *nfa.Program { return nfa.Compile(p.runnable, p.edge, false) })
+}
+
+func (p *Pattern) forward() *dfa.Automaton {
+	return p.lazyForward.get(func() *dfa.Automaton { return dfa.New(p.program()) })
+}
+
+func (p *Pattern) reverse() *dfa.Automaton {
+	return p.lazyReverse.get(func() *dfa.Automaton { return dfa.New(nfa.Compile(p.runnable, p.edge, true)) })
 }
 
 func (o Options) explain(fault *syntax.Error) *Error {

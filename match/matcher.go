@@ -1,10 +1,13 @@
 package match
 
 import (
+	"bytes"
+	"cmp"
 	"iter"
 
 	"fsu/match/internal/dfa"
 	"fsu/match/internal/nfa"
+	"fsu/match/internal/prefilter"
 	"fsu/match/internal/simd"
 	"fsu/match/internal/syntax"
 )
@@ -20,7 +23,12 @@ type Matcher struct {
 	groups []Span
 	err    error
 
+	// coldBytes is how much more text to search before the fast engines are built.
+	coldBytes  int
+	cacheLimit int
+
 	// The engines are made when first needed.
+	filter           *prefilter.Filter // stays nil if none pays
 	forward, reverse *dfa.DFA
 	machine          *nfa.Machine
 	// parallel stands in for forward once that builds states too fast.
@@ -32,7 +40,10 @@ type Matcher struct {
 
 // Matcher returns a new Matcher. It is cheap: caches grow as they are used.
 func (p *Pattern) Matcher() *Matcher {
-	m := &Matcher{p: p, ledger: ledger{credit: maxCredit}}
+	m := &Matcher{p: p, ledger: ledger{credit: maxCredit}, cacheLimit: cmp.Or(p.opts.CacheLimit, DefaultCacheLimit)}
+	if p.root.Size <= maxColdSize {
+		m.coldBytes = coldBytes
+	}
 	if p.backtrack != nil {
 		m.backtracker = &backtracker{Searcher: p.backtrack.Searcher()}
 	}
@@ -75,6 +86,13 @@ func (m *Matcher) Find(hay []byte, at int) (Span, bool) {
 	if m.backtracker != nil {
 		return m.backtrackFind(hay, at)
 	}
+	// A filter gains nothing on a single byte, or in a short text.
+	if literal := m.p.literal; len(literal) == 1 || len(literal) > 1 && len(hay)-at < nearBytes {
+		if i := bytes.Index(hay[at:], literal); i >= 0 {
+			return Span{at + i, at + i + len(literal)}, true
+		}
+		return Span{}, false
+	}
 	// Only an empty match can start inside a character, where a DFA cannot.
 	for ; m.p.chars && syntax.CharStart(hay, at) != at; at++ {
 		if m.p.root.MinLen == 0 && m.nfa().Groups(hay, at, at) != nil {
@@ -91,7 +109,7 @@ func (m *Matcher) Find(hay []byte, at int) (Span, bool) {
 		return Span{hit.end - root.MinLen, hit.end}, true
 	}
 	if m.reverse == nil {
-		m.reverse = m.p.reverse().DFA(m.p.opts.cacheLimit())
+		m.reverse = m.p.reverse().DFA(m.cacheLimit)
 	}
 	return Span{m.reverse.Backward(hay, hit.from, hit.end), hit.end}, true
 }

@@ -71,8 +71,6 @@ func (o Options) terminator() byte {
 
 func (o Options) sizeLimit() int { return cmp.Or(o.SizeLimit, DefaultSizeLimit) }
 
-func (o Options) cacheLimit() int { return cmp.Or(o.CacheLimit, DefaultCacheLimit) }
-
 func (o Options) syntax() syntax.Config {
 	config := syntax.Config{
 		Flags:     syntax.LineAnchors,
@@ -126,6 +124,9 @@ func (o Options) spansLines(root *syntax.Node) bool {
 	if o.NullData {
 		anchors = syntax.LookStartText | syntax.LookEndText
 	}
-	holdsTerminator := func(n *syntax.Node) bool { return n.Class.Contains(rune(o.terminator())) }
+	terminator := rune(o.terminator())
+	holdsTerminator := func(n *syntax.Node) bool {
+		return len(n.Class) > 0 && n.Class[0].Lo <= terminator && n.Class.Contains(terminator)
+	}
 	return o.Multiline && (o.Backtrack || root.Looks&anchors != 0 || root.Any(holdsTerminator))
 }

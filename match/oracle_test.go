@@ -73,17 +73,27 @@ func randomText(r *rand.Rand, pieces []string) []byte {
 
 // variants returns matchers for p that take each path through the engines.
 func variants(p *Pattern) map[string]*Matcher {
-	unfiltered, cramped := *p, *p
-	unfiltered.filter = nil
-	cramped.filter, cramped.opts.CacheLimit = nil, 2000
-	broke := p.Matcher()
-	broke.ledger = ledger{rest: 40}
-	parallel := p.Matcher()
-	parallel.parallel = nfa.NewParallel(p.program())
-	return map[string]*Matcher{
-		"default": p.Matcher(), "unfiltered": unfiltered.Matcher(), "tiny cache": cramped.Matcher(),
-		"resting filter": broke, "bit-parallel": parallel,
+	with := func(change func(m *Matcher)) *Matcher {
+		m := p.Matcher()
+		m.coldBytes, m.filter = -1, p.filter()
+		change(m)
+		return m
 	}
+	return map[string]*Matcher{
+		"default":        p.Matcher(),
+		"filtered":       with(func(*Matcher) {}),
+		"unfiltered":     with(func(m *Matcher) { m.filter = nil }),
+		"tiny cache":     with(func(m *Matcher) { m.filter, m.cacheLimit = nil, 2000 }),
+		"resting filter": with(func(m *Matcher) { m.ledger = ledger{rest: 40} }),
+		"bit-parallel":   with(func(m *Matcher) { m.parallel = nfa.NewParallel(p.program()) }),
+	}
+}
+
+// pike returns the plainest engine.
+func pike(program *nfa.Program, groups int) *nfa.Machine {
+	machine := nfa.NewMachine(program, groups)
+	machine.MaxVisited = 0
+	return machine
 }
 
 func matchingLines(m *Matcher, text []byte) (lines []Span) {
@@ -131,8 +141,10 @@ func checkAgainstRegexp(t *testing.T, expr string, texts [][]byte) {
 	t.Helper()
 	re := regexp.MustCompile("(?m)" + expr)
 	p := mustCompile(t, Options{Multiline: true}, expr)
-	for name, m := range variants(p) {
-		for _, text := range texts {
+	matchers := variants(p)
+	for _, text := range texts {
+		want := re.FindAllSubmatchIndex(text, -1)
+		for name, m := range matchers {
 			var got [][]int
 			for match := range m.All(text) {
 				if !satisfies(p.Required(), text[match.Start:match.End]) {
@@ -142,7 +154,7 @@ func checkAgainstRegexp(t *testing.T, expr string, texts [][]byte) {
 					got = append(got, flatten(m.Captures(text, match)))
 				}
 			}
-			if want := re.FindAllSubmatchIndex(text, -1); !slices.EqualFunc(got, want, slices.Equal) {
+			if !slices.EqualFunc(got, want, slices.Equal) {
 				t.Fatalf("%#q (%s) in %q:\n got %v\nwant %v", expr, name, text, got, want)
 			}
 		}
@@ -151,9 +163,11 @@ func checkAgainstRegexp(t *testing.T, expr string, texts [][]byte) {
 	if err != nil {
 		return // it spells a newline
 	}
-	for name, m := range variants(p) {
-		for _, text := range texts {
-			if got, want := matchingLines(m, text), linesWhere(text, re.Match); !slices.Equal(got, want) {
+	matchers = variants(p)
+	for _, text := range texts {
+		want := linesWhere(text, re.Match)
+		for name, m := range matchers {
+			if got := matchingLines(m, text); !slices.Equal(got, want) {
 				t.Fatalf("%#q (%s) in the lines %q:\n got %v\nwant %v", expr, name, text, got, want)
 			}
 		}
@@ -226,6 +240,25 @@ func TestWordListsAgreeWithRegexp(t *testing.T) {
 	}
 }
 
+// So many long words are found by hashing.
+func TestLongWordListsAgreeWithRegexp(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, *seed))
+	letters := strings.Split("abé", "")
+	for _, shortest := range []int{4, 6, 9, 62} {
+		words := make([]string, 200)
+		for i := range words {
+			for range shortest + r.IntN(6) {
+				words[i] += pick(r, letters)
+			}
+		}
+		pieces := slices.Concat(words[:40], slices.Repeat(letters, 20), slices.Repeat([]string{"\n", " "}, 5))
+		list := strings.Join(words, "|")
+		for _, expr := range []string{list, "(" + list + ")", "^(?:" + list + ")", "^" + strings.Join(words, "a*|"), strings.Join(words, "$|"), list + "|" + words[0] + "b+|" + words[1][:4] + "$"} {
+			checkAgainstRegexp(t, expr, [][]byte{randomText(r, pieces), randomText(r, pieces), []byte(words[0])})
+		}
+	}
+}
+
 // Package regexp has no Unicode word boundaries or raw bytes. For those the oracle
 // is the plainest engine: the Pike machine reading bytes.
 func TestEnginesAgreeOnBrokenText(t *testing.T) {
@@ -241,7 +274,7 @@ func TestEnginesAgreeOnBrokenText(t *testing.T) {
 			program = *nfa.Compile(syntax.ToBytes(p.root), program.Edge, false)
 			program.Chars = false
 		}
-		oracle := nfa.NewMachine(&program, len(p.names))
+		oracle := pike(&program, len(p.names))
 		text := randomText(r, pieces)
 		text = text[:min(len(text), 400)]
 		for range 6 {
@@ -326,7 +359,7 @@ func FuzzCompile(f *testing.F) {
 			checkRelaxation(t, p, text[:min(len(text), 16)])
 			return
 		}
-		want := nfa.NewMachine(p.program(), len(p.names)).Find(text, 0)
+		want := pike(p.program(), len(p.names)).Find(text, 0)
 		for name, m := range variants(p) {
 			var got []int
 			if match, ok := m.Find(text, 0); ok {

@@ -18,8 +18,8 @@ type hit struct {
 // end is only some position in the first line with a match.
 func (m *Matcher) search(hay []byte, at int, eager bool) (hit, bool) {
 	switch {
-	case !m.p.chars && m.p.root.Looks&syntax.LooksUnicode != 0:
-		// A Unicode word boundary needs whole characters, and this DFA would have bytes.
+	// A Unicode word boundary needs whole characters, which not every DFA reads.
+	case m.coldBytes >= 0 && m.staysCold(len(hay)-at), !m.p.chars && m.p.root.Looks&syntax.LooksUnicode != 0:
 		if slots := m.nfa().Find(hay, at); slots != nil {
 			return hit{slots[0], slots[1], true}, true
 		}
@@ -32,7 +32,7 @@ func (m *Matcher) search(hay []byte, at int, eager bool) (hit, bool) {
 		var h hit
 		var ok bool
 		switch {
-		case m.p.filter == nil:
+		case m.filter == nil:
 			h, ok = m.scan(hay, at, at+scanBytes, eager)
 		case m.ledger.rest > 0:
 			h, ok = m.scan(hay, at, at+min(m.ledger.rest, scanBytes), eager)
@@ -48,7 +48,18 @@ func (m *Matcher) search(hay []byte, at int, eager bool) (hit, bool) {
 	return hit{}, false
 }
 
+// staysCold reports whether to search so many bytes with the NFA alone.
+func (m *Matcher) staysCold(size int) bool {
+	if m.coldBytes -= size + 1; m.coldBytes < 0 {
+		m.filter = m.p.filter()
+	}
+	return m.coldBytes >= 0
+}
+
 const (
+	// coldBytes is about how much text the NFA reads in the time that it takes to build
+	// a filter and a DFA, if the pattern has at most maxColdSize instructions.
+	coldBytes, maxColdSize = 512, 100
 	// scanBytes is how much text is scanned before the choice of engine is reviewed.
 	scanBytes = 32 << 10
 	// nearBytes is how far a match is sought in one lane before it is worth finding
@@ -130,7 +141,7 @@ func (m *Matcher) review(read int) {
 // filter stops paying. With no match, the hit's end is where to go on. The DFA never
 // returns to text that it has read, which keeps the search linear.
 func (m *Matcher) skim(hay []byte, at int, eager bool) (hit, bool) {
-	filter, root := m.p.filter, m.p.root
+	filter, root := m.filter, m.p.root
 	for next := at - filter.Lead; at <= len(hay); {
 		candidate, verdict := filter.Next(hay, next)
 		if m.ledger.earn(candidate - next); !eager {
@@ -148,7 +159,9 @@ func (m *Matcher) skim(hay []byte, at int, eager bool) (hit, bool) {
 		case prefilter.Certain:
 			end := candidate + root.MinLen
 			if !eager && root.MinLen != root.MaxLen {
-				end, _ = m.dfa().Forward(hay, candidate, until, false)
+				if end = candidate + filter.Length(hay[candidate:]); end == candidate {
+					end, _ = m.dfa().Forward(hay, candidate, until, false)
+				}
 			}
 			return hit{candidate, end, true}, true
 		case prefilter.Blind:
@@ -166,12 +179,12 @@ func (m *Matcher) skim(hay []byte, at int, eager bool) (hit, bool) {
 
 // earliest returns where the DFA must start to see every match from candidate on.
 func (m *Matcher) earliest(hay []byte, at, candidate int) int {
-	return max(at, syntax.CharStart(hay, m.p.filter.Earliest(hay, at, candidate)))
+	return max(at, syntax.CharStart(hay, m.filter.Earliest(hay, at, candidate)))
 }
 
 func (m *Matcher) dfa() *dfa.DFA {
 	if m.forward == nil {
-		m.forward = m.p.forward().DFA(m.p.opts.cacheLimit())
+		m.forward = m.p.forward().DFA(m.cacheLimit)
 	}
 	return m.forward
 }

@@ -29,8 +29,15 @@ func countMatches(m *match.Matcher, text []byte) (n int) {
 	return n
 }
 
-func replaceAll(m *match.Matcher, template *match.Template, text []byte) (out []byte) {
-	copied := 0
+func countIndexes(text, literal []byte) (n int) {
+	for i := bytes.Index(text, literal); i >= 0; i = bytes.Index(text, literal) {
+		text, n = text[i+len(literal):], n+1
+	}
+	return n
+}
+
+func replaceAll(m *match.Matcher, template *match.Template, text []byte) []byte {
+	out, copied := make([]byte, 0, len(text)), 0
 	for found := range m.All(text) {
 		out, copied = template.Append(append(out, text[copied:found.Start]...), m, text, found), found.End
 	}
@@ -59,8 +66,8 @@ func (l *library) matching() {
 		literal string
 	}{{"Go", l.code, "Deadline"}, {"Go", l.code, "err"}, {"Go", l.code, "{"}, {"minified", l.minified, "prototype"}, {"prose", l.prose, "жизнь"}, {"a line", line, "Second"}} {
 		m, literal := compile(match.Quote(c.literal)).Matcher(), []byte(c.literal)
-		raceCalls(l, "match: count `"+c.literal+"` in "+c.name, "bytes",
-			func() int { return countMatches(m, c.text) }, func() int { return bytes.Count(c.text, literal) })
+		raceCalls(l, "match: find all `"+c.literal+"` in "+c.name, "bytes",
+			func() int { return countMatches(m, c.text) }, func() int { return countIndexes(c.text, literal) })
 	}
 	l.matchLists()
 }

@@ -78,11 +78,14 @@ func (a *Automaton) assignColumns() {
 			starts[r] = true
 			continue
 		}
-		encoded, size := encode(r)
-		for _, b := range encoded[:size-1] {
-			starts[b], starts[b+1] = true, true
+		size := encodedLen(r)
+		starts[0x80|r&0x3F] = true
+		for range size - 2 {
+			r >>= 6
+			starts[0x80|r&0x3F], starts[0x81+r&0x3F] = true, true
 		}
-		starts[encoded[size-1]] = true
+		lead := int(^byte(0xFF>>size) | byte(r>>6))
+		starts[lead], starts[lead+1] = true, true
 	}
 	starts[0xC0] = starts[0xC0] || a.prog.Chars // continuation bytes end here
 	for b := 1; b < len(a.columns); b++ {
@@ -95,14 +98,16 @@ func (a *Automaton) assignColumns() {
 }
 
 // encode is UTF-8 for any number above ASCII, even one that is no character.
-func encode(r rune) (encoded [utf8.UTFMax]byte, size int) {
-	size = (bits.Len32(uint32(r)) + 3) / 5
+func encode(r rune) (encoded [utf8.UTFMax]byte) {
+	size := encodedLen(r)
 	for i := size - 1; i > 0; i-- {
 		encoded[i], r = 0x80|byte(r)&0x3F, r>>6
 	}
 	encoded[0] = ^byte(0xFF>>size) | byte(r)
-	return encoded, size
+	return encoded
 }
+
+func encodedLen(r rune) int { return (bits.Len32(uint32(r)) + 3) / 5 }
 
 func (a *Automaton) mergeKinds() {
 	for last := range syntax.NumKinds {
@@ -131,7 +136,7 @@ func (a *Automaton) canonicalize(partial []byte) {
 	cuts := a.cuts()
 	i, _ := slices.BinarySearch(cuts, first+1)
 	if first+count <= cuts[i] {
-		encoded, _ := encode((cuts[i-1] + count - 1) &^ (count - 1))
+		encoded := encode((cuts[i-1] + count - 1) &^ (count - 1))
 		copy(partial, encoded[:])
 	}
 }

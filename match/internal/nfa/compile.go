@@ -142,12 +142,14 @@ const (
 
 // forks groups branches by their first literal. A branch joins an earlier fork only
 // past forks that cannot match where it does, so the order of preference holds.
+// The result reuses the memory of branches.
 func forks(branches [][]*syntax.Node) []fork {
-	var all []fork
+	all := make([]fork, 0, min(len(branches), 8))
 next:
-	for _, branch := range branches {
+	for at, branch := range branches {
+		alone := branches[at : at+1 : at+1]
 		if len(branch) == 0 || branch[0].Op != syntax.OpClass || len(branch[0].Class) > maxLiteralRanges {
-			all = append(all, fork{tails: [][]*syntax.Node{branch}})
+			all = append(all, fork{tails: alone})
 			continue
 		}
 		for i := len(all) - 1; i >= max(0, len(all)-maxForkSearch) && all[i].head != nil; i-- {
@@ -159,12 +161,15 @@ next:
 				break
 			}
 		}
-		all = append(all, fork{branch[0], [][]*syntax.Node{branch[1:]}})
+		all, alone[0] = append(all, fork{branch[0], alone}), branch[1:]
 	}
 	return all
 }
 
 func overlap(a, b syntax.Class) bool {
+	if len(a) == 1 && len(b) == 1 {
+		return a[0].Lo <= b[0].Hi && b[0].Lo <= a[0].Hi
+	}
 	for _, x := range a {
 		for _, y := range b {
 			if x.Lo <= y.Hi && y.Lo <= x.Hi {

@@ -14,10 +14,6 @@ func (t *threads) clear() {
 	t.pcs, t.slots = t.pcs[:0], t.slots[:0]
 }
 
-// Find returns the groups of the first match from at, or nil. The next call reuses
-// the result.
-func (m *Machine) Find(hay []byte, at int) []int { return m.pike(hay, at, len(hay), false) }
-
 // pike advances all paths in step. If exact, the match must be hay[pos:end].
 func (m *Machine) pike(hay []byte, pos, end int, exact bool) []int {
 	if m.now.seen.index == nil {

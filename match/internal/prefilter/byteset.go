@@ -2,6 +2,7 @@ package prefilter
 
 import (
 	"math/bits"
+	"sync"
 	"unicode/utf8"
 
 	"fsu/match/internal/syntax"
@@ -69,6 +70,11 @@ var asciiFrequency = [utf8.RuneSelf]uint16{
 
 // frequencies holds the share of a text that each byte is expected to take.
 type frequencies [256]float64
+
+var (
+	plainFrequencies   = sync.OnceValue(func() *frequencies { return newFrequencies(false) })
+	foreignFrequencies = sync.OnceValue(func() *frequencies { return newFrequencies(true) })
+)
 
 // newFrequencies expects bytes above ASCII to be rare, unless the pattern asks for
 // one: then the text is probably in its script, where the first byte of a character

@@ -36,8 +36,12 @@ func newExtractor(root *syntax.Node, edge syntax.Edge) *extractor {
 	foreign := (root.Wide || root.RawBytes) && root.Any(func(n *syntax.Node) bool {
 		return len(n.Class) > 0 && n.Class[0].Lo >= utf8.RuneSelf
 	})
+	expected := plainFrequencies
+	if foreign {
+		expected = foreignFrequencies
+	}
 	return &extractor{
-		edge: edge, foreign: foreign, frequencies: newFrequencies(foreign),
+		edge: edge, foreign: foreign, frequencies: expected(),
 		spelled: map[*syntax.Node][]needle{}, fuel: fuel,
 	}
 }
@@ -59,7 +63,7 @@ func (x *extractor) best(n *syntax.Node, whole bool) factor {
 				best = f
 			}
 		}
-		if x.fuel < 0 {
+		if x.fuel < 0 || best.cost < unbeatable {
 			break
 		}
 		// Needles that start right after a plain byte are only shorter.

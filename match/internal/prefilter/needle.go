@@ -79,10 +79,22 @@ func (x *extractor) extend(needles []needle, n *syntax.Node) []needle {
 
 func (x *extractor) extendAll(needles []needle, items []*syntax.Node) []needle {
 	for i := 0; i < len(items) && slices.ContainsFunc(needles, isOpen); i++ {
-		needles = x.extend(needles, items[i])
+		// A run of ASCII classes is added at once, which spares a copy for each.
+		var run []*place
+		for ; i < len(items) && len(run) < maxNeedleLen-len(needles[0].places) && len(needles) == 1 && isASCII(items[i]); i++ {
+			run = append(slices.Grow(run, 8), x.place(classBytes(items[i], 0)))
+		}
+		if run != nil {
+			needles, x.fuel = cross(needles, []needle{{places: run, open: true}}), x.fuel-len(run)
+		}
+		if i < len(items) {
+			needles = x.extend(needles, items[i])
+		}
 	}
 	return needles
 }
+
+func isASCII(n *syntax.Node) bool { return len(n.Class) > 0 && n.Class.IsASCII() }
 
 // extendLook takes the line ending before a ^ or after a $ into the needles.
 func (x *extractor) extendLook(needles []needle, look syntax.Look) []needle {
@@ -178,24 +190,25 @@ func (x *extractor) spell(n *syntax.Node) []needle {
 	if needles, known := x.spelled[n]; known {
 		return needles
 	}
-	sets, members := encodingSets(n)
 	var needles []needle
 	var leads byteSet
+	class, wide := n.Class, n.Wide
+	if ascii, rest := class.CutASCII(); wide && len(ascii) > 0 && (len(rest) > maxSpelled || rest.Count() > maxSpelled) {
+		class, wide, leads = ascii, false, leadBytes(rest)
+	}
+	sets, members := encodingSets(class, wide)
 	for i, count := range members {
-		switch {
-		case count == 0:
-		case i > 0 && members[0] > 0 && n.Class.Count()-members[0] > maxSpelled:
-			leads.addSet(&sets[i][0])
-		default:
-			// Where ASCII is allowed, the rest is too rare to be worth following.
-			spelled, combinations := needle{open: i == 0 || members[0] == 0}, 1
-			for _, set := range sets[i][:i+1] {
-				spelled.places = append(spelled.places, x.place(set))
-				combinations *= set.count()
-			}
-			spelled.loose = combinations != count
-			needles = append(needles, spelled)
+		if count == 0 {
+			continue
 		}
+		// Where ASCII is allowed, the rest is too rare to be worth following.
+		spelled, combinations := needle{open: i == 0 || members[0] == 0}, 1
+		for _, set := range sets[i][:i+1] {
+			spelled.places = append(spelled.places, x.place(set))
+			combinations *= set.count()
+		}
+		spelled.loose = combinations != count
+		needles = append(needles, spelled)
 	}
 	if leads != (byteSet{}) {
 		needles = append(needles, needle{places: []*place{x.place(leads)}})
@@ -204,11 +217,23 @@ func (x *extractor) spell(n *syntax.Node) []needle {
 	return needles
 }
 
+// leadBytes returns the first bytes of the encodings of c, which holds no ASCII.
+func leadBytes(c syntax.Class) (set byteSet) {
+	var lo, hi [utf8.UTFMax]byte
+	for _, r := range c {
+		if utf8.EncodeRune(hi[:], r.Hi); !set.has(hi[0]) {
+			utf8.EncodeRune(lo[:], r.Lo)
+			set.addRange(syntax.Range{Lo: rune(lo[0]), Hi: rune(hi[0])})
+		}
+	}
+	return set
+}
+
 func (x *extractor) place(set byteSet) *place { return &place{set, x.frequencies.of(&set)} }
 
 // encodingSets returns, for each length of encoding less one, the bytes that a
 // class may have at each offset and its number of members.
-func encodingSets(n *syntax.Node) (sets [utf8.UTFMax][utf8.UTFMax]byteSet, members [utf8.UTFMax]int) {
+func encodingSets(c syntax.Class, wide bool) (sets [utf8.UTFMax][utf8.UTFMax]byteSet, members [utf8.UTFMax]int) {
 	add := func(ranges []syntax.Range) {
 		count := 1
 		for i, r := range ranges {
@@ -217,12 +242,12 @@ func encodingSets(n *syntax.Node) (sets [utf8.UTFMax][utf8.UTFMax]byteSet, membe
 		}
 		members[len(ranges)-1] += count
 	}
-	if n.Wide {
-		n.Class.Encodings(add)
+	if wide {
+		c.Encodings(add)
 		return sets, members
 	}
-	for i := range n.Class {
-		add(n.Class[i : i+1])
+	for i := range c {
+		add(c[i : i+1])
 	}
 	return sets, members
 }

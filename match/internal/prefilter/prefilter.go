@@ -26,8 +26,10 @@ type Filter struct {
 	// tail is how near the end of the text a needle may be cut short.
 	tail int
 
+	// One of these finds the candidates.
 	probe *simd.Probe
-	teddy *simd.Teddy // if probe is nil
+	teddy *simd.Teddy
+	words *wordSet
 	// checks lists the needles of each of teddy's buckets. With a probe, all are
 	// in the first.
 	checks [buckets][]check
@@ -55,6 +57,9 @@ func New(root *syntax.Node, edge syntax.Edge) *Filter {
 	plain := len(best.needles) <= buckets && !slices.ContainsFunc(best.needles, func(n needle) bool { return !n.certain() })
 	// Characters above ASCII are costed as common, but much text has none.
 	if best.cost == useless || best.cost > optimism*automatonCost && !plain && !x.foreign {
+		if words := newWordSet(root); words != nil {
+			return &Filter{words: words}
+		}
 		return nil
 	}
 	f := x.filter(best)
@@ -121,10 +126,13 @@ func (f *Filter) Next(hay []byte, at int) (int, Verdict) {
 	}
 	var i int
 	candidates := byte(1)
-	if f.probe != nil {
+	switch {
+	case f.probe != nil:
 		i = f.probe.Index(hay[at:])
-	} else {
+	case f.teddy != nil:
 		i, candidates = f.teddy.Index(hay[at:])
+	default:
+		return f.words.next(hay, at)
 	}
 	if f.tail > 0 && (i < 0 || at+i > len(hay)-f.tail) {
 		return max(at, len(hay)-f.tail), Blind
@@ -143,6 +151,16 @@ func (f *Filter) Next(hay []byte, at int) (int, Verdict) {
 		}
 	}
 	return at, verdict
+}
+
+// Length returns that of the match that text starts with, where Next was Certain of
+// one, or 0 if it takes an automaton to tell.
+func (f *Filter) Length(text []byte) int {
+	if f.words == nil {
+		return 0
+	}
+	length, _ := f.words.preferred(text)
+	return length
 }
 
 // Earliest returns a position, not before from, that no match precedes if no needle

@@ -17,9 +17,11 @@ const (
 // The bucket allows every pairing of the two.
 type nibbles struct{ low, high uint16 }
 
+var anyByte = nibbles{0xFFFF, 0xFFFF}
+
 func (b nibbles) with(n *needle, offset int) nibbles {
 	if offset >= len(n.places) {
-		return nibbles{0xFFFF, 0xFFFF}
+		return anyByte
 	}
 	for high := range 16 {
 		if lows := n.places[offset].set.lows(high); lows != 0 {
@@ -30,6 +32,9 @@ func (b nibbles) with(n *needle, offset int) nibbles {
 }
 
 func (x *extractor) nibbleRate(b nibbles) float64 {
+	if b == anyByte {
+		return 1
+	}
 	sum := 0.0
 	for high := b.high; high != 0 && sum < 1; high &= high - 1 {
 		for low := b.low; low != 0; low &= low - 1 {
@@ -93,6 +98,9 @@ func (x *extractor) newTeddy(needles []needle, p plan) (*simd.Teddy, [buckets][]
 			}
 			if rate-rates[i] < bestRate-rates[best] {
 				best, bestRate = i, rate
+			}
+			if len(members[i]) == 0 { // and so are the rest
+				break
 			}
 		}
 		for k, offset := range p.offsets {

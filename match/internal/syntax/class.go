@@ -18,6 +18,9 @@ var (
 	allChars = Class{{0, 0xD7FF}, {0xE000, unicode.MaxRune}}
 	allBytes = Class{{0, 0xFF}}
 	allASCII = Class{{0, unicode.MaxASCII}}
+	// The members of these fit a Range, but are no character or no byte.
+	notChars = Class{{0xD800, 0xDFFF}}
+	notBytes = Class{{0x100, unicode.MaxRune}}
 )
 
 // NewClass sorts and merges ranges in place.
@@ -42,6 +45,14 @@ func (c Class) push(r Range) Class {
 // IsASCII reports whether every member is ASCII.
 func (c Class) IsASCII() bool { return len(c) == 0 || c[len(c)-1].Hi < utf8.RuneSelf }
 
+// CutASCII returns the members that are ASCII, and the others.
+func (c Class) CutASCII() (ascii, rest Class) {
+	if i := c.search(utf8.RuneSelf); i == len(c) || c[i].Lo >= utf8.RuneSelf {
+		return c[:i:i], c[i:]
+	}
+	return c.intersect(allASCII), c.Minus(allASCII)
+}
+
 // Count returns the number of members.
 func (c Class) Count() int {
 	n := 0
@@ -64,6 +75,12 @@ func (c Class) Members(yield func(rune) bool) {
 
 // Contains reports whether r is a member.
 func (c Class) Contains(r rune) bool {
+	i := c.search(r)
+	return i < len(c) && c[i].Lo <= r
+}
+
+// search returns the index of the first range that does not end before r.
+func (c Class) search(r rune) int {
 	lo, hi := 0, len(c)
 	for lo < hi {
 		if mid := int(uint(lo+hi) >> 1); c[mid].Hi < r {
@@ -72,7 +89,7 @@ func (c Class) Contains(r rune) bool {
 			hi = mid
 		}
 	}
-	return lo < len(c) && c[lo].Lo <= r
+	return lo
 }
 
 func (c Class) union(d Class) Class {
@@ -87,15 +104,19 @@ func (c Class) union(d Class) Class {
 }
 
 func (c Class) intersect(d Class) Class {
-	out := make(Class, 0, max(len(c), len(d)))
-	for len(c) > 0 && len(d) > 0 {
-		if lo, hi := max(c[0].Lo, d[0].Lo), min(c[0].Hi, d[0].Hi); lo <= hi {
-			out = append(out, Range{lo, hi})
+	if len(c) > len(d) {
+		c, d = d, c
+	}
+	var out Class
+	for _, r := range c {
+		d = d[d.search(r.Lo):]
+		n := d.search(r.Hi)
+		if n < len(d) && d[n].Lo <= r.Hi {
+			n++
 		}
-		if c[0].Hi < d[0].Hi {
-			c = c[1:]
-		} else {
-			d = d[1:]
+		if first := len(out); n > 0 {
+			out = append(out, d[:n]...)
+			out[first].Lo, out[first+n-1].Hi = max(r.Lo, d[0].Lo), min(r.Hi, d[n-1].Hi)
 		}
 	}
 	return out
@@ -103,6 +124,13 @@ func (c Class) intersect(d Class) Class {
 
 // Minus returns the members of c that are not in d.
 func (c Class) Minus(d Class) Class {
+	overlaps := func(r Range) bool {
+		i := c.search(r.Lo)
+		return i < len(c) && c[i].Lo <= r.Hi
+	}
+	if !slices.ContainsFunc(d, overlaps) {
+		return c
+	}
 	gaps := make(Class, 0, len(d)+1)
 	next := rune(0)
 	for _, r := range d {

@@ -30,7 +30,7 @@ const Unbounded = 1 << 40
 
 // A Node is an immutable piece of a pattern. A literal character is a class with
 // one member, or a few if case is ignored. The parser shares the nodes of equal
-// literals, so comparing pointers compares characters.
+// literals, so equal pointers are a quick sign of equal characters.
 type Node struct {
 	Op             Op
 	Look           Look
@@ -107,7 +107,11 @@ func Concat(subs ...*Node) *Node {
 	}
 	flat := make([]*Node, 0, len(subs))
 	for _, sub := range subs {
-		flat = append(flat, sub.Sequence()...)
+		if sub.Op == OpConcat {
+			flat = append(flat, sub.Subs...)
+		} else {
+			flat = append(flat, sub)
+		}
 	}
 	n := parent(OpConcat, flat)
 	for _, sub := range flat {
@@ -190,6 +194,29 @@ func times(a, b int) int {
 		return Unbounded
 	}
 	return a * b
+}
+
+// literal returns the one character or byte that n matches, if that is all it does.
+func (n *Node) literal() (r rune, ok bool) {
+	if len(n.Class) != 1 {
+		return 0, false
+	}
+	return n.Class[0].Lo, n.Class[0].Lo == n.Class[0].Hi
+}
+
+// AppendLiteral appends the plain characters that items start with.
+func AppendLiteral(text []byte, items []*Node) []byte {
+	for _, n := range items {
+		switch r, ok := n.literal(); {
+		case !ok:
+			return text
+		case n.Wide:
+			text = utf8.AppendRune(text, r)
+		default:
+			text = append(text, byte(r))
+		}
+	}
+	return text
 }
 
 // Sequence returns the nodes that n matches one after another.

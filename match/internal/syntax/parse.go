@@ -87,12 +87,14 @@ type parser struct {
 	references           []reference
 	properties           map[string]Class
 	shared               map[sharedKey]*Node
-	ranges               int // in all classes
+	items                []*Node // of the sequences being read, outermost first
+	ranges               int     // in all classes
 	sawLiteral, sawUpper bool
 }
 
 func (p *parser) parseAll(patterns []string) (*Tree, *Error) {
-	p.names, p.shared, p.properties = []string{""}, map[sharedKey]*Node{}, map[string]Class{}
+	p.names, p.shared, p.properties = append(make([]string, 0, 4), ""), map[sharedKey]*Node{}, map[string]Class{}
+	p.items = make([]*Node, 0, 16)
 	branches := make([]*Node, len(patterns))
 	size := 0
 	for i, pattern := range patterns {
@@ -179,17 +181,27 @@ func (p *parser) skipBlanks() bool {
 }
 
 func (p *parser) plainText() *Node {
-	items := make([]*Node, 0, min(len(p.text), p.config.MaxSize))
 	for p.more() {
 		start := p.pos
-		items = append(items, p.literal(start, p.next()))
-		p.checkSize(0, len(items))
+		p.items = append(p.items, p.literal(start, p.next()))
+		p.checkSize(0, len(p.items))
 	}
+	return p.concat(0)
+}
+
+// concat takes the items from first on.
+func (p *parser) concat(first int) *Node {
+	items := p.items[first:]
+	p.items = p.items[:first]
 	return Concat(items...)
 }
 
 func (p *parser) alternation() *Node {
-	branches := []*Node{p.sequence()}
+	first := p.sequence()
+	if !p.sees("|") {
+		return first
+	}
+	branches := append(make([]*Node, 0, 4), first)
 	for size := 0; p.eat("|"); {
 		start := p.pos
 		branch := p.sequence()
@@ -201,24 +213,40 @@ func (p *parser) alternation() *Node {
 }
 
 func (p *parser) sequence() *Node {
-	var items []*Node
-	for size := 0; p.skipBlanks() && !p.sees("|") && !p.sees(")"); {
+	first := len(p.items)
+	for size := p.letters(); p.skipBlanks() && !p.sees("|") && !p.sees(")"); size += p.letters() {
 		start := p.pos
 		if p.config.Perl && p.eat(`\Q`) {
 			for _, c := range p.quoted() {
-				items = append(items, p.literal(start, c))
+				p.items = append(p.items, p.literal(start, c))
 			}
-			if last := len(items) - 1; last >= 0 {
-				items[last] = p.repeats(items[last])
+			if last := len(p.items) - 1; last >= first {
+				p.items[last] = p.repeats(p.items[last])
 			}
 		} else if item := p.atom(); item != nil {
 			item = p.repeats(item)
-			items = append(items, item)
+			p.items = append(p.items, item)
 			size += item.Size
 			p.checkSize(start, size)
 		}
 	}
-	return Concat(items...)
+	return p.concat(first)
+}
+
+// letters reads the letters and digits that no repeat can follow, and counts them.
+// That is nearly all of a list of words.
+func (p *parser) letters() int {
+	start, end := p.pos, p.pos
+	for end < len(p.text) && end-start < p.config.MaxSize && isAlphanumeric(rune(p.text[end])) {
+		end++
+	}
+	if end < len(p.text) {
+		end--
+	}
+	for ; p.pos < end; p.pos++ {
+		p.items = append(p.items, p.literal(p.pos, char{r: rune(p.text[p.pos])}))
+	}
+	return p.pos - start
 }
 
 // atom returns nil for (?flags), which matches nothing and cannot be repeated.

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 )
@@ -26,10 +27,13 @@ func (p *parser) note(c char) {
 }
 
 func (p *parser) literal(at int, c char) *Node {
-	key := sharedKey{char: c, flags: p.flags & (FoldCase | Unicode)}
 	if !c.raw {
 		p.note(c)
 	}
+	if ' ' <= c.r && c.r <= '~' { // which no Config bans
+		return p.printable(c.r)
+	}
+	key := sharedKey{char: c, flags: p.flags & (FoldCase | Unicode)}
 	n := p.shared[key]
 	if n != nil {
 		return n
@@ -46,6 +50,23 @@ func (p *parser) literal(at int, c char) *Node {
 	return n
 }
 
+// printables has the nodes of ASCII characters, which all patterns share, for each
+// way to fold case: not at all, within ASCII, and by Unicode.
+var printables [3][utf8.RuneSelf]atomic.Pointer[Node]
+
+func (p *parser) printable(r rune) *Node {
+	slot := &printables[0][r]
+	if p.has(FoldCase) {
+		if slot = &printables[1][unicode.ToLower(r)]; p.has(Unicode) {
+			slot = &printables[2][unicode.ToLower(r)]
+		}
+	}
+	if slot.Load() == nil {
+		slot.CompareAndSwap(nil, Chars(p.folded(Class{{r, r}})))
+	}
+	return slot.Load()
+}
+
 // rangesPerInstruction is how many ranges take the memory of one instruction.
 const rangesPerInstruction = 3
 
@@ -58,9 +79,9 @@ func (p *parser) class(at int, c Class) *Node {
 	p.ranges += len(c)
 	p.checkSize(at, p.ranges/rangesPerInstruction)
 	if c = p.withoutBanned(at, c); p.has(Unicode) {
-		p.shared[key] = Chars(c.intersect(allChars))
+		p.shared[key] = Chars(c.Minus(notChars))
 	} else {
-		p.shared[key] = Bytes(c.intersect(allBytes))
+		p.shared[key] = Bytes(c.Minus(notBytes))
 	}
 	return p.shared[key]
 }

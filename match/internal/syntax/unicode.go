@@ -8,18 +8,15 @@ import (
 	regexp2 "github.com/dlclark/regexp2/v2/syntax"
 )
 
-var word struct {
-	once  sync.Once
-	class Class
-}
-
 // Word returns the characters of \w, as Unicode Technical Standard 18 defines them.
-func Word() Class {
-	word.once.Do(func() {
-		word.class = alphabetic().union(fromTables(unicode.Pc, unicode.Join_Control, unicode.Nd, unicode.M))
-	})
-	return word.class
-}
+var Word = sync.OnceValue(func() Class {
+	return alphabetic().union(fromTables(unicode.Pc, unicode.Join_Control, unicode.Nd, unicode.M))
+})
+
+var (
+	wideDigits = sync.OnceValue(func() Class { return fromTables(unicode.Nd) })
+	wideSpaces = sync.OnceValue(func() Class { return fromTables(unicode.White_Space) })
+)
 
 func alphabetic() Class {
 	return fromTables(unicode.Other_Uppercase, unicode.Other_Lowercase, unicode.Nl, unicode.Other_Alphabetic, unicode.L)
@@ -54,9 +51,9 @@ func (c Class) pushStrided(lo, hi, stride rune) Class {
 func shorthandClass(letter rune, wide bool) Class {
 	switch {
 	case letter == 'd' && wide:
-		return fromTables(unicode.Nd)
+		return wideDigits()
 	case letter == 's' && wide:
-		return fromTables(unicode.White_Space)
+		return wideSpaces()
 	case wide:
 		return Word()
 	case letter == 'd':
