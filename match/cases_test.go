@@ -51,6 +51,7 @@ var searchCases = []searchCase{
 	{"", `a\s*b`, "a\nb a b", "a b"},
 	{"", `\Ab|a\z`, "ba\nba", "b|a|b|a"},
 	{"", `\/\-\ `, "/- ", "/- "},
+	{"", `a(\r|\n)b|(?:c|\n)+`, "a\rb a\nb c", "a\rb|c"},
 	{"-i", `straße|σ`, "STRAẞE STRASSE ςΣ", "STRAẞE|ς|Σ"},
 	{"-S", `ab\W`, "AB. ab.", "AB.|ab."},
 	{"-S", `[A]b`, "AB Ab", "Ab"},
@@ -82,6 +83,10 @@ var searchCases = []searchCase{
 	{"-P", `[[:alpha:]]+\Z`, "ab éc", "éc"},
 	{"-P", `(?<=\W)b(?=.)`, "é\xff bé a\xffbc", "b"},
 	{"-P", `a\n(?=b)`, "a\nb", ""},
+	{"-P", `(<)?\w+(?(1)>|;)`, "<a> b; <c; d>", "<a>|b;|c;"},
+	{"-P", `(?<q>')?(?(<q>)a)(?(?=\d)\d\d|b)`, "'a12 b 1", "'a12|b"},
+	{"-P", `\Ga,`, "a,a, a,\nba,\na,", "a,|a,|a,"},
+	{"-P", `\X`, "e\u0301🇫🇷a", "e\u0301|🇫🇷|a"},
 	{"-P -U", `(?<=a\n)b`, "b\na\nb", "b"},
 	{"-P -w", `a(?=\W)`, "éa a.", "a"},
 	{"-P --no-unicode", `(?<=\xA9).`, "éa", "a"},
@@ -144,6 +149,22 @@ func TestCasesAreRipgreps(t *testing.T) {
 	}
 }
 
+func TestLoneCRIsText(t *testing.T) {
+	const text = "a\rb\r\na\r\n"
+	for _, multiline := range []bool{false, true} {
+		for pattern, want := range map[string][]Span{`a.*`: {{0, 3}, {5, 6}}, `a.`: {{0, 2}}, `a\sb$`: {{0, 3}}, `[^\r\n]b`: nil} {
+			for name, m := range variants(mustCompile(t, Options{CRLF: true, LoneCR: true, Multiline: multiline}, pattern)) {
+				if got := slices.Collect(m.All([]byte(text))); !slices.Equal(got, want) {
+					t.Errorf("%#q (%s): got %v, want %v", pattern, name, got, want)
+				}
+			}
+		}
+	}
+	if _, err := Compile([]string{`(,|\n)`}, Options{StrictBreaks: true}); err == nil {
+		t.Error("a line break was dropped from a choice")
+	}
+}
+
 func TestErrorsPointAtTheFault(t *testing.T) {
 	for _, c := range []struct{ flags, before, after, reason string }{
 		{"", "a", "(b", "unclosed group"},
@@ -169,6 +190,8 @@ func TestErrorsPointAtTheFault(t *testing.T) {
 		{"", "a", "(?=b)", "look-around"},
 		{"", "(a)", `\1`, "backreferences"},
 		{"", "a", `\n`, "multiline"},
+		{"", `(a|\n)(ab|`, `\n)`, "multiline"},
+		{"", `(.|`, `\n)`, "multiline"},
 		{"-F", "a", "\nb", "multiline"},
 		{"--crlf", "a", `[\r\n]`, "multiline"},
 		{"--null-data", "a", `\x00`, "multiline"},

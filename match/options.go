@@ -37,6 +37,11 @@ type Options struct {
 	DotAll bool
 	// CRLF makes ^, $ and . treat "\r\n" as a line ending.
 	CRLF bool
+	// LoneCR lets . and classes match, under CRLF, a CR that no LF follows.
+	LoneCR bool
+	// StrictBreaks makes it an error to spell a line terminator even in a choice of
+	// single characters, as in (,|\n), which ripgrep takes for a class.
+	StrictBreaks bool
 	// NullData ends lines with NUL instead of a newline.
 	NullData bool
 	// NoUnicode makes classes, word boundaries and case folding ASCII only, and
@@ -73,10 +78,12 @@ func (o Options) sizeLimit() int { return cmp.Or(o.SizeLimit, DefaultSizeLimit) 
 
 func (o Options) syntax() syntax.Config {
 	config := syntax.Config{
-		Flags:     syntax.LineAnchors,
-		SmartCase: o.Case == CaseSmart,
-		Literal:   o.Literal,
-		Perl:      o.Backtrack,
+		Flags:      syntax.LineAnchors,
+		SmartCase:  o.Case == CaseSmart,
+		Literal:    o.Literal,
+		Perl:       o.Backtrack,
+		LoneCR:     o.CRLF && o.LoneCR,
+		StrictBans: o.StrictBreaks,
 		// Instructions are numbered in 32 bits.
 		MaxSize: min(o.sizeLimit()/bytesPerInstruction, 1<<31),
 	}

@@ -329,7 +329,7 @@ func checkRelaxation(t *testing.T, p *Pattern, text []byte) {
 
 func TestRelaxationHidesNoMatch(t *testing.T) {
 	atoms := strings.Fields(`a b é ab . \s ^ $ \A \z (?-u:\b) (?-u:\B) (?-u:\xA9) \K \1 (?i:\1) a++ (?>a|ab)
-		(?=a) (?=.*b) (?!a) (?<=a) (?<=é(?=b)) (?<!b) (?=(?<=a)b) (?=b$) (?<=^a)`)
+		(?=a) (?=.*b) (?!a) (?<=a) (?<=é(?=b)) (?<!b) (?=(?<=a)b) (?=b$) (?<=^a) \G \X (?(1)a|b) (?(?=a)ab|é)`)
 	r := rand.New(rand.NewPCG(5, *seed))
 	for range 500 {
 		expr := randomPattern(r, atoms, 2) + "|(a|é)x"

@@ -26,23 +26,29 @@ func Broke(name string, old, now []byte, spans []edit.Span) error {
 	if len(spans) == 0 || max(len(old), len(now)) > maxSize {
 		return nil
 	}
-	var check func([]byte) error
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".go":
-		if touchedGoParses(old, now, spans) {
-			return nil
-		}
-		check = checkGo
-	case ".json":
-		check = checkJSON
-	default:
+	if extension(name) == ".go" && touchedGoParses(old, now, spans) {
 		return nil
 	}
-	if err := check(now); err != nil && check(old) == nil {
+	if err := Check(name, now); err != nil && Check(name, old) == nil {
 		return err
 	}
 	return nil
 }
+
+// Check returns the first syntax error in src, unless that is too large or in no
+// language that is known by the extension of name.
+func Check(name string, src []byte) error {
+	switch ext := extension(name); {
+	case len(src) > maxSize:
+	case ext == ".go":
+		return checkGo(src)
+	case ext == ".json":
+		return checkJSON(src)
+	}
+	return nil
+}
+
+func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
 
 // touchedGoParses is a shortcut: it parses only the run of declarations that
 // the spans touch. It may give a false no, which costs a parse of the file.

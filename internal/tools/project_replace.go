@@ -116,6 +116,7 @@ func (p *projectReplaceParams) rule() (*replace.Rule, error) {
 	opts.Literal = p.Literal
 	// Where find spells a CR, that is a character like any other.
 	opts.CRLF = !p.Literal && !edit.SpellsCR(p.Find, "")
+	opts.LoneCR = false // or .* would take the rest of a file whose lines end in CR
 	rule, err := replace.Compile([]string{p.Find}, *p.Replace, opts)
 	if _, bad := errors.AsType[*match.Error](err); bad && !opts.Multiline {
 		// Spelling a line break as \n is an error only while matches stay within a line.

@@ -64,7 +64,7 @@ func withoutFlagAdvice(reason string) string {
 }
 
 func (q query) options() match.Options {
-	opts := match.Options{CRLF: true, Word: q.wholeWord, Multiline: q.multiline || strings.Contains(q.text, "\n")}
+	opts := match.Options{CRLF: true, LoneCR: true, StrictBreaks: true, Word: q.wholeWord, Multiline: q.multiline || strings.Contains(q.text, "\n")}
 	if q.ignoreCase {
 		opts.Case = match.CaseInsensitive
 	}

@@ -29,12 +29,14 @@ func (r relaxer) relax(n *syntax.Node, first, last bool) *syntax.Node {
 	switch {
 	case !n.Backtracks:
 		return n
-	case n.Op == syntax.OpBackref:
+	case n.Op == syntax.OpBackref || n.Op == syntax.OpGrapheme:
 		return syntax.Repeat(r.anything, 0, syntax.Unbounded, false)
 	case n.Op == syntax.OpAround && !n.Negate && (n.Behind && first || !n.Behind && last):
 		return r.relax(n.Subs[0], n.Behind, !n.Behind)
-	case n.Op == syntax.OpAround || n.Op == syntax.OpKeep:
+	case n.Op == syntax.OpAround || len(n.Subs) == 0:
 		return syntax.Empty()
+	case n.Op == syntax.OpCondition:
+		return r.relax(syntax.Alternate(n.Subs[1:]...), first, last)
 	case n.Op == syntax.OpAtomic:
 		return r.relax(n.Subs[0], first, last)
 	case n.Op == syntax.OpRepeat:

@@ -38,6 +38,15 @@ func (t *translator) node(n *syntax.Node) {
 		fmt.Fprintf(t, `(?%s:\k<%d>)`, choose(n.Fold, "i", ""), n.Index)
 	case syntax.OpKeep:
 		fmt.Fprintf(t, "(?<%d>)", t.keep)
+	case syntax.OpCondition:
+		t.group("(?(?=", n.Subs[:1], "")
+		t.group("", n.Subs[1:], "|")
+	case syntax.OpIsSet:
+		fmt.Fprintf(t, "(?(%d)|(?!))", n.Index)
+	case syntax.OpResume:
+		t.WriteString(`\G`)
+	case syntax.OpGrapheme:
+		t.WriteString(`\X`)
 	default:
 		t.group("(?:", n.Subs, "")
 	}

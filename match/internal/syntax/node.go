@@ -19,10 +19,14 @@ const (
 
 	// The rest need backtracking.
 
-	OpAround  // matches the empty string where Subs[0] follows or precedes, or does not
-	OpAtomic  // matches Subs[0] in its preferred way only
-	OpBackref // matches the text of group Index
-	OpKeep    // drops the text so far from the match
+	OpAround    // matches the empty string where Subs[0] follows or precedes, or does not
+	OpAtomic    // matches Subs[0] in its preferred way only
+	OpBackref   // matches the text of group Index
+	OpKeep      // drops the text so far from the match
+	OpCondition // matches Subs[1] where Subs[0] holds, and else Subs[2]
+	OpIsSet     // matches the empty string if group Index has matched
+	OpResume    // matches the empty string where the search began
+	OpGrapheme  // matches one character as a reader counts them
 )
 
 // Unbounded stands for any count, length or size too large to matter.
@@ -152,13 +156,14 @@ func Atomic(sub *Node) *Node {
 	return n
 }
 
-// Backref returns a node that matches the text of a group again.
-func Backref(index int, fold bool) *Node {
-	return &Node{Op: OpBackref, Index: index, Fold: fold, Size: 3, MaxLen: Unbounded, Backtracks: true}
+func condition(test, yes, no *Node) *Node {
+	n := parent(OpCondition, []*Node{test, yes, no})
+	n.MinLen, n.MaxLen = min(yes.MinLen, no.MinLen), max(yes.MaxLen, no.MaxLen)
+	return n
 }
 
-// Keep returns a node that moves the start of the match to itself.
-func Keep() *Node { return &Node{Op: OpKeep, Size: 1, Backtracks: true} }
+// special returns a node that needs backtracking and has no Subs.
+func special(op Op) *Node { return &Node{Op: op, Size: 3, Backtracks: true} }
 
 // With returns a node like n, which must have Subs, with other ones.
 func (n *Node) With(subs []*Node) *Node {
@@ -171,6 +176,8 @@ func (n *Node) With(subs []*Node) *Node {
 		return Around(subs[0], n.Behind, n.Negate)
 	case OpAtomic:
 		return Atomic(subs[0])
+	case OpCondition:
+		return condition(subs[0], subs[1], subs[2])
 	case OpAlternate:
 		return Alternate(subs...)
 	}

@@ -40,6 +40,11 @@ type Config struct {
 	Perl bool
 	// Banned is removed from every class. Except in Perl, spelling only that is an error.
 	Banned Class
+	// StrictBans keeps that error in a choice between single characters.
+	StrictBans bool
+	// LoneCR lets a class that has lost CR to a ban, or . to the CRLF flag, match a
+	// CR that no LF follows.
+	LoneCR bool
 	// MaxSize bounds the Size of the tree.
 	MaxSize int
 }
@@ -85,6 +90,7 @@ type parser struct {
 
 	names                []string
 	references           []reference
+	ban                  *Error // the first, which the choice round it may yet excuse
 	properties           map[string]Class
 	shared               map[sharedKey]*Node
 	items                []*Node // of the sequences being read, outermost first
@@ -109,7 +115,22 @@ func (p *parser) parseAll(patterns []string) (*Tree, *Error) {
 			return nil, p.err
 		}
 	}
-	return &Tree{Root: Alternate(branches...), Names: p.names}, p.checkReferences()
+	root := p.choice(branches, nil)
+	if p.ban != nil {
+		return nil, p.ban
+	}
+	return &Tree{Root: root, Names: p.names}, p.checkReferences()
+}
+
+// choice joins branches, and if they amount to a class that has some member left,
+// goes back to the ban that there was before them.
+func (p *parser) choice(branches []*Node, before *Error) *Node {
+	isSingle := func(n *Node) bool { _, ok := n.literal(); return ok }
+	isOther := func(n *Node) bool { return n.Op != OpClass || len(n.Class) > 0 && !isSingle(n) }
+	if p.ban != before && !p.config.StrictBans && slices.ContainsFunc(branches, isSingle) && !slices.ContainsFunc(branches, isOther) {
+		p.ban = before
+	}
+	return Alternate(branches...)
 }
 
 func (p *parser) fail(at int, format string, args ...any) *Node {
@@ -197,6 +218,7 @@ func (p *parser) concat(first int) *Node {
 }
 
 func (p *parser) alternation() *Node {
+	before := p.ban
 	first := p.sequence()
 	if !p.sees("|") {
 		return first
@@ -209,7 +231,7 @@ func (p *parser) alternation() *Node {
 		size += branch.Size
 		p.checkSize(start, size)
 	}
-	return Alternate(branches...)
+	return p.choice(branches, before)
 }
 
 func (p *parser) sequence() *Node {

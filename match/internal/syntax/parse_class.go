@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"unicode"
@@ -40,13 +41,19 @@ func (p *parser) literal(at int, c char) *Node {
 	}
 	if class := (Class{{c.r, c.r}}); c.raw {
 		n = Bytes(class)
-	} else {
-		n = Chars(p.withoutBanned(at, p.folded(class)))
+	} else if n = Chars(p.withoutBanned(at, p.folded(class))); len(n.Class) > 0 {
 		for r := range n.Class.Members { // its other cases
 			p.shared[sharedKey{char: char{r: r}, flags: key.flags}] = n
 		}
 	}
-	p.shared[key] = n
+	return p.share(key, n)
+}
+
+// share does not keep an empty class, which may be a ban to report each time.
+func (p *parser) share(key sharedKey, n *Node) *Node {
+	if n.Op != OpClass || len(n.Class) > 0 {
+		p.shared[key] = n
+	}
 	return n
 }
 
@@ -78,18 +85,24 @@ func (p *parser) class(at int, c Class) *Node {
 	}
 	p.ranges += len(c)
 	p.checkSize(at, p.ranges/rangesPerInstruction)
-	if c = p.withoutBanned(at, c); p.has(Unicode) {
-		p.shared[key] = Chars(c.Minus(notChars))
+	var n *Node
+	if rest := p.withoutBanned(at, c); p.has(Unicode) {
+		n = Chars(rest.Minus(notChars))
 	} else {
-		p.shared[key] = Bytes(c.Minus(notBytes))
+		n = Bytes(rest.Minus(notBytes))
 	}
-	return p.shared[key]
+	if lostCR := (c.Contains('\r') || key.text == ".") && !n.Class.Contains('\r'); lostCR && p.config.LoneCR {
+		// Only before an LF does no line start after a CR.
+		n = Alternate(n, Concat(Chars(Class{{'\r', '\r'}}), Assert(LookStartCRLF)))
+	}
+	return p.share(key, n)
 }
 
 func (p *parser) withoutBanned(at int, c Class) Class {
 	rest := c.Minus(p.config.Banned)
-	if len(rest) == 0 && len(c) > 0 && !p.config.Perl {
-		p.fail(at, "the literal %q is not allowed in a regex unless matches may span lines (multiline mode, -U)", string(c[0].Lo))
+	if len(rest) == 0 && len(c) > 0 && !p.config.Perl && p.ban == nil {
+		reason := fmt.Sprintf("the literal %q is not allowed in a regex unless matches may span lines (multiline mode, -U)", string(c[0].Lo))
+		p.ban = &Error{p.text, at, reason}
 	}
 	return rest
 }

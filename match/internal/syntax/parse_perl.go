@@ -41,8 +41,10 @@ func (p *parser) perlGroup(start int) (n *Node, ok bool) {
 	case p.eat("?P="):
 		name, _ := p.until(")")
 		n = p.backref(start, name)
-	case p.sees("*") || p.sees("?P>") || p.sees("?") && p.pos+1 < len(p.text) && strings.IndexByte("R&+(|0123456789", p.text[p.pos+1]) >= 0:
-		n = p.fail(start, "recursion, conditions, branch resets and verbs are not supported")
+	case p.eat("?("):
+		n = p.condition(start)
+	case p.sees("*") || p.sees("?P>") || p.sees("?") && p.pos+1 < len(p.text) && strings.IndexByte("R&+|0123456789", p.text[p.pos+1]) >= 0:
+		n = p.fail(start, "recursion, branch resets and verbs are not supported")
 	default:
 		return nil, false
 	}
@@ -56,7 +58,13 @@ func (p *parser) perlAtom(start int) *Node {
 	case p.eat("E"):
 		return Empty()
 	case p.eat("K"):
-		return Keep()
+		return special(OpKeep)
+	case p.eat("G"):
+		return special(OpResume)
+	case p.has(Unicode) && p.eat("X"):
+		cluster := special(OpGrapheme)
+		cluster.MinLen, cluster.MaxLen = 1, Unbounded
+		return Concat(Around(Chars(allChars.Minus(p.config.Banned)), false, false), cluster)
 	case p.eat("Z"):
 		return p.endOfText(start)
 	case p.eat("N"):
@@ -118,8 +126,37 @@ func (p *parser) run(set string, limit int) string {
 	return p.text[from:p.pos]
 }
 
-// backref takes a name, a number, or a negative number that counts backward.
 func (p *parser) backref(start int, name string) *Node {
+	n := special(OpBackref)
+	n.Index, n.Fold, n.MaxLen = p.refer(start, name), p.has(FoldCase), Unbounded
+	return n
+}
+
+// condition parses the rest of (?(test)yes|no).
+func (p *parser) condition(start int) *Node {
+	p.depth++
+	defer func() { p.depth-- }()
+	p.checkDepth(start, p.depth)
+	var test *Node
+	if p.sees("?=") || p.sees("?!") || p.sees("?<=") || p.sees("?<!") {
+		test, _ = p.perlGroup(start)
+	} else {
+		name, _ := p.until(")")
+		test = special(OpIsSet)
+		test.Index = p.refer(start, strings.Trim(name, "<>'"))
+	}
+	yes, no := p.sequence(), Empty()
+	if p.eat("|") {
+		no = p.sequence()
+	}
+	if !p.eat(")") {
+		return p.fail(start, "a condition takes at most two branches, and then a parenthesis")
+	}
+	return condition(test, yes, no)
+}
+
+// refer takes a group's name, its number, or a negative number that counts backward.
+func (p *parser) refer(start int, name string) int {
 	index, err := strconv.Atoi(name)
 	if err != nil {
 		index = slices.Index(p.names, name)
@@ -127,7 +164,7 @@ func (p *parser) backref(start int, name string) *Node {
 		index += len(p.names)
 	}
 	p.references = append(p.references, reference{p.text, start, index})
-	return Backref(index, p.has(FoldCase))
+	return index
 }
 
 func (p *parser) checkReferences() *Error {
