@@ -44,13 +44,15 @@ func newBuilder(dir string, old *catalog) *builder {
 }
 
 func (b *builder) keep(signature []uint64) (group, member uint32) {
+	signature = slices.Clone(signature) // before the lock, since new memory faults
 	b.mu.Lock()
 	draft := &b.drafts[bits.Len(uint(len(signature)))]
 	if *draft == nil {
-		*draft = &draftGroup{number: uint32(len(b.all.groups)), words: len(signature)}
+		*draft = &draftGroup{number: uint32(len(b.all.groups))}
 		b.all.groups = append(b.all.groups, groupRecord{})
 	}
-	group, member = (*draft).number, (*draft).add(signature)
+	group, member = (*draft).number, uint32(len((*draft).signatures))
+	(*draft).signatures = append((*draft).signatures, signature)
 	var full []*draftGroup
 	if b.draftBytes += 8 * len(signature); b.draftBytes >= segmentSize {
 		full = b.takeDrafts()
@@ -84,7 +86,8 @@ func (b *builder) write(drafts []*draftGroup) {
 	}
 	for i, d := range drafts {
 		b.all.groups[d.number] = groupRecord{
-			Offset: offsets[i], Segment: uint32(len(b.all.segments)), Rows: uint32(64 * d.words), Members: uint32(d.members),
+			Offset: offsets[i], Segment: uint32(len(b.all.segments)),
+			Rows: uint32(64 * len(d.signatures[0])), Members: uint32(len(d.signatures)),
 		}
 	}
 	b.all.segments = append(b.all.segments, record)

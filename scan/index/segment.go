@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -75,41 +76,28 @@ func segmentIsSound(dir string, record segmentRecord) (sound bool) {
 
 // A draftGroup collects signatures of one size.
 type draftGroup struct {
-	number uint32 // in the catalog being built
-	words  int    // in each signature
-	// bands hold 64 signatures each, which is the unit of transposing.
-	bands   [][]uint64
-	members int
+	number     uint32 // in the catalog being built
+	signatures [][]uint64
 }
 
-func (g *draftGroup) add(signature []uint64) (member uint32) {
-	if g.members%64 == 0 {
-		g.bands = append(g.bands, make([]uint64, 0, 64*g.words))
-	}
-	band := &g.bands[len(g.bands)-1]
-	*band = append(*band, signature...)
-	g.members++
-	return uint32(g.members - 1)
-}
-
-// writeRows transposes the group, 64 rows at a time.
+// writeRows transposes the group, in squares of 64 signatures by 64 rows.
 func (g *draftGroup) writeRows(w *pageWriter) {
-	rowBytes := (g.members + 7) / 8
-	rows := make([]byte, 64*8*len(g.bands))
+	bands := slices.Collect(slices.Chunk(g.signatures, 64))
+	rows := make([]byte, 64*8*len(bands))
 	var square [64]uint64
-	for word := range g.words {
-		for b, band := range g.bands {
+	for word := range g.signatures[0] {
+		for b, band := range bands {
 			clear(square[:])
-			for i, at := 0, word; at < len(band); i, at = i+1, at+g.words {
-				square[i%64] = band[at]
+			for i, signature := range band {
+				square[i%64] = signature[word]
 			}
 			transpose(&square)
 			for row, bits := range &square {
-				binary.LittleEndian.PutUint64(rows[8*(row*len(g.bands)+b):], bits)
+				binary.LittleEndian.PutUint64(rows[8*(row*len(bands)+b):], bits)
 			}
 		}
 		for row := range 64 {
-			w.write(rows[8*row*len(g.bands):][:rowBytes])
+			w.write(rows[8*row*len(bands):][:(len(g.signatures)+7)/8])
 		}
 	}
 }
