@@ -5,6 +5,7 @@ linters:
   enable:
     - bidichk
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - gocheckcompilerdirectives
@@ -19,6 +20,47 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    # What each layer may import of ours.
+    depguard:
+      rules:
+        leaves:
+          files: ["${config-path}/internal/text/**", "${config-path}/internal/workspace/**", "${config-path}/internal/fileid/**", "${config-path}/internal/regexsrc/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/, desc: see docs/architecture.md}]
+        match:
+          files: ["${config-path}/match/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/, desc: see docs/architecture.md}]
+          allow: [fsu/match]
+        scan:
+          files: ["${config-path}/scan/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/, desc: see docs/architecture.md}]
+          allow: [fsu/scan, fsu/match, fsu/internal/text]
+        edit:
+          files: ["${config-path}/edit/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/, desc: see docs/architecture.md}]
+          allow: [fsu/match, fsu/internal/text]
+        replace:
+          files: ["${config-path}/replace/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/, desc: see docs/architecture.md}]
+          allow: [fsu/scan, fsu/edit, fsu/match, fsu/internal/text, fsu/internal/fileid, fsu/internal/regexsrc]
+        journal:
+          files: ["${config-path}/internal/journal/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/, desc: see docs/architecture.md}]
+          allow: [fsu/edit, fsu/internal/workspace, fsu/internal/fileid]
+        shim:
+          files: ["${config-path}/mcpshim/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/, desc: see docs/architecture.md}]
+          allow: [fsu/internal/tools, fsu/internal/version]
+        mcp:
+          files: ["!${config-path}/mcpshim/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/mark3labs/mcp-go, desc: only the shim knows of MCP}]
     errorlint:
       # Raw system calls and io.Reader return their errors unwrapped.
       comparison: false
