@@ -151,7 +151,7 @@ func (w *walker) endHunk(lines []byte) []byte {
 }
 
 func (w *walker) emitContext(lines []byte) {
-	w.emit(' ', slices.AppendSeq(make([][]byte, 0, 2*contextLines), bytes.Lines(lines)), nil)
+	w.emit(' ', appendLines(make([][]byte, 0, 2*contextLines), lines), nil)
 }
 
 func (w *walker) emit(mark byte, lines, paired [][]byte) {
@@ -178,10 +178,11 @@ type lineChange struct {
 func lineChanges(old []byte, spans []Span) iter.Seq[lineChange] {
 	return func(yield func(lineChange) bool) {
 		var c lineChange
+		var before, after [][]byte
 		for len(spans) > 0 {
 			block, n := wholeLines(old, spans)
 			spans = spans[n:]
-			before, after := splitLines(old[block.Start:block.End]), splitLines(block.New)
+			before, after = appendLines(before[:0], old[block.Start:block.End]), appendLines(after[:0], block.New)
 			line, offset := 0, block.Start
 			for _, d := range diffLines(before, after) {
 				start := offset + totalLen(before[line:d.Start])

@@ -366,3 +366,20 @@ func TestLooseViewAgreesWithRegexp(t *testing.T) {
 		}
 	}
 }
+
+func TestLineRangesInAnyOrder(t *testing.T) {
+	var old, want strings.Builder
+	edits := make([]Edit, 300)
+	for i := range edits {
+		fmt.Fprintf(&old, "%d\nkept\n", i)
+		fmt.Fprintf(&want, "%d\nnew\nkept\n", -i)
+		edits[i] = Lines{First: 2*i + 1, Last: 2*i + 1, New: fmt.Sprintf("%d\nnew", -i)}
+	}
+	rand.New(rand.NewPCG(15, 16)).Shuffle(len(edits), reflect.Swapper(edits))
+	if got, err := apply(old.String(), edits...); got != want.String() {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := apply(old.String(), Lines{First: 1 << 30, Last: 1 << 30}); err == nil {
+		t.Error("a line far past the end was accepted")
+	}
+}

@@ -185,7 +185,14 @@ func changedLines(out []Span, old []byte, s Span) []Span {
 
 // splitLines cuts data after each LF.
 func splitLines(data []byte) [][]byte {
-	return slices.AppendSeq(make([][]byte, 0, bytes.Count(data, []byte("\n"))+1), bytes.Lines(data))
+	return appendLines(make([][]byte, 0, bytes.Count(data, []byte("\n"))+1), data)
+}
+
+func appendLines(lines [][]byte, data []byte) [][]byte {
+	for line := range bytes.Lines(data) {
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 func totalLen(lines [][]byte) (n int) {

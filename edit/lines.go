@@ -18,11 +18,14 @@ type Lines struct {
 }
 
 // Spans implements [Edit].
-func (l Lines) Spans(old []byte) ([]Span, error) {
+func (l Lines) Spans(old []byte) ([]Span, error) { return l.spansFrom(old, 0, 0) }
+
+// spansFrom counts lines from an offset that has so many above it.
+func (l Lines) spansFrom(old []byte, offset, above int) ([]Span, error) {
 	if l.First < 1 || l.Last < l.First {
 		return nil, fmt.Errorf("%d-%d is not a range of lines: they count from 1, and the end may not come before the start", l.First, l.Last)
 	}
-	start := skipLines(old, 0, l.First-1)
+	start := skipLines(old, offset, l.First-1-above)
 	if start == len(old) {
 		return nil, fmt.Errorf("line %d is past the end of the file, whose line count is %d", l.First, text.CountLines(old))
 	}

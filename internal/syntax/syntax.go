@@ -20,35 +20,31 @@ import (
 // second, and larger ones are generated rather than edited.
 const maxSize = 32 << 20
 
-// Broke returns the first syntax error in now if old, which the spans turn into
-// now, had none. The language goes by the extension of name.
-func Broke(name string, old, now []byte, spans []edit.Span) error {
-	if len(spans) == 0 || max(len(old), len(now)) > maxSize {
+// Broke returns the first syntax error that the spans leave in old, if that had
+// none. The language goes by the extension of name.
+func Broke(name string, old []byte, spans []edit.Span) error {
+	extension, check := strings.ToLower(filepath.Ext(name)), checkGo
+	if extension == ".json" {
+		check = checkJSON
+	} else if extension != ".go" {
 		return nil
 	}
-	if extension(name) == ".go" && touchedGoParses(old, now, spans) {
+	size := len(old)
+	for _, s := range spans {
+		size += len(s.New) - (s.End - s.Start)
+	}
+	if len(spans) == 0 || max(len(old), size) > maxSize {
 		return nil
 	}
-	if err := Check(name, now); err != nil && Check(name, old) == nil {
+	now := edit.Splice(old, spans)
+	if extension == ".go" && touchedGoParses(old, now, spans) {
+		return nil
+	}
+	if err := check(now); err != nil && check(old) == nil {
 		return err
 	}
 	return nil
 }
-
-// Check returns the first syntax error in src, unless that is too large or in no
-// language that is known by the extension of name.
-func Check(name string, src []byte) error {
-	switch ext := extension(name); {
-	case len(src) > maxSize:
-	case ext == ".go":
-		return checkGo(src)
-	case ext == ".json":
-		return checkJSON(src)
-	}
-	return nil
-}
-
-func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
 
 // touchedGoParses is a shortcut: it parses only the run of declarations that
 // the spans touch. It may give a false no, which costs a parse of the file.

@@ -16,7 +16,7 @@ func TestBroke(t *testing.T) {
 		{"a.go", "package a\n", "package a\nfunc {\n", "line 2: "},
 		{"a.txt", "{}", "{", ""},
 	} {
-		err := Broke(c.name, []byte(c.old), []byte(c.now), []edit.Span{{End: len(c.old), New: []byte(c.now)}})
+		err := Broke(c.name, []byte(c.old), []edit.Span{{End: len(c.old), New: []byte(c.now)}})
 		if (err == nil) != (c.want == "") || err != nil && !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("%s from %q to %q: %v, want %q", c.name, c.old, c.now, err, c.want)
 		}
@@ -31,7 +31,7 @@ func TestShortcutAgreesWithParsingEverything(t *testing.T) {
 		start := rng.IntN(len(old))
 		spans := []edit.Span{{Start: start, End: min(len(old), start+rng.IntN(8)), New: []byte(pieces[rng.IntN(len(pieces))])}}
 		now := edit.Splice(old, spans)
-		if got, want := Broke("p.go", old, now, spans), checkGo(now); (got == nil) != (want == nil) {
+		if got, want := Broke("p.go", old, spans), checkGo(now); (got == nil) != (want == nil) {
 			t.Fatalf("%q: got %v, want %v", now, got, want)
 		}
 	}

@@ -89,7 +89,7 @@ func (b *batch) recheckSyntax() {
 			continue
 		}
 		if now, err := b.readText(w.path); err == nil {
-			b.warnings[i].text = structureWarning(syntax.Broke(w.path, w.parsed, now, []edit.Span{{End: len(w.parsed), New: now}}))
+			b.warnings[i].text = structureWarning(syntax.Broke(w.path, w.parsed, []edit.Span{{End: len(w.parsed), New: now}}))
 		}
 	}
 	seen := map[[2]string]bool{}

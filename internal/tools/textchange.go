@@ -119,7 +119,7 @@ func (t *textChange) warnings() (w warnings) {
 		w.ExternalChange = "Notice: the file changed on disk since you last read or wrote it (an external change). Read it again before you rely on what you saw."
 	}
 	if t.exists {
-		w.StructureWarning = structureWarning(syntax.Broke(t.path, t.oldText, t.newText, t.spans))
+		w.StructureWarning = structureWarning(syntax.Broke(t.path, t.oldText, t.spans))
 	}
 	return w
 }
