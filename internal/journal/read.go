@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"io"
 	"io/fs"
 	"path/filepath"
 
@@ -112,13 +113,14 @@ func (tx *Tx) ReadFile(path string) ([]byte, edit.Hash, error) {
 	return buf.Bytes(), sum, nil
 }
 
-func (tx *Tx) hash(path string) (edit.Hash, error) {
+// CopyTo writes the regular file at path to w, if that is not nil, and returns its hash.
+func (tx *Tx) CopyTo(w io.Writer, path string) (edit.Hash, error) {
 	f, err := tx.Open(path)
 	if err != nil {
 		return edit.Hash{}, err
 	}
 	defer f.Close()
-	return copyHashed(nil, f)
+	return copyHashed(w, f)
 }
 
 // linkTarget returns "" unless there is a symlink at path.

@@ -154,12 +154,7 @@ func (tx *Tx) attach(n *node, o *op) error {
 func (tx *Tx) Copy(from, to string, overwrite bool) error {
 	if overwrite && from != to && tx.isRegular(from) && tx.isRegular(to) {
 		return tx.WriteFrom(to, edit.Hash{}, func(w io.Writer) error {
-			f, err := tx.Open(from)
-			if err != nil {
-				return err
-			}
-			defer f.Close()
-			_, err = io.Copy(w, f)
+			_, err := tx.CopyTo(w, from)
 			return err
 		})
 	}

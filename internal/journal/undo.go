@@ -264,7 +264,7 @@ func (u *undoer) unwrite(o *op) error {
 		if !errors.Is(err, ErrChanged) {
 			return err
 		}
-		switch now, err := tx.hash(path); {
+		switch now, err := tx.CopyTo(nil, path); {
 		case err != nil || now == o.Old: // Someone may have undone it by hand.
 			return err
 		case u.force:

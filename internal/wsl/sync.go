@@ -79,11 +79,11 @@ func (s *Sync) file(from, to string, source fs.FileInfo) error {
 	} else if err != nil {
 		return err
 	}
-	want, err := s.hash(from)
+	want, err := s.Tx.CopyTo(nil, from)
 	if err != nil {
 		return err
 	}
-	have, err := s.hash(to)
+	have, err := s.Tx.CopyTo(nil, to)
 	switch {
 	case err != nil:
 		return err
@@ -93,7 +93,10 @@ func (s *Sync) file(from, to string, source fs.FileInfo) error {
 		s.Conflicts = append(s.Conflicts, to)
 	default:
 		// With the hash, a destination that changes meanwhile fails the commit.
-		return s.copied(to, s.Tx.WriteFrom(to, have, func(w io.Writer) error { return s.read(from, w) }))
+		return s.copied(to, s.Tx.WriteFrom(to, have, func(w io.Writer) error {
+			_, err := s.Tx.CopyTo(w, from)
+			return err
+		}))
 	}
 	return nil
 }
@@ -114,22 +117,6 @@ func (s *Sync) copied(to string, err error) error {
 	if err == nil {
 		s.Copied = append(s.Copied, to)
 	}
-	return err
-}
-
-func (s *Sync) hash(path string) (edit.Hash, error) {
-	hasher := edit.NewHasher()
-	err := s.read(path, hasher)
-	return hasher.Sum(), err
-}
-
-func (s *Sync) read(path string, w io.Writer) error {
-	f, err := s.Tx.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	_, err = io.Copy(w, f)
 	return err
 }
 
