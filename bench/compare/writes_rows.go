@@ -224,7 +224,7 @@ func treeRows(inputs string) []fileChange {
 		return toolCall{"project_replace", object{"path": "a", "find": from, "replace": to, "literal": literal, "include_ignored": true}}
 	}
 	wsl := toolCall{"wsl", object{"wsl_path": filepath.Join(inputs, "node_modules"), "windows_path": "a"}}
-	const rsync = `rsync -rc --info=skip0,nonreg0 "$1"/node_modules/ a`
+	const rsync = `rsync -rcm --exclude .bin "$1"/node_modules/ a`
 	mkdir := row("`create_directory`: 3 levels", "rm -rf a", toolCall{"create_directory", object{"path": "a/b/c"}}, "mkdir -p", "mkdir -p a/b/c", "")
 	mkdir.synced = ". a a/b"
 	return []fileChange{

@@ -77,8 +77,8 @@ func (tx *Tx) Open(path string) (File, error) {
 
 func (tx *Tx) openItem(path string) (File, item, error) {
 	tx.mu.Lock()
-	defer tx.mu.Unlock()
 	it, err := tx.lookup(path, workspace.Read)
+	tx.mu.Unlock()
 	if err == nil {
 		err = requireRegular(it.info)
 	}

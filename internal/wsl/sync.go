@@ -6,8 +6,11 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"fsu/edit"
+	"fsu/internal/fileid"
 	"fsu/internal/journal"
 	"fsu/internal/workspace"
 )
@@ -37,64 +40,95 @@ func (s *Sync) Copy(from, to string) error {
 		return errors.New("the two paths are the same, or one lies inside the other")
 	}
 	info, err := s.Tx.Stat(from)
-	switch {
-	case err != nil:
-		return err
-	case info.IsDir():
-		return s.tree(from, to, "")
-	}
-	return s.file(from, to, info)
-}
-
-func (s *Sync) tree(from, to, rel string) error {
-	entries, err := s.Tx.ReadDir(from)
 	if err != nil {
 		return err
 	}
-	ws := s.Tx.Workspace()
-	for _, info := range entries {
-		name := info.Name()
-		if workspace.InGitDir(name) || !info.IsDir() && s.Keep != nil && !s.Keep(rel+name) {
-			continue
+	files := []*file{{from: from, to: to, source: info}}
+	if info.IsDir() {
+		if files, err = s.list(nil, from, to, ""); err != nil {
+			return err
 		}
-		switch dest, refused := ws.Resolve(filepath.Join(to, name), workspace.Write); {
-		case refused != nil || !info.IsDir() && !info.Mode().IsRegular():
-			s.Skipped++
-		case info.IsDir():
-			err = s.tree(filepath.Join(from, name), dest, rel+name+"/")
-		default:
-			err = s.file(filepath.Join(from, name), dest, info)
-		}
-		if err != nil {
+	}
+	var group sync.WaitGroup
+	workers := fileid.Workers(comparisons)
+	for share := range slices.Chunk(files, len(files)/workers+1) {
+		group.Go(func() {
+			for _, f := range share {
+				f.err = f.compare(s.Tx)
+			}
+		})
+	}
+	group.Wait()
+	for _, f := range files {
+		if err := s.update(f); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Sync) file(from, to string, source fs.FileInfo) error {
-	dest, err := s.Tx.Stat(to)
-	if errors.Is(err, fs.ErrNotExist) {
-		return s.copied(to, s.Tx.Copy(from, to, false))
+// comparisons is how many files are compared at once. On a Windows drive, most
+// of the time goes in waiting for the other system.
+const comparisons = 8
+
+// A file is the two ends of one copy.
+type file struct {
+	from, to     string
+	source, dest fs.FileInfo // dest is nil if there is none
+	want, have   edit.Hash
+	err          error
+}
+
+// list adds to files those below the directory from.
+func (s *Sync) list(files []*file, from, to, rel string) ([]*file, error) {
+	entries, err := s.Tx.ReadDir(from)
+	ws := s.Tx.Workspace()
+	for _, info := range entries {
+		name := info.Name()
+		if err != nil || workspace.InGitDir(name) || !info.IsDir() && s.Keep != nil && !s.Keep(rel+name) {
+			continue
+		}
+		switch dest, refused := ws.Resolve(filepath.Join(to, name), workspace.Write); {
+		case refused != nil || !info.IsDir() && !info.Mode().IsRegular():
+			s.Skipped++
+		case info.IsDir():
+			files, err = s.list(files, filepath.Join(from, name), dest, rel+name+"/")
+		default:
+			files = append(files, &file{from: filepath.Join(from, name), to: dest, source: info})
+		}
+	}
+	return files, err
+}
+
+func (f *file) compare(tx *journal.Tx) (err error) {
+	if f.dest, err = tx.Stat(f.to); errors.Is(err, fs.ErrNotExist) {
+		return nil
 	} else if err != nil {
 		return err
 	}
-	want, err := s.Tx.CopyTo(nil, from)
-	if err != nil {
-		return err
+	if f.want, err = tx.CopyTo(nil, f.from); err == nil {
+		f.have, err = tx.CopyTo(nil, f.to)
 	}
-	have, err := s.Tx.CopyTo(nil, to)
+	return err
+}
+
+func (s *Sync) update(f *file) error {
+	if len(s.Copied) > 0 && s.Tx.Touched(f.to) { // Another name for it may have come first.
+		f.err = f.compare(s.Tx)
+	}
 	switch {
-	case err != nil:
-		return err
-	case have == want:
+	case f.err != nil:
+		return f.err
+	case f.dest == nil:
+		return s.copied(f.to, s.Tx.Copy(f.from, f.to, false))
+	case f.have == f.want:
 		s.Same++
-	case !s.Force && have != s.old && s.isNewer(dest, from, source):
-		s.Conflicts = append(s.Conflicts, to)
+	case !s.Force && f.have != s.old && s.isNewer(f.dest, f.from, f.source):
+		s.Conflicts = append(s.Conflicts, f.to)
 	default:
 		// With the hash, a destination that changes meanwhile fails the commit.
-		return s.copied(to, s.Tx.WriteFrom(to, have, func(w io.Writer) error {
-			_, err := s.Tx.CopyTo(w, from)
+		return s.copied(f.to, s.Tx.WriteFrom(f.to, f.have, func(w io.Writer) error {
+			_, err := s.Tx.CopyTo(w, f.from)
 			return err
 		}))
 	}
