@@ -49,7 +49,7 @@ rename_json renames the files of a directory in place. The new names may form ch
 }
 
 func batchOperations(c *call, p *batchParams) (Reply, error) {
-	b := &batch{call: c, dryRun: p.DryRun, diffs: c.newDiffSample()}
+	b := &batch{call: c, dryRun: p.DryRun, findings: findings{diffs: c.newDiffSample()}}
 	switch request, pipeline, rename := p.Request != nil, p.Pipeline != nil, p.Rename != nil; {
 	case request && !pipeline && !rename:
 		return p.Request.run(b)

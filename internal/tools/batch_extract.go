@@ -53,7 +53,7 @@ func (o *extractOperation) stage(b *batch) (description string, err error) {
 
 // cutLines returns the bytes that an edit of whole lines removed. Those of a
 // UTF-16 file come as UTF-8, since they lose the mark that names their encoding.
-func cutLines(source *editOutcome, cut edit.Lines) ([]byte, error) {
+func cutLines(source *editPlan, cut edit.Lines) ([]byte, error) {
 	bom := text.SniffBOM(source.old)
 	body := source.old[bom.Len():]
 	if bom.IsUTF16() {
@@ -86,10 +86,10 @@ func (b *batch) appendTo(t *target, lines []byte) error {
 
 // rewrite gives a file exactly the bytes now.
 func (b *batch) rewrite(t *target, now []byte) error {
-	change := &textChange{target: t, now: now, oldText: t.old, newText: now, spans: []edit.Span{{End: len(t.old), New: now}}}
+	change := &wholeChange{textChange{target: t, oldText: t.old, spans: []edit.Span{{End: len(t.old), New: now}}}, now, now}
 	err := change.stage(b.tx)
 	if err == nil {
-		b.note(change)
+		b.note(b.review(&change.textChange))
 	}
 	return err
 }

@@ -96,7 +96,7 @@ func (p *batchPipeline) run(b *batch) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	b.dryRun = b.dryRun || p.DryRun
+	b.dryRun, b.parallel = b.dryRun || p.DryRun, p.Parallel
 	var outcomes []pipeline.Outcome
 	failed := false
 	err = b.execute(p.Name, func() error {
@@ -213,8 +213,12 @@ func union(inputs []*pipeline.Outcome) (out pipeline.Output) {
 
 // footprint returns the paths that using the named files may touch. An earlier
 // step that is still running may move a link, so a name that goes through one,
-// or that cannot be resolved, stands for every allowed directory.
+// or that cannot be resolved, stands for every allowed directory. Steps that
+// run in order need none.
 func (b *batch) footprint(names ...string) (paths []string) {
+	if !b.parallel {
+		return nil
+	}
 	for _, name := range names {
 		spelled, _ := b.ws.Absolute(name)
 		path, err := b.ws.Resolve(name, workspace.Read)

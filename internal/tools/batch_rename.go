@@ -47,9 +47,12 @@ func (r *batchRename) run(b *batch) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	lines := make([]string, len(moves))
-	for i, m := range moves {
-		lines[i] = b.describeMove(m)
+	var lines []string
+	for _, m := range moves[:min(len(moves), previewedFiles)] {
+		lines = append(lines, b.describeMove(m))
+	}
+	if len(lines) < len(moves) {
+		lines = append(lines, fmt.Sprintf("[%d of %d listed.]", len(lines), len(moves)))
 	}
 	if len(moves) == 0 && r.Mode == "find_replace" {
 		lines = append(lines, `find is exact text; for a regex, use mode:"regex_rename" and pattern.`)

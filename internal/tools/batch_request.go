@@ -127,7 +127,7 @@ func (o *writeOperation) stage(b *batch) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	b.note(&w.textChange)
+	b.note(b.review(&w.textChange))
 	return joinLines(b.ws.Display(w.path)+": "+count(len(w.now), "byte"), w.feedback()), nil
 }
 

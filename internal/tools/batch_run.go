@@ -23,14 +23,35 @@ type batch struct {
 	// held counts the bytes of text that the steps of a pipeline have passed on.
 	held atomic.Int64
 
-	diffs    diffSample
-	warnings []fileWarning
+	// parallel says that the steps of a pipeline may run at the same time.
+	parallel bool
+	findings
 }
 
-type fileWarning struct {
-	path, text string
-	// parsed is the file's text before a change broke its syntax, if one did.
-	parsed []byte
+// findings are what a reply says of the changes so far. Assigning an earlier copy
+// takes back what was added since.
+type findings struct {
+	diffs diffSample
+	// outside holds the files that someone else had changed.
+	outside []string
+	broken  []brokenFile
+	// unchecked says that the syntax of some files was not checked.
+	unchecked bool
+}
+
+// A brokenFile parsed until a change of the batch.
+type brokenFile struct {
+	path, warning string
+	parsed        []byte
+	changedAgain  bool
+}
+
+// A changeReview is what the reply may say of one staged change.
+type changeReview struct {
+	path               string
+	outside, unchecked bool
+	broken             *brokenFile
+	diff               *edit.Diff
 }
 
 // execute runs stage in the batch's transaction, and commits it.
@@ -38,7 +59,7 @@ func (b *batch) execute(description string, stage func() error) (err error) {
 	b.done, err = b.transact(journal.Options{Operation: "batch_operations", Description: description, DryRun: b.dryRun, Lock: true}, func(tx *journal.Tx) error {
 		b.tx = tx
 		if err := stage(); err != nil {
-			b.diffs, b.warnings = diffSample{}, nil
+			b.findings = findings{}
 			return err
 		}
 		b.recheckSyntax()
@@ -49,55 +70,94 @@ func (b *batch) execute(description string, stage func() error) (err error) {
 
 // try runs a stage of several changes, which has no effect if it fails.
 func (b *batch) try(stage func() error) error {
-	diffs, warnings := b.diffs, b.warnings
+	before := b.findings
 	err := b.tx.Try(stage)
 	if err != nil {
-		b.diffs, b.warnings = diffs, warnings
+		b.findings = before
 	}
 	return err
 }
 
-// edit stages the edits to one file, and notes them for the reply.
-func (b *batch) edit(r editRequest) (*editOutcome, error) {
+// stageEdits adds the edits to one file. It may run for several files at once.
+func (b *batch) stageEdits(r editRequest) (*editPlan, error) {
 	r.oneOfMany = true
-	outcome, err := b.editText(b.tx, r)
-	if err == nil {
-		b.note(&outcome.textChange)
+	plan, err := b.planEdits(b.tx, r)
+	if err != nil {
+		return nil, err
 	}
-	return outcome, err
+	return plan, plan.stage(b.tx)
 }
 
-// note keeps what the reply should say of a staged change.
-func (b *batch) note(change *textChange) {
-	w := change.warnings()
-	if w.ExternalChange != "" {
-		b.warnings = append(b.warnings, fileWarning{path: change.path, text: w.ExternalChange})
+// edit is stageEdits, with the change noted for the reply.
+func (b *batch) edit(r editRequest) (*editPlan, error) {
+	plan, err := b.stageEdits(r)
+	if err == nil {
+		b.note(b.review(&plan.textChange))
 	}
-	if w.StructureWarning != "" {
-		b.warnings = append(b.warnings, fileWarning{change.path, w.StructureWarning, change.oldText})
+	return plan, err
+}
+
+// review leaves out what the reply has no more room for. It may run for several
+// files at once, but not beside note.
+func (b *batch) review(change *textChange) changeReview {
+	r := changeReview{path: change.path, outside: change.outsideChange, unchecked: len(b.broken) >= listedFiles}
+	if !r.unchecked {
+		if warning := change.warnings().StructureWarning; warning != "" {
+			r.broken = &brokenFile{path: change.path, warning: warning, parsed: change.oldText}
+		}
 	}
 	// The caller wrote the content of a new file, and need not read it again.
-	if b.dryRun && !b.diffs.full && change.exists && change.changed() && !unreadable(change.oldText) && !unreadable(change.newText) {
-		b.diffs.add(b.ws.Display(change.path), change.diff())
+	if b.dryRun && !b.diffs.full && change.exists && !unreadable(change.oldText) {
+		r.diff = change.diff()
+	}
+	return r
+}
+
+func (b *batch) note(r changeReview) {
+	if r.outside {
+		b.outside = append(b.outside, r.path)
+	}
+	switch known := slices.IndexFunc(b.broken, func(f brokenFile) bool { return f.path == r.path }); {
+	case known >= 0:
+		b.broken[known].changedAgain = true
+	case r.broken != nil && len(b.broken) < listedFiles:
+		b.broken = append(b.broken, *r.broken)
+	case r.broken != nil || r.unchecked:
+		b.unchecked = true
+	}
+	if r.diff != nil && r.diff.Added+r.diff.Removed > 0 {
+		b.diffs.add(b.ws.Display(r.path), r.diff)
 	}
 }
 
 // recheckSyntax drops the warning for a file that one change broke and a later one mended.
 func (b *batch) recheckSyntax() {
-	for i, w := range b.warnings {
-		if w.parsed == nil {
+	for i, f := range b.broken {
+		if !f.changedAgain {
 			continue
 		}
-		if now, err := b.readText(w.path); err == nil {
-			b.warnings[i].text = structureWarning(syntax.Broke(w.path, w.parsed, []edit.Span{{End: len(w.parsed), New: now}}))
+		if now, err := b.readText(f.path); err == nil {
+			b.broken[i].warning = structureWarning(syntax.Broke(f.path, f.parsed, []edit.Span{{End: len(f.parsed), New: now}}))
 		}
 	}
-	seen := map[[2]string]bool{}
-	b.warnings = slices.DeleteFunc(b.warnings, func(w fileWarning) bool {
-		again := seen[[2]string{w.path, w.text}]
-		seen[[2]string{w.path, w.text}] = true
-		return again || w.text == ""
-	})
+}
+
+func (b *batch) warnings() (lines []string) {
+	for _, path := range b.outside[:min(len(b.outside), listedFiles)] {
+		lines = append(lines, b.ws.Display(path)+": "+changedOutside)
+	}
+	if more := len(b.outside) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("[The same goes for %s.]", count(more, "other file")))
+	}
+	for _, f := range b.broken {
+		if f.warning != "" {
+			lines = append(lines, b.ws.Display(f.path)+": "+f.warning)
+		}
+	}
+	if b.unchecked {
+		lines = append(lines, fmt.Sprintf("[Syntax is not checked once %d files have broken, so others may not parse.]", listedFiles))
+	}
+	return lines
 }
 
 // report words the outcome: a headline, whether anything was written and how to
@@ -111,14 +171,7 @@ func (b *batch) report(headline string, lines []string) string {
 	default:
 		headline += fmt.Sprintf(" Written as one undo step, backup_id %s.", b.done.ID)
 	}
-	var warnings []string
-	for _, w := range b.warnings[:min(len(b.warnings), listedFiles)] {
-		warnings = append(warnings, b.ws.Display(w.path)+": "+w.text)
-	}
-	if more := len(b.warnings) - len(warnings); more > 0 {
-		warnings = append(warnings, fmt.Sprintf("[And %s.]", count(more, "more warning")))
-	}
-	lines = append(warnings, lines...)
+	lines = append(b.warnings(), lines...)
 	for _, change := range b.done.Changes {
 		if change.TrashID != "" {
 			lines = append(lines, fmt.Sprintf("In the trash: %s, SD-ID %s", b.ws.Display(change.Path), change.TrashID))

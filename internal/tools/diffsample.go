@@ -21,6 +21,7 @@ type diffSample struct {
 	// room is the most bytes in all, and fileRoom the most for one diff.
 	room, fileRoom int
 	format         edit.DiffFormat
+	files          int
 	full, cut      bool
 }
 
@@ -29,6 +30,10 @@ func (c *call) newDiffSample() diffSample {
 }
 
 func (s *diffSample) add(name string, diff *edit.Diff) {
+	if s.full = s.full || s.files == listedFiles; s.full {
+		s.cut = true
+		return
+	}
 	shown := diff.Format(s.format, s.room)
 	if len(shown) > s.fileRoom {
 		shown, s.cut = diff.Format(s.format, s.fileRoom), true
@@ -38,7 +43,7 @@ func (s *diffSample) add(name string, diff *edit.Diff) {
 		s.full, s.cut = true, true
 		return
 	}
-	s.text += shown
+	s.text, s.files = s.text+shown, s.files+1
 }
 
 // show returns the sample, and after it the note if it leaves anything out.

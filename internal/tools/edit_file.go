@@ -76,56 +76,84 @@ func editFile(c *call, p *editFileParams) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	outcome, id, err := c.commitEdits("edit_file", editRequest{path: p.Path, steps: steps, editOptions: p.editOptions})
+	result, _, err := c.runEdits("edit_file", editRequest{path: p.Path, steps: steps, editOptions: p.editOptions})
+	return Reply{Text: result.Message, Structured: result}, err
+}
+
+// An editReview is what a reply says of the new text.
+type editReview struct {
+	diff  *edit.Diff
+	lines int
+	warnings
+}
+
+func (p *editPlan) review() editReview {
+	diff := p.diff()
+	return editReview{diff, text.CountLines(p.oldText) + diff.Added - diff.Removed, p.warnings()}
+}
+
+// runEdits makes the edits in a transaction of their own, and reports them.
+func (c *call) runEdits(tool string, r editRequest) (editResult, *editPlan, error) {
+	var review func() editReview
+	// The commit mostly waits for the disk, so the review is made meanwhile.
+	plan, id, err := c.commitEdits(tool, r, func(plan *editPlan) { review = startNow(plan.review) })
 	if err != nil {
-		return Reply{}, err
+		return editResult{}, nil, err
 	}
-	result := c.reportEdit(outcome, id, p.editOptions)
-	return Reply{Text: result.Message, Structured: result}, nil
+	return c.reportEdit(plan, review(), id, r.editOptions), plan, nil
 }
 
 // commitEdits makes the edits in a transaction of their own, and returns its id.
-func (c *call) commitEdits(tool string, r editRequest) (outcome *editOutcome, id string, _ error) {
+// It tells planned of them before it writes.
+func (c *call) commitEdits(tool string, r editRequest, planned func(*editPlan)) (plan *editPlan, id string, _ error) {
 	done, err := c.transact(journal.Options{Operation: tool, DryRun: r.DryRun, Lock: true}, func(tx *journal.Tx) (err error) {
-		outcome, err = c.editText(tx, r)
-		return err
+		if plan, err = c.planEdits(tx, r); err != nil {
+			return err
+		}
+		planned(plan)
+		return plan.stage(tx)
 	})
-	return outcome, done.ID, err
+	if err != nil {
+		return nil, "", err
+	}
+	if plan.hash = plan.oldHash; len(done.Changes) > 0 {
+		plan.hash = done.Changes[0].New
+	}
+	return plan, done.ID, nil
 }
 
-// reportEdit words an outcome. id is its transaction's, unless nothing was written.
-func (c *call) reportEdit(outcome *editOutcome, id string, o editOptions) editResult {
-	diff := outcome.diff()
+// reportEdit words the edits. id is their transaction's, unless nothing was written.
+func (c *call) reportEdit(plan *editPlan, review editReview, id string, o editOptions) editResult {
 	r := editResult{
-		Path: outcome.path, Replacements: outcome.impact.Occurrences, ContentHash: outcome.hash.String(),
-		LinesAdded: diff.Added, LinesRemoved: diff.Removed, TotalLines: text.CountLines(outcome.newText),
-		BackupID: id, DryRun: o.DryRun, RiskWarning: c.riskWarning(outcome.impact, o.DryRun), warnings: outcome.warnings(),
+		Path: plan.path, Replacements: plan.impact.Occurrences, ContentHash: plan.hash.String(),
+		LinesAdded: review.diff.Added, LinesRemoved: review.diff.Removed, TotalLines: review.lines,
+		BackupID: id, DryRun: o.DryRun, RiskWarning: c.riskWarning(plan.impact, o.DryRun), warnings: review.warnings,
 	}
-	name := c.ws.Display(outcome.path)
-	counts := fmt.Sprintf("%s, +%d -%d, %s in all", count(r.Replacements, "replacement"), diff.Added, diff.Removed, count(r.TotalLines, "line"))
+	name := c.ws.Display(plan.path)
+	counts := fmt.Sprintf("%s, +%d -%d, %s in all", count(r.Replacements, "replacement"), r.LinesAdded, r.LinesRemoved, count(r.TotalLines, "line"))
 	headline := fmt.Sprintf("Edited %s: %s", name, counts)
 	switch {
-	case !outcome.changed():
+	case plan.hash == plan.oldHash:
 		headline, r.RiskWarning = fmt.Sprintf("No change to %s: the new text is the same as the old, so nothing was written", name), ""
 	case o.DryRun:
-		headline, r.ContentHash = fmt.Sprintf("Dry run, nothing was written. Would edit %s: %s", name, counts), outcome.oldHash.String()
+		headline, r.ContentHash = fmt.Sprintf("Dry run, nothing was written. Would edit %s: %s", name, counts), plan.oldHash.String()
 	}
 	skipped := ""
-	if len(outcome.skipped) > 0 {
-		skipped = "Skipped: " + clip(strings.Join(outcome.skipped, "; "), footerRoom) + "."
+	if len(plan.skipped) > 0 {
+		skipped = "Skipped: " + clip(strings.Join(plan.skipped, "; "), footerRoom) + "."
 	}
 	r.Message = joinLines(headline+receipt(r.ContentHash, id), skipped, r.ExternalChange, r.StructureWarning, r.RiskWarning)
 	if id != "" {
-		r.ParentBackupID = outcome.parentBackup
+		r.ParentBackupID = plan.parentBackup
 	}
 	switch {
-	case id == "" || c.risk(outcome.impact) < edit.RiskHigh:
-	case c.onDisk(&outcome.textChange):
+	case id == "" || c.risk(plan.impact) < edit.RiskHigh:
+	case c.onDisk(&plan.textChange):
 		r.Integrity = "OK"
 	default:
 		r.Integrity, r.Message = "WARNING", joinLines(r.Message, changedAgain)
 	}
-	r.Message = c.withDiff(r.Message, diff, o.DiffFormat)
+	r.Message = c.withDiff(r.Message, review.diff, o.DiffFormat)
 	return r
 }
 

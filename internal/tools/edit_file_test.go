@@ -310,3 +310,19 @@ func TestUBIEdit(t *testing.T) {
 	h.ok("ubi_edit_file", `{path:'f',old_string:'x',new_string:'y',replace_all:true}`, `{"success":true,"replacements":3,"path":"`)
 	h.wantFile("f", "y y y\n")
 }
+
+func TestEditsThatCancelOutWriteNothing(t *testing.T) {
+	h := newHarness(t, files{"f": "a\nx\nx\nb\n"})
+	h.ok("multi_edit", `{path:'f',edits:[{old_text:'a\nx\n',new_text:'a\n'},{old_text:'b',new_text:'x\nb'}]}`, "No change", "!backup_id")
+	h.ok("edit_file", `{path:'f',old_text:'b\n',new_text:'b\nc'}`, "5 lines in all")
+}
+
+func TestBaselinesFollowMovedDirectories(t *testing.T) {
+	h := newHarness(t, files{"a/f": "1", "b/f": "2", "keep": "3"}, func(s *Settings) { s.AutoOCC = "block" })
+	h.ok("read_file", `{paths:['a/f','b/f','keep']}`)
+	h.ok("batch_operations", `{request_json:{operations:[{type:'write',path:'a/f',content:'4'},
+		{type:'move',source:'a',destination:'c'},{type:'move',source:'b',destination:'a'}]}}`)
+	h.ok("edit_file", `{path:'a/f',old_text:'2',new_text:'5'}`)
+	h.write("keep", "33")
+	h.fails("edit_file", `{path:'keep',old_text:'33',new_text:''}`, "stale edit")
+}

@@ -38,12 +38,11 @@ func multiEdit(c *call, p *multiEditParams) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	outcome, id, err := c.commitEdits("multi_edit", editRequest{path: p.Path, steps: steps, editOptions: p.editOptions})
+	result, plan, err := c.runEdits("multi_edit", editRequest{path: p.Path, steps: steps, editOptions: p.editOptions})
 	if err != nil {
 		return Reply{}, err
 	}
-	result := c.reportEdit(outcome, id, p.editOptions)
-	return Reply{Text: result.Message, Structured: multiEditResult{len(steps) - len(outcome.skipped), len(steps), result}}, nil
+	return Reply{Text: result.Message, Structured: multiEditResult{len(steps) - len(plan.skipped), len(steps), result}}, nil
 }
 
 // steps returns the edits of all items. It sets DryRun if any item asks for one.

@@ -81,22 +81,20 @@ func (s *editsToFiles) task(b *batch, inputs []*pipeline.Outcome, edits func() (
 		if err != nil {
 			return err
 		}
-		var changed int64
-		for _, path := range b.distinctFiles(paths) {
-			file := pipeline.File{Name: b.ws.Display(path)}
-			outcome, err := b.edit(editRequest{path: file.Name, steps: steps, editOptions: editOptions{Encoding: s.Encoding, AllowRewrite: s.AllowRewrite}})
-			switch {
-			case err == nil:
-				file.Count, changed = outcome.impact.Occurrences, changed+1
-			case !isMiss(err):
-				return err
-			case mayMiss:
-			case len(paths) > 1:
-				return fmt.Errorf("%w\nThis action needs a match in every file. regex_transform and project_replace pass over files with none", err)
-			default:
+		request := editRequest{steps: steps, editOptions: editOptions{Encoding: s.Encoding, AllowRewrite: s.AllowRewrite}}
+		for some := range slices.Chunk(b.distinctFiles(paths), filesAtOnce) {
+			files, err := b.editFiles(some, request, mayMiss)
+			if isMiss(err) && len(paths) > 1 {
+				err = fmt.Errorf("%w\nThis action needs a match in every file. regex_transform and project_replace pass over files with none", err)
+			}
+			if err != nil {
 				return err
 			}
-			out.Files, out.Edits = append(out.Files, file), out.Edits+file.Count
+			out.Files = append(out.Files, files...)
+		}
+		var changed int64
+		for _, file := range out.Files {
+			out.Edits, changed = out.Edits+file.Count, changed+int64(min(file.Count, 1))
 		}
 		out.Counted, out.Risk = true, spreadRisk(changed, int64(out.Edits)).String()
 		if warning := spreadWarning(changed, int64(out.Edits), b.dryRun); warning != "" {
@@ -104,6 +102,30 @@ func (s *editsToFiles) task(b *batch, inputs []*pipeline.Outcome, edits func() (
 		}
 		return nil
 	})}, err
+}
+
+// filesAtOnce keeps the workers busy, and the reviews that wait to be noted few.
+const filesAtOnce = 64
+
+// editFiles makes the edits of request in each of the files at distinct real paths.
+func (b *batch) editFiles(paths []string, request editRequest, mayMiss bool) ([]pipeline.File, error) {
+	files, reviews := make([]pipeline.File, len(paths)), make([]changeReview, len(paths))
+	err := b.eachAtOnce(len(paths), func(i int) error {
+		r := request
+		r.path = b.ws.Display(paths[i])
+		files[i].Name = r.path
+		plan, err := b.stageEdits(r)
+		if err == nil {
+			files[i].Count, reviews[i] = plan.impact.Occurrences, b.review(&plan.textChange)
+		} else if mayMiss && isMiss(err) {
+			return nil
+		}
+		return err
+	})
+	for _, review := range reviews {
+		b.note(review)
+	}
+	return files, err
 }
 
 // wholly returns the Run of a step that has no effect if it fails.

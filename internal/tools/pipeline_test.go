@@ -149,3 +149,22 @@ func TestPipelineRefusesWhatMultipliesItsInput(t *testing.T) {
 		h.fails("batch_operations", `{pipeline_json:{steps:[{id:'s',action:'search',params:{pattern:'x'}},{`+step+`}]}}`, want)
 	}
 }
+
+func TestPipelineEditsManyFiles(t *testing.T) {
+	tree, want := files{}, files{}
+	for i := range 3 * filesAtOnce {
+		name := fmt.Sprintf("%03d.json", i)
+		tree[name], want[name] = fmt.Sprintf("[%d]", i), fmt.Sprintf("[%d", i)
+	}
+	h := newHarness(t, tree)
+	const call = `{pipeline_json:{steps:[{id:'s',action:'search',params:{pattern:'['}},{action:'edit',input_from:'s',params:{old_text:'%s',new_text:''}}]}}`
+	h.write("070.json", "[70")
+	h.write("071.json", "[71")
+	before := h.snapshot()
+	h.fails("batch_operations", fmt.Sprintf(call, "]"), "in 070.json: old_text not found", "!no longer parses")
+	h.wantTree(before)
+	h.write("070.json", tree["070.json"])
+	h.write("071.json", tree["071.json"])
+	h.ok("batch_operations", fmt.Sprintf(call, "]"), "192 edits", "\n019.json: Warning", "!\n020.json: Warning", "others may not parse")
+	h.wantTree(want)
+}

@@ -10,12 +10,10 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/text/encoding"
 
 	"fsu/edit"
 	"fsu/internal/journal"
 	"fsu/internal/syntax"
-	"fsu/internal/text"
 	"fsu/internal/workspace"
 )
 
@@ -69,29 +67,36 @@ func (c *call) openTarget(tx *journal.Tx, name, expectedHash string) (*target, e
 	return t, nil
 }
 
-// A textChange is a change to one file that has been added to a transaction.
+// A textChange is a change to one file.
 type textChange struct {
 	*target
-	now  []byte // the file's new bytes
+	// oldText is old as UTF-8, and spans change it.
+	oldText []byte
+	spans   []edit.Span
+	// hash is that of the file's new bytes.
 	hash edit.Hash
-	// oldText and newText are old and now as UTF-8, and spans lead from one to the other.
-	oldText, newText []byte
-	spans            []edit.Span
 }
-
-func (t *textChange) changed() bool { return !t.exists || !bytes.Equal(t.old, t.now) }
 
 func (t *textChange) diff() *edit.Diff { return edit.NewDiff(t.oldText, t.spans) }
 
+// A wholeChange gives a file new content.
+type wholeChange struct {
+	textChange
+	// now is the file's new bytes, and newText the same as UTF-8.
+	now, newText []byte
+}
+
+func (w *wholeChange) changed() bool { return !w.exists || !bytes.Equal(w.old, w.now) }
+
 // stage adds the change to tx, unless the file would stay the same.
-func (t *textChange) stage(tx *journal.Tx) error {
-	if t.hash = edit.Sum(t.now); !t.changed() {
+func (w *wholeChange) stage(tx *journal.Tx) error {
+	if w.hash = edit.Sum(w.now); !w.changed() {
 		return nil
 	}
-	if !t.exists {
-		return tx.Create(t.path, t.now)
+	if !w.exists {
+		return tx.Create(w.path, w.now)
 	}
-	return tx.Write(t.path, t.oldHash, t.now)
+	return tx.Write(w.path, w.oldHash, w.now)
 }
 
 // onDisk reads a file back, and reports whether it holds the committed change.
@@ -106,7 +111,10 @@ func (c *call) onDisk(t *textChange) bool {
 	return err == nil && hasher.Sum() == t.hash
 }
 
-const changedAgain = "Warning: the change was made, but another program has changed the file again since."
+const (
+	changedAgain   = "Warning: the change was made, but another program has changed the file again since."
+	changedOutside = "Notice: the file changed on disk since you last read or wrote it (an external change). Read it again before you rely on what you saw."
+)
 
 // warnings are what a reply says of any change to a file's text.
 type warnings struct {
@@ -116,7 +124,7 @@ type warnings struct {
 
 func (t *textChange) warnings() (w warnings) {
 	if t.outsideChange {
-		w.ExternalChange = "Notice: the file changed on disk since you last read or wrote it (an external change). Read it again before you rely on what you saw."
+		w.ExternalChange = changedOutside
 	}
 	if t.exists {
 		w.StructureWarning = structureWarning(syntax.Broke(t.path, t.oldText, t.spans))
@@ -130,127 +138,4 @@ func structureWarning(err error) string {
 		return ""
 	}
 	return fmt.Sprintf("Warning: with this change the file no longer parses: %v.", err)
-}
-
-// An editRequest is a list of edits to one file.
-type editRequest struct {
-	path  string
-	steps []editStep
-	editOptions
-	// oneOfMany makes an error name the file, which the call alone would not tell.
-	oneOfMany bool
-}
-
-// An editOutcome is what an editRequest came to.
-type editOutcome struct {
-	textChange
-	impact edit.Impact
-	// skipped explains each step that changed nothing and yet did not fail.
-	skipped []string
-}
-
-// editText adds the edits to tx: all of them, or none.
-func (c *call) editText(tx *journal.Tx, r editRequest) (*editOutcome, error) {
-	charset, err := lookupCharset(r.Encoding)
-	if err != nil {
-		return nil, err
-	}
-	t, err := c.openTarget(tx, r.path, r.ExpectedHash)
-	switch {
-	case errors.Is(err, workspace.ErrIsDir) && c.find("project_replace") != nil:
-		return nil, fmt.Errorf("%w. To replace text across a directory, use project_replace", err)
-	case err != nil:
-		return nil, err
-	case !t.exists:
-		return nil, c.ws.Explain(t.path, fs.ErrNotExist)
-	}
-	doc, err := decodeText(t.old, charset)
-	if err != nil {
-		return nil, fmt.Errorf("%s %w", c.ws.Display(t.path), err)
-	}
-	outcome, err := c.editDocument(t, doc, r)
-	if err != nil && r.oneOfMany {
-		err = fmt.Errorf("in %s: %w", c.ws.Display(t.path), err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return outcome, outcome.stage(tx)
-}
-
-func (c *call) editDocument(t *target, doc *edit.Document, r editRequest) (*editOutcome, error) {
-	draft := edit.NewDraft(doc.Text)
-	draft.AllowRewrite = r.AllowRewrite
-	skipped, err := c.applySteps(draft, r.steps)
-	if err != nil {
-		return nil, t.explainMiss(err, doc)
-	}
-	now := draft.Text()
-	change := textChange{target: t, oldText: doc.Text, newText: now, spans: draft.Spans(), now: now}
-	if !doc.Verbatim() {
-		encoded, err := doc.Encode(change.spans)
-		if err != nil {
-			return nil, fmt.Errorf(`%w. If the file is in another charset, name it, as in encoding:"latin1"`, err)
-		}
-		change.now = edit.Splice(t.old, encoded)
-	}
-	return &editOutcome{change, draft.Impact(), skipped}, nil
-}
-
-// decodeText refuses what read_file would not show. That includes UTF-32, whose
-// mark starts like that of UTF-16.
-func decodeText(raw []byte, charset encoding.Encoding) (*edit.Document, error) {
-	bom := text.SniffBOM(raw)
-	if !bom.IsUTF16() && charset == nil && unreadable(raw) {
-		return nil, errBinary
-	}
-	doc, err := edit.Decode(raw, charset)
-	if err == nil && bom.IsUTF16() && unreadable(doc.Text) {
-		return nil, errBinary
-	}
-	return doc, err
-}
-
-// explainMiss adds what is known of the file to an error that it may explain.
-func (t *target) explainMiss(err error, doc *edit.Document) error {
-	if !isMiss(err) {
-		return err
-	}
-	if t.outsideChange {
-		err = fmt.Errorf("%w\nThe file changed on disk since you last read or wrote it", err)
-	}
-	if doc.Invalid() {
-		err = fmt.Errorf("%w\nThe file is not valid UTF-8: pass encoding to match its other characters", err)
-	}
-	return err
-}
-
-// maxFailures is how many failing edits of one call are explained.
-const maxFailures = 5
-
-// applySteps goes on after a failure, so that the caller can mend all at once.
-func (c *call) applySteps(draft *edit.Draft, steps []editStep) (skipped []string, err error) {
-	var failures []error
-	original := draft.Text()
-	for i, step := range steps {
-		if c.ctx.Err() != nil {
-			return nil, c.ctx.Err()
-		}
-		err := draft.Apply(step.Edit)
-		switch {
-		case err == nil:
-		case len(steps) == 1:
-			return nil, c.adviseEdit(step, original, draft.Text(), err)
-		case isMiss(err) && step.optional && len(skipped) < len(steps)-1:
-			skipped = append(skipped, fmt.Sprintf("pattern %d matched nothing", i+1))
-		case draft.Superseded(step.Edit, err):
-			skipped = append(skipped, fmt.Sprintf("edit %d was already made by an earlier one", i+1))
-		default:
-			failures = append(failures, fmt.Errorf("edit %d of %d: %w", i+1, len(steps), c.adviseEdit(step, original, draft.Text(), err)))
-		}
-		if len(failures) == maxFailures {
-			break
-		}
-	}
-	return skipped, errors.Join(failures...)
 }

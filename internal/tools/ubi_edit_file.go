@@ -42,10 +42,10 @@ func ubiEditFileTool() *Tool {
 
 func ubiEditFile(c *call, p *ubiEditParams) (Reply, error) {
 	replace := edit.Replace{Old: p.OldString, New: *p.NewString, Which: edit.Which{All: p.ReplaceAll}, TolerantWhitespace: p.TolerantWhitespace}
-	outcome, _, err := c.commitEdits("ubi_edit_file", editRequest{
+	plan, _, err := c.commitEdits("ubi_edit_file", editRequest{
 		path: p.Path, steps: []editStep{{Edit: replace, subject: "old_string"}},
 		editOptions: editOptions{DryRun: p.DryRun, Encoding: p.Encoding, AllowRewrite: p.AllowRewrite},
-	})
+	}, func(*editPlan) {})
 	if many, ok := errors.AsType[*edit.CountError](err); ok {
 		message := fmt.Sprintf("old_string found %d times in file. Nothing was written. Add surrounding text to make it unique, or pass replace_all.", many.Found)
 		return Reply{}, reportError(jsonText(ubiAmbiguity{message, many.Found, many.Lines}))
@@ -53,6 +53,6 @@ func ubiEditFile(c *call, p *ubiEditParams) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	result := ubiEditResult{Success: true, Replacements: outcome.impact.Occurrences, Path: outcome.path, ubiExtras: c.ubiExtras(&outcome.textChange, p.DryRun)}
+	result := ubiEditResult{Success: true, Replacements: plan.impact.Occurrences, Path: plan.path, ubiExtras: c.ubiExtras(&plan.textChange, p.DryRun)}
 	return Reply{Text: jsonText(result)}, nil
 }

@@ -102,7 +102,7 @@ func (p *writeFileParams) request() (r writeRequest, err error) {
 
 // A writeOutcome is what a writeRequest came to.
 type writeOutcome struct {
-	textChange
+	wholeChange
 	// kept lists what was taken over from the old file.
 	kept []string
 }
@@ -113,7 +113,7 @@ func (c *call) writeText(tx *journal.Tx, r writeRequest) (*writeOutcome, error) 
 	if err != nil {
 		return nil, err
 	}
-	w := &writeOutcome{textChange: textChange{target: t, oldText: t.old, newText: r.content}}
+	w := &writeOutcome{wholeChange: wholeChange{textChange: textChange{target: t, oldText: t.old}, newText: r.content}}
 	if r.exact || len(t.old) == 0 {
 		w.now, err = text.NewCodec(text.NoBOM, r.charset).Encode(r.content)
 	} else {
