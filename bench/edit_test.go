@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"io"
 	"testing"
 
@@ -30,5 +31,23 @@ func BenchmarkEdit(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func BenchmarkManyEdits(b *testing.B) {
+	var old []byte
+	var edits []edit.Edit
+	for i := range 20_000 {
+		if old = fmt.Appendf(old, "\tvalue_%05d = read(device);\n", i); i%20 == 0 {
+			edits = append(edits, edit.Replace{Old: fmt.Sprintf("value_%05d =", i), New: "_ ="})
+		}
+	}
+	for b.Loop() {
+		draft := edit.NewDraft(old)
+		for _, e := range edits {
+			if err := draft.Apply(e); err != nil {
+				b.Fatal(err)
+			}
+		}
 	}
 }

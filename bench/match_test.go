@@ -44,3 +44,13 @@ func BenchmarkCompile(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkFirstSearch builds the engines that compiling leaves until they are needed.
+func BenchmarkFirstSearch(b *testing.B) {
+	text := newGenerator().text(4 << 10)
+	for b.Loop() {
+		for _, p := range patterns {
+			compile(b, p.text).Matcher().Find(text, 0)
+		}
+	}
+}

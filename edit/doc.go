@@ -4,5 +4,7 @@
 // parts of it. Everything else is built on that list of [Span] values:
 // [Splice] applies it, [NewDiff] shows it, [Thresholds.Assess] rates it, and a
 // [Document] carries it from decoded text back to the file's own encoding.
+// A [Draft] adds up many edits.
+//
 // Bytes outside the spans are copied, never converted, so they cannot change.
 package edit

@@ -14,8 +14,10 @@ type Draft struct {
 
 	original []byte
 	text     *pages
-	changes  changes
-	impact   Impact
+	// pending is the last edit, until something needs the text that it leaves.
+	pending []Span
+	changes changes
+	impact  Impact
 	// lineStarts has the offset of every linesPerStart'th line of the original, as far as needed.
 	lineStarts []int
 }
@@ -27,11 +29,19 @@ func NewDraft(original []byte) *Draft {
 	return &Draft{original: original, text: newPages(original), impact: Impact{Size: len(original)}, lineStarts: []int{0}}
 }
 
-// Text returns the text after the edits so far.
-func (d *Draft) Text() []byte { return d.text.bytes() }
+func (d *Draft) current() *pages {
+	if d.pending != nil {
+		d.text.splice(d.pending)
+		d.pending = nil
+	}
+	return d.text
+}
 
-// Spans returns the spans that turn the original into [Draft.Text]. The next
-// edit may reuse the slice.
+// Text returns the text after the edits so far.
+func (d *Draft) Text() []byte { return d.current().bytes() }
+
+// Spans returns the spans that turn the original into [Draft.Text]. They must not be
+// changed, and are valid until the next edit.
 func (d *Draft) Spans() []Span { return d.changes.spans() }
 
 // Impact returns how much the edits so far have touched.
@@ -46,13 +56,13 @@ func (d *Draft) Apply(e Edit) error {
 		return err
 	}
 	if _, exempt := e.(Insert); !exempt && !d.AllowRewrite {
-		if err := CheckRewrite(d.text.size, spans); err != nil {
+		if err := checkRewrite(d.current().size, spans); err != nil {
 			return err
 		}
 	}
 	d.impact.Add(spans)
-	d.changes.add(spans, d.text)
-	d.text.splice(spans)
+	d.changes.add(spans, d.current())
+	d.pending = spans
 	return nil
 }
 
@@ -70,7 +80,7 @@ func (d *Draft) Superseded(e Edit, err error) bool {
 	// The new text must stand where the old did, not just anywhere in the file.
 	for _, s := range spans {
 		start, end, _ := d.changes.carry(s)
-		if now := d.text.slice(start, end); !bytes.Contains(now, s.New) || len(s.New) == 0 && len(now) > 0 {
+		if now := d.current().slice(start, end); !bytes.Contains(now, s.New) || len(s.New) == 0 && len(now) > 0 {
 			return false
 		}
 	}
@@ -88,9 +98,9 @@ func (d *Draft) locate(e Edit) ([]Span, error) {
 	case Insert:
 		search = e.search()
 	}
-	if start, end := d.text.around(search.clues([]byte(search.Old))); end-start < d.text.size {
+	if start, end := d.current().around(search.clues([]byte(search.Old))); end-start < d.current().size {
 		// An error would count lines from the wrong place, and miss what is nearly right.
-		if spans, err := e.Spans(d.text.slice(start, end)); err == nil {
+		if spans, err := e.Spans(d.current().slice(start, end)); err == nil {
 			return shift(spans, start), nil
 		}
 	}

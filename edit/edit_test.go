@@ -197,7 +197,7 @@ func TestRewriteGuardNeedsEverySign(t *testing.T) {
 	for sizes, blocked := range map[RewriteError]bool{
 		{10, 501, 900}: true, {10, 500, 900}: false, {10, 600, 1200}: false, {300, 600, 1000}: false, {300, 601, 1000}: true, {500, 2000, 1000}: false,
 	} {
-		if err := CheckRewrite(sizes.File, []Span{{0, sizes.Old, make([]byte, sizes.New)}}); (err != nil) != blocked {
+		if err := checkRewrite(sizes.File, []Span{{0, sizes.Old, make([]byte, sizes.New)}}); (err != nil) != blocked {
 			t.Errorf("%+v: %v", sizes, err)
 		}
 	}

@@ -13,6 +13,10 @@ func FuzzEdit(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\n\x00"), "(a)$", "$1\n", uint8(4))
 	f.Add([]byte("one two\nthree\n"), "one twa\nthree", "é", uint8(11))
 	f.Fuzz(func(t *testing.T, raw []byte, from, to string, choice uint8) {
+		// Longer inputs are slow. TestDraftAgreesWithEditingTheWhole covers many pages.
+		if len(raw) > 500 || len(from) > 100 || len(to) > 100 {
+			return
+		}
 		doc, err := Decode(raw, nil)
 		if err != nil || !utf8.ValidString(from) || !utf8.ValidString(to) {
 			return

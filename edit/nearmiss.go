@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
@@ -45,12 +46,14 @@ func (n *NearMiss) String() string {
 	return fmt.Sprintf("Nearest passage, lines %d-%d:\n%sLine %d differs:\n%s", n.First, n.Last, n.excerpt, n.Line, difference)
 }
 
+var unescaper = strings.NewReplacer(`\r\n`, "\n", `\n`, "\n", `\t`, "\t")
+
 // findNearMiss takes time in proportion to the size of old. It returns nil if
 // nothing is close.
 func findNearMiss(old, want []byte) *NearMiss {
 	hay, needle := looseView(old, clues{}), looseView(want, clues{}).text
 	inHay, inNeedle, cause := -1, 0, CauseUnknown
-	unescaped := strings.NewReplacer(`\r\n`, "\n", `\n`, "\n", `\t`, "\t").Replace(string(want))
+	unescaped := unescaper.Replace(string(want))
 	for slip, mended := range [][]byte{CauseWhitespace: want, CauseEscapes: []byte(unescaped), CauseLineNumbers: withoutLineNumbers(want)} {
 		if mended = looseView(mended, clues{}).text; len(bytes.TrimSpace(mended)) == 0 {
 			continue
@@ -87,23 +90,22 @@ func withoutLineNumbers(numbered []byte) (plain []byte) {
 }
 
 const (
-	gramLen  = 4
-	gramBits = 16
+	gramLen = 4
+	// The table of grams has 2^spareBits slots for each, and at most 2^gramBits.
+	spareBits, gramBits = 6, 16
 	// convincingGrams is about half a line in common.
 	convincingGrams = 24
 	// fewGrams can be shared by chance, so a short text must share most of its own.
 	fewGrams = 6
 )
 
-func gramSlot(data []byte) uint32 {
-	return binary.LittleEndian.Uint32(data) * 0x9e3779b1 >> (32 - gramBits)
-}
-
 // bestAnchor returns the offsets of a stretch that hay and needle share, where
 // they agree most, or -1. Each four bytes of hay that needle also holds vote
 // for the shift that would line the two up.
 func bestAnchor(hay, needle []byte) (inHay, inNeedle int) {
-	first, grams := make([]int32, 1<<gramBits), 0 // one more than a gram's first offset
+	slotBits := min(bits.Len(uint(len(needle)))+spareBits, gramBits)
+	gramSlot := func(data []byte) uint32 { return binary.LittleEndian.Uint32(data) * 0x9e3779b1 >> (32 - slotBits) }
+	first, grams := make([]int32, 1<<slotBits), 0 // one more than a gram's first offset
 	for i := 0; i+gramLen <= len(needle); i++ {
 		if slot := gramSlot(needle[i:]); first[slot] == 0 {
 			first[slot] = int32(i + 1)

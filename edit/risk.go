@@ -86,9 +86,9 @@ func (e *RewriteError) Error() string {
 	return fmt.Sprintf("accidental rewrite blocked: %d bytes would replace only %d of the file's %d, and the rest would stay", e.New, e.Old, e.File)
 }
 
-// CheckRewrite returns a [*RewriteError] if any span, in a text of size bytes,
+// checkRewrite returns a [*RewriteError] if any span, in a text of size bytes,
 // shows its signs.
-func CheckRewrite(size int, spans []Span) error {
+func checkRewrite(size int, spans []Span) error {
 	for _, s := range spans {
 		was, now := s.End-s.Start, len(s.New)
 		if now > 2*was && 2*(size-was) > size && now > minRewriteBytes && 2*now > size {

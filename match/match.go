@@ -6,7 +6,8 @@
 //
 // A search lets a vector kernel skip to the places that hold a rare part of the
 // pattern, and runs a lazily built DFA only round those. With no such part, the DFA
-// reads several stretches of the text at once.
+// reads several stretches of the text at once. Both are built on first use, so
+// compiling a pattern and trying it on a short text takes a few microseconds.
 package match
 
 import (

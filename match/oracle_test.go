@@ -3,6 +3,7 @@ package match
 import (
 	"bytes"
 	"flag"
+	"maps"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -71,22 +72,28 @@ func randomText(r *rand.Rand, pieces []string) []byte {
 	return text
 }
 
-// variants returns matchers for p that take each path through the engines.
-func variants(p *Pattern) map[string]*Matcher {
-	with := func(change func(m *Matcher)) *Matcher {
-		m := p.Matcher()
-		m.coldBytes, m.filter = -1, p.filter()
-		change(m)
-		return m
+// engines has a way to send a search down each path, once a matcher is warm.
+var engines = map[string]func(m *Matcher){
+	"default":        func(m *Matcher) { *m = *m.p.Matcher() },
+	"filtered":       func(*Matcher) {},
+	"unfiltered":     func(m *Matcher) { m.filter = nil },
+	"tiny cache":     func(m *Matcher) { m.filter, m.cacheLimit = nil, 2000 },
+	"resting filter": func(m *Matcher) { m.ledger = ledger{rest: 40} },
+	"bit-parallel":   func(m *Matcher) { m.parallel = nfa.NewParallel(m.p.program()) },
+}
+
+// variants returns a matcher for each of the named engines, or for all.
+func variants(p *Pattern, names ...string) map[string]*Matcher {
+	matchers := map[string]*Matcher{}
+	for name, choose := range engines {
+		if len(names) == 0 || slices.Contains(names, name) {
+			m := p.Matcher()
+			m.coldBytes, m.filter = -1, p.filter()
+			choose(m)
+			matchers[name] = m
+		}
 	}
-	return map[string]*Matcher{
-		"default":        p.Matcher(),
-		"filtered":       with(func(*Matcher) {}),
-		"unfiltered":     with(func(m *Matcher) { m.filter = nil }),
-		"tiny cache":     with(func(m *Matcher) { m.filter, m.cacheLimit = nil, 2000 }),
-		"resting filter": with(func(m *Matcher) { m.ledger = ledger{rest: 40} }),
-		"bit-parallel":   with(func(m *Matcher) { m.parallel = nfa.NewParallel(p.program()) }),
-	}
+	return matchers
 }
 
 // pike returns the plainest engine.
@@ -137,11 +144,11 @@ func lowerASCII(text []byte) []byte {
 
 // checkAgainstRegexp compares matches and groups over the whole text, and matching
 // lines one by one.
-func checkAgainstRegexp(t *testing.T, expr string, texts [][]byte) {
+func checkAgainstRegexp(t *testing.T, expr string, texts [][]byte, engines ...string) {
 	t.Helper()
 	re := regexp.MustCompile("(?m)" + expr)
 	p := mustCompile(t, Options{Multiline: true}, expr)
-	matchers := variants(p)
+	matchers := variants(p, engines...)
 	for _, text := range texts {
 		want := re.FindAllSubmatchIndex(text, -1)
 		for name, m := range matchers {
@@ -163,7 +170,7 @@ func checkAgainstRegexp(t *testing.T, expr string, texts [][]byte) {
 	if err != nil {
 		return // it spells a newline
 	}
-	matchers = variants(p)
+	matchers = variants(p, engines...)
 	for _, text := range texts {
 		want := linesWhere(text, re.Match)
 		for name, m := range matchers {
@@ -293,19 +300,33 @@ func TestEnginesAgreeOnBrokenText(t *testing.T) {
 	}
 }
 
-// The fuzzer steers the pattern generator, so that every pattern means the same to
-// both packages, and writes the text itself.
-func FuzzAgreesWithRegexp(f *testing.F) {
-	for i, d := range dialects {
-		f.Add(uint64(i), []byte(strings.Repeat(strings.Join(d.text, ""), 9)))
+// choices is a source of randomness that a fuzzer writes, a byte for each choice.
+type choices []byte
+
+func (c *choices) Uint64() uint64 {
+	next := byte(0)
+	if len(*c) > 0 {
+		next, *c = (*c)[0], (*c)[1:]
 	}
-	f.Fuzz(func(t *testing.T, seed uint64, text []byte) {
+	return (uint64(next) + 1) * 0x9E3779B97F4A7C15
+}
+
+// The fuzzer steers the pattern generator, so that every pattern means the same to
+// both packages, and writes the text itself. Each run tries one engine.
+func FuzzAgreesWithRegexp(f *testing.F) {
+	names := slices.Sorted(maps.Keys(engines))
+	for i := range names {
+		f.Add(uint8(i), []byte(names[i]), []byte(strings.Repeat(strings.Join(dialects[i%2].text, ""), 4)))
+	}
+	f.Fuzz(func(t *testing.T, engine uint8, steps, text []byte) {
+		const longest = 600 // enough for lanes, and to outlast a cold matcher
 		d := dialects[1]
+		text = bytes.ToValidUTF8(text[:min(len(text), longest)], nil)
 		if !bytes.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r == '\v' }) {
 			d = dialects[0]
 		}
-		expr := randomPattern(rand.New(rand.NewPCG(seed, 0)), d.atoms, 4)
-		checkAgainstRegexp(t, expr, [][]byte{bytes.ToValidUTF8(text, nil)})
+		expr := randomPattern(rand.New((*choices)(&steps)), d.atoms, 4)
+		checkAgainstRegexp(t, expr, [][]byte{text}, names[int(engine)%len(names)])
 	})
 }
 

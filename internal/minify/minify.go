@@ -18,8 +18,8 @@ const (
 	// MaxSize bounds the source, whose syntax tree takes some 50 times as much
 	// memory. TypeScript's compiler, among the largest single files, has 9 MB.
 	MaxSize = 32 << 20
-	// maxInProcess is the size of source that cannot nest deeply enough to
-	// overflow the parser's stack, which would end the process.
+	// maxInProcess is how many tokens cannot nest deeply enough to overflow the
+	// parser's stack, which would end the process. Each level takes up to 4 KB.
 	maxInProcess = 16 << 10
 	// wrapColumn is the length past which a wrapped line ends where it can.
 	wrapColumn = 120
@@ -39,10 +39,24 @@ func JS(ctx context.Context, source []byte, o Options) ([]byte, error) {
 	switch {
 	case len(source) > MaxSize:
 		return nil, fmt.Errorf("the source has more than %d MiB", MaxSize>>20)
-	case len(source) > maxInProcess:
+	case hasMoreTokens(source, maxInProcess):
 		return inChild(ctx, source, o)
 	}
 	return inProcess(source, o)
+}
+
+// hasMoreTokens counts words and all other visible bytes, even in strings and comments.
+func hasMoreTokens(source []byte, limit int) bool {
+	inWord := false
+	for i := 0; i < len(source) && limit >= 0; i++ {
+		b := source[i]
+		isLetter := 'a' <= b|0x20 && b|0x20 <= 'z'
+		if b > ' ' && (!inWord || !isLetter) {
+			limit--
+		}
+		inWord = isLetter
+	}
+	return limit < 0
 }
 
 func inProcess(source []byte, o Options) ([]byte, error) {
