@@ -9,7 +9,7 @@ import (
 func row(tool, args string, rivals ...rival) reading { return reading{tool, args, rivals} }
 
 // fileReadings reads the file f in each way, with a range from the given line.
-// A reply that gives the total of lines has wc for its peer.
+// A reply that gives the total of lines has wc for its peer, and cksum if it has a hash too.
 func fileReadings(f string, line int) []reading {
 	path, last, wc := fmt.Sprintf(`{"path":%q`, f), line+59, sameSum(`^(\d+) `, "wc -l "+f)
 	between := sameText(fmt.Sprintf("sed -n -e %d,%dp -e %[2]dq %s", line, last, f))
@@ -17,7 +17,7 @@ func fileReadings(f string, line int) []reading {
 		between = sameText(fmt.Sprintf("tail -n +%d %s | head -n 60", line, f))
 	}
 	return []reading{
-		row("read_file", path+`}`, wc),
+		row("read_file", path+`}`, sameSum(`^(\d+) \S+$`, "wc -l "+f+"; cksum "+f)),
 		row("read_file", path+`,"head":60}`, sameText("head -n 60 "+f)),
 		row("read_file", path+`,"tail":60}`, sameText("tail -n 60 "+f)),
 		row("read_file", fmt.Sprintf(`%s,"start_line":%d,"end_line":%d}`, path, line, last), between),

@@ -119,8 +119,7 @@ func (m *Memory) discover(r *Repo) (discovery, error) {
 // systemFile returns where git looks for the machine's settings, or "". Before
 // version 2.42 it tells only an editor.
 func (r runner) systemFile() string {
-	r.env = append(slices.Clip(r.env), "GIT_EDITOR=echo")
-	out, _ := r.output("config", "--system", "--edit") // Without it, nothing is remembered.
+	out, _ := r.withVariable("GIT_EDITOR=echo").output("config", "--system", "--edit") // Without it, nothing is remembered.
 	return strings.TrimSuffix(out, "\n")
 }
 

@@ -128,11 +128,14 @@ func (r runner) reading(input string) runner {
 	return r
 }
 
-// withIndex returns a runner whose commands use another index file.
-func (r runner) withIndex(file string) runner {
-	r.env = append(slices.Clip(r.env), "GIT_INDEX_FILE="+file)
+// withVariable returns a runner whose commands have NAME=value in their environment.
+func (r runner) withVariable(variable string) runner {
+	r.env = append(slices.Clip(r.env), variable)
 	return r
 }
+
+// withIndex returns a runner whose commands use another index file.
+func (r runner) withIndex(file string) runner { return r.withVariable("GIT_INDEX_FILE=" + file) }
 
 // with returns a runner whose commands have more settings.
 func (r runner) with(more ...setting) runner {

@@ -24,14 +24,21 @@ type Staging struct {
 // Add plans to stage the changes at or below paths. It does not use git add,
 // which runs git status in each submodule and takes every file in a directory.
 func (r *Repo) Add(paths []string) (*Staging, error) {
-	args := []string{"ls-files", "-z", "--modified", "--others", "--exclude-standard"}
-	names, err := r.fields(slices.Concat(args, r.pathspecs(paths))...)
+	// Unlike ls-files --modified, status looks only at the files in paths.
+	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"}
+	records, err := r.withVariable("GIT_OPTIONAL_LOCKS=0").fields(slices.Concat(args, r.pathspecs(paths))...)
 	if err != nil {
 		return nil, err
 	}
+	var names []string
+	for _, record := range records {
+		if differs := record[1] != ' '; differs {
+			names = append(names, record[len("XY "):])
+		}
+	}
 	slices.Sort(names)
 	s := new(Staging)
-	for _, name := range slices.Compact(names) {
+	for _, name := range names {
 		if path := r.real(name); r.writable(path) && !strings.HasSuffix(name, "/") {
 			s.Paths = append(s.Paths, path)
 		} else {
@@ -118,7 +125,12 @@ func (r *Repo) Unstage(rev string, paths []string) (*Staging, error) {
 	}
 	s := &Staging{Paths: pathsOf(changes), Skipped: len(skipped)}
 	s.Apply = func() error {
-		_, err := r.output(slices.Concat([]string{"reset", "--quiet"}, source, r.pathspecs(paths), r.exclusions(skipped))...)
+		args := slices.Concat(source, r.pathspecs(paths), r.exclusions(skipped))
+		// A refresh would look at every file. Before 2.36, --quiet left it out.
+		_, err := r.output(append([]string{"reset", "--quiet", "--no-refresh"}, args...)...)
+		if failedWith(err, "unknown option") {
+			_, err = r.output(append([]string{"reset", "--quiet"}, args...)...)
+		}
 		return err
 	}
 	return s, nil

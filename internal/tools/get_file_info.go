@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -65,29 +66,23 @@ func getFileInfo(c *call, p *pathList) (Reply, error) {
 
 // fileInfo describes on one line what the caller calls name.
 func (c *call) fileInfo(name string, survey *workspace.Survey) (string, error) {
-	path, err := c.ws.ResolveEntry(name, workspace.Read)
-	var info fs.FileInfo
-	if err == nil {
-		info, err = survey.LstatReal(path)
-	}
-	var label string
-	if err != nil || info.Mode()&fs.ModeSymlink != 0 {
-		entry, isLink := path, err == nil
+	path, info := survey.Plain(c.ws, name)
+	var link string
+	if info == nil {
+		var err error
 		if path, err = c.ws.Resolve(name, workspace.Read); err != nil {
 			return "", err
 		}
-		if isLink {
-			label = c.ws.Display(entry) + ": symlink to " + c.ws.Display(path) + ", "
+		if entry, err := c.ws.ResolveEntry(name, workspace.Read); err == nil && entry != path {
+			link = c.ws.Display(entry) + ": symlink to " + c.ws.Display(path) + ", "
 		}
-		if info, err = c.ws.Lstat(path); isLink && errors.Is(err, fs.ErrNotExist) {
-			return label + "which does not exist", nil
+		if info, err = c.ws.Lstat(path); link != "" && errors.Is(err, fs.ErrNotExist) {
+			return link + "which does not exist", nil
 		} else if err != nil {
 			return "", err
 		}
 	}
-	if label == "" {
-		label = c.ws.Display(path) + ": "
-	}
+	label := cmp.Or(link, c.ws.Display(path)+": ")
 	line := label + c.contents(path, info) + ", " + info.Mode().String() + ", modified " + info.ModTime().Format(time.RFC3339)
 	if !c.ws.Allows(path, workspace.Write) {
 		line += ", read-only here"

@@ -15,6 +15,19 @@ type Survey struct {
 	opened *os.Root // dir, once that pays
 }
 
+// Plain resolves a caller's name and describes it in one look. It returns a nil
+// info unless the name is clean, may be read, and leads through no link to what exists.
+func (s *Survey) Plain(w *Workspace, name string) (path string, info fs.FileInfo) {
+	path, err := w.Absolute(name)
+	if err != nil || filepath.Clean(path) != path || !w.Allows(path, Read) {
+		return "", nil
+	}
+	if info, err = s.LstatReal(path); err != nil || !info.Mode().IsRegular() && !info.IsDir() || onDisk(path) != path {
+		return "", nil
+	}
+	return path, info
+}
+
 // LstatReal is like the function of that name.
 func (s *Survey) LstatReal(path string) (fs.FileInfo, error) {
 	if dir := filepath.Dir(path); dir != s.dir {
