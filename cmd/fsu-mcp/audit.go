@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/gofrs/flock"
 )
 
 // auditLogSize is where the log is rotated: about 70,000 calls.
@@ -30,13 +32,28 @@ func openAuditLog(dir string, limit int64) (*auditLog, error) {
 	return log, nil
 }
 
+func (l *auditLog) full() bool {
+	info, err := os.Stat(l.path)
+	return err == nil && info.Size() >= l.limit
+}
+
+// rotate sets a full log aside. Without the lock, a second server that had found
+// it full would put the new log in its place. On failure the log grows on.
+func (l *auditLog) rotate() {
+	if !l.full() {
+		return
+	}
+	lock := flock.New(l.path + ".lock")
+	defer lock.Close()
+	if locked, _ := lock.TryLock(); locked && l.full() {
+		_ = os.Rename(l.path, l.path+".1")
+	}
+}
+
 func (l *auditLog) Write(entry []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if info, err := os.Stat(l.path); err == nil && info.Size() >= l.limit {
-		// If this fails, the entry still goes into the full file.
-		_ = os.Rename(l.path, l.path+".1")
-	}
+	l.rotate()
 	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return 0, err

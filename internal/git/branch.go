@@ -28,7 +28,7 @@ type Branch struct {
 
 // Branch looks up name. A new branch is to start at the commit start, or at HEAD.
 func (r *Repo) Branch(name, start string) (*Branch, error) {
-	invalid := fmt.Errorf("%q is not a valid branch name", name)
+	invalid := fmt.Errorf("%.200q is not a valid branch name", name)
 	// Git would take these for an option or for another branch.
 	if strings.HasPrefix(name, "-") || name == "HEAD" || name == "@" {
 		return nil, invalid

@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -24,7 +25,8 @@ var logFlags = []string{"log", "--no-color", "--no-notes", "--no-show-signature"
 // Log writes a line for each commit to out, newest first. Inside a larger
 // repository, only commits that touch the allowed directories count.
 func (r *Repo) Log(out io.Writer, h History) error {
-	args := []string{"--max-count=" + strconv.Itoa(h.Limit), "--format=%h %s"}
+	// Git would read a larger count modulo 2^32.
+	args := []string{"--max-count=" + strconv.Itoa(min(h.Limit, math.MaxInt32)), "--format=%h %s"}
 	if h.Full {
 		args[1] = "--format=%H %s (%an, %as, %ar)"
 	}

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +11,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
+	"fsu/internal/text"
 	"fsu/internal/workspace"
 )
 
@@ -24,6 +25,9 @@ const exitGrace = 2 * time.Second
 // maxLockPause ends the wait for the index's lock after about a second in all,
 // since one held for longer was probably left by a crash.
 const maxLockPause = 700 * time.Millisecond
+
+// maxComplaint is how much is kept of the end of git's errors, to which a hook can add without limit.
+const maxComplaint = 16 << 10
 
 // A runner starts git commands. A copy may be given further settings.
 type runner struct {
@@ -181,8 +185,8 @@ func (r runner) stream(out io.Writer, args ...string) error {
 	for i, s := range r.overrides {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
 	}
-	var stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = out, &stderr
+	stderr := text.NewTail(maxComplaint)
+	cmd.Stdout, cmd.Stderr = out, stderr
 	if r.stdin != "" {
 		cmd.Stdin = strings.NewReader(r.stdin)
 	}
@@ -191,16 +195,22 @@ func (r runner) stream(out io.Writer, args ...string) error {
 		return nil
 	case r.ctx.Err() != nil:
 		return r.ctx.Err()
+	case errors.Is(err, syscall.E2BIG):
+		return errors.New("the paths or names do not fit on git's command line; give fewer, or the directories that hold them")
 	default:
-		return &commandError{command: args[0], message: complaint(stderr.String()), err: err}
+		return &commandError{command: args[0], message: complaint(stderr), err: err}
 	}
 }
 
 // complaint drops git's warnings, which may name any path, and its hints,
 // which are for a shell.
-func complaint(stderr string) string {
+func complaint(stderr *text.Excerpt) string {
 	var kept strings.Builder
-	for line := range strings.Lines(stderr) {
+	end, _, midLine := stderr.Kept()
+	if midLine {
+		end = end[text.LineEnd(end, 0):] // It may be the rest of a warning.
+	}
+	for line := range strings.Lines(string(end)) {
 		if !strings.HasPrefix(line, "warning: ") && !strings.HasPrefix(line, "hint:") {
 			kept.WriteString(strings.TrimPrefix(strings.TrimPrefix(line, "fatal: "), "error: "))
 		}

@@ -89,7 +89,7 @@ func (v revision) String() string { return v.from + v.dots + v.to }
 // resolve accepts a commit or a range of commits. Git would also take a blob
 // or a tree, which shows a file under no name or the wrong one.
 func (r *Repo) resolve(rev string) (revision, error) {
-	bad := fmt.Errorf(`rev %q does not name a commit; give a branch, tag or hash, such as "HEAD~1" or "main..topic", and put files in paths`, rev)
+	bad := fmt.Errorf(`rev %.200q does not name a commit; give a branch, tag or hash, such as "HEAD~1" or "main..topic", and put files in paths`, rev)
 	if strings.HasPrefix(rev, "-") || strings.ContainsAny(rev, "\x00\r\n") {
 		return revision{}, bad
 	}
@@ -128,7 +128,7 @@ func (r *Repo) resolve(rev string) (revision, error) {
 func (r *Repo) resolveCommit(rev string) (string, error) {
 	v, err := r.resolve(rev)
 	if err == nil && v.dots != "" {
-		err = fmt.Errorf("rev %q is a range, which only diff and log take; give one commit", rev)
+		err = fmt.Errorf("rev %.200q is a range, which only diff and log take; give one commit", rev)
 	}
 	return v.from, err
 }

@@ -264,17 +264,13 @@ func (d *decoder) number(dst reflect.Value, p *Param, value any, at string) {
 	}
 }
 
-// maxItems bounds a list, and with it the work that one call can ask for.
-const maxItems = 100_000
-
 func (d *decoder) list(dst reflect.Value, p *Param, value any, at string) {
 	items, err := p.toList(value)
+	if len(items) > maxItems {
+		err = errLongList
+	}
 	if err != nil {
 		d.failf(at, "%v", err)
-		return
-	}
-	if len(items) > maxItems {
-		d.failf(at, "the list has %d items, and may have at most %d", len(items), maxItems)
 		return
 	}
 	if len(items) == 0 && p.Required {
@@ -317,11 +313,11 @@ func looksLikeList(text string, ofStrings bool) bool {
 }
 
 // splitCommas splits at the commas that are outside braces, so that the glob
-// *.{c,h} stays whole.
+// *.{c,h} stays whole. It stops at one item too many.
 func splitCommas(text string) []any {
 	var items []any
 	depth, start := 0, 0
-	for i := 0; i <= len(text); i++ {
+	for i := 0; i <= len(text) && len(items) <= maxItems; i++ {
 		switch {
 		case i == len(text) || text[i] == ',' && depth == 0:
 			if item := strings.TrimSpace(text[start:i]); item != "" {

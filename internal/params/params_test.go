@@ -210,3 +210,17 @@ func TestListLengthLimit(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestParseStopsAtItsLimits(t *testing.T) {
+	list := func(item string, n int) string { return "[" + strings.Repeat(item+",", n) + "]" }
+	for text, want := range map[string]string{
+		list("0", maxItems):             "",
+		list("0", maxItems+1):           "at most 100000 items",
+		list(list("0", maxItems-1), 9):  "",
+		list(list("0", maxItems-1), 10): "at most 1000000 values",
+	} {
+		if _, err := Parse(text); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%d bytes: got %v, want %q", len(text), err, want)
+		}
+	}
+}

@@ -9,8 +9,17 @@ import (
 	"unicode/utf8"
 )
 
-// maxDepth bounds recursion. The deepest real arguments, a pipeline's, nest six levels.
-const maxDepth = 100
+const (
+	// maxDepth bounds recursion. The deepest real arguments, a pipeline's, nest six levels.
+	maxDepth = 100
+	// maxItems bounds a list or an object, and with it the work that one call can ask for.
+	maxItems = 100_000
+	// maxValues bounds memory, since a value can take 50 times the room of its
+	// text. It allows the longest list nine parameters an item.
+	maxValues = 1_000_000
+)
+
+var errLongList = fmt.Errorf("a list or object may have at most %d items", maxItems)
 
 // Parse reads JSON as models write it. Beyond the standard it takes raw
 // newlines and tabs in strings, single quotes, unquoted keys, trailing commas,
@@ -31,8 +40,8 @@ func Parse(text string) (any, error) {
 }
 
 type parser struct {
-	text string
-	pos  int
+	text        string
+	pos, values int
 }
 
 func (p *parser) errorf(format string, args ...any) error {
@@ -64,6 +73,9 @@ func (p *parser) take(c byte) bool {
 func (p *parser) value(depth int) (any, error) {
 	if depth > maxDepth {
 		return nil, p.errorf("nested more than %d deep", maxDepth)
+	}
+	if p.values++; p.values > maxValues {
+		return nil, fmt.Errorf("the arguments may hold at most %d values in all; split the call", maxValues)
 	}
 	switch p.skipSpace() {
 	case '{':
@@ -103,7 +115,10 @@ func (p *parser) word() string {
 // items calls item for each element up to the closing bracket.
 func (p *parser) items(closing byte, item func() error) error {
 	p.pos++
-	for !p.take(closing) {
+	for n := 0; !p.take(closing); n++ {
+		if n == maxItems {
+			return errLongList
+		}
 		if err := item(); err != nil {
 			return err
 		}

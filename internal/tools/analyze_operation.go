@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"fsu/internal/text"
-	"fsu/internal/workspace"
 )
 
 // sniffSize is how much of a file decides whether to call it text.
@@ -57,9 +56,7 @@ func analyze(c *call, p *analyzeParams) (Reply, error) {
 
 // advise describes a path and says which calls suit it.
 func (c *call) advise(name string) (string, error) {
-	survey := new(workspace.Survey)
-	defer survey.Close()
-	info, err := c.fileInfo(name, survey)
+	info, err := c.fileInfo(name)
 	if err != nil {
 		return "", err
 	}

@@ -93,3 +93,26 @@ func TestAuditLogFollowsJSONInStrings(t *testing.T) {
 		t.Errorf("want %s in %s", want, log.String())
 	}
 }
+
+func TestAnAuditEntryIsBounded(t *testing.T) {
+	var log strings.Builder
+	h := newHarness(t, nil, func(s *Settings) { s.Audit = &log })
+	long := strings.Repeat("x", maxAuditPaths)
+	h.fails("git", map[string]any{"action": long, "paths": []string{"a", long, "z"}})
+	if want := `"paths":["a"],"more_paths":2`; !strings.Contains(log.String(), want) || log.Len() > 300 {
+		t.Errorf("want %s in %.300s", want, log.String())
+	}
+}
+
+func TestOnlyCallsThatMayWriteRunAlone(t *testing.T) {
+	h := newHarness(t, nil)
+	for call, want := range map[string]bool{
+		`read_file {}`: false, `git {"action":"log"}`: false, `backup {"action":"list"}`: false, `edit_file {"preview":true}`: false,
+		`git {"action":"branch"}`: true, `backup {"action":"cleanup"}`: true, `edit_file {"dry_run":false}`: true,
+		`edit_file {"action":"list","edits":[{"dry_run":true}]}`: true,
+	} {
+		if tool, args, _ := strings.Cut(call, " "); h.Changes(Request{Tool: tool, Args: args}) != want {
+			t.Errorf("%s: want %t", call, want)
+		}
+	}
+}

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"fsu/internal/workspace"
 	"fsu/scan/walk"
@@ -48,24 +51,55 @@ func getFileInfo(c *call, p *pathList) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	out, survey := c.newPage(), new(workspace.Survey)
-	defer survey.Close()
+	if len(p.Paths) == 0 {
+		line, err := c.fileInfo(p.Path)
+		return Reply{Text: line}, err
+	}
+	// No more can fit on the page, unless they are far shorter as it shows them.
+	const shortestLine, shortening = 50, 4
+	out, reached := c.newPage(), 0
+	for room := out.limit; room > 0 && reached < len(names); reached++ {
+		room -= max(shortestLine, len(names[reached])/shortening)
+	}
+	lines := c.fileInfos(names[:reached])
 	for i, name := range names {
-		line, err := c.fileInfo(name, survey)
-		if err != nil && (len(p.Paths) == 0 || c.ctx.Err() != nil) {
-			return Reply{}, err
-		} else if err != nil {
-			line = "Error: " + err.Error()
-		}
-		if !out.add(line + "\n") {
-			return textReply("%s[Out of room after %d of %d paths. Next: get_file_info with the paths from %.200q on.]", out, i, len(names), name), nil
+		if i == len(lines) || !out.add(lines[i]+"\n") {
+			return textReply("%s[Out of room after %d of %d paths. Next: get_file_info with the paths from %.200q on.]", out, i, len(names), name), c.ctx.Err()
 		}
 	}
-	return Reply{Text: strings.TrimSuffix(out.String(), "\n")}, nil
+	return Reply{Text: strings.TrimSuffix(out.String(), "\n")}, c.ctx.Err()
+}
+
+// fileInfos returns a line for each name, with the error in place of one that fails.
+func (c *call) fileInfos(names []string) []string {
+	const batch = 32
+	lines := make([]string, len(names))
+	var workers errgroup.Group
+	workers.SetLimit(cmp.Or(c.settings.ParallelOps, runtime.GOMAXPROCS(0)))
+	for start := 0; start < len(names) && c.ctx.Err() == nil; start += batch {
+		workers.Go(func() (err error) {
+			var survey workspace.Survey
+			defer survey.Close()
+			for i := start; i < min(start+batch, len(names)); i++ {
+				if lines[i], err = c.surveyFile(names[i], &survey); err != nil {
+					lines[i] = "Error: " + clip(err.Error(), footerRoom)
+				}
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // None fails.
+	return lines
 }
 
 // fileInfo describes on one line what the caller calls name.
-func (c *call) fileInfo(name string, survey *workspace.Survey) (string, error) {
+func (c *call) fileInfo(name string) (string, error) {
+	var survey workspace.Survey
+	defer survey.Close()
+	return c.surveyFile(name, &survey)
+}
+
+func (c *call) surveyFile(name string, survey *workspace.Survey) (string, error) {
 	path, info := survey.Plain(c.ws, name)
 	var link string
 	if info == nil {

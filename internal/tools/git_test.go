@@ -124,6 +124,15 @@ func TestGitOutputIsBounded(t *testing.T) {
 	h.ok("git", `{action:'show',output:'full',paths:['.'],offset:2200}`, "é [line cut]", "!Next")
 }
 
+func TestGitCountsAsGitDoes(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"a": numberedLines(1, 900)})
+	h.initRepo(".")
+	h.ok("git", `{action:'log',limit:4294967296}`, "First")
+	h.git("mv", "a", "b")
+	h.ok("git", `{action:'commit',message:'m'}`, "1 file changed, +0 -0")
+}
+
 func TestGitRestore(t *testing.T) {
 	t.Parallel()
 	h := newHarness(t, files{"a": "1\n", "d/b": "2\n", "w.bat": "x\r\n", "run": "r", ".gitattributes": "*.bat eol=crlf\n"})

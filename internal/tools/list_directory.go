@@ -33,11 +33,14 @@ compact has a line for each entry, with a slash after a directory and a size aft
 }
 
 func listDirectory(c *call, p *listDirectoryParams) (Reply, error) {
-	depth := 1
-	if p.OutputFormat == "tree" {
-		depth = p.MaxDepth
+	request := listRequest{name: p.Path, depth: 1, offset: p.Offset, includeIgnored: p.IncludeIgnored, entryRoom: compactEntryRoom}
+	switch p.OutputFormat {
+	case "tree":
+		request.depth, request.entryRoom = p.MaxDepth, treeEntryRoom
+	case "json":
+		request.entryRoom = jsonEntryRoom
 	}
-	l, err := c.list(p.Path, depth, p.Offset, p.IncludeIgnored)
+	l, err := c.list(request)
 	if err != nil {
 		return Reply{}, err
 	}

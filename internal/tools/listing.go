@@ -110,12 +110,27 @@ func (s *sighting) entry() *listed {
 	return s.dir
 }
 
-// list reads the directory that the caller calls name, down to depth levels.
-func (c *call) list(name string, depth, offset int, includeIgnored bool) (*listing, error) {
+// A listRequest asks for a page of the directory that the caller calls name.
+type listRequest struct {
+	name           string
+	depth, offset  int
+	includeIgnored bool
+	// entryRoom is the most that an entry takes beside its name and target.
+	entryRoom int
+}
+
+const (
+	compactEntryRoom = len(" (pipe, socket or device)\n")
+	treeEntryRoom    = len(`{"name":,"type":"directory","omitted":1234567,"children":[]},`)
+	jsonEntryRoom    = len(`{"name":,"type":"file","size":123456789012,"modified":"2006-01-02T15:04:05Z"},`)
+)
+
+func (c *call) list(r listRequest) (*listing, error) {
+	depth, offset := r.depth, r.offset
 	l := &listing{root: &listed{Type: "directory", attached: true}, offset: offset}
 	var levels [][]sighting
 	ancestors := []*listed{l.root}
-	path, census, err := c.walkTree(name, depth, includeIgnored, func(node walk.Node) {
+	path, census, err := c.walkTree(r.name, depth, r.includeIgnored, func(node walk.Node) {
 		seen := sighting{name: node.Name, kind: node.Type, ignored: node.Ignored, parent: ancestors[node.Depth-1]}
 		if seen.parent.Omitted++; node.Type.IsDir() && node.Depth < depth {
 			ancestors = append(ancestors[:node.Depth], seen.entry())
@@ -141,18 +156,12 @@ func (c *call) list(name string, depth, offset int, includeIgnored bool) (*listi
 		}
 		offset = max(0, offset-len(level))
 	}
-	c.fillPage(l, entries)
+	c.fillPage(l, entries, r.entryRoom)
 	return l, nil
 }
 
-// room is more than an entry takes in any format.
-func (e *listed) room() int {
-	const rest = len(`{"name":,"type":"file","size":123456789012345,"modified":"2006-01-02T15:04:05Z"},`)
-	return jsonLength(e.Name) + jsonLength(e.Target) + rest
-}
-
 // fillPage takes as many entries as fit, and links each into the tree.
-func (c *call) fillPage(l *listing, entries []*listed) {
+func (c *call) fillPage(l *listing, entries []*listed, entryRoom int) {
 	survey := new(workspace.Survey)
 	defer survey.Close()
 	room := c.budget() - footerRoom - len(l.root.path)
@@ -164,7 +173,7 @@ func (c *call) fillPage(l *listing, entries []*listed) {
 		}
 		for _, e := range slices.Backward(fresh) {
 			c.describe(e, survey)
-			room -= e.room()
+			room -= jsonLength(e.Name) + jsonLength(e.Target) + entryRoom
 		}
 		if room < 0 && len(l.page) > 0 {
 			return

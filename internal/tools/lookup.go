@@ -33,11 +33,14 @@ func (s *Session) Changes(request Request) bool {
 	if tool == nil || tool.Effect == Reads {
 		return false
 	}
-	if tool.ReadingActions == nil {
+	// Calls queue up while this runs, so it does not look into a large one.
+	const large = 64 << 10
+	if len(request.Args) > large {
 		return true
 	}
 	// Should the two parsers differ on odd text, the journal's lock still holds.
-	return !slices.Contains(tool.ReadingActions, gjson.Get(request.Args, "action").Str)
+	args := gjson.GetMany(request.Args, "action", "dry_run", "preview")
+	return !slices.Contains(tool.ReadingActions, args[0].Str) && args[1].Type != gjson.True && args[2].Type != gjson.True
 }
 
 // notFound returns the error for an unknown tool, with the name to use instead.

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -22,6 +23,7 @@ type auditEntry struct {
 	Tool         string    `json:"tool"`
 	Action       string    `json:"action,omitempty"`
 	Paths        []string  `json:"paths,omitempty"`
+	MorePaths    int       `json:"more_paths,omitempty"`
 	DryRun       bool      `json:"dry_run,omitempty"`
 	OK           bool      `json:"ok"`
 	Milliseconds float64   `json:"ms"`
@@ -47,8 +49,23 @@ func (s *Session) record(tool *Tool, args any, reply Reply, took time.Duration) 
 	entry.collect("", args)
 	slices.Sort(entry.Paths)
 	entry.Paths = slices.Compact(entry.Paths)
+	entry.trim()
 	if err := json.NewEncoder(s.settings.Audit).Encode(entry); err != nil {
 		s.settings.Log.Error("cannot write the audit log", "error", err)
+	}
+}
+
+// maxAuditPaths is how many bytes of paths an entry lists, so that one call
+// cannot push the earlier ones out of the log.
+const maxAuditPaths = 64 << 10
+
+func (e *auditEntry) trim() {
+	room := maxAuditPaths
+	for i, path := range e.Paths {
+		if room -= jsonLength(path); room < 0 {
+			e.Paths, e.MorePaths = e.Paths[:i], len(e.Paths)-i
+			return
+		}
 	}
 }
 
@@ -91,6 +108,6 @@ func (e *auditEntry) collectText(key, text string) {
 	case isPath && text != "":
 		e.Paths = append(e.Paths, text)
 	case key == "action" && e.Tool != "batch_operations":
-		e.Action = text
+		e.Action = fmt.Sprintf("%.40s", text)
 	}
 }

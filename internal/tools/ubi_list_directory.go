@@ -21,11 +21,11 @@ func ubiListDirectoryTool() *Tool {
 }
 
 func ubiListDirectory(c *call, p *ubiListParams) (Reply, error) {
-	depth := 1
+	request := listRequest{name: p.Path, depth: 1, offset: p.Offset, entryRoom: treeEntryRoom}
 	if p.Recursive {
-		depth = p.MaxDepth
+		request.depth = p.MaxDepth
 	}
-	l, err := c.list(p.Path, depth, p.Offset, false)
+	l, err := c.list(request)
 	if err != nil {
 		return Reply{}, err
 	}
