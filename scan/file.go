@@ -90,8 +90,7 @@ func (w *worker) searchBlocks(binary Binary, abandoned func() bool) {
 		w.searchBlock(block, offset, w.in.firstNUL, binary, w.in.exhausted())
 		// Hits do not wait for the end of a long file that one worker reads alone.
 		if !w.in.eof && (w.in.live || w.hits > 0 && abandoned == nil) {
-			w.out.urgent = w.in.live
-			w.pass()
+			w.passRecord(w.in.live)
 		}
 	}
 }

@@ -192,7 +192,8 @@ func (j *filesJob) run(w *worker) {
 		} else if j.search(w, entry) {
 			return
 		}
-		if w.out.size() >= recordSize {
+		// Passed early, a record seldom has to be cut inside a file, which rules out a draft.
+		if w.out.size() >= recordSize/4 {
 			w.pass()
 		}
 	}

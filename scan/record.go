@@ -16,8 +16,6 @@ type record struct {
 	replaced []int // the length in text of each match's replacement, if it has one
 	tallies  []tally
 	problems []error
-	// urgent asks for a flush, because its worker is about to wait for input.
-	urgent bool
 	// The steps from spareFrom to spareTo are the lines that ended a block, which
 	// the next block may show not to be context.
 	spareFrom extent
@@ -75,7 +73,7 @@ func (r *record) recycle() {
 func (r *record) clear() {
 	r.truncate(extent{})
 	clear(r.problems)
-	r.problems, r.urgent = r.problems[:0], false
+	r.problems = r.problems[:0]
 }
 
 // An extent is the length of a record at some moment.
@@ -95,6 +93,15 @@ func (r *record) dropSpare() {
 	if r.spareTo > 0 && r.spareTo == len(r.steps) {
 		r.truncate(r.spareFrom)
 	}
+}
+
+// wholeFiles reports whether r needs nothing that came before it, and holds no problem.
+func (r *record) wholeFiles() bool {
+	if len(r.steps) == 0 || len(r.problems) > 0 {
+		return false
+	}
+	first, last := r.steps[0].kind, r.steps[len(r.steps)-1].kind
+	return (first == openFound || first == openNamed || first == listedFile) && (last == closeFile || last == listedFile)
 }
 
 func (r *record) size() int { return recordBytes(len(r.text), len(r.steps), len(r.matches)) }

@@ -3,8 +3,9 @@
 //
 // Workers take jobs from one ordered queue: a root, a directory, a batch of
 // files, or a stretch of a large file. They write what they find to records,
-// which are replayed to the sink in order as soon as their turn comes. Output
-// therefore streams, is the same on every run, and takes bounded memory.
+// which are replayed to the sink in order as soon as their turn comes, or at
+// once to a [Draft] that waits in their place. Output therefore streams, is the
+// same on every run, and takes bounded memory.
 package scan
 
 import (
@@ -33,8 +34,6 @@ const (
 	// workerWindow more for each worker.
 	baseWindow   = 12 << 20
 	workerWindow = 1 << 20
-	// flushInterval is how long a sink may sit on results.
-	flushInterval = 20 * time.Millisecond
 )
 
 // Search runs req and reports to sink. A file that cannot be read goes to
@@ -55,6 +54,10 @@ func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
 		workers: min(cmp.Or(max(req.Workers, 0), runtime.GOMAXPROCS(0)), maxWorkers),
 		player:  replayer{opts: req.settled(req.Pattern), sink: sink, onSkip: req.Scope.OnSkip},
 		began:   time.Now(),
+	}
+	// A draft that is dropped would have OnSkip told twice.
+	if drafter, ok := sink.(Drafter); ok && s.workers > 1 && req.Scope.OnSkip == nil {
+		s.drafts.New = func() any { return drafter.NewDraft() }
 	}
 	defer context.AfterFunc(ctx, func() { s.stopped.Store(true) })()
 	s.queue = ordered.New[job](s.workers, baseWindow+s.workers*workerWindow, s.work, s.deliver)
@@ -79,7 +82,8 @@ type search struct {
 	pattern  *match.Pattern
 	walker   *walk.Walker
 	workers  int
-	queue    *ordered.Queue[job, *record]
+	queue    *ordered.Queue[job, delivery]
+	drafts   sync.Pool // its New is nil if the sink takes none
 	stopped  atomic.Bool
 	panicked atomic.Pointer[string]
 
@@ -93,29 +97,6 @@ type search struct {
 
 	summaryMu sync.Mutex
 	summary   Summary
-}
-
-func (s *search) deliver(r *record) {
-	defer r.recycle()
-	defer s.catch()
-	if s.stopped.Load() {
-		return
-	}
-	s.err = s.player.replay(r)
-	if s.err == nil && (r.urgent || s.owesFlush()) {
-		s.flushDue.Store(0)
-		s.err = s.player.sink.Flush()
-	} else if len(r.steps) > 0 && s.flushDue.Load() == 0 {
-		s.flushDue.Store(int64(time.Since(s.began) + flushInterval))
-	}
-	if s.err != nil {
-		s.stopped.Store(true)
-	}
-}
-
-func (s *search) owesFlush() bool {
-	due := s.flushDue.Load()
-	return due != 0 && int64(time.Since(s.began)) >= due
 }
 
 // A job is a unit of work in the queue. After the search has stopped, it only
@@ -132,10 +113,11 @@ type worker struct {
 	lister    fsys.Lister
 	listing   []fsys.Entry
 	parts     []index.Part
-	task      *ordered.Task[job, *record]
+	task      *ordered.Task[job, delivery]
 	sawNUL    bool  // in the current stretch
 	passed    int64 // the size of the records passed on
 	disk      diskWatch
+	drafting  replayer
 	totals    Summary
 	report    func(error)
 }
@@ -151,12 +133,12 @@ func (s *search) work() {
 		w.lineScanner = newLineScanner(s.pattern, w.opts)
 		w.in.terminator = w.terminator
 	}
-	w.out, w.pass = newRecord(), w.passRecord
+	w.out, w.pass = newRecord(), func() bool { return w.passRecord(false) }
 	w.report = func(err error) { w.out.problem(err) }
 	for w.task = s.queue.Next(nil); w.task != nil; w.task = s.queue.Next(w.task) {
 		w.runTask()
 		if len(w.out.steps) > 0 || s.owesFlush() {
-			w.passRecord()
+			w.pass()
 		}
 	}
 	w.out.recycle()
@@ -179,14 +161,6 @@ func (s *search) catch() {
 		s.stopped.Store(true)
 		s.panicked.CompareAndSwap(nil, new(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))
 	}
-}
-
-func (w *worker) passRecord() bool {
-	w.passed += int64(w.out.size())
-	w.queue.Emit(w.task, w.out, w.out.footprint())
-	w.out = newRecord()
-	w.passes++
-	return !w.stopped.Load()
 }
 
 func (s *Summary) add(other Summary) {

@@ -24,6 +24,27 @@ type Sink interface {
 	Flush() error
 }
 
+// A Drafter is a Sink that lets the workers do most of its work, such as
+// formatting, which would otherwise be done by one at a time.
+type Drafter interface {
+	Sink
+	// NewDraft returns an empty draft, or nil to have none. It is called from
+	// several goroutines.
+	NewDraft() Draft
+}
+
+// A Draft stands in for its sink for a run of whole files, before their turn.
+// If it fails, it is dropped and the sink hears of those files itself.
+type Draft interface {
+	// Sink hears only of lines and files.
+	Sink
+	// Size returns the memory that the draft holds.
+	Size() int
+	// Commit leaves the sink as if it had heard what the draft has, and empties
+	// the draft for reuse. It is called in turn, like the sink's own methods.
+	Commit() error
+}
+
 // ErrStop is returned by a sink that has heard enough.
 var ErrStop = errors.New("search stopped by its sink")
 

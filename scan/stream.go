@@ -15,8 +15,7 @@ import (
 // be read only once. It lets all earlier results out, and reports whether the
 // search still runs after them.
 func (w *worker) awaitTurn() bool {
-	w.out.urgent = true
-	w.pass()
+	w.passRecord(true)
 	w.queue.AwaitTurn(w.task)
 	return !w.stopped.Load()
 }

@@ -10,7 +10,7 @@ import (
 
 // withoutOwnOutput hides from sink the file that standard output goes to.
 // Otherwise "fsu-grep x > out" could feed on its own results without end.
-func withoutOwnOutput(sink scan.Sink, follow bool) scan.Sink {
+func withoutOwnOutput(sink scan.Drafter, follow bool) scan.Sink {
 	info, err := os.Stdout.Stat()
 	if err != nil || !info.Mode().IsRegular() {
 		return sink
@@ -20,8 +20,32 @@ func withoutOwnOutput(sink scan.Sink, follow bool) scan.Sink {
 	if path, err := os.Readlink("/proc/self/fd/1"); err == nil && !follow && hasOneName(info) {
 		guard.name = filepath.Base(path)
 	}
-	return guard
+	return draftingGuard{guard, *guard, sink}
 }
+
+// A draftingGuard guards the drafts of its sink too.
+type draftingGuard struct {
+	*outputGuard
+	unused  outputGuard
+	drafter scan.Drafter
+}
+
+func (g draftingGuard) NewDraft() scan.Draft {
+	draft, guard := g.drafter.NewDraft(), g.unused
+	if draft == nil {
+		return nil
+	}
+	guard.Sink = draft
+	return guardedDraft{draft, &guard}
+}
+
+type guardedDraft struct {
+	scan.Draft
+	guard *outputGuard
+}
+
+func (d guardedDraft) Line(f *scan.File, l *scan.Line) error { return d.guard.Line(f, l) }
+func (d guardedDraft) File(f *scan.File) error               { return d.guard.File(f) }
 
 type outputGuard struct {
 	scan.Sink

@@ -3,6 +3,7 @@ package print
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	"fsu/match"
 	"fsu/scan"
@@ -12,8 +13,6 @@ import (
 // before each line; text.go prints the text that follows them.
 type lines struct {
 	base
-	// hasContext is set if runs of lines are set apart by the gap separator.
-	hasContext bool
 	// bare is set if a line's text is always printed as it is.
 	bare bool
 
@@ -42,11 +41,7 @@ func newLines(b base, opts *scan.Options) *lines {
 		opts.MaxMatches = 1
 	}
 	opts.EveryFile = opts.Passthru
-	return &lines{
-		base:       b,
-		hasContext: !opts.Passthru && (opts.Before > 0 || opts.After > 0),
-		bare:       !cfg.Trim && cfg.MaxColumns <= 0,
-	}
+	return &lines{base: b, bare: !cfg.Trim && cfg.MaxColumns <= 0}
 }
 
 func (p *lines) Line(f *scan.File, l *scan.Line) error {
@@ -76,19 +71,17 @@ func (p *lines) File(f *scan.File) error {
 	}
 	p.started = false
 	p.totals.add(f.Lines, f.Matches)
-	p.totals.printed = p.count()
 	return p.err
+}
+
+func (p *lines) Finish(sum scan.Summary, elapsed time.Duration) error {
+	p.totals.printed = p.count()
+	return p.base.Finish(sum, elapsed)
 }
 
 func (p *lines) startFile(path string) {
 	p.started = true
-	if p.count() > 0 {
-		if p.cfg.Heading {
-			p.endLine()
-		} else if p.hasContext {
-			p.gap()
-		}
-	}
+	p.setApart()
 	if !p.cfg.WithPath {
 		return
 	}
@@ -99,13 +92,6 @@ func (p *lines) startFile(path string) {
 	}
 	if !p.cfg.Heading || p.cfg.Hyperlink.Uses("line") {
 		p.target = p.cfg.Hyperlink.target(path, p.cfg.EscapePaths)
-	}
-}
-
-func (p *lines) gap() {
-	if !p.cfg.Separators.NoGap {
-		p.str(p.cfg.Separators.Gap)
-		p.endLine()
 	}
 }
 

@@ -1,9 +1,8 @@
 // Package print holds the sinks that write a search's results in ripgrep's
 // formats: lines, counts, paths and JSON Lines.
 //
-// A search calls its sink serially, so a printer's time is not shared among
-// the workers. Each therefore appends to one reused buffer and allocates
-// nothing for a line.
+// Each printer appends to one reused buffer and allocates nothing for a line.
+// Its drafts let the workers of a search share the formatting of whole files.
 package print
 
 import (
@@ -126,7 +125,7 @@ func DefaultConfig() Config {
 
 // A Printer is a sink that writes results.
 type Printer interface {
-	scan.Sink
+	scan.Drafter
 	// Finish prints the totals, if wanted, and writes what is still buffered.
 	Finish(sum scan.Summary, elapsed time.Duration) error
 	// Found reports whether the search found what the format looks for.
@@ -139,15 +138,29 @@ func New(w io.Writer, cfg Config, opts *scan.Options) Printer {
 	b := base{cfg: cfg, output: newOutput(w, cfg.Buffering), term: cfg.Terminator.String()}
 	b.binary, b.namedBinary = opts.Binary, opts.NamedBinary
 	b.replacing = opts.Replace != nil
+	b.hasContext = !opts.Passthru && (opts.Before > 0 || opts.After > 0)
 	if cfg.Colors != nil {
 		b.ink = cfg.Colors.ink()
 	} else {
 		b.cfg.Hyperlink = Hyperlink{}
 	}
+	asked := *opts
+	p := b.printer(opts)
+	p.common().blank = func() printer { return b.printer(new(asked)) }
+	return p
+}
+
+type printer interface {
+	Printer
+	common() *base
+}
+
+// printer returns one that starts as a copy of b.
+func (b base) printer(opts *scan.Options) printer {
 	switch {
-	case cfg.Format == JSON:
+	case b.cfg.Format == JSON:
 		return newJSON(b, opts)
-	case cfg.Format == Lines && !cfg.Quiet:
+	case b.cfg.Format == Lines && !b.cfg.Quiet:
 		return newLines(b, opts)
 	default:
 		return newSummary(b, opts)
@@ -162,9 +175,17 @@ type base struct {
 	term                string
 	binary, namedBinary scan.Binary
 	replacing           bool
-	found               bool
-	totals              stats
+	// hasContext is set if runs of lines are set apart by the gap separator.
+	hasContext bool
+	// opensFile is set if the output starts with the lines of a file.
+	opensFile bool
+	// blank returns a printer like this one, before its first result.
+	blank  func() printer
+	found  bool
+	totals stats
 }
+
+func (b *base) common() *base { return b }
 
 func (b *base) Found() bool { return b.found }
 
@@ -196,6 +217,25 @@ func (b *base) policy(f *scan.File) scan.Binary {
 		return b.namedBinary
 	}
 	return b.binary
+}
+
+// setApart precedes the lines of a file.
+func (b *base) setApart() {
+	switch {
+	case b.count() == 0:
+		b.opensFile = true
+	case b.cfg.Heading:
+		b.endLine()
+	case b.hasContext:
+		b.gap()
+	}
+}
+
+func (b *base) gap() {
+	if !b.cfg.Separators.NoGap {
+		b.str(b.cfg.Separators.Gap)
+		b.endLine()
+	}
 }
 
 // endLine ends a line of output.

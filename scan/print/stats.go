@@ -23,6 +23,13 @@ func (s *stats) add(lines, matches int64) {
 	}
 }
 
+func (s *stats) merge(other stats) {
+	s.matches += other.matches
+	s.lines += other.lines
+	s.matched += other.matched
+	s.printed += other.printed
+}
+
 // close takes from the search the totals that cover unreported files too.
 func (s *stats) close(sum scan.Summary, elapsed time.Duration) {
 	s.files, s.searched, s.elapsed = sum.Files, sum.Bytes, elapsed
