@@ -27,6 +27,10 @@ func (w *worker) passRecord(urgent bool) bool {
 	return !w.stopped.Load()
 }
 
+// passBetweenFiles passes a record well before it is full, since one that has
+// to be cut inside a file makes no draft.
+func (w *worker) passBetweenFiles() { w.passAt(recordSize / 4) }
+
 // draft replays w's record to a draft, or returns nil if it has to go to the sink.
 func (w *worker) draft() Draft {
 	if w.drafts.New == nil || !w.out.wholeFiles() {
@@ -38,7 +42,7 @@ func (w *worker) draft() Draft {
 		return nil
 	}
 	p := &w.drafting
-	p.opts, p.sink, p.summary = w.opts, draft, Summary{}
+	p.opts, p.sink, p.summary, p.lendsPaths = w.opts, draft, Summary{}, true
 	if p.replay(w.out) != nil {
 		return nil
 	}

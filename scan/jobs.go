@@ -2,91 +2,22 @@ package scan
 
 import (
 	"io/fs"
-	"os"
 
 	"fsu/scan/index"
 	"fsu/scan/internal/fsys"
 	"fsu/scan/walk"
 )
 
-// batchSize is the number of files in one job: enough to make the queue's cost
-// vanish, and few enough to share out a small directory.
-const batchSize = 32
-
-// listBatchSize takes its place when files are only listed.
-const listBatchSize = 4096
-
-// A rootsJob searches the first of its roots, and queues the others.
-type rootsJob []walk.Root
-
-func (j rootsJob) run(w *worker) {
-	if w.stopped.Load() || len(j) == 0 {
-		return
+// batchSize returns the number of files in one job: enough to make the queue's
+// cost vanish, and few enough to share out a small directory.
+func (s *search) batchSize() int {
+	switch {
+	case s.pattern == nil:
+		return 4096
+	case s.req.Convert != nil:
+		return 1
 	}
-	if len(j) > 1 {
-		w.queue.Add(w.task, j[1:])
-	}
-	root := j[0]
-	name := fileName{base: root.Path, named: !root.Listed}
-	if root.Stream != nil {
-		if w.wantsContent(name) && w.awaitTurn() {
-			w.searchStream(name, root.Stream, true)
-		}
-		return
-	}
-	switch kind, err := root.Kind(); {
-	case err != nil:
-		w.report(err)
-	case kind == fsys.Directory:
-		if dir := w.walker.Open(root, w.report); dir != nil {
-			w.searchRootDir(dir)
-		}
-	case !w.wantsContent(name) || w.searchConverted(name):
-	case kind == fsys.Regular:
-		w.searchRootFile(name, root)
-	case w.awaitTurn():
-		w.searchSpecial(name, root)
-	}
-}
-
-func (w *worker) searchRootFile(name fileName, root walk.Root) {
-	var src source
-	var err error
-	if root.File != nil {
-		src.file, err = fsys.FileOf(root.File)
-	} else {
-		src.file, err = fsys.WorkingDir().Open(root.Path, true)
-	}
-	if err != nil {
-		w.report(&fs.PathError{Op: "open", Path: root.Path, Err: err})
-		return
-	}
-	w.searchFile(name, src, nil)
-}
-
-// searchSpecial reads a pipe or device that the user named, as in <(command).
-func (w *worker) searchSpecial(name fileName, root walk.Root) {
-	f := root.File
-	if f == nil {
-		var err error
-		if f, err = os.Open(root.Path); err != nil {
-			w.report(err)
-			return
-		}
-		defer f.Close()
-	}
-	w.searchStream(name, f, true)
-}
-
-// wantsContent counts a root that is a file, and deals with it unless it has to be opened.
-func (w *worker) wantsContent(name fileName) bool {
-	w.totals.Files++
-	if w.pattern == nil {
-		w.out.open(name)
-		w.out.add(closeFile)
-		return false
-	}
-	return true
+	return 32
 }
 
 func (w *worker) searchRootDir(dir *walk.Dir) {
@@ -134,10 +65,7 @@ func (w *worker) searchDir(dir *walk.Dir, plan *index.Plan) {
 // searchEntries queues entries in jobs like batch, except the files that come
 // first, which it searches itself.
 func (w *worker) searchEntries(batch filesJob, entries []fsys.Entry) {
-	size := batchSize
-	if w.pattern == nil {
-		size = listBatchSize
-	}
+	size := w.batchSize()
 	first := batch
 	first.files, entries = cutBatch(entries, size)
 	var jobs []job
@@ -192,10 +120,7 @@ func (j *filesJob) run(w *worker) {
 		} else if j.search(w, entry) {
 			return
 		}
-		// Passed early, a record seldom has to be cut inside a file, which rules out a draft.
-		if w.out.size() >= recordSize/4 {
-			w.pass()
-		}
+		w.passBetweenFiles()
 	}
 	j.dir.Release()
 }

@@ -121,7 +121,7 @@ func push[T any](list []T, item T) []T { return append(room(list, 1), item) }
 // which clears its spare space and grows a long list by only a quarter.
 func room[T any](list []T, n int) []T {
 	if cap(list)-len(list) < n {
-		list = append(make([]T, 0, max(2*cap(list), len(list)+n+min(n, keptRecord/8), 16)), list...)
+		list = append(make([]T, 0, max(2*cap(list), len(list)+n+min(16*n, keptRecord/2))), list...)
 	}
 	return list
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // A replayer turns records, in order, into calls of the sink. It owns all that
@@ -15,6 +16,8 @@ type replayer struct {
 	sink    Sink
 	summary Summary
 	onSkip  func(path, why string) // or nil
+	// lendsPaths lets a path point into its record, which must hold all of the file.
+	lendsPaths bool
 
 	file      File
 	binary    Binary
@@ -82,17 +85,24 @@ func (p *replayer) replay(r *record) error {
 }
 
 func (p *replayer) open(path []byte, named bool) {
-	// Paths share allocations: a listing would otherwise make one for each file.
+	p.file = File{Path: p.pathString(path), Named: named, BinaryAt: -1}
+	p.binary = p.opts.binary(named)
+	p.ended, p.lineBase, p.skew, p.shownTo, p.afterLeft = false, 0, 0, -1, 0
+	p.waiting.clear()
+}
+
+// pathString spares a listing an allocation for each file.
+func (p *replayer) pathString(path []byte) string {
+	if p.lendsPaths {
+		return unsafe.String(unsafe.SliceData(path), len(path))
+	}
 	if p.paths.Cap()-p.paths.Len() < len(path) {
 		grown := min(2*p.paths.Cap(), 16<<10)
 		p.paths = strings.Builder{}
 		p.paths.Grow(grown + len(path))
 	}
 	p.paths.Write(path)
-	p.file = File{Path: p.paths.String()[p.paths.Len()-len(path):], Named: named, BinaryAt: -1}
-	p.binary = p.opts.binary(named)
-	p.ended, p.lineBase, p.skew, p.shownTo, p.afterLeft = false, 0, 0, -1, 0
-	p.waiting.clear()
+	return p.paths.String()[p.paths.Len()-len(path):]
 }
 
 func (p *replayer) offer(line *Line) error {

@@ -150,6 +150,13 @@ func (s *search) work() {
 	s.summary.add(w.totals)
 }
 
+// requeue queues the rest of w's job, if any, behind the jobs that w adds next.
+func (w *worker) requeue(rest job) {
+	if rest != nil {
+		w.queue.Add(w.task, rest)
+	}
+}
+
 func (w *worker) runTask() {
 	defer w.catch()
 	w.task.Job.run(w)

@@ -109,6 +109,44 @@ func TestReadingAheadChangesNoResult(t *testing.T) {
 	sameText(t, "cold", cold.String(), warm.String())
 }
 
+func TestManyRootsKeepTheirOrder(t *testing.T) {
+	defer func(size int64) { stretchSize = size }(stretchSize)
+	stretchSize = blockSize
+	files, want := map[string]string{}, ""
+	var names []string
+	for i := 200; i > 0; i-- {
+		name, lines := fmt.Sprint(i), 1
+		if names = append(names, name); i%7 == 0 {
+			name += "/f"
+		} else if i%31 == 0 {
+			lines = 2 * blockSize
+		}
+		files[name] = strings.Repeat("x\n", lines)
+		want += fmt.Sprintf("%s lines=%d matches=0 hidden=0 nul=-1\n", name, lines)
+	}
+	dir := writeTree(t, files)
+	req := Request{Pattern: compile(t, "x", match.Options{}), Options: Options{Detail: Counts}, Workers: 2}
+	for _, name := range names {
+		req.Scope.Roots = append(req.Scope.Roots, walk.Root{Path: filepath.Join(dir, name)})
+	}
+	got, _ := run(t, dir, req)
+	sameText(t, "roots", got.String(), want)
+}
+
+func TestStreamOfAFileIsReadOnceFromItsPosition(t *testing.T) {
+	file, err := os.Open(filepath.Join(writeTree(t, map[string]string{"f": "x\nx\n"}), "f"))
+	must(t, err)
+	defer file.Close()
+	for position, lines := range map[int64]int{0: 2, 2: 1} {
+		_, err = file.Seek(position, io.SeekStart)
+		must(t, err)
+		req := Request{Pattern: compile(t, "x", match.Options{}), Options: Options{Detail: Counts}}
+		req.Scope.Roots = []walk.Root{{Path: "a", Stream: file}, {Path: "b", Stream: file}}
+		got, _ := run(t, "", req)
+		sameText(t, "stream", got.String(), fmt.Sprintf("a lines=%d matches=0 hidden=0 nul=-1\n", lines))
+	}
+}
+
 func TestScopeLimits(t *testing.T) {
 	dir := writeTree(t, map[string]string{".ignore": "gone\n", "gone": "x", "big": "xxxx", "a/b": "x", "a/c/d": "x", "skip/e": "x", "bin": "x\x00"})
 	req := Request{Pattern: compile(t, "x", match.Options{}), Scope: scopeOf(dir), Options: Options{Detail: Presence}}

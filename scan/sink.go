@@ -36,7 +36,7 @@ type Drafter interface {
 // A Draft stands in for its sink for a run of whole files, before their turn.
 // If it fails, it is dropped and the sink hears of those files itself.
 type Draft interface {
-	// Sink hears only of lines and files.
+	// Sink hears only of lines and files, and may not keep even their paths.
 	Sink
 	// Size returns the memory that the draft holds.
 	Size() int

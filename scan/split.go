@@ -57,9 +57,7 @@ func (w *worker) trySplit(f *splitFile, rest job) bool {
 	f.firstNUL = sync.OnceValue(func() int64 { return firstNUL(f.src) })
 	f.cutoff.Store(noLimit)
 	f.users.Store(1)
-	if rest != nil {
-		w.queue.Add(w.task, rest)
-	}
+	w.requeue(rest)
 	w.out.open(f.name)
 	stretchJob{f, 0}.run(w)
 	return true

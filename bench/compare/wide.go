@@ -32,7 +32,7 @@ func wideInputs(data, goSource, nodeModules string, goFiles []string) []wideInpu
 		"-c err", "--count-matches err", "-l func", "--files-without-match Deadline", `-o \w+Error\b`, "-v e", "-c -v err",
 		"-w err", "-x }", "-i deadline", "-S deadline", "-C 3 Deadline", "-C 3 return", `-U \{\n\s+return\snil\n`, `-U (?s)/\*.*?\*/`,
 		`-r $2.$1 (\w+)\.(Lock)`, "--json Errorf", "--json err", "--color always err", "--vimgrep err", "--passthru Deadline",
-		"--stats err", "-b -o err", "--heading -n err", "-p err", "-0 -l err", "--trim err", "--crlf err$", "-q Deadline", "-q nowhere_at_all",
+		"--stats err", "-b -o err", "--heading -n err", "-p err", "-0 -l err", "--trim err", "--crlf err$", "-q func", "-q nowhere_at_all",
 		"-M 40 --max-columns-preview err", "--null-data -c err", "--no-unicode -w err", "--stop-on-nonmatch err", "-c --include-zero Deadline",
 		"--sort path Deadline", "--sortr path Deadline", "--sort modified Deadline", "-j 1 Deadline", "--line-buffered Deadline",
 		"-t go MOVQ", "-g *_test.go Deadline", "--max-depth 2 err", "--max-filesize 20K err", "-uuu Deadline", "-m 1 err", "-a -c ELF",

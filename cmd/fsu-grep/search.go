@@ -43,6 +43,7 @@ func search(s *grepflags.Settings) (status int, err error) {
 	}
 	cfg := printConfig(s, job)
 	cfg.OnProblem = report.problem
+	widenPipes()
 	printer := print.New(os.Stdout, cfg, &job.Options)
 
 	sink := withoutOwnOutput(printer, s.Filter.Follow)

@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+func widenPipes() {}
+
 func fileTimes(path string) (t times, err error) {
 	var stat unix.Stat_t
 	if err := unix.Stat(path, &stat); err != nil {

@@ -25,6 +25,8 @@ func terminalWantsColor() bool {
 
 func hasOneName(os.FileInfo) bool { return false }
 
+func widenPipes() {}
+
 func fileTimes(path string) (t times, err error) {
 	info, err := os.Stat(path)
 	if err != nil {

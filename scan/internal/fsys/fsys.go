@@ -6,7 +6,6 @@ package fsys
 import (
 	"io"
 	"slices"
-	"strings"
 )
 
 // Kind is the type of a directory entry.
@@ -44,8 +43,9 @@ type ID struct{ Device, Inode uint64 }
 
 // A Lister lists directories through buffers that it reuses.
 type Lister struct {
-	raw     []byte
-	entries []Entry
+	raw            []byte
+	entries, spare []Entry
+	keys           []uint64
 }
 
 // List returns the entries of d in byte order. The slice is valid until the
@@ -53,7 +53,9 @@ type Lister struct {
 func (l *Lister) List(d Dir) ([]Entry, error) {
 	l.entries = l.entries[:0]
 	err := l.read(d)
-	slices.SortFunc(l.entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	n := len(l.entries)
+	l.spare, l.keys = slices.Grow(l.spare[:0], n), slices.Grow(l.keys[:0], n)
+	sortEntries(l.entries, l.spare[:n], l.keys[:n], 0)
 	return l.entries, err
 }
 

@@ -47,6 +47,18 @@ func (d Dir) openat(name string, flags int) (int, error) {
 	return File(d).call(unix.SYS_OPENAT, unsafe.Pointer(&c), uintptr(flags), 0)
 }
 
+// openOnMount opens what a local directory holds, if no link or mount lies on
+// the way. It is then local too, which spares asking.
+func (d Dir) openOnMount(name string, flags int) (fd int, ok bool) {
+	var c cName
+	if !d.local || !c.set(name) {
+		return -1, false
+	}
+	how := unix.OpenHow{Flags: uint64(flags), Resolve: unix.RESOLVE_NO_XDEV | unix.RESOLVE_NO_SYMLINKS}
+	r, _, errno := syscall.RawSyscall6(unix.SYS_OPENAT2, uintptr(d.fd), uintptr(unsafe.Pointer(&c)), uintptr(unsafe.Pointer(&how)), unix.SizeofOpenHow, 0, 0)
+	return int(r), errno == 0
+}
+
 func (f File) pread(p []byte, offset int64) (int, error) {
 	return f.call(unix.SYS_PREAD64, unsafe.Pointer(unsafe.SliceData(p)), uintptr(len(p)), uintptr(offset))
 }
@@ -107,11 +119,24 @@ func (l *Lister) read(d Dir) error {
 	}
 }
 
+// measure counts the entries in raw, and bounds the length of their names.
+func measure(raw []byte) (count, size int) {
+	for ; len(raw) > 0; count++ {
+		length := int(binary.NativeEndian.Uint16(raw[direntLength:]))
+		size, raw = size+length-direntName-1, raw[length:]
+	}
+	return count, size
+}
+
 // parse appends the entries in raw, with one allocation for all their names.
 // It returns the directory's position after them.
 func (l *Lister) parse(d Dir, raw []byte) (next uint64) {
 	var names strings.Builder
-	names.Grow(len(raw) / 2)
+	count, size := measure(raw)
+	if names.Grow(size); len(l.entries)+count > cap(l.entries) {
+		// Pages cost only once they are used, and append would fill five times as many.
+		l.entries = append(make([]Entry, 0, 8*len(l.entries)+2*count), l.entries...)
+	}
 	for len(raw) > 0 {
 		record := raw[:binary.NativeEndian.Uint16(raw[direntLength:])]
 		raw, next = raw[len(record):], binary.NativeEndian.Uint64(record[direntNext:])

@@ -47,6 +47,9 @@ func FileOf(f *os.File) (File, error) {
 
 // OpenDir opens a directory in d.
 func (d Dir) OpenDir(name string, follow bool) (Dir, error) {
+	if fd, ok := d.openOnMount(name, dirFlags); ok {
+		return Dir{fd, true}, nil
+	}
 	fd, err := d.open(name, dirFlags, follow)
 	return Dir{fd, err == nil && isLocal(fd)}, err
 }

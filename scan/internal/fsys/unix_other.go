@@ -12,6 +12,8 @@ import (
 
 func (d Dir) openat(name string, flags int) (int, error) { return unix.Openat(d.fd, name, flags, 0) }
 
+func (Dir) openOnMount(string, int) (fd int, ok bool) { return -1, false }
+
 func (f File) pread(p []byte, offset int64) (int, error) { return unix.Pread(f.fd, p, offset) }
 
 // Close releases the file. Nothing was written, so nothing can fail to be.
