@@ -19,7 +19,7 @@ func batchOperationsTool() *Tool {
 	return define(Tool{
 		Name:    "batch_operations",
 		Summary: "Many changes in one call: all or none, undone in one step. Give one of the three; help lists their actions.",
-		Help: `Later operations and steps see the results of earlier ones, in a dry run too. They follow the rules of the single tools: nothing is overwritten by a copy, a move or an extract without overwrite:true, and what is deleted goes to the trash.
+		Help: `Later operations and steps see the results of earlier ones, in a dry run too, which shows a sample of the changed lines. They follow the rules of the single tools: nothing is overwritten by a copy, a move or an extract without overwrite:true, and what is deleted goes to the trash.
 
 request_json runs operations in order. Each has a type, and takes:
 
@@ -29,7 +29,7 @@ edit is edit_file, so its old_text must match once; search_and_replace changes e
 pipeline_json passes lists of files from step to step. A step works on the files of input_from, else on params.files or params.path. Each action's params are:
 
 ` + describeKinds(actionKinds()) + `
-search finds files by their content, as search_files does. edit changes every match and fails on a file with none; regex_transform passes over such a file. copy and rename put files in the directory destination, under the names that they have. aggregate joins the files and text of its inputs, and merge their files.
+search finds files by their content, as search_files does; count_occurrences takes exact text unless literal:false. edit changes every match and fails on a file with none; regex_transform passes over such a file. copy and rename put files in the directory destination, under the names that they have. aggregate joins the files and text of its inputs, and merge takes the union or the intersection of their files.
 
 Any string in params may hold {{id.field}}, where field is count, files_count, files, edits or risk of an earlier step. A step's count adds up its matches or edits; that of a search is its number of files. With parallel:true, steps run at once unless one refers to another or changes its files, and the results are the same as in order.
 

@@ -17,7 +17,7 @@ type batchPipeline struct {
 	Steps       []pipeline.Step `param:"steps,required"`
 	StopOnError bool            `param:"stop_on_error" default:"true" help:"With false, a step that fails has no effect and the others are kept"`
 	Parallel    bool            `param:"parallel"`
-	Verbose     bool            `param:"verbose" help:"List every file of each step, and all the text read"`
+	Verbose     bool            `param:"verbose" help:"List 200 files of each step in place of 5, and all the text read"`
 	dryRunnable
 }
 

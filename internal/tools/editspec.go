@@ -20,8 +20,8 @@ type editSpec struct {
 	WholeWord          bool    `param:"whole_word,rare" help:"Skip matches inside a longer word"`
 	CaseSensitive      *bool   `param:"case_sensitive,rare" help:"True unless given"`
 	TolerantWhitespace bool    `param:"tolerant_whitespace" help:"Overlook indentation, trailing blanks and the length of a run of blanks. New text takes the file's indentation"`
-	Pattern            string  `param:"pattern" doc:"search_replace: literal; regex: RE2" help:"old_text may stand in for it"`
-	Replacement        *string `param:"replacement" help:"In regex mode $1 and ${name} are groups and $$ is a dollar sign. new_text may stand in for it"`
+	Pattern            string  `param:"pattern" doc:"search_replace: literal; regex: as in rg" help:"old_text may stand in for it"`
+	Replacement        *string `param:"replacement" help:"In regex mode $1 and ${name} are groups (\\1 is not) and $$ is a dollar sign. new_text may stand in for it"`
 	StartLine          int     `param:"start_line" min:"1" help:"The first line of a range, from 1"`
 	EndLine            int     `param:"end_line" min:"1" help:"The last line of a range"`
 	Anchor             string  `param:"anchor" doc:"insert: text on the line to add next to"`

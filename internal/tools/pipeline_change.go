@@ -140,18 +140,21 @@ func (b *batch) wholly(stage func(*pipeline.Output) error) func(context.Context)
 type resolver func(*workspace.Workspace, string, workspace.Access) (string, error)
 
 // resolveAll returns the real paths of names, without repeats.
-func (b *batch) resolveAll(names []string, resolve resolver, access workspace.Access) (paths []string, err error) {
-	ws, seen := b.tx.Workspace(), map[string]bool{}
-	for _, name := range names {
-		path, err := resolve(ws, name, access)
-		if err != nil {
-			return nil, err
-		}
-		if !seen[path] {
-			seen[path], paths = true, append(paths, path)
-		}
+func (b *batch) resolveAll(names []string, resolve resolver, access workspace.Access) ([]string, error) {
+	ws, paths := b.tx.Workspace(), make([]string, len(names))
+	err := b.eachAtOnce(len(names), func(i int) (err error) {
+		paths[i], err = resolve(ws, names[i], access)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	return paths, nil
+	seen := map[string]bool{}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		again := seen[path]
+		seen[path] = true
+		return again
+	}), nil
 }
 
 // distinctFiles returns real paths without those that are another name for an

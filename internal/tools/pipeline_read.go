@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 
@@ -59,22 +60,26 @@ func (b *batch) readText(path string) ([]byte, error) {
 	return doc.Text, nil
 }
 
-// eachText returns the task that fills in a File from the text of each named file.
+// eachText returns the task that fills in a File from the text of each named
+// file. fill runs for several files at once.
 func (b *batch) eachText(names []string, counted bool, fill func(*pipeline.File, []byte) error) pipeline.Task {
 	return pipeline.Task{Reads: b.footprint(names...), Run: func(ctx context.Context) (pipeline.Output, error) {
 		paths, err := b.resolveAll(names, (*workspace.Workspace).Resolve, workspace.Read)
-		out := pipeline.Output{Counted: counted, Files: make([]pipeline.File, len(paths))}
-		for i, path := range paths {
-			out.Files[i].Name = b.ws.Display(path)
-			content, err := b.readText(path)
-			if err = errors.Join(err, ctx.Err()); err != nil {
-				return out, err
-			}
-			if err := fill(&out.Files[i], content); err != nil {
-				return out, fmt.Errorf("in %s: %w", out.Files[i].Name, err)
-			}
+		if err != nil {
+			return pipeline.Output{}, err
 		}
-		return out, err
+		files := make([]pipeline.File, len(paths))
+		return pipeline.Output{Counted: counted, Files: files}, b.eachAtOnce(len(paths), func(i int) error {
+			files[i].Name = b.ws.Display(paths[i])
+			content, err := b.readText(paths[i])
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			if err := fill(&files[i], content); err != nil {
+				return fmt.Errorf("in %s: %w", files[i].Name, err)
+			}
+			return nil
+		})
 	}}
 }
 
@@ -159,9 +164,11 @@ func (a *countAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Ta
 	if err != nil {
 		return pipeline.Task{}, err
 	}
-	searcher := scan.NewSearcher(reading.pattern, scan.Options{Detail: scan.Counts, Matches: true})
+	searchers := sync.Pool{New: func() any { return scan.NewSearcher(reading.pattern, scan.Options{Detail: scan.Counts, Matches: true}) }}
 	names, err := a.names(inputs)
 	return b.eachText(names, true, func(file *pipeline.File, content []byte) error {
+		searcher := searchers.Get().(*scan.Searcher)
+		defer searchers.Put(searcher)
 		n, err := countIn(searcher, content)
 		file.Count = int(n)
 		return err

@@ -20,7 +20,7 @@ type projectReplaceParams struct {
 	Path          string  `param:"path" help:"A directory or one file. Default: the first directory"`
 	Find          string  `param:"find,required" alias:"pattern,old_text"`
 	Replace       *string `param:"replace,required" alias:"replacement,new_text" help:"Empty text deletes"`
-	Literal       bool    `param:"literal" default:"true" doc:"false: regex, with $1" help:"$1 and ${name} are then groups, and $$ is a dollar sign"`
+	Literal       bool    `param:"literal" default:"true" doc:"false: regex, with $1" help:"${name} is a group too, and $$ is a dollar sign"`
 	Regex         bool    `param:"regex,rare" help:"true is the same as literal:false"`
 	CaseSensitive bool    `param:"case_sensitive" default:"true"`
 	WholeWord     bool    `param:"whole_word" help:"No letter, digit or underscore may touch the match"`
@@ -41,7 +41,7 @@ func projectReplaceTool() *Tool {
 		Summary: "Replace text in every file of a tree: all or none, undone in one step. Literal by default. Skips gitignored and binary files.",
 		Help: `The scope is that of search_files. Line endings, encodings and all other bytes are kept, and a line break in find matches LF and CRLF alike.
 
-If any file in scope cannot be read, or one that matches cannot be changed, the call names it and changes nothing: leave it out with exclude_paths. A match that already reads as its replacement is not counted. A preview shows the first changed lines of each file; with one file as path, it shows as much of its diff as fits.
+If any file in scope cannot be read, or one that matches cannot be changed, the call names it and changes nothing: leave it out with exclude_paths. A match that already reads as its replacement is not counted. A preview shows the first changed lines of up to 20 files; with one file as path, it shows as much of its diff as fits.
 
 Risk is MEDIUM from 30 files or 100 replacements, HIGH from 50 or 500, and CRITICAL from 80 or 1000. It warns and never blocks.`,
 		Examples: []Example{

@@ -25,7 +25,13 @@ func TestReferenceIsCurrent(t *testing.T) {
 	const path = "../../docs/tools.md"
 	var want strings.Builder
 	want.WriteString(referenceIntro)
-	for _, tool := range append(ultraTools(), ubiTools()...) {
+	all := append(ultraTools(), ubiTools()...)
+	links := make([]string, len(all))
+	for i, tool := range all {
+		links[i] = fmt.Sprintf("[%s](#%[1]s)", tool.Name)
+	}
+	fmt.Fprintf(&want, "\n%s\n", strings.Join(links, " · "))
+	for _, tool := range all {
 		writeToolReference(&want, tool)
 	}
 	if *writeReference {
@@ -61,7 +67,9 @@ func writeParamRows(out *strings.Builder, list params.List, prefix string) {
 			name = "*" + name + "*"
 		}
 		fmt.Fprintf(out, "| %s | %s | %s |\n", name, p.Type(), strings.ReplaceAll(markdown(p.Meaning()), "|", `\|`))
-		writeParamRows(out, p.Fields(), prefix+p.Name+".")
+		if p.Name != "edits_json" { // Its fields are edit_file's, a section above.
+			writeParamRows(out, p.Fields(), prefix+p.Name+".")
+		}
 	}
 }
 
