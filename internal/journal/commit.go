@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -109,8 +108,8 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 		return err
 	}
 	// Most conflicts show here, before anyone can see a file change.
-	return inParallel(tx.ctx, len(writes), cpuWorkers(), func(i int) error {
-		return tx.ws.Explain(string(writes[i].Path), writes[i].checkUntouched())
+	return withCursors(tx.ctx, len(writes), cpuWorkers(), func(c *cursor, i int) error {
+		return tx.ws.Explain(string(writes[i].Path), writes[i].checkUntouched(c))
 	})
 }
 
@@ -125,8 +124,8 @@ func (tx *Tx) plan(ops []*op) *plan {
 	}
 }
 
-func (o *op) checkUntouched() error {
-	now, err := workspace.LstatReal(o.target())
+func (o *op) checkUntouched(c *cursor) error {
+	now, err := c.lstat(o.target())
 	if err != nil && !workspace.IsMissing(err) {
 		return err
 	}
@@ -214,24 +213,20 @@ func (tx *Tx) apply(ops []*op) error {
 	return r.mark(c)
 }
 
+// applyWrites does the first write to each file in parallel, and later ones in order.
 func (tx *Tx) applyWrites(writes []*op) error {
-	r := tx.record
-	for _, stacked := range []bool{false, true} {
-		workers := cpuWorkers()
-		if stacked {
-			workers = 1
-		}
-		err := inParallel(context.Background(), len(writes), workers, func(i int) error {
+	pass := func(stacked bool, workers int) error {
+		return inParallel(context.Background(), len(writes), workers, func(i int) error {
 			if o := writes[i]; o.write.stacked == stacked {
-				return tx.ws.Explain(string(o.Path), r.install(o))
+				return tx.ws.Explain(string(o.Path), tx.record.install(o))
 			}
 			return nil
 		})
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	if err := pass(false, cpuWorkers()); err != nil {
+		return err
+	}
+	return pass(true, 1)
 }
 
 // dirtiedBy returns what has to be synced after writes, and about its size.
@@ -309,75 +304,4 @@ func (r *record) scraps() []rawPath {
 		}
 	}
 	return scraps
-}
-
-var errUndecided = errors.New("the commit mark could be neither written nor withdrawn")
-
-// mark makes the commit durable.
-func (r *record) mark(c *commit) error {
-	size := r.size
-	err := r.append(frame{Commit: c})
-	if err == nil {
-		err = r.sync(nil, 0)
-	}
-	if err == nil {
-		return nil
-	}
-	// The mark may have reached the disk, and must not outlive a rollback.
-	r.commit, r.size = nil, size
-	if faultPoint() != nil || r.file.Truncate(size) != nil || r.sync(nil, 0) != nil {
-		return fmt.Errorf("%w: %w", errUndecided, err)
-	}
-	return err
-}
-
-// fail rolls back a commit that stopped with err.
-func (r *record) fail(err error) error {
-	if errors.Is(err, errUndecided) {
-		return fmt.Errorf("%w; %w", err, ErrIncomplete)
-	}
-	if rollbackErr := r.rollBack(); rollbackErr != nil {
-		return fmt.Errorf("%w; rolling back failed too (%w), so %w", err, rollbackErr, ErrIncomplete)
-	}
-	if r.commit != nil {
-		return fmt.Errorf("%w; files that someone else changed meanwhile were left alone, and backup %s has their originals", err, r.plan.ID)
-	}
-	return err
-}
-
-// tidy deletes the scraps of a committed transaction and files it as an entry.
-func (r *record) tidy() (leftovers []string, err error) {
-	if leftovers, err = removeTemps(r.commit.Scraps); err != nil {
-		return leftovers, err
-	}
-	var c cursor
-	defer c.close()
-	for _, dir := range r.commit.Hollow {
-		if err := c.remove(string(dir), true); err != nil && !isGone(err) {
-			leftovers = append(leftovers, string(dir))
-		}
-	}
-	area := areaEntries
-	if slices.ContainsFunc(r.ops(), (*op).fillsTrash) {
-		area = areaTrash
-	}
-	r.release() // Windows cannot rename a directory that holds an open file.
-	return leftovers, renameNew(r.dir, r.store().path(area, r.plan.ID))
-}
-
-// discard deletes all that a transaction staged. Nothing of the user's may be
-// among it: the transaction has changed nothing, or has been rolled back.
-func (r *record) discard() error {
-	defer r.release()
-	if left, err := removeTemps(r.temps); err != nil || left != nil {
-		return cmp.Or(err, fmt.Errorf("cannot delete %q", left))
-	}
-	// The record goes first, so that no recovery reads it beside half its slots.
-	if err := faultPoint(); err != nil {
-		return err
-	}
-	if err := removeLocked(r.file); err != nil {
-		return err
-	}
-	return removeTree(r.dir)
 }

@@ -21,7 +21,9 @@ func (r *record) stagedPath(o *op) string {
 
 // backupPath holds the old content of a committed write.
 func (r *record) backupPath(o *op) string {
-	if kept := keptPath(r.dir, o.Slot); exists(kept) {
+	// A write in place always leaves a scrap, so a commit without any needs no look.
+	plain := r.commit != nil && r.commit.Scraps == nil && r.commit.Salvaged == nil
+	if kept := keptPath(r.dir, o.Slot); !plain && exists(kept) {
 		return kept
 	}
 	return slotPath(r.dir, o.Slot)

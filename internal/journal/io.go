@@ -18,8 +18,8 @@ func faultPoint() error {
 	return nil
 }
 
-func requireRegular(info fs.FileInfo) error {
-	switch mode := info.Mode(); {
+func requireRegular(mode fs.FileMode) error {
+	switch {
 	case mode.IsDir():
 		return workspace.ErrIsDir
 	case mode&fs.ModeSymlink != 0:

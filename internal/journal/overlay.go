@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -203,6 +204,14 @@ func (n *node) item() (item, error) {
 	}
 	info, err := workspace.LstatReal(n.origin)
 	return item{node: n, info: info}, err
+}
+
+// open opens the regular file that n is on disk.
+func (n *node) open() (*os.File, fs.FileInfo, error) {
+	if n.origin == "" {
+		return nil, nil, fs.ErrNotExist
+	}
+	return openRegular(n.origin)
 }
 
 func (it item) isFile() bool { return it.info.Mode().IsRegular() }

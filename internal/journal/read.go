@@ -80,7 +80,7 @@ func (tx *Tx) openItem(path string) (File, item, error) {
 	it, err := tx.lookup(path, workspace.Read)
 	tx.mu.Unlock()
 	if err == nil {
-		err = requireRegular(it.info)
+		err = requireRegular(it.info.Mode())
 	}
 	if err != nil {
 		return nil, it, tx.ws.Explain(path, err)

@@ -74,7 +74,7 @@ func (s store) list(areas ...string) ([]string, error) {
 }
 
 // slotPath is where the transaction in dir keeps the thing numbered slot.
-func slotPath(dir string, slot int) string { return filepath.Join(dir, strconv.Itoa(slot)) }
+func slotPath(dir string, slot int) string { return join(dir, strconv.Itoa(slot)) }
 
 // keptPath is where it keeps the old content of a file that it wrote in place.
 func keptPath(dir string, slot int) string { return slotPath(dir, slot) + ".kept" }

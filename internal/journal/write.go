@@ -90,10 +90,14 @@ func (tx *Tx) write(path string, old basis, fill func(io.Writer) error) error {
 	tx.mu.Lock()
 	n := tx.find(path)
 	tx.mu.Unlock()
-	it, err := n.item()
+	if n.ghost != nil {
+		return tx.ws.Explain(path, tx.rewriteGhost(path, n.ghost, old.hash, fill))
+	}
+	src, info, err := n.open()
 	switch {
 	case err == nil:
-		err = tx.rewrite(path, it, old, fill)
+		defer src.Close()
+		err = tx.rewrite(path, item{node: n, info: info}, src, old, fill)
 	case !workspace.IsMissing(err):
 	case old.hash.IsZero():
 		err = tx.create(path, newFileMode, fill)
@@ -103,24 +107,12 @@ func (tx *Tx) write(path string, old basis, fill func(io.Writer) error) error {
 	return tx.ws.Explain(path, err)
 }
 
-// rewrite stages new content for a file that exists.
-func (tx *Tx) rewrite(path string, it item, base basis, fill func(io.Writer) error) error {
-	if err := requireRegular(it.info); err != nil {
-		return err
-	}
-	old := base.hash
-	if it.ghost != nil {
-		return tx.rewriteGhost(path, it, old, fill)
-	}
-	src, info, err := openRegular(it.origin)
-	if err != nil {
-		return err
-	}
-	defer src.Close()
+// rewrite stages new content for it, a file that is open as src.
+func (tx *Tx) rewrite(path string, it item, src *os.File, base basis, fill func(io.Writer) error) (err error) {
+	old, info := base.hash, it.info
 	if err := checkWritable(it.origin, info); err != nil {
 		return err
 	}
-	it.info = info
 	key := keyOf(it)
 	o := &op{Kind: Written, Path: rawPath(path), Mode: info.Mode(), Size: info.Size(), Linked: key.path == ""}
 	if it.origin != path {
@@ -281,8 +273,11 @@ func (w *pendingWrite) ghost(mode fs.FileMode) *node {
 	return &node{ghost: &ghost{mode: mode, size: w.size, content: w.content}}
 }
 
-func (tx *Tx) rewriteGhost(path string, it item, old edit.Hash, fill func(io.Writer) error) error {
-	current, err := it.ghost.content.hash()
+func (tx *Tx) rewriteGhost(path string, g *ghost, old edit.Hash, fill func(io.Writer) error) error {
+	if err := requireRegular(g.mode); err != nil {
+		return err
+	}
+	current, err := g.content.hash()
 	if err != nil {
 		return err
 	}
@@ -294,8 +289,8 @@ func (tx *Tx) rewriteGhost(path string, it item, old edit.Hash, fill func(io.Wri
 		return err
 	}
 	return tx.atomically(path, func() error {
-		tx.set(path, w.ghost(it.ghost.mode))
-		tx.ops = append(tx.ops, &op{Kind: Written, Path: rawPath(path), Mode: it.ghost.mode, Size: it.ghost.size, Old: current, New: w.hash})
+		tx.set(path, w.ghost(g.mode))
+		tx.ops = append(tx.ops, &op{Kind: Written, Path: rawPath(path), Mode: g.mode, Size: g.size, Old: current, New: w.hash})
 		return nil
 	})
 }
