@@ -151,7 +151,7 @@ func (r *replacer) attempt(ctx context.Context, j *journal.Journal, lock bool) (
 	bar.follow(&req)
 	r.protected = 0
 	done, err = j.Do(ctx, r.ws, journal.Options{Operation: "fsu-grep --write", Lock: lock}, func(tx *journal.Tx) (err error) {
-		if result, err = replace.Stage(ctx, req, tx.Bulk()); err == nil {
+		if result, err = replace.Stage(ctx, req, tx); err == nil {
 			bar.setPhase("saving")
 		}
 		return err

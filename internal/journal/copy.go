@@ -67,11 +67,9 @@ func (t *tree) copyFiles(ctx context.Context, dest string, faithful bool) error 
 		}
 		return err
 	})
-	var c cursor
-	defer c.close()
 	for m, first := range twins {
 		if m.digest = first.digest; err == nil && hardLink(join(dest, first.rel), join(dest, m.rel)) != nil {
-			m.digest, err = copyFile(&c, m.item, join(dest, m.rel), faithful)
+			m.digest, err = copyFile(byPath, m.item, join(dest, m.rel), faithful)
 			err = m.blame(err)
 		}
 	}

@@ -83,7 +83,7 @@ func (r *record) installInPlace(o *op) error {
 
 // backUp copies the bytes of the file from to the new file to.
 func backUp(from, to string) (edit.Hash, error) {
-	f, err := createFile(to, privateRW)
+	f, err := byPath.create(to, privateRW)
 	if err != nil {
 		return edit.Hash{}, err
 	}
@@ -167,7 +167,7 @@ func (r *record) uninstall(o *op) (salvaged *op, err error) {
 	if err := settleSwap(staged, target); err != nil {
 		return nil, err
 	}
-	inode, err := inodeAt(staged)
+	inode, err := byPath.inodeAt(staged)
 	if isGone(err) || err == nil && inode == o.Inode {
 		return nil, nil
 	}

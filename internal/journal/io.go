@@ -39,28 +39,16 @@ func openRegular(path string) (*os.File, fs.FileInfo, error) {
 	return f, info, err
 }
 
+// byPath is the cursor that keeps no directory open, for a call on its own.
+var byPath *cursor
+
 func (c *cursor) create(path string, perm fs.FileMode) (*os.File, error) {
 	return c.open(path, os.O_CREATE|os.O_EXCL, perm)
 }
 
-func createFile(path string, perm fs.FileMode) (*os.File, error) {
-	var c cursor
-	defer c.close()
-	return c.create(path, perm)
-}
+func openForWriting(path string) (*os.File, error) { return byPath.open(path, writeFlags, 0) }
 
-func openForWriting(path string) (*os.File, error) {
-	var c cursor
-	defer c.close()
-	return c.open(path, writeFlags, 0)
-}
-
-func renameNew(from, to string) error {
-	var source, dest cursor
-	defer source.close()
-	defer dest.close()
-	return source.renameNew(from, &dest, to)
-}
+func renameNew(from, to string) error { return byPath.renameNew(from, byPath, to) }
 
 func hashFile(path string) (edit.Hash, error) { return content{path: path}.hash() }
 
@@ -71,21 +59,6 @@ func (c *cursor) inodeAt(path string) (uint64, error) {
 		return 0, err
 	}
 	id, _ := identify(path, info)
-	return id.inode, nil
-}
-
-func inodeAt(path string) (uint64, error) {
-	var c cursor
-	defer c.close()
-	return c.inodeAt(path)
-}
-
-func inodeOfFile(f *os.File) (uint64, error) {
-	info, err := f.Stat()
-	if err != nil {
-		return 0, err
-	}
-	id, _ := identify(f.Name(), info)
 	return id.inode, nil
 }
 

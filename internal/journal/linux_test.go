@@ -96,9 +96,9 @@ func TestPipesAreNeverOpened(t *testing.T) {
 
 func TestSoftDeleteCopiesNothing(t *testing.T) {
 	r := newRig(t, "a=1")
-	before, err := inodeAt(r.path("a"))
+	before, err := byPath.inodeAt(r.path("a"))
 	ok(t, err)
-	if after, err := inodeAt(r.store.trashPath(r.do("trash a").Changes[0].TrashID)); err != nil || after != before {
+	if after, err := byPath.inodeAt(r.store.trashPath(r.do("trash a").Changes[0].TrashID)); err != nil || after != before {
 		t.Errorf("the inode went from %d to %d, %v", before, after, err)
 	}
 }
@@ -247,4 +247,22 @@ func TestMemoryDoesNotGrowWithContent(t *testing.T) {
 	if got := end.TotalAlloc - start.TotalAlloc; got > size/8 {
 		t.Errorf("allocated %d bytes", got)
 	}
+}
+
+func TestCursorDescribesEntriesAsLstatDoes(t *testing.T) {
+	r := newRig(t, "d/e/f=text", "d/h==d/e/f", "l->d")
+	ok(t, errors.Join(unix.Mkfifo(r.path("pipe"), 0o640), os.Chmod(r.path("d"), 0o750|os.ModeSticky|os.ModeSetgid), os.Chmod(r.path("d/h"), 0o700|os.ModeSetuid)))
+	var c cursor
+	defer c.close()
+	for _, path := range []string{r.path("d"), r.path("d/h"), r.path("d/e/f"), r.path("pipe"), "/dev/null", r.path("l")} {
+		got, err := c.lstat(path)
+		want, wantErr := os.Lstat(path)
+		ok(t, errors.Join(err, wantErr))
+		_, gotLinks := identify(path, got)
+		if _, links := identify(path, want); !sameStamp(got, want) || got.Name() != want.Name() || gotLinks != links {
+			t.Errorf("%s is %v, want %v", path, fs.FormatFileInfo(got), fs.FormatFileInfo(want))
+		}
+	}
+	_, err := c.lstat(r.path("l/h"))
+	wantErr(t, err, workspace.ErrSwapped)
 }

@@ -282,25 +282,12 @@ func (it item) content() content {
 	return content{path: it.origin}
 }
 
-// A File is a regular file opened for reading.
-type File interface {
-	io.ReadSeekCloser
-	io.ReaderAt
-}
-
-type memoryFile struct{ *bytes.Reader }
-
-func (memoryFile) Close() error { return nil }
-
-func (c content) open() (File, error) {
+func (c content) open() (io.ReadCloser, error) {
 	if c.path == "" {
-		return memoryFile{bytes.NewReader(c.data)}, nil
+		return io.NopCloser(bytes.NewReader(c.data)), nil
 	}
 	f, _, err := openRegular(c.path)
-	if err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f, err
 }
 
 // copyTo writes the content to w, if that is not nil, and returns its hash.

@@ -69,13 +69,7 @@ func (tx *Tx) ReadDir(path string) ([]fs.FileInfo, error) {
 	return infos, nil
 }
 
-// Open opens the regular file at path for reading.
-func (tx *Tx) Open(path string) (File, error) {
-	f, _, err := tx.openItem(path)
-	return f, err
-}
-
-func (tx *Tx) openItem(path string) (File, item, error) {
+func (tx *Tx) openItem(path string) (io.ReadCloser, item, error) {
 	tx.mu.Lock()
 	it, err := tx.lookup(path, workspace.Read)
 	tx.mu.Unlock()
@@ -115,7 +109,7 @@ func (tx *Tx) ReadFile(path string) ([]byte, edit.Hash, error) {
 
 // CopyTo writes the regular file at path to w, if that is not nil, and returns its hash.
 func (tx *Tx) CopyTo(w io.Writer, path string) (edit.Hash, error) {
-	f, err := tx.Open(path)
+	f, _, err := tx.openItem(path)
 	if err != nil {
 		return edit.Hash{}, err
 	}

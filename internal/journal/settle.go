@@ -48,10 +48,8 @@ func (r *record) tidy() (leftovers []string, err error) {
 	if leftovers, err = removeTemps(r.commit.Scraps); err != nil {
 		return leftovers, err
 	}
-	var c cursor
-	defer c.close()
 	for _, dir := range r.commit.Hollow {
-		if err := c.remove(string(dir), true); err != nil && !isGone(err) {
+		if err := byPath.remove(string(dir), true); err != nil && !isGone(err) {
 			leftovers = append(leftovers, string(dir))
 		}
 	}

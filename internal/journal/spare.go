@@ -76,7 +76,7 @@ func (j *Journal) makeSpare() {
 	if err != nil {
 		return
 	}
-	slot, err := createFile(slotPath(r.dir, firstWriteSlot), privateRW)
+	slot, err := byPath.create(slotPath(r.dir, firstWriteSlot), privateRW)
 	if err == nil {
 		_, err = r.file.Write(bytes.Repeat([]byte("\n"), spareRecordSize))
 		err = cmp.Or(err, slot.Close())

@@ -99,7 +99,7 @@ func (s *stream) ReadFrom(r io.Reader) (total int64, err error) {
 
 // fillHashed passes what fill writes to out, if that is not nil, and returns
 // its hash and size.
-func fillHashed(out io.Writer, fill func(io.Writer) error) (edit.Hash, int64, error) {
+func fillHashed(out io.Writer, fill filler) (edit.Hash, int64, error) {
 	s, _ := streams.Get().(*stream)
 	s.hasher.Reset()
 	s.out, s.size, s.filling, s.err = out, 0, s.filling[:0], nil

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -27,157 +26,19 @@ func retry(call func() error) error {
 	}
 }
 
-// A cursor acts on entries through their directory, opened with symlinks
-// forbidden so that nothing can be redirected. It keeps the last one open.
-type cursor struct {
-	dir string // "" if none is open
-	fd  int
-}
-
-func (c *cursor) close() {
-	if c.dir != "" {
-		unix.Close(c.fd)
-		c.dir = ""
-	}
-}
-
-// isAt reports whether the directory of path is open.
-func (c *cursor) isAt(path string) bool {
-	dir, _ := filepath.Split(path)
-	return dir == c.dir && dir != ""
-}
-
-// enter opens the directory of path. Going down one level needs no walk from the top.
-func (c *cursor) enter(path string) (err error) {
-	const flags = searchOnly | unix.O_DIRECTORY
-	dir, _ := filepath.Split(path)
-	fd := -1
-	if name, below := strings.CutPrefix(dir, c.dir); below && c.dir != "" && strings.Count(name, "/") == 1 {
-		fd, err = unix.Openat(c.fd, name[:len(name)-1], flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	}
-	c.close()
-	if fd < 0 || err != nil {
-		if fd, err = workspace.OpenFD(filepath.Dir(path), flags); err != nil {
-			return err
-		}
-	}
-	c.dir, c.fd = dir, fd
-	return nil
-}
-
-func (c *cursor) at(action, path string, call func(dir int, name string) error) (err error) {
-	if !c.isAt(path) {
-		err = c.enter(path)
-	}
-	if err == nil {
-		err = retry(func() error { return call(c.fd, path[len(c.dir):]) })
-	}
-	if _, wrapped := errors.AsType[*fs.PathError](err); err == nil || wrapped {
-		return err
-	}
-	return &fs.PathError{Op: action, Path: path, Err: err}
-}
-
-func (c *cursor) lstat(path string) (fs.FileInfo, error) {
-	var st unix.Stat_t
-	err := c.at("lstat", path, func(dir int, name string) error { return unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW) })
-	if err != nil {
-		return nil, err
-	}
-	mode := fs.FileMode(st.Mode).Perm() | fileTypes[st.Mode>>12&15] | specialBits[st.Mode>>9&7]
-	id := fileID{uint64(st.Dev), st.Ino} //nolint:unconvert // The types vary by platform.
-	return &statInfo{fileInfo{filepath.Base(path), mode, st.Size, time.Unix(st.Mtim.Unix())}, id, uint32(st.Nlink)}, nil
-}
-
-// These translate the fields of st_mode; see inode(7).
-var (
-	fileTypes = [16]fs.FileMode{
-		unix.S_IFDIR >> 12: fs.ModeDir, unix.S_IFLNK >> 12: fs.ModeSymlink, unix.S_IFIFO >> 12: fs.ModeNamedPipe, unix.S_IFSOCK >> 12: fs.ModeSocket,
-		unix.S_IFBLK >> 12: fs.ModeDevice, unix.S_IFCHR >> 12: fs.ModeDevice | fs.ModeCharDevice,
-	}
-	specialBits = [8]fs.FileMode{
-		0, fs.ModeSticky, fs.ModeSetgid, fs.ModeSetgid | fs.ModeSticky,
-		fs.ModeSetuid, fs.ModeSetuid | fs.ModeSticky, fs.ModeSetuid | fs.ModeSetgid, fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky,
-	}
-)
-
-// A statInfo is a third the size of what package os returns, which tells in a large tree.
-type statInfo struct {
-	fileInfo
-	id    fileID
-	links uint32
-}
-
-func (c *cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
-	if err := faultPoint(); err != nil {
-		return nil, err
-	}
-	err = c.at("open", path, func(dir int, name string) error {
-		fd, err := unix.Openat(dir, name, flags|unix.O_WRONLY|unix.O_NOFOLLOW|unix.O_CLOEXEC, uint32(perm))
-		if err == nil {
-			f = os.NewFile(uintptr(fd), path)
-		}
-		return err
-	})
-	return f, err
-}
-
-// remove deletes a file, or an empty directory.
-func (c *cursor) remove(path string, isDir bool) error {
-	flags := 0
-	if isDir {
-		flags = unix.AT_REMOVEDIR
-	}
-	return c.at("remove", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
-}
-
-// at is [cursor.at] for one call.
-func at(action, path string, call func(dir int, name string) error) error {
-	var c cursor
-	defer c.close()
-	return c.at(action, path, call)
-}
-
-// changeAt is at for a call that changes the disk.
-func changeAt(action, path string, call func(dir int, name string) error) error {
-	if err := faultPoint(); err != nil {
-		return err
-	}
-	return at(action, path, call)
-}
-
-// A pairCall is a system call on two entries.
-type pairCall = func(fromDir int, from string, toDir int, to string) error
-
-func (c *cursor) between(action, from string, dest *cursor, to string, call pairCall) error {
-	if err := faultPoint(); err != nil {
-		return err
-	}
-	return c.at(action, from, func(fromDir int, from string) error {
-		return dest.at(action, to, func(toDir int, to string) error { return call(fromDir, from, toDir, to) })
-	})
-}
-
-func changeBetween(action, from, to string, call pairCall) error {
-	var source, dest cursor
-	defer source.close()
-	defer dest.close()
-	return source.between(action, from, &dest, to, call)
-}
-
 // writeFlags keep a pipe or a terminal that is swapped in from holding us up.
 const writeFlags = unix.O_NONBLOCK | unix.O_NOCTTY
 
 func makeDir(path string, perm fs.FileMode) error {
-	return changeAt("mkdir", path, func(dir int, name string) error { return unix.Mkdirat(dir, name, uint32(perm)) })
+	return byPath.change("mkdir", path, func(dir int, name string) error { return unix.Mkdirat(dir, name, uint32(perm)) })
 }
 
 func makeLink(target, path string) error {
-	return changeAt("symlink", path, func(dir int, name string) error { return unix.Symlinkat(target, dir, name) })
+	return byPath.change("symlink", path, func(dir int, name string) error { return unix.Symlinkat(target, dir, name) })
 }
 
 func readLink(path string) (target string, err error) {
-	err = at("readlink", path, func(dir int, name string) error {
+	err = byPath.at("readlink", path, func(dir int, name string) error {
 		buf := make([]byte, unix.PathMax)
 		n, err := unix.Readlinkat(dir, name, buf)
 		target = string(buf[:max(n, 0)])
@@ -187,12 +48,14 @@ func readLink(path string) (target string, err error) {
 }
 
 func hardLink(from, to string) error {
-	return changeBetween("link", from, to, func(fromDir int, from string, toDir int, to string) error {
+	return byPath.between("link", from, byPath, to, func(fromDir int, from string, toDir int, to string) error {
 		return unix.Linkat(fromDir, from, toDir, to, 0)
 	})
 }
 
-func renameOver(from, to string) error { return changeBetween("rename", from, to, unix.Renameat) }
+func renameOver(from, to string) error {
+	return byPath.between("rename", from, byPath, to, unix.Renameat)
+}
 
 // renameNew renames, and fails with [fs.ErrExist] rather than replace anything.
 // The directories that the cursors are left holding are not among what it moved.
@@ -212,7 +75,7 @@ func (c *cursor) renameNew(from string, dest *cursor, to string) error {
 
 // exchangeAtOnce swaps two entries, or fails with [errors.ErrUnsupported].
 func exchangeAtOnce(a, b string) error {
-	err := changeBetween("exchange", a, b, func(aDir int, a string, bDir int, b string) error {
+	err := byPath.between("exchange", a, byPath, b, func(aDir int, a string, bDir int, b string) error {
 		return renameWith(aDir, a, bDir, b, renameExchange)
 	})
 	if lacksFlag(err) {
@@ -237,7 +100,7 @@ func checkWritable(path string, _ fs.FileInfo) error { return unix.Access(path, 
 
 func identify(_ string, info fs.FileInfo) (id fileID, links uint64) {
 	if st, ok := info.(*statInfo); ok {
-		return st.id, uint64(st.links)
+		return st.id, st.links
 	}
 	if st, ok := info.Sys().(*syscall.Stat_t); ok {
 		return fileID{uint64(st.Dev), st.Ino}, uint64(st.Nlink) //nolint:unconvert // The types vary by platform.
@@ -255,7 +118,7 @@ func setMode(f *os.File, mode fs.FileMode) error { return f.Chmod(mode) }
 
 func setModTime(f *os.File, t time.Time) error {
 	times := []unix.Timespec{unix.NsecToTimespec(time.Now().UnixNano()), unix.NsecToTimespec(t.UnixNano())}
-	return at("utimes", f.Name(), func(dir int, name string) error {
+	return byPath.at("utimes", f.Name(), func(dir int, name string) error {
 		return unix.UtimesNanoAt(dir, name, times, unix.AT_SYMLINK_NOFOLLOW)
 	})
 }
@@ -264,7 +127,7 @@ func setModTime(f *os.File, t time.Time) error {
 func copyLinkOwner(path, original string) {
 	var st unix.Stat_t
 	if unix.Lstat(original, &st) == nil {
-		_ = at("chown", path, func(dir int, name string) error {
+		_ = byPath.at("chown", path, func(dir int, name string) error {
 			return unix.Fchownat(dir, name, int(st.Uid), int(st.Gid), unix.AT_SYMLINK_NOFOLLOW)
 		})
 	}

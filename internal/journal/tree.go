@@ -5,14 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/charlievieth/fastwalk"
 
 	"fsu/edit"
 	"fsu/internal/workspace"
@@ -53,12 +48,7 @@ func (tx *Tx) explainIn(t *tree, err error) error {
 
 // scan lists the tree whose top, at path, is top, as the overlay shows it.
 func (tx *Tx) scan(top item, path string) (*tree, error) {
-	t := &tree{path: path}
-	err := t.add(tx.ctx, member{item: top}, tx.tempPrefix())
-	for i := range t.items {
-		t.items[i].item = tx.asStaged(t.items[i].item)
-	}
-	t.measure()
+	t, err := scanTree(tx.ctx, top, path, tx.tempPrefix(), tx.asStaged)
 	return t, tx.explainIn(t, err)
 }
 
@@ -68,18 +58,19 @@ func scanDisk(path, hide string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{path: path}
-	err = t.add(context.Background(), member{item: top}, hide)
-	t.measure()
-	return t, err
+	return scanTree(context.Background(), top, path, hide, func(it item) item { return it })
 }
 
-func (t *tree) measure() {
-	for _, m := range t.items {
-		if m.isFile() {
+func scanTree(ctx context.Context, top item, path, hide string, asStaged func(item) item) (*tree, error) {
+	t := &tree{path: path}
+	err := t.add(ctx, member{item: top}, hide)
+	for i := 0; err == nil && i < len(t.items); i++ {
+		if m := &t.items[i]; m.isFile() {
+			m.item = asStaged(m.item)
 			t.size += m.size()
 		}
 	}
+	return t, err
 }
 
 func (t *tree) add(ctx context.Context, m member, hide string) error {
@@ -125,74 +116,9 @@ func (t *tree) walk(ctx context.Context, dir member, hide string) error {
 	})
 	if err != nil {
 		// The name may have come through a link swapped in, so it is not shown.
-		t.items = t.items[:first]
 		return &treeError{dir.rel, err}
 	}
 	return nil
-}
-
-// A listed is what listTree knows of an entry.
-type listed struct {
-	path  string
-	isDir bool
-}
-
-// listTree returns what lies below top but for names that start with hide, a
-// directory at a time. It goes by path, so each must be used with links
-// forbidden. A treeError from it holds a whole path.
-func listTree(ctx context.Context, top, hide string) ([]listed, error) {
-	var mu sync.Mutex
-	byDir, total := map[string][]listed{}, 0
-	config := fastwalk.Config{NumWorkers: cpuWorkers()}
-	err := fastwalk.Walk(&config, top, func(path string, d fs.DirEntry, err error) error {
-		switch _, ours := errors.AsType[*treeError](err); {
-		case ours:
-			return err
-		case err != nil:
-			return &treeError{path, err}
-		case ctx.Err() != nil:
-			return &treeError{top, ctx.Err()}
-		case path == top:
-			return nil
-		case hidden(d.Name(), hide) && d.IsDir():
-			return fs.SkipDir
-		case hidden(d.Name(), hide):
-			return nil
-		}
-		dir, _ := filepath.Split(path)
-		mu.Lock()
-		defer mu.Unlock()
-		byDir[dir], total = append(byDir[dir], listed{path, d.IsDir()}), total+1
-		return nil
-	})
-	all := make([]listed, 0, total)
-	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
-		all = append(all, byDir[dir]...)
-	}
-	return all, err
-}
-
-const separator = string(filepath.Separator)
-
-// join is [filepath.Join] without the cost of cleaning what is clean.
-func join(dir, rel string) string {
-	if dir == "" || rel == "" || os.IsPathSeparator(dir[len(dir)-1]) {
-		return dir + rel
-	}
-	return dir + separator + rel
-}
-
-// byDepth groups things by how deep their relative paths go, "" first. Those of
-// one group can be made, or deleted, in any order.
-func byDepth[T any](things []T, rel func(T) string) (levels [][]T) {
-	for _, thing := range things {
-		depth := min(1, len(rel(thing))) + strings.Count(rel(thing), separator)
-		for len(levels) <= depth {
-			levels = append(levels, nil)
-		}
-		levels[depth] = append(levels[depth], thing)
-	}
-	return levels
 }
 
 // sort puts each directory before what it holds, in the order that digests use.

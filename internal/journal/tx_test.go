@@ -237,7 +237,7 @@ func TestBulkChangesALinkedFileOnce(t *testing.T) {
 		for _, name := range []string{"a", "b"} {
 			data, err := os.ReadFile(r.path(name))
 			ok(t, err)
-			ok(t, tx.Bulk().Stage(r.path(name), edit.Sum(data), fillWith(append([]byte("cata"), data...))))
+			ok(t, tx.Stage(r.path(name), edit.Sum(data), fillWith(append([]byte("cata"), data...))))
 		}
 		return nil
 	})

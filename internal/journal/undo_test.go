@@ -245,7 +245,7 @@ func TestBulkWriteOfStaleContentFails(t *testing.T) {
 	r := newRig(t, "a=1", "b=theirs")
 	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
 		read := edit.Sum([]byte("1"))
-		return errors.Join(tx.Bulk().Stage(r.path("a"), read, fillWith(nil)), tx.Bulk().Stage(r.path("b"), read, fillWith(nil)))
+		return errors.Join(tx.Stage(r.path("a"), read, fillWith(nil)), tx.Stage(r.path("b"), read, fillWith(nil)))
 	})
 	wantErr(t, err, ErrChanged)
 	r.want("a=1", "b=theirs")

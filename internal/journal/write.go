@@ -62,7 +62,10 @@ func (tx *Tx) Create(path string, data []byte) error {
 	return tx.ws.Explain(path, tx.create(path, newFileMode, fillWith(data)))
 }
 
-func fillWith(data []byte) func(io.Writer) error {
+// A filler writes the content of a file.
+type filler = func(io.Writer) error
+
+func fillWith(data []byte) filler {
 	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
@@ -71,7 +74,7 @@ func fillWith(data []byte) func(io.Writer) error {
 
 // WriteFrom is Write with the content streamed by fill, which is called at most
 // once and may read from tx. The writer is buffered.
-func (tx *Tx) WriteFrom(path string, old edit.Hash, fill func(io.Writer) error) error {
+func (tx *Tx) WriteFrom(path string, old edit.Hash, fill filler) error {
 	return tx.write(path, basis{hash: old}, fill)
 }
 
@@ -83,7 +86,7 @@ type basis struct {
 	justRead bool
 }
 
-func (tx *Tx) write(path string, old basis, fill func(io.Writer) error) error {
+func (tx *Tx) write(path string, old basis, fill filler) error {
 	if err := tx.check(path, workspace.Write); err != nil {
 		return err
 	}
@@ -108,7 +111,7 @@ func (tx *Tx) write(path string, old basis, fill func(io.Writer) error) error {
 }
 
 // rewrite stages new content for it, a file that is open as src.
-func (tx *Tx) rewrite(path string, it item, src *os.File, base basis, fill func(io.Writer) error) (err error) {
+func (tx *Tx) rewrite(path string, it item, src *os.File, base basis, fill filler) (err error) {
 	old, info := base.hash, it.info
 	if err := checkWritable(it.origin, info); err != nil {
 		return err
@@ -160,14 +163,12 @@ func (tx *Tx) addWrite(key fileKey, o *op, old edit.Hash) error {
 		}
 		o.Old, o.Size, w.stacked = last.New, last.write.size, true
 	}
-	switch err := tx.usable(); {
-	case err != nil:
-		w.drop()
-		return err
-	case !old.IsZero() && old != o.Old:
-		w.drop()
-		return ErrChanged
-	case o.New == o.Old:
+	err := tx.usable()
+	if err == nil && !old.IsZero() && old != o.Old {
+		err = ErrChanged
+	}
+	switch {
+	case err != nil || o.New == o.Old:
 		w.drop()
 	case last != nil && last.write.epoch == tx.epoch && last.Path == o.Path:
 		last.write.drop()
@@ -178,7 +179,7 @@ func (tx *Tx) addWrite(key fileKey, o *op, old edit.Hash) error {
 		put(tx, tx.written, key, o)
 		tx.rewind = append(tx.rewind, func() { o.write.drop() })
 	}
-	return nil
+	return err
 }
 
 // drop deletes staged content that is no longer wanted.
@@ -189,7 +190,7 @@ func (w *pendingWrite) drop() {
 }
 
 // stageOver stages the replacement of src, with src's metadata.
-func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill func(io.Writer) error) (*pendingWrite, error) {
+func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill filler) (*pendingWrite, error) {
 	if tx.options.DryRun {
 		return stageInMemory(fill)
 	}
@@ -204,10 +205,10 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill func(io.Writ
 	var f *os.File
 	if o.Slot == firstWriteSlot && r.wasSpare {
 		f, err = openForWriting(r.stagedPath(o))
-	} else if f, err = createFile(r.stagedPath(o), privateRW); o.Temp != "" && cannotReplace(err) {
+	} else if f, err = byPath.create(r.stagedPath(o), privateRW); o.Temp != "" && cannotReplace(err) {
 		// The file may be written, but its directory may not.
 		o.Temp, inPlace = "", true
-		f, err = createFile(r.stagedPath(o), privateRW)
+		f, err = byPath.create(r.stagedPath(o), privateRW)
 	}
 	if err != nil {
 		return nil, err
@@ -246,12 +247,16 @@ func (tx *Tx) placeWrite(o *op, vol volume) error {
 
 // fillStaged fills the new file f, calls adorn and closes f. If anything
 // fails, it deletes the file.
-func fillStaged(f *os.File, fill func(io.Writer) error, adorn func(*pendingWrite)) (*pendingWrite, error) {
+func fillStaged(f *os.File, fill filler, adorn func(*pendingWrite)) (*pendingWrite, error) {
 	w := &pendingWrite{content: content{path: f.Name()}}
 	var err error
 	if w.hash, w.size, err = fillHashed(f, fill); err == nil {
 		adorn(w)
-		w.inode, err = inodeOfFile(f)
+		var info fs.FileInfo
+		if info, err = f.Stat(); err == nil {
+			id, _ := identify(f.Name(), info)
+			w.inode = id.inode
+		}
 	}
 	if closeErr := closeStaged(f); err == nil {
 		err = closeErr
@@ -263,7 +268,7 @@ func fillStaged(f *os.File, fill func(io.Writer) error, adorn func(*pendingWrite
 	return w, nil
 }
 
-func stageInMemory(fill func(io.Writer) error) (*pendingWrite, error) {
+func stageInMemory(fill filler) (*pendingWrite, error) {
 	var buf bytes.Buffer
 	err := fill(&buf)
 	return &pendingWrite{content: content{data: buf.Bytes()}, size: int64(buf.Len()), hash: edit.Sum(buf.Bytes())}, err
@@ -273,7 +278,7 @@ func (w *pendingWrite) ghost(mode fs.FileMode) *node {
 	return &node{ghost: &ghost{mode: mode, size: w.size, content: w.content}}
 }
 
-func (tx *Tx) rewriteGhost(path string, g *ghost, old edit.Hash, fill func(io.Writer) error) error {
+func (tx *Tx) rewriteGhost(path string, g *ghost, old edit.Hash, fill filler) error {
 	if err := requireRegular(g.mode); err != nil {
 		return err
 	}
@@ -297,7 +302,7 @@ func (tx *Tx) rewriteGhost(path string, g *ghost, old edit.Hash, fill func(io.Wr
 
 // create stages a new file. It is made in the nearest directory that exists, so
 // that it inherits a group and ACL as any file made there would.
-func (tx *Tx) create(path string, perm fs.FileMode, fill func(io.Writer) error) error {
+func (tx *Tx) create(path string, perm fs.FileMode, fill filler) error {
 	var site site
 	err := tx.atomically(path, func() (err error) {
 		site, err = tx.siteFor(path)
@@ -330,26 +335,20 @@ func (tx *Tx) create(path string, perm fs.FileMode, fill func(io.Writer) error) 
 	return err
 }
 
-func (s site) stageFile(perm fs.FileMode, fill func(io.Writer) error) (*pendingWrite, error) {
+func (s site) stageFile(perm fs.FileMode, fill filler) (*pendingWrite, error) {
 	if s.temp == "" {
 		return stageInMemory(fill)
 	}
-	f, err := createFile(s.temp, perm)
+	f, err := byPath.create(s.temp, perm)
 	if err != nil {
 		return nil, err
 	}
 	return fillStaged(f, fill, func(*pendingWrite) {})
 }
 
-// Bulk is a transaction in the shape that a bulk replace commits through.
-type Bulk struct{ tx *Tx }
-
-// Bulk returns tx as a [Bulk].
-func (tx *Tx) Bulk() Bulk { return Bulk{tx} }
-
 // Stage is [Tx.WriteFrom] for a file that has just been read from the disk, so
 // a wrong hash may show only at the commit. A file that is reached by two
 // names, and given the same content through each, is changed once.
-func (b Bulk) Stage(path string, old edit.Hash, fill func(io.Writer) error) error {
-	return b.tx.write(path, basis{old, !old.IsZero() && !b.tx.DryRun()}, fill)
+func (tx *Tx) Stage(path string, old edit.Hash, fill filler) error {
+	return tx.write(path, basis{old, !old.IsZero() && !tx.DryRun()}, fill)
 }

@@ -84,7 +84,7 @@ func (p *projectReplaceParams) attempt(c *call, req replace.Request, scope *scop
 		result, err = replace.Preview(c.ctx, req)
 	} else {
 		done, err = c.transact(journal.Options{Operation: "project_replace", Lock: lock}, func(tx *journal.Tx) (err error) {
-			result, err = replace.Stage(c.ctx, req, tx.Bulk())
+			result, err = replace.Stage(c.ctx, req, tx)
 			return err
 		})
 	}
