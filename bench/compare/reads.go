@@ -138,6 +138,11 @@ func (s *site) label(tool, args string) (string, bool) {
 	return work, s.only.MatchString(work)
 }
 
+func (s *site) wants(row reading) bool {
+	_, wanted := s.label(row.tool, row.args)
+	return wanted
+}
+
 // read times the rows, and goes on after one that fails.
 func (s *site) read(rows ...reading) error {
 	var errs []error
@@ -199,17 +204,11 @@ func (s *site) readAll(rows ...reading) error {
 }
 
 func (b *bench) reads() error {
-	goSource, err := goSourceTree()
-	if err != nil {
-		return err
-	}
-	goFiles, err := program(goSource, "rg", "--files", "--null", "--sort", "path", "--type", "go").paths()
-	if err != nil {
-		return err
-	}
+	goSource, goErr := goSourceTree()
+	goFiles, listErr := program(goSource, "rg", "--files", "--null", "--sort", "path", "--type", "go").paths()
 	wide, wideErr := b.wideData()
 	node, nodeErr := b.nodePeers()
-	if err := errors.Join(wideErr, nodeErr); err != nil {
+	if err := errors.Join(goErr, listErr, wideErr, nodeErr); err != nil {
 		return err
 	}
 	indexed, scanning := []string{"--read-only"}, []string{"--no-index", "--read-only"}
@@ -222,19 +221,22 @@ func (b *bench) reads() error {
 		b.site("wide", wide, indexed...).readAll(slices.Concat(wideReadings, wideWalks)...),
 		b.site("wide, no index", wide, scanning...).readAll(wideWalks...),
 		b.bigReads(),
-		b.inRepository("200 files", b.smallRepository),
-		b.inRepository("Go's repository", func() (string, error) { return b.goRepository(goSource) }),
+		b.inRepository("200 files", 80, "d1", b.smallRepository),
+		b.inRepository("Go's repository", 90_000, "cmd", func() (string, error) { return b.goRepository(goSource) }),
 	)
 }
 
 func (b *bench) bigReads() error {
-	path, err := b.bigFile()
-	if err != nil {
-		return err
-	}
 	s := b.site("1 GiB", b.data, "--no-index", "--read-only")
 	defer s.close()
-	if err := s.read(fileReadings(filepath.Base(path), 5_000_001)...); err != nil || s.ours == nil {
+	rows := fileReadings(b.derived("1GiB.txt"), 5_000_001)
+	if !slices.ContainsFunc(rows, s.wants) {
+		return nil
+	}
+	if _, err := b.bigFile(); err != nil {
+		return err
+	}
+	if err := s.read(rows...); err != nil {
 		return err
 	}
 	peak, err := memory(s.ours.cmd.Process.Pid, "VmHWM")

@@ -3,9 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -68,8 +68,9 @@ var gitActions = []gitAction{
 	{args: `"init","path":"fresh"`, command: "init -q --template= fresh", after: "rm -r fresh/.git"},
 }
 
-// inRepository times git, the dry runs and backup's reports in the repository that create makes.
-func (b *bench) inRepository(name string, create func() (string, error)) error {
+// inRepository times git, the dry runs and backup's reports in the repository that create
+// makes. The last two work on a file of so many lines, and on the directory tree.
+func (b *bench) inRepository(name string, lines int, tree string, create func() (string, error)) error {
 	s := b.site(name, "", "--no-index")
 	defer s.close()
 	var actions []gitAction
@@ -78,8 +79,7 @@ func (b *bench) inRepository(name string, create func() (string, error)) error {
 			actions = append(actions, action)
 		}
 	}
-	_, previews := s.label("analyze_operation", "")
-	if _, backups := s.label("backup", ""); !previews && !backups && actions == nil {
+	if actions == nil && !slices.ContainsFunc(previewRows("", "", tree), s.wants) {
 		return nil
 	}
 	var err error
@@ -93,7 +93,7 @@ func (b *bench) inRepository(name string, create func() (string, error)) error {
 	for _, action := range actions {
 		errs = append(errs, s.raceGit(action))
 	}
-	return errors.Join(append(errs, s.previews())...)
+	return errors.Join(append(errs, s.previews(lines, tree))...)
 }
 
 func (a gitAction) json() string { return `{"action":` + a.args + `}` }
@@ -143,13 +143,7 @@ func (s *site) sameOutcome(before, ours, peer, after func() error) error {
 	return err
 }
 
-// previews times the dry runs and backup's reports, on a file of 4 KB in the small
-// repository and of 5 MB in the large one.
-func (s *site) previews() error {
-	lines, tree := 80, "d1"
-	if _, err := os.Stat(filepath.Join(s.dir, "cmd")); err == nil {
-		lines, tree = 90_000, "cmd"
-	}
+func (s *site) previews(lines int, tree string) error {
 	old := numberedLines(lines)
 	changed := strings.Replace(old, "value_00042", "other_00042", 1)
 	var reply string
@@ -160,11 +154,17 @@ func (s *site) previews() error {
 	if err != nil {
 		return err
 	}
-	id := fmt.Sprintf(`"backup_id":%q`, regexp.MustCompile(`\d{8}-\d{6}-\w+`).FindString(reply))
+	return s.read(previewRows(changed, regexp.MustCompile(`\d{8}-\d{6}-\w+`).FindString(reply), tree)...)
+}
+
+// previewRows take the file old to content, as the change with the given id took the file new.
+func previewRows(content, id, tree string) []reading {
+	id = `"backup_id":` + encode(id)
 	const changes = `^[-+](\t.*)`
 	diff := sameFacts(changes, "diff -u old new")
-	return s.read(
-		row("analyze_operation", `{"operation":"write","path":"old","content":`+encode(changed)+`}`, diff),
+	return []reading{
+		row("read_file", `{"path":"old","head":60}`, sameText("head -n 60 old")),
+		row("analyze_operation", `{"operation":"write","path":"old","content":`+encode(content)+`}`, diff),
 		row("analyze_operation", `{"operation":"edit","path":"old","old_text":"value_00042","new_text":"other_00042"}`,
 			sameFacts(changes, "sed s/value_00042/other_00042/ old | diff -u old -"),
 			sameFacts(changes, `fs edit_file {"path":"old","edits":[{"oldText":"value_00042","newText":"other_00042"}],"dryRun":true}`)),
@@ -174,5 +174,5 @@ func (s *site) previews() error {
 		row("backup", `{"action":"undo_chain","file_path":"new"}`),
 		row("backup", `{"action":"info",`+id+`}`),
 		row("backup", `{"action":"compare","file_path":"new",`+id+`}`, diff),
-	)
+	}
 }

@@ -24,4 +24,3 @@ func (b *bench) handshake() error {
 	printSize("`tools/list`", uint64(len(tools)), "", 14*humanize.KByte)
 	return nil
 }
-

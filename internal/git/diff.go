@@ -32,6 +32,7 @@ type Comparison struct {
 	repo *Repo
 	// command has no format and no paths yet.
 	command []string
+	rev     string // as the caller gave it
 	paths   []string
 	// ofWorkTree says that the new side is read from the disk.
 	ofWorkTree bool
@@ -54,7 +55,7 @@ func (r *Repo) Diff(rev string, staged bool, paths []string) (*Comparison, error
 	var v revision
 	if rev != "" {
 		var err error
-		if v, err = r.resolve(rev); err != nil {
+		if v, err = r.spell(rev); err != nil {
 			return nil, err
 		}
 		command = append(command, v.String())
@@ -72,7 +73,7 @@ func (r *Repo) Diff(rev string, staged bool, paths []string) (*Comparison, error
 			return nil, err
 		}
 	}
-	return &Comparison{repo: r, command: command, paths: paths, ofWorkTree: ofWorkTree}, nil
+	return &Comparison{repo: r, command: command, rev: rev, paths: paths, ofWorkTree: ofWorkTree}, nil
 }
 
 // KeepIndex makes later commands work on a copy of the index. Even git diff
@@ -141,7 +142,7 @@ func (c *Comparison) visible(patch io.Writer, base string, flags ...string) ([]C
 			return patch
 		})
 		if err != nil {
-			return nil, err
+			return nil, r.blame(c.rev, err)
 		}
 		if len(hidden) == known {
 			return changes, c.checkLinks(changes)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +30,7 @@ func (r *Repo) Log(out io.Writer, h History) error {
 		args[1] = "--format=%H %s (%an, %as, %ar)"
 	}
 	if h.Rev != "" {
-		v, err := r.resolve(h.Rev)
+		v, err := r.spell(h.Rev)
 		if err != nil {
 			return err
 		}
@@ -41,27 +40,21 @@ func (r *Repo) Log(out io.Writer, h History) error {
 	if failedWith(err, "does not have any commits yet") {
 		return nil
 	}
-	return err
+	return r.blame(h.Rev, err)
 }
-
-var plainRevision = regexp.MustCompile(`^\w[\w/-]*(~\d*)?$`)
 
 // Show returns a commit's header and message, and its comparison with its
 // first parent.
 func (r *Repo) Show(rev string, paths []string) (header string, c *Comparison, err error) {
 	const format = "--format=commit %H%nAuthor: %an <%ae>%nDate:   %ai%n%n%w(0,4,4)%B"
-	// A log shows only commits, so it is safe to let it resolve the commonest kinds of rev.
-	commit := rev + "^{commit}"
-	if !plainRevision.MatchString(rev) {
-		if commit, err = r.resolveCommit(rev); err != nil {
-			return "", nil, err
-		}
+	v, err := r.spell(rev)
+	if err = cmp.Or(err, v.refuseRange(rev)); err != nil {
+		return "", nil, r.blame(rev, err)
 	}
-	if header, err = r.output(slices.Concat(logFlags, []string{"--max-count=1", format, commit, "--"})...); err != nil {
-		_, unresolved := r.resolveCommit(rev)
-		return "", nil, cmp.Or(unresolved, err)
+	if header, err = r.output(slices.Concat(logFlags, []string{"--max-count=1", format, v.from, "--"})...); err != nil {
+		return "", nil, r.blame(rev, err)
 	}
-	commit, _, _ = strings.Cut(strings.TrimPrefix(header, "commit "), "\n")
+	commit, _, _ := strings.Cut(strings.TrimPrefix(header, "commit "), "\n")
 	command := []string{"show", "--format=", "--no-notes", "--diff-merges=first-parent", commit}
 	return header, &Comparison{repo: r, command: command, paths: paths}, nil
 }

@@ -1,8 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,10 +83,36 @@ func (r *Repo) checkWritable(action string, paths []string) error {
 	return nil
 }
 
-// A revision is one commit, or a range, by object names alone.
+// A revision is one commit, or a range, spelled so that git can take it for nothing else.
 type revision struct{ from, dots, to string }
 
 func (v revision) String() string { return v.from + v.dots + v.to }
+
+// plainRevision matches the commonest names of a commit, or of a range, and no path in a tree.
+var plainRevision = regexp.MustCompile(`^(\w[\w/-]*(?:~\d*)?)(?:(\.\.\.?)(\w[\w/-]*(?:~\d*)?))?$`)
+
+// spell is resolve for a command whose error goes through blame. It leaves a
+// plain rev to that command, which saves one.
+func (r *Repo) spell(rev string) (revision, error) {
+	const peel = "^{commit}"
+	switch m := plainRevision.FindStringSubmatch(rev); {
+	case m == nil:
+		return r.resolve(rev)
+	case m[2] == "":
+		return revision{from: rev + peel}, nil
+	default:
+		return revision{m[1] + peel, m[2], m[3] + peel}, nil
+	}
+}
+
+// blame returns what is wrong with rev, if anything is, in place of a command's error.
+func (r *Repo) blame(rev string, err error) error {
+	if err == nil || rev == "" {
+		return err
+	}
+	_, unresolved := r.resolve(rev)
+	return cmp.Or(unresolved, err)
+}
 
 // resolve accepts a commit or a range of commits. Git would also take a blob
 // or a tree, which shows a file under no name or the wrong one.
@@ -127,10 +155,14 @@ func (r *Repo) resolve(rev string) (revision, error) {
 // resolveCommit is resolve for an action that takes no range.
 func (r *Repo) resolveCommit(rev string) (string, error) {
 	v, err := r.resolve(rev)
-	if err == nil && v.dots != "" {
-		err = fmt.Errorf("rev %.200q is a range, which only diff and log take; give one commit", rev)
+	return v.from, cmp.Or(err, v.refuseRange(rev))
+}
+
+func (v revision) refuseRange(rev string) error {
+	if v.dots == "" {
+		return nil
 	}
-	return v.from, err
+	return fmt.Errorf("rev %.200q is a range, which only diff and log take; give one commit", rev)
 }
 
 // head returns the current commit or, before the first, the empty tree.

@@ -39,7 +39,7 @@ func TestGitShowsAndChangesOnlyAllowedPaths(t *testing.T) {
 	h.ok("git", `{action:'diff',output:'full'}`, "--- a/a\n", "+plain 3")
 	h.ok("git", `{action:'log'}`, "First", "!Elsewhere")
 	blob := strings.TrimSpace(h.git("rev-parse", "HEAD:svc/.env"))
-	for _, rev := range []string{"HEAD:svc/.env", ":svc/.env", "HEAD:svc2", "HEAD^{tree}", blob, blob + ".." + blob, "HEAD..HEAD:svc2", "--output=x", "HEAD\nHEAD"} {
+	for _, rev := range []string{"HEAD:svc/.env", ":svc/.env", "HEAD:svc2", "HEAD^{tree}", "absent", "main..absent", "main.." + blob, blob, blob + ".." + blob, "HEAD..HEAD:svc2", "--output=x", "HEAD\nHEAD"} {
 		for _, action := range []string{"show", "diff", "log", "restore"} {
 			h.fails("git", map[string]any{"action": action, "rev": rev, "paths": "a"}, "does not name a commit")
 		}

@@ -100,14 +100,14 @@ type sighting struct {
 	kind    fs.FileMode
 	ignored bool
 	parent  *listed
-	dir     *listed // the entry itself, if it has children
+	listed  *listed // once it has children or is on the page
 }
 
 func (s *sighting) entry() *listed {
-	if s.dir == nil {
-		s.dir = &listed{Name: s.name, Type: kindOf(s.kind), Ignored: s.ignored, parent: s.parent}
+	if s.listed == nil {
+		s.listed = &listed{Name: s.name, Type: kindOf(s.kind), Ignored: s.ignored, parent: s.parent}
 	}
-	return s.dir
+	return s.listed
 }
 
 // A listRequest asks for a page of the directory that the caller calls name.

@@ -17,7 +17,7 @@ import (
 
 // hugeFile is the size above which a read may leave out the hash and the total
 // of lines, which take a pass over all of the file. Up to it the pass takes
-// under 2 ms, and hardly a file that people edit is larger.
+// a few milliseconds, and hardly a file that people edit is larger.
 const hugeFile = 16 << 20
 
 // A source is a file that a tool shows. What is read of it becomes the
@@ -80,14 +80,13 @@ func (s *source) decode(charset encoding.Encoding) (text.BOM, io.Reader, error) 
 }
 
 // finish sets the baseline. It returns the hash, which is zero for a partial source.
-func (s *source) finish() (hash edit.Hash) {
+func (s *source) finish() edit.Hash {
 	if s.partial() {
 		s.call.baselines.saw(s.Path, stampOf(s.Info), s.since)
-	} else {
-		hash = s.hasher.Sum()
-		s.call.baselines.saw(s.Path, hash, s.since)
+		return edit.Hash{}
 	}
-	return hash
+	s.call.baselines.saw(s.Path, s.hasher.Sum(), s.since)
+	return s.hasher.Sum()
 }
 
 // pourBuffers are small enough to stay in the processor's cache between the
