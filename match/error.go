@@ -25,7 +25,9 @@ func (e *Error) Error() string {
 	if e.Offset < 0 {
 		return e.Reason
 	}
-	before, after := printable(e.Pattern[:e.Offset]), printable(e.Pattern[e.Offset:])
+	const reach = (excerptRunes + 2) * utf8.UTFMax
+	before := printable(e.Pattern[max(0, e.Offset-reach):e.Offset])
+	after := printable(e.Pattern[e.Offset:min(len(e.Pattern), e.Offset+reach)])
 	if len(before) > excerptRunes {
 		before = append([]rune("..."), before[len(before)-excerptRunes:]...)
 	}

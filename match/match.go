@@ -27,6 +27,9 @@ import (
 // Options.SizeLimit: itself, its node, and a Matcher's scratch space.
 const bytesPerInstruction = 24
 
+// bytesPerSourceByte is what a byte of the source for regexp2 costs, as a rune.
+const bytesPerSourceByte = 4
+
 // A Pattern is a compiled set of patterns. It is immutable, and safe for
 // concurrent use.
 type Pattern struct {
@@ -78,8 +81,8 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 	}
 	if p.root.Backtracks {
 		var err error
-		if p.backtrack, err = backtrack.Compile(p.root, len(p.names), BacktrackLimit); err != nil {
-			return nil, &Error{Offset: -1, Reason: err.Error()}
+		if p.backtrack, err = backtrack.Compile(p.root, len(p.names), opts.sizeLimit()/bytesPerSourceByte, BacktrackLimit); err != nil {
+			return nil, opts.explain(&syntax.Error{Offset: -1, Reason: err.Error()})
 		}
 		p.root = backtrack.Relax(p.root, p.edge)
 	}

@@ -2,8 +2,10 @@ package match
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -157,5 +159,33 @@ func TestTemplate(t *testing.T) {
 	}
 	if got := LiteralTemplate("$1").Append(nil, p.Matcher(), []byte("ab"), Span{0, 2}); string(got) != "$1" {
 		t.Errorf("a literal template gives %q", got)
+	}
+}
+
+func TestCostlyPatternsAreRefused(t *testing.T) {
+	var sets strings.Builder
+	for r := range rune(2000) {
+		fmt.Fprintf(&sets, "[%c]", 0x4E00+2*r)
+	}
+	for _, pattern := range []string{"[" + sets.String() + "]", "(?=a)" + strings.Repeat(`\b`, 20)} {
+		_, err := Compile([]string{pattern}, Options{SizeLimit: 1 << 20, Backtrack: pattern[0] == '('})
+		if err == nil || !strings.Contains(err.Error(), "size limit") {
+			t.Errorf("%.20s: got %v", pattern, err)
+		}
+	}
+}
+
+func TestManyGroupsTakeLittleMemory(t *testing.T) {
+	patterns := make([]string, 3000)
+	for i := range patterns {
+		patterns[i] = fmt.Sprintf(`(?<n%d>\w%d x+)`, i, i)
+	}
+	m, text := mustCompile(t, Options{}, patterns...).Matcher(), []byte("w17 "+strings.Repeat("x", 1000))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	got := m.Captures(text, Span{0, len(text)})[18]
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; got != (Span{0, len(text)}) || taken > 50<<20 {
+		t.Errorf("got %v, with %d bytes", got, taken)
 	}
 }

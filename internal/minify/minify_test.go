@@ -76,7 +76,7 @@ func TestRefusals(t *testing.T) {
 		"ok()\nlet é = 'open":                      "line 2, column 14",
 		"/* open":                                  "line 1",
 		strings.Repeat("!", 1<<20) + "1":           "nests too deeply",
-		strings.Repeat("\n", maxInProcess) + "a b": "line 16385, column 3",
+		strings.Repeat(";\n", maxInProcess) + "a b": "line 16385, column 3",
 		strings.Repeat(" ", MaxSize+1):             "more than 32 MiB",
 		strings.Repeat("(", maxInProcess-1) + "1":  "line 1",
 	} {

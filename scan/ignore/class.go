@@ -35,7 +35,7 @@ func (c *class) has(r rune) bool {
 // parseClass reads the bracket expression that s starts with, and says how
 // long it is.
 func parseClass(s string, syn syntax) (*class, int, error) {
-	if !strings.Contains(s, "]") {
+	if syn.unclosed || !strings.Contains(s, "]") {
 		return nil, 0, errUnclosedClass
 	}
 	c := &class{fold: syn.fold}
@@ -89,7 +89,8 @@ func posixClassName(s string) (string, bool) {
 	if !ok {
 		return "", false
 	}
-	if s, _, ok = strings.Cut(s, "]"); !ok {
+	const reach = 256 // Looking further from each of many would take quadratic time.
+	if s, _, ok = strings.Cut(s[:min(len(s), reach)], "]"); !ok {
 		return "", false
 	}
 	return strings.CutSuffix(s, ":")

@@ -189,12 +189,8 @@ func conditionMatches(pattern, path string, fold bool) bool {
 		pattern += "**"
 	}
 	globs, err := parseGlob(pattern, syntax{git: true, fold: fold})
-	if err != nil {
-		return false
-	}
 	var list ruleList
-	list.addGlobs(globs, true, 0)
-	return cursors{}.with(list.root, 0).matchPath(path, false, false)
+	return err == nil && list.addGlobs(globs, true, 0) == nil && cursors{}.with(list.root, 0).matchPath(path, false, false)
 }
 
 func (c *gitConfig) expandHome(path string) string {

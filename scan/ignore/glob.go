@@ -13,6 +13,8 @@ type syntax struct {
 	fold   bool // ASCII letters match in either case
 	runes  bool // ? and brackets match a character, not a byte
 	empty  bool // {,a} may match nothing, as in a shell; ripgrep drops that choice
+	// unclosed is set after a [ that nothing closes, since nothing closes a later one.
+	unclosed bool
 }
 
 type tokenKind uint8
@@ -65,6 +67,8 @@ func tokenize(pattern string, syn syntax) ([]token, error) {
 			return nil, err
 		}
 		switch {
+		case t.kind == literalToken && pattern[0] == '[':
+			syn.unclosed = true
 		case t.kind == openToken:
 			depth++
 		case t.kind == commaToken && depth == 0:

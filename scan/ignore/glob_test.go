@@ -137,3 +137,17 @@ func TestReaches(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesPastTheirMemoryAreReported(t *testing.T) {
+	defer func(size int) { maxListSize = size }(maxListSize)
+	maxListSize = 1 << 20
+	many := strings.Repeat("{a,b}", 12)
+	root, errs := parseRules("f", []byte("first\n"+many+"\nlast\n"), syntax{})
+	rules := cursors{}.with(root, 0)
+	if len(errs) != 1 || !strings.Contains(errs[0].Error(), "line 2: the rules") || rules.match("first", false) == 0 || rules.match("last", false) != 0 {
+		t.Errorf("got %v", errs)
+	}
+	if _, err := CompileGlobs([]string{many}, false); !errors.Is(err, errListSize) {
+		t.Errorf("got %v", err)
+	}
+}

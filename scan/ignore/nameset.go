@@ -60,7 +60,19 @@ func (k key) at(i int) byte {
 	return k.text[i]
 }
 
-func (s *nameSet) add(seg segment, value uint32) {
+// About how many bytes each of these takes, spare capacity included.
+const (
+	setSize    = 1000 // with its node
+	memberSize = 128
+	tokenSize  = 48
+	slotSize   = 64
+)
+
+// add returns about how many bytes the segment takes.
+func (s *nameSet) add(seg segment, value uint32) (size int) {
+	if size = memberSize + tokenSize*len(seg.tokens); len(s.members) == 0 {
+		size += setSize
+	}
 	first := &s.keyless
 	if k := s.chooseKey(seg.tokens); k.text != "" {
 		s.reserve(len(k.text))
@@ -72,13 +84,14 @@ func (s *nameSet) add(seg segment, value uint32) {
 			sl := s.find(hash)
 			if sl.hash == 0 {
 				sl.hash = hash
-				s.used++
+				s.used, size = s.used+1, size+slotSize
 			}
 			first = &sl.first
 		}
 	}
 	s.members = append(s.members, member{seg, value, *first})
 	*first = int32(len(s.members))
+	return size
 }
 
 // chooseKey picks the literal that should offer the fewest false candidates.

@@ -36,7 +36,9 @@ func CompileGlobs(patterns []string, foldCase bool) (*PathGlob, error) {
 		}
 		for i, glob := range globs {
 			anchored := len(glob) > 1 || body != pattern
-			list.addGlobs(globs[i:i+1], anchored, flags)
+			if err := list.addGlobs(globs[i:i+1], anchored, flags); err != nil {
+				return nil, globError(original, err)
+			}
 			g.anchored, g.literals = g.anchored || anchored, append(g.literals, longestLiteral(glob))
 		}
 	}

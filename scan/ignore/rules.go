@@ -54,7 +54,14 @@ type ruleList struct {
 	root        *node // nil while empty
 	latest      rule
 	hasPositive bool
+	size        int // about how many bytes the tree takes
 }
+
+// maxListSize bounds a compiled list of rules, which may be thousands of times the
+// size of its text. It holds about half a million ordinary ones.
+var maxListSize = 512 << 20
+
+var errListSize = fmt.Errorf("the rules up to here take over %d MiB of memory, which is the limit", maxListSize>>20)
 
 // parseRules compiles an ignore file. Its tree is nil if it holds no rule.
 func parseRules(path string, data []byte, syn syntax) (*node, []error) {
@@ -68,9 +75,13 @@ func parseRules(path string, data []byte, syn syntax) (*node, []error) {
 	for line := range strings.SplitSeq(text, "\n") {
 		list.latest = rule(number) * ruleStep
 		number++
+		err := list.add(strings.TrimSuffix(line, "\r"), syn)
+		if list.size > maxListSize {
+			return list.root, append(errs, &RuleError{Path: path, Line: number, Err: errListSize})
+		}
 		// To git, a malformed rule is no error: it matches nothing.
-		if err := list.add(strings.TrimSuffix(line, "\r"), syn); err != nil && !syn.git {
-			errs = append(errs, &RuleError{Path: path, Line: number, Err: err})
+		if err != nil && !syn.git {
+			errs, list.size = append(errs, &RuleError{Path: path, Line: number, Err: err}), list.size+setSize
 		}
 	}
 	return list.root, errs
@@ -89,22 +100,28 @@ func (l *ruleList) add(line string, syn syntax) error {
 		pattern, flags = rest, flags|dirOnly
 	}
 	globs, err := parseGlob(strings.TrimPrefix(pattern, "/"), syn)
+	if errors.Is(err, errTooLarge) { // Finding that out took as long as keeping it would.
+		l.size += maxExpansion * tokenSize
+	}
 	if err != nil {
 		return globError(line, err)
 	}
-	l.addGlobs(globs, strings.Contains(pattern, "/"), flags)
-	return nil
+	return l.addGlobs(globs, strings.Contains(pattern, "/"), flags)
 }
 
-func (l *ruleList) addGlobs(globs [][]segment, anchored bool, flags rule) {
+func (l *ruleList) addGlobs(globs [][]segment, anchored bool, flags rule) error {
 	if l.root == nil {
 		l.root = new(node)
 	}
 	l.latest += ruleStep
 	l.hasPositive = l.hasPositive || flags&negated == 0
 	for _, glob := range globs {
-		l.root.add(glob, anchored, l.latest|flags)
+		l.size += l.root.add(glob, anchored, l.latest|flags)
 	}
+	if l.size > maxListSize {
+		return errListSize
+	}
+	return nil
 }
 
 func globError(pattern string, err error) error {

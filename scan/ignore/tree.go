@@ -23,14 +23,15 @@ const (
 	ruleStep
 )
 
-// add files a glob. One that is not anchored matches at any depth.
-func (n *node) add(glob []segment, anchored bool, r rule) {
+// add files a glob. One that is not anchored matches at any depth. It returns
+// about how many bytes that takes.
+func (n *node) add(glob []segment, anchored bool, r rule) (size int) {
 	if !anchored {
 		n = n.deepChild()
 	}
 	last := glob[len(glob)-1]
 	for _, seg := range glob[:len(glob)-1] {
-		n = n.child(seg)
+		n = n.child(seg, &size)
 	}
 	if last.isDeep() {
 		n = n.deepChild()
@@ -38,7 +39,7 @@ func (n *node) add(glob []segment, anchored bool, r rule) {
 	if n.last == nil {
 		n.last = new(nameSet)
 	}
-	n.last.add(last, uint32(r))
+	return size + n.last.add(last, uint32(r))
 }
 
 func (n *node) deepChild() *node {
@@ -51,7 +52,9 @@ func (n *node) deepChild() *node {
 	return n.deep
 }
 
-func (n *node) child(seg segment) *node {
+// child adds to size what seg takes, even if only as part of its rule's tokens.
+func (n *node) child(seg segment, size *int) *node {
+	*size += tokenSize * len(seg.tokens)
 	if seg.isDeep() {
 		return n.deepChild()
 	}
@@ -63,7 +66,7 @@ func (n *node) child(seg segment) *node {
 		n.next, n.byKey = new(nameSet), map[string]*node{}
 	}
 	child := new(node)
-	n.next.add(seg, uint32(len(n.children)))
+	*size += n.next.add(seg, uint32(len(n.children)))
 	n.children, n.byKey[key] = append(n.children, child), child
 	return child
 }

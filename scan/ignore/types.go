@@ -113,7 +113,9 @@ func (t *Types) compile(list *ruleList) error {
 			if err != nil {
 				return globError(pattern, err)
 			}
-			list.addGlobs(globs, false, s.flags)
+			if err := list.addGlobs(globs, false, s.flags); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

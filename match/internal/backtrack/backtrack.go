@@ -30,13 +30,16 @@ type Program struct {
 }
 
 // Compile builds the program for root, whose groups count the whole match as one.
-// Each search may take as long as limit.
-func Compile(root *syntax.Node, groups int, limit time.Duration) (*Program, error) {
-	t := translator{keep: groups}
+// Its source may take maxSize bytes, and each search as long as limit.
+func Compile(root *syntax.Node, groups, maxSize int, limit time.Duration) (*Program, error) {
+	t := translator{keep: groups, maxSize: maxSize}
 	if root.RawBytes {
 		t.node(syntax.ToBytes(root))
 	} else {
 		t.node(root)
+	}
+	if t.Len() > maxSize {
+		return nil, errors.New(syntax.TooBig)
 	}
 	re, err := regexp2.Compile(t.String(), regexp2.OptionMaxBacktrackingStackSize(maxStack))
 	if err != nil {

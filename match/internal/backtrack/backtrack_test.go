@@ -14,7 +14,7 @@ func TestTimeLimit(t *testing.T) {
 	if fault != nil {
 		t.Fatal(fault)
 	}
-	p, err := Compile(tree.Root, len(tree.Names), time.Millisecond)
+	p, err := Compile(tree.Root, len(tree.Names), 1<<20, time.Millisecond)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,9 +16,14 @@ type translator struct {
 	strings.Builder
 	// keep is the number of the extra group that records \K.
 	keep int
+	// maxSize is the length past which the source is left unfinished.
+	maxSize int
 }
 
 func (t *translator) node(n *syntax.Node) {
+	if t.Len() > t.maxSize {
+		return
+	}
 	switch n.Op {
 	case syntax.OpClass:
 		t.WriteString(class(n.Class))

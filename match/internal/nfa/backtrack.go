@@ -9,7 +9,8 @@ import (
 )
 
 // maxVisitedBits bounds the backtracker's table at 1 MiB. Longer matches go to
-// the slower Pike machine, whose memory does not depend on the text.
+// the slower Pike machine, whose memory does not depend on the text, unless that
+// would take even more: it keeps every group for every thread.
 const maxVisitedBits = 8 << 20
 
 // A Machine runs a forward program. It is not safe for concurrent use.
@@ -39,7 +40,8 @@ type job struct {
 // NewMachine returns a machine that tracks the given number of groups, counting
 // the whole match.
 func NewMachine(p *Program, groups int) *Machine {
-	return &Machine{MaxVisited: maxVisitedBits, prog: p, stack: make([]job, 0, 8), slots: make([]int, 2*groups)}
+	const bitsPerGroup = 2 * 64
+	return &Machine{MaxVisited: max(maxVisitedBits, len(p.Insts)*groups*bitsPerGroup), prog: p, stack: make([]job, 0, 8), slots: make([]int, 2*groups)}
 }
 
 // Groups returns the start and end of each group in the preferred match of exactly

@@ -89,12 +89,14 @@ type parser struct {
 	err    *Error
 
 	names                []string
+	named                map[string]int // the number of each group that has a name
 	references           []reference
 	ban                  *Error // the first, which the choice round it may yet excuse
 	properties           map[string]Class
 	shared               map[sharedKey]*Node
 	items                []*Node // of the sequences being read, outermost first
 	ranges               int     // in all classes
+	merged               int     // ranges that have gone through operations on sets
 	sawLiteral, sawUpper bool
 }
 
@@ -411,6 +413,12 @@ func (p *parser) groupBody(start int) *Node {
 }
 
 func (p *parser) newGroup(name string) int {
+	if name != "" {
+		if p.named == nil {
+			p.named = map[string]int{}
+		}
+		p.named[name] = len(p.names)
+	}
 	p.names = append(p.names, name)
 	return len(p.names) - 1
 }
@@ -423,7 +431,7 @@ func (p *parser) groupName(closing string) string {
 		p.fail(start, "unclosed capture group name")
 	case name == "":
 		p.fail(start, "empty capture group name")
-	case slices.Contains(p.names, name):
+	case p.named[name] != 0:
 		p.fail(start, "duplicate capture group name")
 	}
 	for i, r := range name {

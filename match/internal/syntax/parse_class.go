@@ -151,7 +151,7 @@ func (p *parser) bracket(start int) Class {
 	negate := p.skipBlanks() && p.eat("^")
 	c := p.bracketOpening().union(p.bracketUnion())
 	for {
-		switch {
+		switch p.chargeMerge(start, c); {
 		case p.eat("&&"):
 			c = c.intersect(p.bracketUnion())
 		case p.eat("--"):
@@ -166,6 +166,15 @@ func (p *parser) bracket(start int) Class {
 			return nil
 		}
 	}
+}
+
+// mergesPerInstruction admits a few operations on \w in each of 30,000 patterns,
+// and ends a class whose operations take quadratic time within a second.
+const mergesPerInstruction = 30
+
+func (p *parser) chargeMerge(at int, c Class) {
+	p.merged += len(c)
+	p.checkSize(at, p.merged/mergesPerInstruction)
 }
 
 // bracketOpening parses the dashes or the ] that are literal because they come first.
@@ -188,6 +197,7 @@ func (p *parser) bracketUnion() Class {
 		start := p.pos
 		if set, ok := p.nestedSet(); ok {
 			sets = sets.union(set)
+			p.chargeMerge(start, sets)
 			continue
 		}
 		lo, set, isSet := p.bracketItem()
@@ -202,6 +212,7 @@ func (p *parser) bracketUnion() Class {
 		}
 		if isSet {
 			sets = sets.union(set)
+			p.chargeMerge(start, sets)
 		} else if p.err == nil {
 			ranges = append(ranges, Range{lo, hi})
 		}

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -159,7 +158,7 @@ func (p *parser) condition(start int) *Node {
 func (p *parser) refer(start int, name string) int {
 	index, err := strconv.Atoi(name)
 	if err != nil {
-		index = slices.Index(p.names, name)
+		index = p.named[name]
 	} else if index < 0 {
 		index += len(p.names)
 	}
