@@ -73,12 +73,12 @@ func TestOutput(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for source, want := range map[string]string{
-		"ok()\nlet é = 'open":                      "line 2, column 14",
-		"/* open":                                  "line 1",
-		strings.Repeat("!", 1<<20) + "1":           "nests too deeply",
+		"ok()\nlet é = 'open":                       "line 2, column 14",
+		"/* open":                                   "line 1",
+		strings.Repeat("!", 1<<20) + "1":            "nests too deeply",
 		strings.Repeat(";\n", maxInProcess) + "a b": "line 16385, column 3",
-		strings.Repeat(" ", MaxSize+1):             "more than 32 MiB",
-		strings.Repeat("(", maxInProcess-1) + "1":  "line 1",
+		strings.Repeat(" ", MaxSize+1):              "more than 32 MiB",
+		strings.Repeat("(", maxInProcess-1) + "1":   "line 1",
 	} {
 		if _, err := JS(t.Context(), []byte(source), Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: got %v, want %q", source, err, want)
