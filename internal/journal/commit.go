@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -235,7 +234,7 @@ func (r *record) dirtiedBy(writes []*op) (dirty []string, size int64) {
 	paths.add(r.dir)
 	for _, o := range writes {
 		if !o.write.inPlace {
-			paths.add(filepath.Dir(o.target()))
+			paths.add(parent(o.target()))
 			if o.Temp != "" {
 				paths.add(slotPath(r.dir, o.Slot))
 				size += o.Size
@@ -268,8 +267,8 @@ func (tx *Tx) applyRenames() error {
 		} else if err != nil {
 			return tx.ws.Explain(shown, err)
 		}
-		dirty.add(filepath.Dir(from))
-		dirty.add(filepath.Dir(to))
+		dirty.add(parent(from))
+		dirty.add(parent(to))
 		if n.Role == roleScrap && !n.Digest.IsZero() {
 			// Only its copy will be left, so that must still be a true one.
 			if digest, err := digestOnDisk(to, r.tempPrefix()); err != nil || digest != n.Digest {
@@ -288,19 +287,19 @@ func (r *record) scraps() []rawPath {
 	for _, o := range writesOf(r.plan.Ops) {
 		if o.Temp != "" || o.write.inPlace {
 			scraps = append(scraps, rawPath(r.stagedPath(o)))
-			dirs.add(filepath.Dir(r.stagedPath(o)))
+			dirs.add(parent(r.stagedPath(o)))
 		}
 	}
 	for _, n := range r.renames {
 		for i := 0; n.isDir && dirs.anyWithin(string(n.From)) && i < len(scraps); i++ {
 			if workspace.Within(string(scraps[i]), string(n.From)) {
 				scraps[i] = n.To + scraps[i][len(n.From):]
-				dirs.add(filepath.Dir(string(scraps[i])))
+				dirs.add(parent(string(scraps[i])))
 			}
 		}
 		if n.Role == roleScrap {
 			scraps = append(scraps, n.To)
-			dirs.add(filepath.Dir(string(n.To)))
+			dirs.add(parent(string(n.To)))
 		}
 	}
 	return scraps

@@ -45,7 +45,7 @@ func (c *cursor) enter(path string) (err error) {
 	}
 	c.close()
 	if fd < 0 || err != nil {
-		if fd, err = workspace.OpenFD(filepath.Dir(path), flags); err != nil {
+		if fd, err = workspace.OpenFD(parent(path), flags); err != nil {
 			return err
 		}
 	}
@@ -58,7 +58,9 @@ func (c *cursor) at(action, path string, call func(dir int, name string) error) 
 		c = &cursor{}
 		defer c.close()
 	}
-	if !c.isAt(path) {
+	if len(path) >= unix.PathMax {
+		err = unix.ENAMETOOLONG // What was made there, nothing could reach by its path.
+	} else if !c.isAt(path) {
 		err = c.enter(path)
 	}
 	if err == nil {

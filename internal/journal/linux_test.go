@@ -266,3 +266,30 @@ func TestCursorDescribesEntriesAsLstatDoes(t *testing.T) {
 	_, err := c.lstat(r.path("l/h"))
 	wantErr(t, err, workspace.ErrSwapped)
 }
+
+func TestTooLongANameLeavesNothingBehind(t *testing.T) {
+	r := newRig(t, "a=1")
+	level := strings.Repeat("d", 99) + "/"
+	deep := strings.Repeat(level, (unix.PathMax-len(r.dir))/len(level)-1)
+	deep += strings.Repeat("e", unix.PathMax-10-len(r.path(deep)))
+	r.make(deep + "/")
+	before, err := os.ReadDir(r.dir)
+	ok(t, err)
+	for _, commands := range [][]string{
+		{"write new/" + strings.Repeat("n", 256) + " 1"},
+		{"write a 2", "move a new/" + strings.Repeat("n", 256) + "/a"},
+		{"write " + deep + "/f 1"}, // It fits, but a temporary name does not.
+		{"mkdir new", "mkdir new/" + strings.Repeat(level, 20), "mkdir new/" + strings.Repeat(level, 41)},
+	} {
+		_, err := r.try(commands...)
+		if wantErr(t, err, unix.ENAMETOOLONG); errors.Is(err, ErrIncomplete) {
+			t.Fatal(err)
+		}
+		r.recover()
+		after, err := os.ReadDir(r.dir)
+		inside, insideErr := listDir(r.path(deep))
+		if ok(t, errors.Join(err, insideErr)); len(after) != len(before) || len(inside) > 0 {
+			t.Fatalf("%.40q left %d entries, and %q", commands, len(after), inside)
+		}
+	}
+}

@@ -110,7 +110,7 @@ func (tx *Tx) look(path string) (item, error) {
 		return item{node: n, info: dir.info}, nil
 	}
 	origin := n.origin
-	if origin == "" || origin == filepath.Dir(origin) {
+	if origin == "" || origin == parent(origin) {
 		return n.item()
 	}
 	// Of two cursors, one tends to stay with the sources and one with the destinations.
@@ -155,8 +155,8 @@ func (tx *Tx) pin(dir string) *node {
 		return n
 	}
 	n.kids = map[string]*node{}
-	if parent := filepath.Dir(dir); parent != dir {
-		tx.pin(parent).kids[filepath.Base(dir)] = n
+	if above := parent(dir); above != dir {
+		tx.pin(above).kids[filepath.Base(dir)] = n
 	} else {
 		tx.tops[dir] = n
 	}
@@ -165,7 +165,7 @@ func (tx *Tx) pin(dir string) *node {
 
 // set puts n at path in the overlay.
 func (tx *Tx) set(path string, n *node) {
-	dir, name := tx.pin(filepath.Dir(path)), filepath.Base(path)
+	dir, name := tx.pin(parent(path)), filepath.Base(path)
 	put(tx, dir.kids, name, n)
 	if n.missing() {
 		if dir.folded == nil {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"fsu/internal/workspace"
 )
@@ -106,7 +107,7 @@ func (r *record) adoptExchange(o *op) error {
 		return err
 	}
 	r.commit = &commit{}
-	return syncPaths([]string{r.dir, filepath.Dir(o.target())}, 0)
+	return syncPaths([]string{r.dir, parent(o.target())}, 0)
 }
 
 // rollBack reverses whatever part of the plan was done. It can be interrupted
@@ -132,7 +133,7 @@ func (r *record) rollBack() error {
 		if o != nil {
 			salvaged = append(salvaged, o)
 		}
-		dirty.add(filepath.Dir(w.target()))
+		dirty.add(parent(w.target()))
 	}
 	dirty.add(r.dir)
 	if err := syncPaths(dirty.list, 0); err != nil {
@@ -154,7 +155,7 @@ func (r *record) rollBack() error {
 func (r *record) unrename(n rename, dirty *pathSet) (salvaged *op, err error) {
 	from, to := string(n.From), string(n.To)
 	info, err := workspace.LstatReal(to)
-	if isGone(err) {
+	if isGone(err) || errors.Is(err, syscall.ENAMETOOLONG) {
 		return nil, nil
 	}
 	if err != nil {
@@ -176,8 +177,8 @@ func (r *record) unrename(n rename, dirty *pathSet) (salvaged *op, err error) {
 		}
 	}
 	err = renameNew(to, from)
-	dirty.add(filepath.Dir(from))
-	dirty.add(filepath.Dir(to))
+	dirty.add(parent(from))
+	dirty.add(parent(to))
 	if !errors.Is(err, fs.ErrExist) && !isGone(err) {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -26,9 +27,9 @@ func (tx *Tx) Mkdir(path string) error {
 
 func (tx *Tx) mkdirAll(path string) error {
 	var missing []string
-	for dir := path; ; dir = filepath.Dir(dir) {
+	for dir := path; ; dir = parent(dir) {
 		it, err := tx.look(dir)
-		if workspace.IsMissing(err) && filepath.Dir(dir) != dir {
+		if workspace.IsMissing(err) && parent(dir) != dir {
 			missing = append(missing, dir)
 			continue
 		}
@@ -72,26 +73,41 @@ type site struct {
 
 // vacant checks that path can be created, and returns its site without a temp.
 func (tx *Tx) vacant(path string) (site, error) {
-	for dir := path; ; dir = filepath.Dir(dir) {
+	var names []string
+	for dir := path; ; dir = parent(dir) {
 		it, err := tx.look(dir)
 		switch {
-		case workspace.IsMissing(err) && filepath.Dir(dir) != dir:
-			if err := workspace.CheckNewName(filepath.Base(dir)); err != nil && !tx.putBack {
-				return site{}, tx.ws.Explain(path, err)
-			}
-			continue
+		case workspace.IsMissing(err) && parent(dir) != dir:
+			names = append(names, filepath.Base(dir))
 		case err != nil:
 			return site{}, tx.ws.Explain(path, err)
 		case dir == path:
 			return site{}, tx.ws.Explain(path, fs.ErrExist)
 		case !it.info.IsDir():
 			return site{}, tx.ws.Explain(dir, workspace.ErrNotDir)
+		case it.made: // Temporary names would pile up in the path, until it is too long.
+		default:
+			return site{dir: dir, origin: it.origin}, tx.ws.Explain(path, cmp.Or(tx.vetNames(it, names), tx.checkWritable(it)))
 		}
-		if it.made {
-			continue // Temporary names would pile up in the path, until it is too long.
-		}
-		return site{dir: dir, origin: it.origin}, tx.ws.Explain(path, tx.checkWritable(it))
 	}
+}
+
+// shortName is a length that every file system allows.
+const shortName = 128
+
+// vetNames checks the names of entries that are to be made below dir.
+func (tx *Tx) vetNames(dir item, names []string) error {
+	for _, name := range names {
+		if err := workspace.CheckNewName(name); err != nil && !tx.putBack {
+			return err
+		}
+		if len(name) > shortName && dir.origin != "" {
+			if _, err := byPath.lstat(join(dir.origin, name)); err != nil && !workspace.IsMissing(err) {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (tx *Tx) siteFor(path string) (site, error) {
@@ -140,7 +156,7 @@ func (tx *Tx) place(s site, n *node, o *op, digest edit.Hash) error {
 
 // attach adds an op that puts n at o.Path.
 func (tx *Tx) attach(n *node, o *op) error {
-	if err := tx.mkdirAll(filepath.Dir(string(o.Path))); err != nil {
+	if err := tx.mkdirAll(parent(string(o.Path))); err != nil {
 		return err
 	}
 	tx.set(string(o.Path), n)
@@ -225,9 +241,9 @@ func (tx *Tx) source(path string, access workspace.Access) (*tree, error) {
 		return nil, err
 	}
 	if access == workspace.Remove {
-		parent, err := tx.look(filepath.Dir(path))
+		dir, err := tx.look(parent(path))
 		if err == nil {
-			err = tx.checkWritable(parent)
+			err = tx.checkWritable(dir)
 		}
 		if err != nil {
 			return nil, tx.ws.Explain(path, err)

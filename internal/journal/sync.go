@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"path/filepath"
 )
 
 const (
@@ -72,7 +71,7 @@ func (s *pathSet) add(path string) {
 		return
 	}
 	s.known[path], s.list = true, append(s.list, path)
-	for dir := filepath.Dir(path); !s.anyWithin(dir); dir = filepath.Dir(dir) {
+	for dir := parent(path); !s.anyWithin(dir); dir = parent(dir) {
 		s.known[dir] = false
 	}
 }
@@ -85,7 +84,7 @@ func (s *pathSet) anyWithin(dir string) bool {
 
 // holds reports whether path is one of the paths or lies below one.
 func (s *pathSet) holds(path string) bool {
-	for above := ""; len(s.list) > 0 && path != above; path, above = filepath.Dir(path), path {
+	for above := ""; len(s.list) > 0 && path != above; path, above = parent(path), path {
 		if s.known[path] {
 			return true
 		}

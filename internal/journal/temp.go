@@ -47,7 +47,7 @@ func (tx *Tx) newTemp(dir string) (string, error) {
 	}
 	switch {
 	case r.synced == 0:
-	case dir == filepath.Dir(string(r.temps[0])) || r.below.holds(dir):
+	case dir == parent(string(r.temps[0])) || r.below.holds(dir):
 		return temp, nil
 	default:
 		if err := r.append(frame{Below: rawPath(tx.commonDir(dir, string(r.temps[len(r.temps)-2])))}); err != nil {
@@ -60,7 +60,7 @@ func (tx *Tx) newTemp(dir string) (string, error) {
 // commonDir returns the lowest directory that holds both dir and other, or dir
 // itself if that one is not ours to search.
 func (tx *Tx) commonDir(dir, other string) string {
-	for common := dir; common != filepath.Dir(common) && tx.ws.Allows(common, workspace.Read); common = filepath.Dir(common) {
+	for common := dir; common != parent(common) && tx.ws.Allows(common, workspace.Read); common = parent(common) {
 		if workspace.Within(other, common) {
 			return common
 		}
@@ -74,13 +74,13 @@ func (r *record) findStrays() {
 	if len(r.temps) == 0 {
 		return
 	}
-	first := filepath.Dir(string(r.temps[0]))
+	first := parent(string(r.temps[0]))
 	paths, _ := listDir(first) // What cannot be listed cannot be tidied.
 	for i, name := range paths {
 		paths[i] = filepath.Join(first, name)
 	}
 	for _, dir := range r.below.list {
-		if !r.below.holds(filepath.Dir(dir)) {
+		if !r.below.holds(parent(dir)) {
 			_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 				if hidden(filepath.Base(path), r.tempPrefix()) {
 					paths = append(paths, path)

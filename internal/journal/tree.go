@@ -130,7 +130,7 @@ func (t *tree) mode() fs.FileMode { return t.items[0].info.Mode() }
 
 // canRename reports whether a rename can take t to vol.
 func (tx *Tx) canRename(t *tree, vol volume) bool {
-	own, err := tx.volumeOf(filepath.Dir(t.items[0].origin))
+	own, err := tx.volumeOf(parent(t.items[0].origin))
 	return err == nil && own == vol && !t.anchored
 }
 

@@ -65,6 +65,14 @@ func join(dir, rel string) string {
 	return dir + separator + rel
 }
 
+// parent is [filepath.Dir] for a path that is clean.
+func parent(path string) string {
+	if i := strings.LastIndexByte(path, filepath.Separator); i > len(filepath.VolumeName(path)) {
+		return path[:i]
+	}
+	return filepath.Dir(path)
+}
+
 // byDepth groups things by how deep their relative paths go, "" first. Those of
 // one group can be made, or deleted, in any order.
 func byDepth[T any](things []T, rel func(T) string) (levels [][]T) {

@@ -57,6 +57,9 @@ func (c *call) transact(o journal.Options, stage func(*journal.Tx) error) (journ
 }
 
 func (c *call) transactUnmirrored(o journal.Options, stage func(*journal.Tx) error) (journal.Result, error) {
+	if o.DryRun {
+		return c.journal.Do(c.ctx, c.ws, o, stage)
+	}
 	if o.Lock {
 		return c.commit(func() (journal.Result, error) { return c.journal.Do(c.ctx, c.ws, o, stage) })
 	}

@@ -15,7 +15,6 @@ import (
 const maxLinks = 40
 
 // maxPathLen is what Windows allows, and more than any other system does.
-// Resolving a path takes time that grows with the square of its length.
 const maxPathLen = 32 << 10
 
 var errPathLen = fmt.Errorf("the path is longer than %d KiB", maxPathLen>>10)
@@ -142,11 +141,11 @@ func resolveWith(readLink func(string) (string, error), abs string, follow bool)
 		var name string
 		name, todo, _ = strings.Cut(todo, separator)
 		todo = strings.TrimLeft(todo, separator)
-		next := filepath.Join(done, name)
 		if failure != nil || todo == "" && !follow {
-			done = next
-			continue
+			done = filepath.Join(done, name, todo)
+			break
 		}
+		next := filepath.Join(done, name)
 		target, err := readLink(next)
 		switch {
 		case target == "":
