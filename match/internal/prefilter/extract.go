@@ -63,7 +63,7 @@ func (x *extractor) best(n *syntax.Node, whole bool) factor {
 				best = f
 			}
 		}
-		if x.fuel < 0 || best.cost < unbeatable {
+		if x.fuel < 0 {
 			break
 		}
 		// Needles that start right after a plain byte are only shorter.

@@ -20,9 +20,7 @@ const (
 	// neighbourBias is how much likelier a byte is, next to another of the same
 	// needle, than its frequency says.
 	neighbourBias = 2.5
-	// unbeatable is so near the least possible cost that the search for a factor ends.
-	unbeatable = 1.05 * probeCost
-	useless    = math.MaxFloat64
+	useless       = math.MaxFloat64
 )
 
 // A plan is the offsets at which a kernel tests for a set of needles.

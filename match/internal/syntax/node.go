@@ -110,18 +110,17 @@ func Concat(subs ...*Node) *Node {
 		return subs[0]
 	}
 	flat := make([]*Node, 0, len(subs))
+	minLen, maxLen := 0, 0
 	for _, sub := range subs {
 		if sub.Op == OpConcat {
 			flat = append(flat, sub.Subs...)
 		} else {
 			flat = append(flat, sub)
 		}
+		minLen, maxLen = min(minLen+sub.MinLen, Unbounded), min(maxLen+sub.MaxLen, Unbounded)
 	}
 	n := parent(OpConcat, flat)
-	for _, sub := range flat {
-		n.MinLen = min(n.MinLen+sub.MinLen, Unbounded)
-		n.MaxLen = min(n.MaxLen+sub.MaxLen, Unbounded)
-	}
+	n.MinLen, n.MaxLen = minLen, maxLen
 	return n
 }
 
@@ -185,15 +184,17 @@ func (n *Node) With(subs []*Node) *Node {
 }
 
 func parent(op Op, subs []*Node) *Node {
-	n := &Node{Op: op, Subs: subs}
+	// Locals stay in registers, which matters to a list of many words.
+	var (
+		size                       int
+		looks                      Look
+		rawBytes, wide, backtracks bool
+	)
 	for _, sub := range subs {
-		n.Size = min(n.Size+sub.Size, Unbounded)
-		n.Looks |= sub.Looks
-		n.RawBytes = n.RawBytes || sub.RawBytes
-		n.Wide = n.Wide || sub.Wide
-		n.Backtracks = n.Backtracks || sub.Backtracks
+		size, looks = min(size+sub.Size, Unbounded), looks|sub.Looks
+		rawBytes, wide, backtracks = rawBytes || sub.RawBytes, wide || sub.Wide, backtracks || sub.Backtracks
 	}
-	return n
+	return &Node{Op: op, Subs: subs, Size: size, Looks: looks, RawBytes: rawBytes, Wide: wide, Backtracks: backtracks}
 }
 
 func times(a, b int) int {

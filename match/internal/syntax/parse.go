@@ -267,9 +267,11 @@ func (p *parser) letters() int {
 	if end < len(p.text) {
 		end--
 	}
-	for ; p.pos < end; p.pos++ {
-		p.items = append(p.items, p.literal(p.pos, char{r: rune(p.text[p.pos])}))
+	items := p.items
+	for _, r := range p.text[start:max(start, end)] {
+		items, p.sawUpper = append(items, p.printable(r)), p.sawUpper || 'A' <= r && r <= 'Z'
 	}
+	p.items, p.pos, p.sawLiteral = items, max(start, end), p.sawLiteral || end > start
 	return p.pos - start
 }
 
