@@ -1,8 +1,6 @@
 package grepflags
 
-import (
-	"errors"
-)
+import "errors"
 
 var filterFlags = []flag{
 	{

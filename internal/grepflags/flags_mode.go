@@ -1,8 +1,6 @@
 package grepflags
 
-import (
-	"fsu/scan/print"
-)
+import "fsu/scan/print"
 
 var modeFlags = []flag{
 	{

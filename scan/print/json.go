@@ -71,9 +71,7 @@ func (p *jsonLines) Line(f *scan.File, l *scan.Line) error {
 		p.field(`,"start":`, int64(m.Start))
 		p.field(`,"end":`, int64(m.End))
 		p.byte('}')
-		if len(p.buf) > bufferSize {
-			p.lineDone() // a long line's matches can dwarf it
-		}
+		p.midLine()
 	}
 	p.byte(']')
 	p.close()

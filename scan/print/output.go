@@ -5,8 +5,8 @@ import (
 	"strconv"
 )
 
-// bufferSize is how much output gathers before it is written: the capacity of
-// a Linux pipe, so that a write seldom has to wait for the reader twice.
+// bufferSize is how much output gathers before it is written: the usual capacity
+// of a Linux pipe, so that a write seldom has to wait for the reader twice.
 const bufferSize = 64 << 10
 
 // output is a write buffer whose first error sticks, so that the code that
@@ -52,6 +52,13 @@ func (o *output) bypass(p []byte) {
 func (o *output) lineDone() {
 	if len(o.buf) > o.limit {
 		o.bypass(nil)
+	}
+}
+
+// midLine follows each match, since what is printed for those of a long line can dwarf it.
+func (o *output) midLine() {
+	if len(o.buf) > bufferSize {
+		o.lineDone()
 	}
 }
 

@@ -86,6 +86,7 @@ func (p *lines) mark(start, end int, matches []match.Span, restore string) {
 			p.bytes(p.text[start:to])
 			start, owed = to, restore
 		}
+		p.midLine()
 	}
 	p.str(owed)
 	p.bytes(p.text[start:end])

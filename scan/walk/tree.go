@@ -3,8 +3,6 @@ package walk
 import (
 	"context"
 	"io/fs"
-	"slices"
-	"strings"
 
 	"fsu/scan/internal/fsys"
 )
@@ -69,10 +67,13 @@ func (d *Dir) LeftOut(listing, kept []fsys.Entry) (nodes []Node) {
 func (d *Dir) nodes(lister *fsys.Lister, report func(error)) []Node {
 	listing := d.List(lister, report)
 	kept, _ := d.Select(listing, report)
-	nodes := d.LeftOut(listing, kept)
+	left := d.LeftOut(listing, kept)
+	nodes := make([]Node, 0, len(left)+len(kept))
 	for _, e := range kept {
+		for ; len(left) > 0 && left[0].Name < e.Name; left = left[1:] {
+			nodes = append(nodes, left[0])
+		}
 		nodes = append(nodes, Node{Name: e.Name, Depth: d.depth + 1, Type: nodeTypes[e.Kind]})
 	}
-	slices.SortFunc(nodes, func(a, b Node) int { return strings.Compare(a.Name, b.Name) })
-	return nodes
+	return append(nodes, left...)
 }
