@@ -355,20 +355,24 @@ func (s *lineScanner) recordLine(kind stepKind, lines match.Span) (matches int64
 		return 0
 	}
 	s.countTo(lines.Start)
-	had := s.out.extent()
-	s.out.text, s.added = append(room(s.out.text, lines.End-lines.Start), s.block[lines.Start:lines.End]...), 0
+	r, line := s.out, s.block[lines.Start:lines.End]
+	start, kept := len(r.text), len(r.matches)
+	if len(line) > cap(r.text)-start || len(r.steps) == cap(r.steps) {
+		r.text, r.steps = room(r.text, len(line)), room(r.steps, 1)
+	}
+	r.text, s.added = append(r.text, line...), 0
 	if s.opts.Matches && (kind == contextLine) == s.opts.Invert {
 		matches = s.eachMatch(lines)
 	}
 	if s.added > maxAdded {
-		s.out.truncate(had)
-		s.ended = true
+		r.text, r.matches, r.replaced, s.ended = r.text[:start], r.matches[:kept], r.replaced[:kept], true
 		return 0
 	}
-	s.out.steps = push(s.out.steps, step{
-		kind: kind, matches: uint32(len(s.out.matches) - had.matches), length: lines.End - lines.Start,
-		number: s.tally.lineEnds, offset: s.offset + int64(lines.Start),
-	})
+	// Filled in place: copying a step that has just been written stalls the processor.
+	r.steps = r.steps[:len(r.steps)+1]
+	step := &r.steps[len(r.steps)-1]
+	step.kind, step.matches, step.length = kind, uint32(len(r.matches)-kept), len(line)
+	step.number, step.offset = s.tally.lineEnds, s.offset+int64(lines.Start)
 	return matches
 }
 

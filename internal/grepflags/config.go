@@ -2,7 +2,9 @@ package grepflags
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -11,6 +13,12 @@ import (
 
 // ConfigEnv is the environment variable that names the configuration file.
 const ConfigEnv = "RIPGREP_CONFIG_PATH"
+
+// maxLines bounds a file of patterns or flags, in which a line costs far more
+// than its bytes. No more patterns than that fit the default size limit.
+const maxLines = 4_000_000
+
+var errManyLines = errors.New("a file of patterns or flags may hold at most 4 million lines")
 
 // readConfig returns the arguments in a configuration file: one on each line,
 // with no quoting, apart from blank lines and comments.
@@ -41,11 +49,16 @@ func ReadLines(path string) ([]string, error) {
 		return nil, err
 	}
 	bom := text.SniffBOM(data)
-	if data, err = io.ReadAll(bom.Reader(bytes.NewReader(data[bom.Len():]))); err != nil {
+	var list strings.Builder
+	if _, err := io.Copy(&list, bom.Reader(bytes.NewReader(data[bom.Len():]))); err != nil {
 		return nil, err
 	}
-	var lines []string
-	for line := range strings.Lines(string(data)) {
+	count := strings.Count(list.String(), "\n")
+	if count > maxLines {
+		return nil, &fs.PathError{Op: "read", Path: file.Name(), Err: errManyLines}
+	}
+	lines := make([]string, 0, count+1)
+	for line := range strings.Lines(list.String()) {
 		if content, ended := strings.CutSuffix(line, "\n"); ended {
 			line = strings.TrimSuffix(content, "\r")
 		}

@@ -1,7 +1,10 @@
 package grepflags
 
 import (
+	"errors"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -75,6 +78,18 @@ func TestErrors(t *testing.T) {
 	} {
 		if _, err := Parse(strings.Fields(line), "", nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", line, err, want)
+		}
+	}
+}
+
+func TestLimitOnLines(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "list")
+	for n, want := range map[int]error{maxLines: nil, maxLines + 1: errManyLines} {
+		if err := os.WriteFile(path, []byte(strings.Repeat("\n", n)), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if lines, err := ReadLines(path); !errors.Is(err, want) || err == nil && len(lines) != n {
+			t.Errorf("%d lines: read %d, %v", n, len(lines), err)
 		}
 	}
 }
