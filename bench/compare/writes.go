@@ -47,8 +47,12 @@ type fileChange struct {
 	reply string
 }
 
-// rowTime is how long a row is repeated for each run that is asked for.
-const rowTime = 100 * time.Millisecond
+// A row is repeated for rowTime for each run that is asked for. One that takes
+// seconds runs once for every slowRuns, which keeps the suite short.
+const (
+	rowTime  = 50 * time.Millisecond
+	slowRuns = 5
+)
 
 // A stage is where the rows of the writes suite are played.
 type stage struct {
@@ -134,7 +138,7 @@ func (st *stage) play(row fileChange) error {
 		t := &tally{samples: map[string][]time.Duration{}, dir: st.dir}
 		sides := st.sides(row, s, t)
 		// The first peer's first run says what every other must leave on disk.
-		for run, start := 0, time.Now(); run < (st.runs+1)/2 || time.Since(start) < time.Duration(st.runs)*rowTime; run++ {
+		for run, start := 0, time.Now(); run*slowRuns < st.runs || time.Since(start) < time.Duration(st.runs)*rowTime; run++ {
 			for i := range sides {
 				if err := inOrder(sides[(run+i)%len(sides)]...); err != nil {
 					return err

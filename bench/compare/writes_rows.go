@@ -60,8 +60,10 @@ func fileChanges(inputs string) ([]fileChange, error) {
 		rows = append(rows, named(f[1], slices.Concat(writeRows(f[0], string(text)), editRows(f[0]), backupRows(f[0])))...)
 		rows = append(rows, named(f[1], entryRows(inputs, f[0]))...)
 	}
-	for _, tree := range [][2]string{{"go", "Go's source"}, {"flat", "100,000 files"}, {"deep", "a deep tree"}} {
-		rows = append(rows, named(tree[1], entryRows(inputs, tree[0]))...)
+	rows = append(rows, named("Go's source", entryRows(inputs, "go"))...)
+	for _, tree := range [][2]string{{"flat", "100,000 files"}, {"deep", "a deep tree"}} {
+		const copyMoveDelete = 3 // The trash takes a move and a delete.
+		rows = append(rows, named(tree[1], entryRows(inputs, tree[0])[:copyMoveDelete])...)
 	}
 	return slices.Concat(rows, treeRows(inputs), historyRows(), minifyRows(inputs)), nil
 }
@@ -180,13 +182,13 @@ func entryRows(inputs, name string) []fileChange {
 		},
 		move,
 		{
+			work: "`delete_file` permanent", setup: link, ours: toolCall{"delete_file", object{"path": "a", "permanent": true}},
+			peerName: "du; rm -r", peer: "du -s a; rm -r a", synced: ".",
+		},
+		{
 			work: "`delete_file`", setup: link, ours: toolCall{"delete_file", object{"path": "a"}},
 			peerName: "du; mv", peer: "du -s a; mv a ../trashed", synced: ". ..", back: "du -s ../trashed; mv ../trashed a",
 			undo: toolCall{"backup", object{"action": "restore_trash", "sd_id": lastID}},
-		},
-		{
-			work: "`delete_file` permanent", setup: link, ours: toolCall{"delete_file", object{"path": "a", "permanent": true}},
-			peerName: "du; rm -r", peer: "du -s a; rm -r a", synced: ".",
 		},
 		{
 			work: "`backup` purge_trash", setup: link, history: []toolCall{{"delete_file", object{"path": "a"}}},
