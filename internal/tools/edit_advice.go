@@ -89,7 +89,7 @@ func (c *call) adviseMiss(e edit.Edit, original, now []byte, near *edit.NearMiss
 	case near != nil && hint == "":
 		return near.String() + "\nCopy the file's text exactly."
 	case near != nil:
-		return near.String() + "\n" + hint
+		return hint + "\n" + near.String()
 	case hint == "":
 		return "Read the file again, or look for the text with " + c.served("search_files", "ubi_search_code") + "."
 	}
