@@ -192,9 +192,10 @@ func (s *site) race(work string, row reading) error {
 	return err
 }
 
-// runsOf gives a quick round of trials more runs, for about 25 ms a run asked for.
+// runsOf returns how often to repeat a round of trials, so that a row takes
+// about 20 ms for each run asked for. A slow round is still run three times.
 func (b *bench) runsOf(round time.Duration) int {
-	return b.runs * min(max(int(25*time.Millisecond/round), 1), quick)
+	return min(max(b.runs*int(20*time.Millisecond)/int(round), min(b.runs, 3)), quick*b.runs)
 }
 
 // readAll times rows at a site of their own.

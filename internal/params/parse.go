@@ -175,25 +175,30 @@ func (p *parser) quoted() (string, error) {
 		return "", p.errorf("the string is not closed")
 	}
 	p.pos++
+	if text := p.text[p.pos:end]; !strings.Contains(text, `\`) {
+		p.pos = end + 1
+		return text, nil
+	}
 	var unescaped strings.Builder
-	for {
-		plain, _, escaped := strings.Cut(p.text[p.pos:end], `\`)
-		if !escaped && unescaped.Len() == 0 {
-			p.pos = end + 1
-			return plain, nil
-		}
-		unescaped.Grow(end - p.pos) // No escape is shorter than what it stands for.
-		unescaped.WriteString(plain)
-		if p.pos += len(plain); !escaped {
-			p.pos++
-			return unescaped.String(), nil
-		}
-		r, err := p.escape()
-		if err != nil {
+	unescaped.Grow(end - p.pos) // No escape is shorter than what it stands for.
+	for p.pos < end {
+		if rest := p.text[p.pos:end]; rest[0] != '\\' {
+			if n := strings.IndexByte(rest, '\\'); n >= 0 {
+				rest = rest[:n]
+			}
+			unescaped.WriteString(rest)
+			p.pos += len(rest)
+		} else if c := shortEscapes[rest[1]]; c != 0 {
+			unescaped.WriteByte(c)
+			p.pos += 2
+		} else if r, err := p.longEscape(); err == nil {
+			unescaped.WriteRune(r)
+		} else {
 			return "", err
 		}
-		unescaped.WriteRune(r)
 	}
+	p.pos++
+	return unescaped.String(), nil
 }
 
 // closingQuote returns where the string that starts here ends, or -1.
@@ -210,15 +215,12 @@ func (p *parser) closingQuote() int {
 	}
 }
 
-func (p *parser) escape() (rune, error) {
-	const letters, meanings = `"'\/bfnrt`, "\"'\\/\b\f\n\r\t"
+// shortEscapes gives the meaning of each letter that may follow a backslash.
+var shortEscapes = [256]byte{'"': '"', '\'': '\'', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// longEscape reads an escape that is not a short one.
+func (p *parser) longEscape() (rune, error) {
 	rest := p.text[p.pos:]
-	if len(rest) > 1 {
-		if i := strings.IndexByte(letters, rest[1]); i >= 0 {
-			p.pos += 2
-			return rune(meanings[i]), nil
-		}
-	}
 	r, ok := codeUnit(rest)
 	if !ok {
 		return 0, p.errorf(`unknown escape; write a backslash as \\`)

@@ -44,7 +44,7 @@ func jsonLength[T string | []byte](text T) int {
 	length := len(text) + len(`""`)
 	for i := range len(text) {
 		switch b := text[i]; {
-		case b == '"' || b == '\\' || b == '\n' || b == '\t':
+		case b == '"' || b == '\\' || b == '\n' || b == '\r' || b == '\t':
 			length += short
 		case b < ' ' || (b == 0xA8 || b == 0xA9) && i > 1 && text[i-2] == 0xE2: // U+2028 and U+2029 are escaped too.
 			length += long
