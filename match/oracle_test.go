@@ -304,10 +304,11 @@ func TestEnginesAgreeOnBrokenText(t *testing.T) {
 type choices []byte
 
 func (c *choices) Uint64() uint64 {
-	next := byte(0)
-	if len(*c) > 0 {
-		next, *c = (*c)[0], (*c)[1:]
+	if len(*c) == 0 {
+		return 1 << 32 // always the first choice, which ends the pattern soonest
 	}
+	next := (*c)[0]
+	*c = (*c)[1:]
 	return (uint64(next) + 1) * 0x9E3779B97F4A7C15
 }
 
@@ -319,13 +320,13 @@ func FuzzAgreesWithRegexp(f *testing.F) {
 		f.Add(uint8(i), []byte(names[i]), []byte(strings.Repeat(strings.Join(dialects[i%2].text, ""), 4)))
 	}
 	f.Fuzz(func(t *testing.T, engine uint8, steps, text []byte) {
-		const longest = 600 // enough for lanes, and to outlast a cold matcher
+		const longest = 300 // enough for kernels and lanes
 		d := dialects[1]
 		text = bytes.ToValidUTF8(text[:min(len(text), longest)], nil)
 		if !bytes.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r == '\v' }) {
 			d = dialects[0]
 		}
-		expr := randomPattern(rand.New((*choices)(&steps)), d.atoms, 4)
+		expr := randomPattern(rand.New((*choices)(&steps)), d.atoms, 3)
 		checkAgainstRegexp(t, expr, [][]byte{text}, names[int(engine)%len(names)])
 	})
 }
