@@ -46,7 +46,7 @@ func (j *filesJob) prefetch() {
 
 // preload brings a stretch into the page cache before the next one starts. The
 // kernel reads ahead of one reader in order at the disk's full speed, and of
-// several a third slower or worse.
+// several at anything from that to two thirds of it.
 func (f *splitFile) preload(start, end int64) {
 	in := takeInput()
 	defer inputs.Put(in)

@@ -35,9 +35,8 @@ func (r *lineRing) push(line *Line, limit int) {
 		}
 	}
 	slot := r.at(r.count - 1)
-	replacements := append(slot.Replacements[:0], line.Replacements...)
 	slot.Line = *line
-	slot.Replacements = replacements
+	slot.Replacements = slices.Clone(line.Replacements)
 	r.borrowed = min(r.borrowed+1, r.count)
 }
 

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -102,8 +100,6 @@ func (j *job) setSearch() (err error) {
 		if j.Convert, err = convert.Preprocess(s.Pre, s.PreGlobs); err != nil {
 			return fmt.Errorf("--pre: %w", err)
 		}
-		// A worker spends most of its time waiting for the program.
-		j.Workers = cmp.Or(j.Workers, 2*runtime.GOMAXPROCS(0))
 	}
 	return j.setEncoding(s.Encoding)
 }
