@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"fsu/edit"
 	"fsu/internal/workspace"
@@ -16,13 +17,7 @@ import (
 // the file system allow, owners and attributes.
 func (t *tree) copyTo(ctx context.Context, dest string, faithful bool) (unsynced []string, err error) {
 	t.sort()
-	var dirs []*member
-	for i := range t.items {
-		if t.items[i].info.IsDir() {
-			dirs = append(dirs, &t.items[i])
-		}
-	}
-	levels := byDepth(dirs, func(m *member) string { return m.rel })
+	levels := t.dirsByDepth()
 	eachDir := func(do func(m *member, path string) error) {
 		for _, level := range levels {
 			if err == nil {
@@ -50,6 +45,21 @@ func (t *tree) copyTo(ctx context.Context, dest string, faithful bool) (unsynced
 		}
 	}
 	return unsynced, nil
+}
+
+// dirsByDepth groups the directories of a sorted tree, the top first. Those of
+// one group can be made in any order.
+func (t *tree) dirsByDepth() (levels [][]*member) {
+	for i := range t.items {
+		if m := &t.items[i]; m.info.IsDir() {
+			depth := min(1, len(m.rel)) + strings.Count(m.rel, separator)
+			if depth == len(levels) {
+				levels = append(levels, nil)
+			}
+			levels[depth] = append(levels[depth], m)
+		}
+	}
+	return levels
 }
 
 // copyFiles copies all but the directories, and notes the digests.

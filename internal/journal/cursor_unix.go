@@ -112,15 +112,6 @@ func (c *cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err
 	return f, err
 }
 
-// remove deletes a file, or an empty directory.
-func (c *cursor) remove(path string, isDir bool) error {
-	flags := 0
-	if isDir {
-		flags = unix.AT_REMOVEDIR
-	}
-	return c.at("remove", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
-}
-
 // change is at for a call that changes the disk.
 func (c *cursor) change(action, path string, call func(dir int, name string) error) error {
 	if err := faultPoint(); err != nil {

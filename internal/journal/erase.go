@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"fsu/internal/workspace"
 )
@@ -40,24 +39,30 @@ func removeTree(path string) error {
 	return os.RemoveAll(path)
 }
 
-// emptyInParallel deletes what lies below top, and gives up at the first failure.
+// emptyInParallel deletes most of what lies below top, and gives up at the
+// first failure. It goes down a few levels to find enough to share out.
 func emptyInParallel(top string) {
-	ctx := context.Background()
-	found, err := listTree(ctx, top, "")
-	remove := func(batch []listed, dirs bool) {
-		if err == nil {
-			err = withCursors(ctx, len(batch), cpuWorkers(), func(c *cursor, i int) error {
-				if batch[i].isDir != dirs {
-					return nil
-				}
-				return c.remove(batch[i].path, dirs)
-			})
+	root := workspace.OpenRootReal(top)
+	if root == nil {
+		return
+	}
+	defer root.Close()
+	const levels, enough = 3, 256
+	parts := []string{""}
+	for level := 0; level < levels && len(parts) < enough; level++ {
+		var next []string
+		for _, part := range parts {
+			names, err := listDir(join(top, part))
+			if err != nil {
+				next = append(next, part)
+			}
+			for _, name := range names {
+				next = append(next, join(part, name))
+			}
 		}
+		parts = next
 	}
-	remove(found, false)
-	for _, level := range slices.Backward(byDepth(found, func(l listed) string { return l.path[len(top)+1:] })) {
-		remove(level, true)
-	}
+	_ = inParallel(context.Background(), len(parts), cpuWorkers(), func(i int) error { return root.RemoveAll(parts[i]) })
 }
 
 // removeTemps deletes entries, and returns those that it could not. The

@@ -49,7 +49,7 @@ func (r *record) tidy() (leftovers []string, err error) {
 		return leftovers, err
 	}
 	for _, dir := range r.commit.Hollow {
-		if err := byPath.remove(string(dir), true); err != nil && !isGone(err) {
+		if err := removeDir(string(dir)); err != nil && !isGone(err) {
 			leftovers = append(leftovers, string(dir))
 		}
 	}

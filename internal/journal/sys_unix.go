@@ -33,6 +33,10 @@ func makeDir(path string, perm fs.FileMode) error {
 	return byPath.change("mkdir", path, func(dir int, name string) error { return unix.Mkdirat(dir, name, uint32(perm)) })
 }
 
+func removeDir(path string) error {
+	return byPath.change("rmdir", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, unix.AT_REMOVEDIR) })
+}
+
 func makeLink(target, path string) error {
 	return byPath.change("symlink", path, func(dir int, name string) error { return unix.Symlinkat(target, dir, name) })
 }

@@ -43,13 +43,6 @@ func (*cursor) isAt(string) bool { return true }
 
 func (*cursor) lstat(path string) (fs.FileInfo, error) { return workspace.LstatReal(path) }
 
-func (*cursor) remove(path string, isDir bool) error {
-	if isDir {
-		return changeAt(func() error { return syscall.Rmdir(path) }, path)
-	}
-	return changeAt(func() error { return syscall.Unlink(path) }, path)
-}
-
 const writeFlags = 0
 
 func (*cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
@@ -62,6 +55,10 @@ func (*cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err e
 
 func makeDir(path string, perm fs.FileMode) error {
 	return changeAt(func() error { return os.Mkdir(path, perm) }, path)
+}
+
+func removeDir(path string) error {
+	return changeAt(func() error { return syscall.Rmdir(path) }, path)
 }
 
 func mayAnchor(string) bool { return false }

@@ -100,18 +100,18 @@ func (t *tree) add(ctx context.Context, m member, hide string) error {
 // walk adds what lies below a directory that the overlay leaves alone.
 func (t *tree) walk(ctx context.Context, dir member, hide string) error {
 	rel := func(path string) string { return join(dir.rel, strings.TrimLeft(path[len(dir.origin):], separator)) }
-	found, err := listTree(ctx, dir.origin, hide)
+	paths, err := listTree(ctx, dir.origin, hide)
 	if at, ok := errors.AsType[*treeError](err); ok {
 		return &treeError{rel(at.rel), at.err}
 	} else if err != nil {
 		return &treeError{dir.rel, err}
 	}
-	nodes, first := make([]node, len(found)), len(t.items)
-	t.items = append(t.items, make([]member, len(found))...)
-	err = withCursors(ctx, len(found), cpuWorkers(), func(c *cursor, i int) error {
-		info, err := c.lstat(found[i].path)
-		nodes[i].origin = found[i].path
-		t.items[first+i] = member{item: item{node: &nodes[i], info: info}, rel: rel(found[i].path)}
+	nodes, first := make([]node, len(paths)), len(t.items)
+	t.items = append(t.items, make([]member, len(paths))...)
+	err = withCursors(ctx, len(paths), cpuWorkers(), func(c *cursor, i int) error {
+		info, err := c.lstat(paths[i])
+		nodes[i].origin = paths[i]
+		t.items[first+i] = member{item: item{node: &nodes[i], info: info}, rel: rel(paths[i])}
 		return err
 	})
 	if err != nil {

@@ -14,18 +14,12 @@ import (
 	"github.com/charlievieth/fastwalk"
 )
 
-// A listed is what listTree knows of an entry.
-type listed struct {
-	path  string
-	isDir bool
-}
-
 // listTree returns what lies below top but for names that start with hide, a
 // directory at a time. It goes by path, so each must be used with links
 // forbidden. A treeError from it holds a whole path.
-func listTree(ctx context.Context, top, hide string) ([]listed, error) {
+func listTree(ctx context.Context, top, hide string) ([]string, error) {
 	var mu sync.Mutex
-	byDir, total := map[string][]listed{}, 0
+	byDir, total := map[string][]string{}, 0
 	config := fastwalk.Config{NumWorkers: cpuWorkers()}
 	err := fastwalk.Walk(&config, top, func(path string, d fs.DirEntry, err error) error {
 		switch _, ours := errors.AsType[*treeError](err); {
@@ -45,10 +39,10 @@ func listTree(ctx context.Context, top, hide string) ([]listed, error) {
 		dir, _ := filepath.Split(path)
 		mu.Lock()
 		defer mu.Unlock()
-		byDir[dir], total = append(byDir[dir], listed{path, d.IsDir()}), total+1
+		byDir[dir], total = append(byDir[dir], path), total+1
 		return nil
 	})
-	all := make([]listed, 0, total)
+	all := make([]string, 0, total)
 	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
 		all = append(all, byDir[dir]...)
 	}
@@ -71,17 +65,4 @@ func parent(path string) string {
 		return path[:i]
 	}
 	return filepath.Dir(path)
-}
-
-// byDepth groups things by how deep their relative paths go, "" first. Those of
-// one group can be made, or deleted, in any order.
-func byDepth[T any](things []T, rel func(T) string) (levels [][]T) {
-	for _, thing := range things {
-		depth := min(1, len(rel(thing))) + strings.Count(rel(thing), separator)
-		for len(levels) <= depth {
-			levels = append(levels, nil)
-		}
-		levels[depth] = append(levels[depth], thing)
-	}
-	return levels
 }

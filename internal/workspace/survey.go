@@ -36,7 +36,7 @@ func (s *Survey) LstatReal(path string) (fs.FileInfo, error) {
 	}
 	const worthOpening = 5 // It costs as much as looking up that many whole paths.
 	if s.asked++; s.asked == worthOpening {
-		s.opened = openRootReal(s.dir)
+		s.opened = OpenRootReal(s.dir)
 	}
 	if s.opened != nil {
 		if info, err := s.opened.Lstat(filepath.Base(path)); err == nil {
@@ -46,8 +46,8 @@ func (s *Survey) LstatReal(path string) (fs.FileInfo, error) {
 	return LstatReal(path)
 }
 
-// openRootReal returns nil unless it opens the directory that dir reaches through no symlink.
-func openRootReal(dir string) *os.Root {
+// OpenRootReal returns nil unless it opens the directory that dir reaches through no symlink.
+func OpenRootReal(dir string) *os.Root {
 	want, err := LstatReal(dir)
 	if err != nil || !want.IsDir() {
 		return nil
