@@ -85,7 +85,7 @@ func (b *bench) wide() error {
 	if err != nil {
 		return err
 	}
-	data, err := b.cached("wide", func(path string) error { return writeWideInputs(path, goSource, goFiles) })
+	data, err := b.wideData()
 	if err != nil {
 		return err
 	}

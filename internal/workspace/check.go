@@ -76,7 +76,7 @@ func (w *Workspace) Explain(path string, err error) error {
 	}
 	e := &Error{Path: w.Display(path), Err: err}
 	if errors.Is(err, fs.ErrNotExist) {
-		if err == fs.ErrNotExist { //nolint:errorlint // Only the bare error has other words than the system's.
+		if err == fs.ErrNotExist { // Use the words that the system has for it.
 			e.Err = syscall.ENOENT
 		}
 		e.hint = func() string { return w.suggestSpelling(path) }
