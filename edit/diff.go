@@ -57,9 +57,8 @@ func NewDiff(old []byte, spans []Span) *Diff {
 	// Each walk would compare the lines of a long span again.
 	if isLong := func(s Span) bool { return min(s.End-s.Start, len(s.New)) > longSpan }; slices.ContainsFunc(spans, isLong) {
 		var short []Span
-		for len(spans) > 0 {
-			block, n := wholeLines(old, spans)
-			short, spans = changedLines(short, old, block), spans[n:]
+		for block := range lineBlocks(old, spans) {
+			short = changedLines(short, old, block)
 		}
 		spans = short
 	}
@@ -179,14 +178,12 @@ func lineChanges(old []byte, spans []Span) iter.Seq[lineChange] {
 	return func(yield func(lineChange) bool) {
 		var c lineChange
 		var before, after [][]byte
-		for len(spans) > 0 {
-			block, n := wholeLines(old, spans)
-			spans = spans[n:]
+		for block := range lineBlocks(old, spans) {
 			before, after = appendLines(before[:0], old[block.Start:block.End]), appendLines(after[:0], block.New)
 			line, offset := 0, block.Start
 			for _, d := range diffLines(before, after) {
 				start := offset + totalLen(before[line:d.Start])
-				if start != c.end || len(c.removed) >= maxJoined {
+				if start != c.end || len(c.removed) >= maxJoined || len(c.added) >= maxJoined && len(before) == 0 {
 					if len(c.removed)+len(c.added) > 0 && !yield(c) {
 						return
 					}
@@ -200,6 +197,28 @@ func lineChanges(old []byte, spans []Span) iter.Seq[lineChange] {
 		}
 		if len(c.removed)+len(c.added) > 0 {
 			yield(c)
+		}
+	}
+}
+
+// lineBlocks yields spans of whole lines with the effect of spans. One that only
+// adds or only removes comes in pieces, so that its lines are never all listed.
+func lineBlocks(old []byte, spans []Span) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for len(spans) > 0 {
+			rest, n := wholeLines(old, spans)
+			spans = spans[n:]
+			for min(rest.End-rest.Start, len(rest.New)) == 0 && abs(rest.growth()) > longSpan {
+				end := text.LineEnd(old[:rest.End], min(rest.Start+longSpan, rest.End))
+				cut := text.LineEnd(rest.New, min(longSpan, len(rest.New)))
+				if !yield(Span{rest.Start, end, rest.New[:cut]}) {
+					return
+				}
+				rest.Start, rest.New = end, rest.New[cut:]
+			}
+			if !yield(rest) {
+				return
+			}
 		}
 	}
 }

@@ -159,3 +159,13 @@ func TestDiffOfWholeTextsStaysShort(t *testing.T) {
 		t.Errorf("%d changed lines gave +%d -%d, or a wrong diff", changed, d.Added, d.Removed)
 	}
 }
+
+func TestDiffOfAllTheLines(t *testing.T) {
+	lines := strings.Repeat("some line\n", 5000) + "end"
+	for mark, d := range map[string]*Diff{"+": NewDiff(nil, []Span{{New: []byte(lines)}}), "-": NewDiff([]byte(lines), []Span{{End: len(lines)}})} {
+		_, got, _ := strings.Cut(d.Format(DiffFull, 1<<20), "\n")
+		if want := strings.Repeat(mark+"some line\n", 5000) + mark + "end\n" + noFinalNewline; got != want || d.Added+d.Removed != 5001 {
+			t.Errorf("%s: +%d -%d, in %d bytes for %d", mark, d.Added, d.Removed, len(got), len(want))
+		}
+	}
+}
