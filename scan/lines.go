@@ -3,6 +3,7 @@ package scan
 import (
 	"bytes"
 	"errors"
+	"sync/atomic"
 
 	"fsu/match"
 )
@@ -25,6 +26,8 @@ type lineScanner struct {
 	passes int // counts those calls
 	// vet, if set, is asked before the first selection whether the file counts.
 	vet func() bool
+	// muted, if set, tells when lines need only be counted.
+	muted *atomic.Bool
 
 	// The state of one stretch: a run of blocks that one worker reads in order.
 	tally     tally
@@ -36,6 +39,7 @@ type lineScanner struct {
 	added     int // the length of the replacements in the line being recorded
 
 	// The state of one block.
+	listing  bool // its lines are recorded
 	block    []byte
 	offset   int64
 	recorded int // the lines before this are dealt with
@@ -91,6 +95,7 @@ func (s *lineScanner) recordTally() {
 func (s *lineScanner) scan(block []byte, offset int64, last bool) {
 	s.block, s.offset, s.recorded, s.counted = block, offset, 0, 0
 	s.haveNext, s.resume = false, 0
+	s.listing = s.opts.Detail == Lines && (s.muted == nil || !s.muted.Load())
 	at := 0
 	for at < len(block) && !s.ended {
 		if s.atLimit() || s.opts.StopOnNonMatch && s.hits > 0 && !s.spansLines {
@@ -222,7 +227,7 @@ type runMatches struct {
 
 func (s *lineScanner) noteMatch(m match.Span) {
 	f := &s.found
-	if f.count++; !s.opts.Matches || s.opts.Detail != Lines {
+	if f.count++; !s.opts.Matches || !s.listing {
 		return
 	}
 	if limit := s.opts.MaxMatches; limit > 0 {
@@ -284,7 +289,7 @@ func (s *lineScanner) selectLines(lines match.Span) {
 	s.tally.lines += count
 	s.tally.hits++
 	s.hits += hits
-	if s.opts.Detail == Lines {
+	if s.listing {
 		s.recordContext(lines.Start, true)
 		s.tally.matches += s.recordLine(selectedLine, lines)
 		s.passAt(recordSize)
@@ -301,7 +306,7 @@ func (s *lineScanner) selectLines(lines match.Span) {
 // recordContext records the unselected lines before end that could be context.
 // precedes says that a selected line may start at end.
 func (s *lineScanner) recordContext(end int, precedes bool) {
-	if !s.opts.hasContext() || s.opts.Passthru && !s.counts() {
+	if !s.listing || !s.opts.hasContext() || s.opts.Passthru && !s.counts() {
 		return
 	}
 	at := s.recorded
@@ -377,7 +382,7 @@ func (s *lineScanner) recordLine(kind stepKind, lines match.Span) (matches int64
 }
 
 func (s *lineScanner) countTo(at int) {
-	if s.opts.LineNumbers {
+	if s.opts.LineNumbers && s.listing {
 		s.tally.lineEnds += int64(match.Count(s.block[s.counted:at], s.terminator))
 		s.counted = at
 	}
@@ -398,7 +403,7 @@ func (s *lineScanner) eachMatch(lines match.Span) (count int64) {
 		}
 	}
 	for m := range s.matcher.All(line) {
-		if count++; s.opts.Detail == Lines && (s.opts.MaxMatches <= 0 || count <= int64(s.opts.MaxMatches)) {
+		if count++; s.listing && (s.opts.MaxMatches <= 0 || count <= int64(s.opts.MaxMatches)) {
 			s.recordMatch(line, m, 0)
 		}
 	}

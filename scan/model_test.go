@@ -150,6 +150,12 @@ func TestEveryWayOfReadingAgreesWithTheModel(t *testing.T) {
 			}
 			req := Request{Pattern: compile(t, pattern, match.Options{}), Options: opts, Workers: way.workers}
 			req.Scope.Roots = []walk.Root{way.root}
+			if first, _, _ := strings.Cut(want, "\n"); name == "split" && opts.Detail == Lines && first+"\n" != want {
+				counting := &transcript{root: dir + string(filepath.Separator), onLine: func() error { return ErrCountRest }}
+				_, err := Search(t.Context(), req, counting)
+				must(t, err)
+				sameText(t, fmt.Sprint("counting the rest, seed ", seed), counting.String(), first+want[strings.LastIndex(want, "\nf lines="):])
+			}
 			got, _ := run(t, filepath.Dir(way.root.Path), req)
 			sameText(t, fmt.Sprintf("seed %d, %s, %q, %+v", seed, name, pattern, opts), got.String(), want)
 		}

@@ -1,9 +1,11 @@
 package scan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -16,6 +18,8 @@ type replayer struct {
 	sink    Sink
 	summary Summary
 	onSkip  func(path, why string) // or nil
+	// muted is set once the sink wants no more lines. Workers read it.
+	muted atomic.Bool
 	// lendsPaths lets a path point into its record, which must hold all of the file.
 	lendsPaths bool
 
@@ -135,9 +139,17 @@ func (p *replayer) offer(line *Line) error {
 func (p *replayer) hiding() bool { return p.file.BinaryAt >= 0 && p.binary == BinaryHide }
 
 func (p *replayer) show(line *Line) error {
+	if p.muted.Load() {
+		return nil
+	}
 	line.Gap = p.shownTo >= 0 && line.Offset != p.shownTo
 	p.shownTo = line.Offset + int64(len(line.Text))
-	return p.sink.Line(&p.file, line)
+	err := p.sink.Line(&p.file, line)
+	if err != nil && errors.Is(err, ErrCountRest) {
+		p.muted.Store(true)
+		return nil
+	}
+	return err
 }
 
 func (p *replayer) add(t tally) {

@@ -132,6 +132,10 @@ func (s *search) work() {
 	if s.pattern != nil {
 		w.lineScanner = newLineScanner(s.pattern, w.opts)
 		w.in.terminator = w.terminator
+		// Under BinaryHide the replayer takes a file's totals from its lines.
+		if w.opts.Binary != BinaryHide && w.opts.NamedBinary != BinaryHide {
+			w.muted = &s.player.muted
+		}
 	}
 	w.out, w.pass = newRecord(), func() bool { return w.passRecord(false) }
 	w.report = func(err error) { w.out.problem(err) }

@@ -26,6 +26,7 @@ func NewSearcher(pattern *match.Pattern, opts Options) *Searcher {
 // Search reports the results in text to sink, as those of a file at path.
 func (s *Searcher) Search(path string, text []byte, sink Sink) error {
 	s.player.sink, s.err = sink, nil
+	s.player.muted.Store(false)
 	s.scanner.out.open(fileName{base: path})
 	s.scanner.startStretch(false)
 	s.scanner.scan(text, 0, true)

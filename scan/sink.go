@@ -9,7 +9,8 @@ import (
 // A Sink receives the results of a search. Its methods are called one at a
 // time, in path order and then line order, though not always from the same
 // goroutine. Their arguments are valid only during the call. An error from any
-// of them ends the search, and Search returns it unless it is ErrStop.
+// of them ends the search, and Search returns it unless it is ErrStop; but see
+// ErrCountRest.
 type Sink interface {
 	// Line receives a selected line or a line of context. Only the Path and
 	// Named fields of file are final.
@@ -47,6 +48,11 @@ type Draft interface {
 
 // ErrStop is returned by a sink that has heard enough.
 var ErrStop = errors.New("search stopped by its sink")
+
+// ErrCountRest is returned by the Line method of a sink that wants no more
+// lines. The search goes on, more cheaply, and File gets the same totals as it
+// would have. Lines that a [Draft] has already heard are not taken back.
+var ErrCountRest = errors.New("the sink wants no more lines")
 
 // A File is one searched file.
 type File struct {

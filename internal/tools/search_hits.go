@@ -206,6 +206,9 @@ func (k *collector) Line(file *scan.File, line *scan.Line) error {
 		k.compareReadings(line)
 	}
 	if k.pastPage(line.Number) {
+		if k.exact == nil {
+			return scan.ErrCountRest
+		}
 		return nil
 	}
 	if k.enter(file.Path); k.byFile {
