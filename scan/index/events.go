@@ -77,7 +77,7 @@ func (r *resident) applyEvents(ctx context.Context) (done bool) {
 }
 
 func (r *resident) drain() (changes []*change) {
-	byWatch := map[int32]*change{}
+	byDir := map[*dirNode]*change{}
 	complete := r.watcher.drain(func(e event) {
 		r.events++
 		d := r.dirs[e.watch]
@@ -92,10 +92,10 @@ func (r *resident) drain() (changes []*change) {
 			// New rules are applied by surveying their directory as if it were new.
 			d, e = d.parent, event{name: path.Base(d.rel), relists: true}
 		}
-		c := byWatch[e.watch]
+		c := byDir[d]
 		if c == nil {
 			c = &change{dir: d, names: map[string]bool{}}
-			byWatch[e.watch], changes = c, append(changes, c)
+			byDir[d], changes = c, append(changes, c)
 		}
 		c.names[e.name], c.relists = true, c.relists || e.relists
 	})

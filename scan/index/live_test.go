@@ -77,3 +77,24 @@ func TestSmallSearchLeavesTheCatalogUnread(t *testing.T) {
 		}
 	}
 }
+
+func TestNewRulesInSeveralPlacesAtOnce(t *testing.T) {
+	dirs := []string{"a/b", "c/d", "c/e/f", "g"}
+	files := map[string]string{}
+	for _, dir := range dirs {
+		files[dir+"/x"], files[dir+"/.gitignore"] = "first_word\n", "x\n"
+	}
+	f := newFixture(t, files)
+	live := f.watchOrSkip()
+	for _, step := range []struct {
+		rules string
+		found int
+	}{{"y\n", len(dirs)}, {"x\n", 0}} {
+		for _, dir := range dirs {
+			f.write(dir+"/.gitignore", step.rules)
+		}
+		if got := f.agree(live, f.request("first_word", match.Options{})); strings.Count(got, "first_word") != step.found {
+			t.Errorf("with the rule %q:\n%s", step.rules, got)
+		}
+	}
+}
