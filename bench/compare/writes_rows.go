@@ -251,9 +251,10 @@ func treeRows(inputs string) []fileChange {
 		}), "mv", "mv a/* ../bin", "mv ../bin/* a")),
 		undone(row("batch rename of 1,000 files", thousand, toolCall{"batch_operations", object{"rename_json": object{"path": "a", "mode": "change_extension", "extension": "h"}}},
 			"perl", `perl -e 'rename $_, s/c$/h/r for @ARGV' a/*`, `perl -e 'rename $_, s/h$/c/r for @ARGV' a/*`)),
-		row("pipeline edit: Go's net", goNet, pipeline("func ", "edit", object{"old_text": "func ", "new_text": "funk "}), peerReplacer, sd("", "func ", "funk "), sd("", "funk ", "func ")),
-		row("pipeline regex_transform: Go's net", goNet, pipeline("func ", "regex_transform", object{"patterns": []object{{"pattern": `func (\w+)`, "replacement": "funk $1"}}}),
-			peerReplacer, sd("", `func (\w+)`, "funk $1"), sd("", "funk ", "func ")),
+		// These two leave valid Go, since the check of syntax stops once a few files are broken.
+		row("pipeline edit: Go's net", goNet, pipeline("err", "edit", object{"old_text": "err", "new_text": "erz"}), peerReplacer, sd("", "err", "erz"), sd("", "erz", "err")),
+		row("pipeline regex_transform: Go's net", goNet, pipeline("func ", "regex_transform", object{"patterns": []object{{"pattern": `func (\w+)\(`, "replacement": "func old_$1("}}}),
+			peerReplacer, sd("", `func (\w+)\(`, "func old_$1("), sd("", "func old_", "func ")),
 		row("pipeline copy of 1,000 files", thousand, pipeline("MARK", "copy", object{"destination": "b"}), "rg -l | xargs cp", "mkdir b; rg -l0 MARK a | xargs -0 cp -t b", "aside b"),
 		row("`wsl` sync, all new: node_modules", "", wsl, "rsync", rsync, "aside a"),
 		row("`wsl` sync, no change: node_modules", rsync, wsl, "rsync -c", rsync, ":"),
