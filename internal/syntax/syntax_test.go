@@ -36,3 +36,27 @@ func TestShortcutAgreesWithParsingEverything(t *testing.T) {
 		}
 	}
 }
+
+func TestRenamesAgreeWithParsingEverything(t *testing.T) {
+	old := []byte("package p\n\n//lane f:0\nfunc fo(i, f int) {\n\tfor a.e = 1.e5; i < 0x1.ap3; go1() {\n\t\tif f('a', \"\\n\\x41b\", '\\t', 2.i, é1) {\n\t\t}\n\t}\n}\n")
+	if err := checkGo(old); err != nil {
+		t.Fatal(err)
+	}
+	pieces := []string{"", "i", "f", "r", "z", "1", "_", "go", " ", ".", "a.z"}
+	rng, proved := rand.New(rand.NewPCG(1, 2)), 0
+	for range 200000 {
+		var spans []edit.Span
+		for at := rng.IntN(len(old)); at < len(old)-2 && (spans == nil || rng.IntN(2) == 0); at += rng.IntN(4) {
+			spans = append(spans, edit.Span{Start: at, End: at + rng.IntN(3), New: []byte(pieces[rng.IntN(len(pieces))])})
+			at = spans[len(spans)-1].End
+		}
+		if now := edit.Splice(old, spans); spans != nil && onlyRenames(old, now, spans) {
+			if proved++; checkGo(now) != nil {
+				t.Fatalf("%q does not parse", now)
+			}
+		}
+	}
+	if proved < 1000 {
+		t.Errorf("only %d changes were seen to be renames", proved)
+	}
+}
