@@ -40,6 +40,9 @@ func (d *Draft) current() *pages {
 // Text returns the text after the edits so far.
 func (d *Draft) Text() []byte { return d.current().bytes() }
 
+// Len returns the length of [Draft.Text], without putting that together.
+func (d *Draft) Len() int { return d.current().size }
+
 // Spans returns the spans that turn the original into [Draft.Text]. They must not be
 // changed, and are valid until the next edit.
 func (d *Draft) Spans() []Span { return d.changes.spans() }
