@@ -80,9 +80,16 @@ func (r *batchRequest) run(b *batch) (Reply, error) {
 	var lines, failures []string
 	succeeded := 0
 	err = b.execute("", func() error {
+		var staged []string // describes the next operations, which are in the transaction already
 		for i, op := range operations {
 			b.progress(int64(i), int64(len(operations)), "operations")
-			text, err := op.stage(b)
+			var text string
+			var err error
+			if len(staged) > 0 {
+				text, staged = staged[0], staged[1:]
+			} else if text, err = op.stage(b); err == nil {
+				staged = b.editAgain(op, operations[i+1:])
+			}
 			switch {
 			case b.ctx.Err() != nil:
 				return b.ctx.Err()
@@ -135,7 +142,12 @@ type editOperation struct{ editFileParams }
 
 func (o *editOperation) wantsDryRun() bool { return o.DryRun }
 
-func (o *editOperation) stage(b *batch) (string, error) {
+// An editingOperation is an edit or a search_and_replace.
+type editingOperation interface {
+	request() (editRequest, error)
+}
+
+func (o *editOperation) request() (editRequest, error) {
 	// Here pattern and replacement are only other spellings, which give way.
 	if o.Anchor == "" {
 		o.OldText, o.Pattern = cmp.Or(o.OldText, o.Pattern), ""
@@ -144,22 +156,19 @@ func (o *editOperation) stage(b *batch) (string, error) {
 		o.Replacement = nil
 	}
 	steps, err := o.steps()
-	if err != nil {
-		return "", err
-	}
-	outcome, err := b.edit(editRequest{path: o.Path, steps: steps, editOptions: o.editOptions})
-	if err != nil {
-		return "", err
-	}
-	return joinLines(b.ws.Display(outcome.path)+": "+count(outcome.impact.Occurrences, "replacement"), b.riskWarning(outcome.impact, b.dryRun)), nil
+	return editRequest{path: o.Path, steps: steps, editOptions: o.editOptions}, err
 }
+
+func (o *editOperation) stage(b *batch) (string, error) { return b.stageEditing(o) }
 
 type replaceOperation struct{ editOperation }
 
-func (o *replaceOperation) stage(b *batch) (string, error) {
+func (o *replaceOperation) request() (editRequest, error) {
 	o.Mode = cmp.Or(o.Mode, "search_replace")
-	return o.editOperation.stage(b)
+	return o.editOperation.request()
 }
+
+func (o *replaceOperation) stage(b *batch) (string, error) { return b.stageEditing(o) }
 
 // A transferEnds holds the two ends of a copy, a move or an extract.
 type transferEnds struct {

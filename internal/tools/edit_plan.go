@@ -77,6 +77,11 @@ func (c *call) editDocument(t *target, doc *edit.Document, r editRequest) (*edit
 	if err != nil {
 		return nil, t.explainMiss(err, doc)
 	}
+	return t.plan(doc, draft, skipped)
+}
+
+// plan returns what a draft of doc, which is t's text, comes to.
+func (t *target) plan(doc *edit.Document, draft *edit.Draft, skipped []string) (_ *editPlan, err error) {
 	plan := &editPlan{textChange{target: t, oldText: doc.Text, spans: draft.Spans()}, draft.Spans(), draft.Impact(), skipped}
 	if doc.Verbatim() {
 		return plan, nil
