@@ -78,6 +78,10 @@ func (b *batch) try(stage func() error) error {
 	return err
 }
 
+// hasChanges reports whether the transaction differs from the disk. Until it does,
+// many files are quicker to look at without it, since its lookups take turns.
+func (b *batch) hasChanges() bool { return len(b.tx.Changes()) > 0 }
+
 // stageEdits adds the edits to one file. It may run for several files at once.
 func (b *batch) stageEdits(r editRequest) (*editPlan, error) {
 	r.oneOfMany = true

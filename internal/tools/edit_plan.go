@@ -23,6 +23,8 @@ type editRequest struct {
 	editOptions
 	// oneOfMany makes an error name the file, which the call alone would not tell.
 	oneOfMany bool
+	// resolved says that path is a real one, which may be written.
+	resolved bool
 }
 
 // An editPlan is what an editRequest comes to. The new bytes are never held: they
@@ -50,7 +52,11 @@ func (c *call) planEdits(tx *journal.Tx, r editRequest) (*editPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := c.openTarget(tx, r.path, r.ExpectedHash)
+	open := c.openTarget
+	if r.resolved {
+		open = c.readTarget
+	}
+	t, err := open(tx, r.path, r.ExpectedHash)
 	switch {
 	case errors.Is(err, workspace.ErrIsDir) && c.find("project_replace") != nil:
 		return nil, fmt.Errorf("%w. To replace text across a directory, use project_replace", err)

@@ -112,8 +112,8 @@ func (b *batch) editFiles(paths []string, request editRequest, mayMiss bool) ([]
 	files, reviews := make([]pipeline.File, len(paths)), make([]changeReview, len(paths))
 	err := b.eachAtOnce(len(paths), func(i int) error {
 		r := request
-		r.path = b.ws.Display(paths[i])
-		files[i].Name = r.path
+		r.path, r.resolved = paths[i], true
+		files[i].Name = b.ws.Display(r.path)
 		plan, err := b.stageEdits(r)
 		if err == nil {
 			files[i].Count, reviews[i] = plan.impact.Occurrences, b.review(&plan.textChange)
@@ -141,7 +141,10 @@ type resolver func(*workspace.Workspace, string, workspace.Access) (string, erro
 
 // resolveAll returns the real paths of names, without repeats.
 func (b *batch) resolveAll(names []string, resolve resolver, access workspace.Access) ([]string, error) {
-	ws, paths := b.tx.Workspace(), make([]string, len(names))
+	ws, paths := b.ws, make([]string, len(names))
+	if b.hasChanges() {
+		ws = b.tx.Workspace()
+	}
 	err := b.eachAtOnce(len(names), func(i int) (err error) {
 		paths[i], err = resolve(ws, names[i], access)
 		return err
@@ -160,18 +163,26 @@ func (b *batch) resolveAll(names []string, resolve resolver, access workspace.Ac
 // distinctFiles returns real paths without those that are another name for an
 // earlier one.
 func (c *call) distinctFiles(paths []string) (distinct []string) {
-	seenPaths, seenIDs := map[string]bool{}, map[fileid.ID]bool{}
-	for _, path := range paths {
-		again := seenPaths[path]
+	type identity struct {
+		id   fileid.ID
+		path string
+	}
+	keys := make([]identity, len(paths))
+	_ = c.eachAtOnce(len(paths), func(i int) error {
 		// A file that does not open is new in the transaction, or will fail its step.
-		if file, _, err := workspace.OpenReal(path); err == nil {
+		keys[i] = identity{path: paths[i]}
+		if file, _, err := workspace.OpenReal(paths[i]); err == nil {
+			defer file.Close()
 			if id, _, err := fileid.Of(file); err == nil {
-				again, seenIDs[id] = again || seenIDs[id], true
+				keys[i] = identity{id: id}
 			}
-			file.Close()
 		}
-		if seenPaths[path] = true; !again {
-			distinct = append(distinct, path)
+		return nil
+	})
+	seen := map[identity]bool{}
+	for i, key := range keys {
+		if !seen[key] {
+			seen[key], distinct = true, append(distinct, paths[i])
 		}
 	}
 	return distinct

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -45,12 +46,40 @@ func (b *batch) hold(file *pipeline.File, parts ...[]byte) error {
 // readText returns the text of the file at a real path, as earlier steps left it.
 func (b *batch) readText(path string) ([]byte, error) {
 	if info, err := b.tx.Stat(path); err == nil && info.Size() > edit.MaxSize {
-		return nil, fmt.Errorf("%s is over %s, the most that this step reads. Use read_file or search_files", b.ws.Display(path), humanize.IBytes(edit.MaxSize))
+		return nil, b.tooLargeToRead(path)
 	}
 	raw, _, err := b.tx.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
+	return b.textOf(path, raw)
+}
+
+// readDiskText is readText for a batch that has changed nothing. The text may lie in buf.
+func (b *batch) readDiskText(path string, buf *bytes.Buffer) ([]byte, error) {
+	file, info, err := workspace.OpenReal(path)
+	if err != nil {
+		return nil, b.ws.Explain(path, err)
+	}
+	defer file.Close()
+	if info.IsDir() {
+		return nil, b.ws.Explain(path, workspace.ErrIsDir)
+	} else if info.Size() > edit.MaxSize {
+		return nil, b.tooLargeToRead(path)
+	}
+	buf.Reset()
+	buf.Grow(int(info.Size()) + bytes.MinRead)
+	if _, err := buf.ReadFrom(file); err != nil {
+		return nil, b.ws.Explain(path, err)
+	}
+	return b.textOf(path, buf.Bytes())
+}
+
+func (b *batch) tooLargeToRead(path string) error {
+	return fmt.Errorf("%s is over %s, the most that this step reads. Use read_file or search_files", b.ws.Display(path), humanize.IBytes(edit.MaxSize))
+}
+
+func (b *batch) textOf(path string, raw []byte) ([]byte, error) {
 	doc, err := decodeText(raw, nil)
 	if errors.Is(err, errBinary) {
 		return nil, fmt.Errorf("%s is binary", b.ws.Display(path))
@@ -61,17 +90,23 @@ func (b *batch) readText(path string) ([]byte, error) {
 }
 
 // eachText returns the task that fills in a File from the text of each named
-// file. fill runs for several files at once.
+// file. fill runs for several files at once, and may not keep the text.
 func (b *batch) eachText(names []string, counted bool, fill func(*pipeline.File, []byte) error) pipeline.Task {
 	return pipeline.Task{Reads: b.footprint(names...), Run: func(ctx context.Context) (pipeline.Output, error) {
 		paths, err := b.resolveAll(names, (*workspace.Workspace).Resolve, workspace.Read)
 		if err != nil {
 			return pipeline.Output{}, err
 		}
-		files := make([]pipeline.File, len(paths))
+		files, read := make([]pipeline.File, len(paths)), b.readDiskText
+		if b.hasChanges() {
+			read = func(path string, _ *bytes.Buffer) ([]byte, error) { return b.readText(path) }
+		}
+		buffers := sync.Pool{New: func() any { return new(bytes.Buffer) }}
 		return pipeline.Output{Counted: counted, Files: files}, b.eachAtOnce(len(paths), func(i int) error {
 			files[i].Name = b.ws.Display(paths[i])
-			content, err := b.readText(paths[i])
+			buf := buffers.Get().(*bytes.Buffer)
+			defer buffers.Put(buf)
+			content, err := read(paths[i], buf)
 			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}

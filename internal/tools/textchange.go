@@ -37,6 +37,15 @@ func (c *call) openTarget(tx *journal.Tx, name, expectedHash string) (*target, e
 	if err != nil {
 		return nil, err
 	}
+	t, err := c.readTarget(tx, path, expectedHash)
+	if err == nil && !t.exists && os.IsPathSeparator(name[len(name)-1]) {
+		return nil, fmt.Errorf("%.200q ends in a slash, so it names a directory. Add the file's name, or use create_directory", name)
+	}
+	return t, err
+}
+
+// readTarget is openTarget for a path that was resolved for writing.
+func (c *call) readTarget(tx *journal.Tx, path, expectedHash string) (_ *target, err error) {
 	var expected edit.Hash
 	if expectedHash != "" {
 		if expected, err = edit.ParseHash(strings.TrimSpace(expectedHash)); err != nil {
@@ -47,8 +56,6 @@ func (c *call) openTarget(tx *journal.Tx, name, expectedHash string) (*target, e
 	switch info, err := tx.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist) && expectedHash != "":
 		return nil, fmt.Errorf("%w (%s does not exist)", journal.ErrChanged, c.ws.Display(path))
-	case errors.Is(err, fs.ErrNotExist) && os.IsPathSeparator(name[len(name)-1]):
-		return nil, fmt.Errorf("%.200q ends in a slash, so it names a directory. Add the file's name, or use create_directory", name)
 	case errors.Is(err, fs.ErrNotExist):
 		return t, nil
 	case err != nil:
