@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -73,16 +74,21 @@ func (b *batch) Exists(name string) (bool, error) {
 }
 
 // check vets every step before any runs. It sets DryRun if a step asks for one.
-func (p *batchPipeline) check() (*pipeline.Pipeline, error) {
+func (p *batchPipeline) check(b *batch) (*pipeline.Pipeline, error) {
 	plan, err := pipeline.New(p.Steps)
 	if err != nil {
 		return nil, err
 	}
+	b.sieves = map[string]*sieve{}
 	for i := range p.Steps {
 		step := &p.Steps[i]
-		a, err := decodeAction(step, plan.Sample(step))
+		sample := plan.Sample(step)
+		a, err := decodeAction(step, sample)
 		if err != nil {
 			return nil, err
+		}
+		if search, ok := a.(*searchAction); ok && len(step.Inputs()) == 0 && reflect.DeepEqual(sample, step.Params) {
+			b.expectSearch(search)
 		}
 		p.DryRun = p.DryRun || step.DryRun || a.wantsDryRun()
 	}
@@ -92,7 +98,7 @@ func (p *batchPipeline) check() (*pipeline.Pipeline, error) {
 var errStepFailed = errors.New("a step failed")
 
 func (p *batchPipeline) run(b *batch) (Reply, error) {
-	plan, err := p.check()
+	plan, err := p.check(b)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -25,6 +25,8 @@ type batch struct {
 
 	// parallel says that the steps of a pipeline may run at the same time.
 	parallel bool
+	// sieves are those of a pipeline's searches, by their sieveKey.
+	sieves map[string]*sieve
 	findings
 }
 

@@ -175,8 +175,8 @@ type stepPattern struct {
 	WholeWord     bool   `param:"whole_word"`
 }
 
-func (p *stepPattern) compile() (*reading, error) {
-	return query{text: p.Pattern, literal: p.Literal, ignoreCase: !p.CaseSensitive, wholeWord: p.WholeWord}.compile()
+func (p *stepPattern) query() query {
+	return query{text: p.Pattern, literal: p.Literal, ignoreCase: !p.CaseSensitive, wholeWord: p.WholeWord}
 }
 
 // countIn returns the matches, or for a search of presence the lines, that s finds in content.
@@ -195,7 +195,7 @@ type countAction struct {
 
 func (a *countAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
 	a.Literal = cmp.Or(a.Literal, new(true))
-	reading, err := a.compile()
+	reading, err := a.query().compile()
 	if err != nil {
 		return pipeline.Task{}, err
 	}
