@@ -263,6 +263,28 @@ func TestComposeEqualsSplicingInTurn(t *testing.T) {
 	}
 }
 
+func TestManySpansComposeInAnyOrder(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for range 20 {
+		old := bytes.Repeat([]byte("abc\n"), 2000)
+		now, d := old, NewDraft(old)
+		d.AllowRewrite = true
+		for range 1000 {
+			var spans []Span
+			for at := rng.IntN(len(now)); at < len(now) && (spans == nil || rng.IntN(2) == 0); at += 1 + rng.IntN(1<<rng.IntN(12)) {
+				spans = append(spans, Span{at, min(at+rng.IntN(4), len(now)), []byte("xyz")[rng.IntN(4):]})
+				at = spans[len(spans)-1].End
+			}
+			if now = Splice(now, spans); d.Apply(given(spans)) != nil {
+				t.Fatal("the spans were refused")
+			}
+		}
+		if sum := d.Spans(); !bytes.Equal(Splice(old, sum), now) || d.Len() != len(now) || len(sum) < 4*spansPerBlock {
+			t.Fatalf("the sum of %d spans differs", len(sum))
+		}
+	}
+}
+
 // Whatever the line endings, an edit does to the LF form what the standard library does.
 func TestEditsAgreeWithTheStandardLibrary(t *testing.T) {
 	rng, lf := rand.New(rand.NewPCG(5, 6)), func(b []byte) string { return string(text.LF.Apply(b)) }

@@ -51,7 +51,7 @@ func (b *batch) editAgain(done namedOperation, rest []namedOperation) (descripti
 		descriptions = append(descriptions, b.describeEdit(t.path, own))
 	}
 	plan, err := t.plan(doc, draft, nil)
-	if err != nil || plan.stage(b.tx) != nil {
+	if err != nil || descriptions == nil || plan.stage(b.tx) != nil {
 		return nil
 	}
 	b.note(b.review(&plan.textChange))
@@ -59,7 +59,6 @@ func (b *batch) editAgain(done namedOperation, rest []namedOperation) (descripti
 }
 
 // draftable returns the request of op if it means the same in a draft as on its own.
-// Line numbers do not: a draft counts those of its original.
 func draftable(op namedOperation) (editRequest, bool) {
 	editing, ok := op.operation.(editingOperation)
 	if !ok {
@@ -69,6 +68,9 @@ func draftable(op namedOperation) (editRequest, bool) {
 	if err != nil || len(r.steps) != 1 || r.ExpectedHash != "" || r.Encoding != "" {
 		return r, false
 	}
-	_, byLines := r.steps[0].Edit.(edit.Lines)
-	return r, !byLines
+	if lines, ok := r.steps[0].Edit.(edit.Lines); ok {
+		// A draft that knew it for Lines would count those of its original.
+		r.steps[0].Edit = struct{ edit.Edit }{lines}
+	}
+	return r, true
 }
