@@ -110,7 +110,7 @@ func (b *bench) raceWide(work string, input wideInput, args []string) error {
 	checkOurs, checkPeer := ours, peer
 	for flag, filter := range steadied {
 		if slices.Contains(args, flag) {
-			checkOurs, checkPeer = ours.within(`"$@" | `+filter), peer.within(`"$@" | `+filter)
+			checkOurs, checkPeer = ours.within(`"$@" `+filter), peer.within(`"$@" `+filter)
 		}
 	}
 	if err := sameAnswer(checkOurs, checkPeer); err != nil {
@@ -130,11 +130,14 @@ func (b *bench) raceWide(work string, input wideInput, args []string) error {
 	return err
 }
 
-// steadied holds, for a flag, what turns its output into lines that are the same on each run.
+// steadied holds, for an argument, what turns the output into lines that are the
+// same on each run, and that show all that the row asks for in any order.
 var steadied = map[string]string{
-	"--json":  `grep '^{"type":"match"'`,
-	"--stats": `grep -Ev '^[0-9.]+ (seconds|bytes) '`,
-	"-0":      `tr '\0' '\n'`, "--null-data": `tr '\0' '\n'`,
+	"--json":  `| grep '^{"type":"match"'`,
+	"--stats": `| grep -Ev '^[0-9.]+ (seconds|bytes) '`,
+	"-0":      `| tr '\0' '\n'`, "--null-data": `| tr '\0' '\n'`,
+	"-q":   "&& echo found",
+	"path": "| cat -n", // as in --sort path
 }
 
 // cold takes the contents of the files below dir out of the page cache before

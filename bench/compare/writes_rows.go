@@ -98,13 +98,18 @@ func writeRows(name, text string) []fileChange {
 	dry.peer, dry.synced, dry.reply, dry.back = strings.TrimSuffix(dry.peer, " >f"), "", "+MARK one", ":"
 	ubi := row("", old+" >f; rm -f f.bak", "", object{"content": text})
 	ubi.work, ubi.ours.tool, ubi.peer, ubi.synced = "`ubi_write_file`", "ubi_write_file", "cp f f.bak; "+ubi.peer, "f f.bak ."
+	decode := row("base64", old+" >f; base64 -w0 "+in+" >../encoded", "", object{"content_base64": base64.StdEncoding.EncodeToString([]byte(text))})
+	decode.peerName, decode.peer, decode.back = "base64 -d", "base64 -d ../encoded >f", old+" >f"
+	if name == "big" {
+		decode.setup += `; sed 's/.*/"&"/' ../encoded >../encoded.json`
+		decode.peerName, decode.peer = sourceName, `node -e 'fs.writeFileSync("f", JSON.parse(fs.readFileSync(0)), "base64")' <../encoded.json`
+	}
 	const toCRLF, toUTF16 = ` | sed -e 's/$/\r/'`, " | iconv -f utf-8 -t utf-16"
 	return []fileChange{
-		create, over, dry, ubi,
+		create, over, dry, ubi, decode,
 		row("over CRLF", old+toCRLF+" >f", toCRLF, object{"content": text}),
 		row("over UTF-16", old+toUTF16+" >f", toUTF16, object{"content": text}),
 		row("as GB 18030", "rm -f f", " | iconv -f utf-8 -t gb18030", object{"content": text, "encoding": "gb18030"}),
-		row("base64", old+" >f", " | base64 -w0 | base64 -d", object{"content_base64": base64.StdEncoding.EncodeToString([]byte(text))}),
 	}
 }
 
@@ -164,13 +169,18 @@ func backupRows(name string) []fileChange {
 }
 
 // entryRows copy, move and delete the input called name. To refuse what holds a
-// repository and to report a size, fsu looks at all of a tree, as du does.
+// repository and to report a size, fsu looks at all of a tree, as du does. That
+// is added to mv, which looks at nothing below the top.
 func entryRows(inputs, name string) []fileChange {
 	real := `"$(realpath "$1"/` + name + `)"`
 	link, synced := "cp -al "+real+" a 2>/dev/null || cp -a "+real+" a", "-f ."
+	mvName, mv := "du; mv", func(from, to string) string { return fmt.Sprintf("du -s %s; mv %[1]s %s", from, to) }
+	if name == "small" || name == "big" {
+		mvName, mv = "mv", func(from, to string) string { return "mv " + from + " " + to }
+	}
 	move := fileChange{
 		work: "`move_file`", setup: link, ours: toolCall{"move_file", object{"source_path": "a", "dest_path": "b"}},
-		peerName: "du; mv", peer: "du -s a; mv a b", synced: ".", back: "du -s b; mv b a", undo: undoLast,
+		peerName: mvName, peer: mv("a", "b"), synced: ".", back: mv("b", "a"), undo: undoLast,
 	}
 	if name == "small" {
 		move.node = toolCall{"move_file", object{"source": "a", "destination": "b"}}
@@ -183,11 +193,11 @@ func entryRows(inputs, name string) []fileChange {
 		move,
 		{
 			work: "`delete_file` permanent", setup: link, ours: toolCall{"delete_file", object{"path": "a", "permanent": true}},
-			peerName: "du; rm -r", peer: "du -s a; rm -r a", synced: ".",
+			peerName: "rm -r", peer: "rm -r a", synced: ".",
 		},
 		{
 			work: "`delete_file`", setup: link, ours: toolCall{"delete_file", object{"path": "a"}},
-			peerName: "du; mv", peer: "du -s a; mv a ../trashed", synced: ". ..", back: "du -s ../trashed; mv ../trashed a",
+			peerName: mvName, peer: mv("a", "../trashed"), synced: ". ..", back: mv("../trashed", "a"),
 			undo: toolCall{"backup", object{"action": "restore_trash", "sd_id": lastID}},
 		},
 		{
@@ -226,7 +236,7 @@ func treeRows(inputs string) []fileChange {
 		return toolCall{"project_replace", object{"path": "a", "find": from, "replace": to, "literal": literal, "include_ignored": true}}
 	}
 	wsl := toolCall{"wsl", object{"wsl_path": filepath.Join(inputs, "node_modules"), "windows_path": "a"}}
-	const rsync = `rsync -rcm --exclude .bin "$1"/node_modules/ a`
+	const rsync = `rsync -rm --exclude .bin "$1"/node_modules/ a`
 	mkdir := row("`create_directory`: 3 levels", "rm -rf a", toolCall{"create_directory", object{"path": "a/b/c"}}, "mkdir -p", "mkdir -p a/b/c", "")
 	mkdir.synced = ". a a/b"
 	return []fileChange{
@@ -257,7 +267,7 @@ func treeRows(inputs string) []fileChange {
 			peerReplacer, sd("", `func (\w+)\(`, "func old_$1("), sd("", "func old_", "func ")),
 		row("pipeline copy of 1,000 files", thousand, pipeline("MARK", "copy", object{"destination": "b"}), "rg -l | xargs cp", "mkdir b; rg -l0 MARK a | xargs -0 cp -t b", "aside b"),
 		row("`wsl` sync, all new: node_modules", "", wsl, "rsync", rsync, "aside a"),
-		row("`wsl` sync, no change: node_modules", rsync, wsl, "rsync -c", rsync, ":"),
+		row("`wsl` sync, no change: node_modules", rsync, wsl, "rsync -c", rsync+" -c", ":"),
 	}
 }
 
