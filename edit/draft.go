@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"fsu/match"
 )
 
 // Draft applies edits one after another, and keeps their sum as spans of the
@@ -96,6 +98,8 @@ func (d *Draft) locate(e Edit) ([]Span, error) {
 	switch e := e.(type) {
 	case Lines:
 		return d.locateLines(e)
+	case CurrentLines:
+		return d.locateCurrentLines(e.Lines)
 	case Replace:
 		search = e
 	case Insert:
@@ -108,6 +112,26 @@ func (d *Draft) locate(e Edit) ([]Span, error) {
 		}
 	}
 	return e.Spans(d.Text())
+}
+
+// CurrentLines is [Lines] that in a draft too numbers the lines as they now are.
+type CurrentLines struct{ Lines }
+
+// locateCurrentLines looks only at the pages that hold the lines, and one to each side.
+func (d *Draft) locateCurrentLines(lines Lines) ([]Span, error) {
+	start, end, above := 0, 0, 0
+	list, passed := d.current().list, 0
+	for i := 0; i < len(list) && passed < lines.Last; i++ {
+		n := match.Count(list[i].text, '\n')
+		if n > 0 && passed+n < lines.First { // A last line with no ending takes that of the one above.
+			start, above = list[i].start, passed
+		}
+		end, passed = list[min(i+1, len(list)-1)].end(), passed+n
+	}
+	if spans, err := lines.spansFrom(d.current().slice(start, end), 0, above); err == nil {
+		return shift(spans, start), nil
+	}
+	return lines.Spans(d.Text())
 }
 
 func (d *Draft) locateLines(lines Lines) ([]Span, error) {

@@ -352,6 +352,9 @@ func TestDraftAgreesWithEditingTheWhole(t *testing.T) {
 			if rng.IntN(4) == 0 {
 				e = Insert{Anchor: from, New: to, Which: which, TolerantWhitespace: tolerant, Before: rng.IntN(2) == 0}
 			}
+			if first := rng.IntN(bytes.Count(now, []byte("\n")) + 5); rng.IntN(3) == 0 {
+				e = CurrentLines{Lines{First: first, Last: first + rng.IntN(1<<rng.IntN(8)), New: to}}
+			}
 			spans, want := e.Spans(now)
 			if got := d.Apply(e); (got == nil) != (want == nil) {
 				t.Fatalf("%#v: got %v, want %v", e, got, want)

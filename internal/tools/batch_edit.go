@@ -69,8 +69,7 @@ func draftable(op namedOperation) (editRequest, bool) {
 		return r, false
 	}
 	if lines, ok := r.steps[0].Edit.(edit.Lines); ok {
-		// A draft that knew it for Lines would count those of its original.
-		r.steps[0].Edit = struct{ edit.Edit }{lines}
+		r.steps[0].Edit = edit.CurrentLines{Lines: lines}
 	}
 	return r, true
 }
