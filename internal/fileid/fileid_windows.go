@@ -16,5 +16,8 @@ func Of(f *os.File) (ID, int64, error) {
 	return id, int64(info.FileSizeHigh)<<32 | int64(info.FileSizeLow), nil
 }
 
+// Changed returns 0, since the time of a change is not among a file's attributes.
+func Changed(fs.FileInfo) int64 { return 0 }
+
 // openLimit is the number of handles that a process may have.
 func openLimit() int { return 1 << 24 }

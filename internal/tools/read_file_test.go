@@ -188,3 +188,22 @@ func TestAHugeFileIsReadInPart(t *testing.T) {
 	h.write("f", "L"+whole[1:])
 	h.ok("edit_file", `{path:'f',start_line:1,end_line:1,new_text:'a',dry_run:true}`, "changed on disk")
 }
+
+// A copy or an archive can give other content the same size and modification time.
+func TestAPartialReadNoticesAChangeThatKeepsTheTime(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("only the modification time is known")
+	}
+	h := newHarness(t, nil)
+	replace := func(first string) {
+		h.write("f", first+strings.Repeat("x", hugeFile))
+		if err := os.Chtimes(h.path("f"), time.Time{}, time.Unix(1e9, 0)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	replace("a\n")
+	h.ok("read_file", `{path:'f',head:1}`, "!content_hash")
+	time.Sleep(20 * time.Millisecond) // for a tick of the kernel's clock
+	replace("b\n")
+	h.ok("edit_file", `{path:'f',start_line:1,end_line:1,new_text:'c',dry_run:true}`, "changed on disk")
+}

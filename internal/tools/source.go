@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"fsu/edit"
+	"fsu/internal/fileid"
 	"fsu/internal/text"
 	"fsu/internal/workspace"
 )
@@ -55,7 +56,7 @@ func justChanged(info fs.FileInfo) bool {
 
 // stampOf stands in for the hash in the baseline of a file that was read in part.
 func stampOf(info fs.FileInfo) edit.Hash {
-	return edit.Sum(fmt.Append(nil, info.Size(), info.ModTime().UnixNano()))
+	return edit.Sum(fmt.Append(nil, info.Size(), info.ModTime().UnixNano(), fileid.Changed(info)))
 }
 
 func (s *source) partial() bool { return s.hasher == nil }
