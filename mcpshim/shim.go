@@ -309,7 +309,10 @@ func (c *conn) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Call
 	if c.needsRoots(ctx, &request) {
 		return server.NewInputRequestBuilder(rootsID).Roots(rootsID).ToolResult(), nil
 	}
-	call := ctx.Value(requestKey{}).(tools.Request)
+	call, queued := ctx.Value(requestKey{}).(tools.Request)
+	if !queued {
+		return nil, errors.New("a call's id must be a string or a number")
+	}
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		call.Progress = func(done, total float64, message string) {
 			c.send(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "method": mcp.MethodNotificationProgress, "params": mcp.ProgressNotificationParams{

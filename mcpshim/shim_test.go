@@ -144,3 +144,14 @@ func TestAMessageThatIsTooLongIsSkipped(t *testing.T) {
 		t.Errorf("got %.300s", out.String())
 	}
 }
+
+func TestACallWithAnIDOfTheWrongTypeIsRefused(t *testing.T) {
+	in := strings.Replace(callMessage(1, "help", "{}"), `"id":1`, `"id":true`, 1)
+	var out strings.Builder
+	if err := Serve(t.Context(), newSession(t), strings.NewReader(in), &out); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(out.String(), "a string or a number") {
+		t.Errorf("got %.300q", out.String())
+	}
+}
