@@ -60,8 +60,8 @@ func raceCallsBy[T, P any](l *library, work, peerName string, ours func() T, pee
 		return
 	}
 	defer func() {
-		if failure, ok := recover().(error); ok {
-			l.errs = append(l.errs, fmt.Errorf("%s: %w", work, failure))
+		if failure := recover(); failure != nil {
+			l.errs = append(l.errs, fmt.Errorf("%s: %v", work, failure))
 		}
 	}()
 	start := time.Now()

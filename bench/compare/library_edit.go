@@ -27,10 +27,11 @@ func edited(old []byte, e edit.Edit) []byte { return edit.Splice(old, must(e.Spa
 
 // replaceOnce is an edit that, like ours, refuses text that is ambiguous.
 func replaceOnce(text []byte, old, now string) []byte {
-	if bytes.Count(text, []byte(old)) != 1 {
+	before, after, found := bytes.Cut(text, []byte(old))
+	if !found || bytes.Contains(after, []byte(old)) {
 		panic(fmt.Errorf("%q is not unique", old))
 	}
-	return bytes.Replace(text, []byte(old), []byte(now), 1)
+	return bytes.Join([][]byte{before, []byte(now), after}, nil)
 }
 
 func (l *library) editing() {

@@ -68,7 +68,12 @@ func sameFacts(pattern, call string) rival {
 	}}
 }
 
+// states looks only where totals are, since a page of line numbers and sizes holds many numbers by chance.
 func states(reply string, n int) bool {
+	const reach = 200
+	if len(reply) > 2*reach {
+		reply = reply[:reach] + "\n" + reply[len(reply)-reach:]
+	}
 	return regexp.MustCompile(fmt.Sprintf(`\b%d\b`, n)).MatchString(reply)
 }
 

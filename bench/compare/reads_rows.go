@@ -17,7 +17,7 @@ func fileReadings(f string, line int) []reading {
 		between = sameText(fmt.Sprintf("tail -n +%d %s | head -n 60", line, f))
 	}
 	return []reading{
-		row("read_file", path+`}`, sameSum(`^(\d+) \S+$`, "wc -l "+f+"; cksum "+f)),
+		row("read_file", path+`}`, sameSum(`^(\d+) \S+$`, "cksum "+f+" & wc -l "+f+"; wait")),
 		row("read_file", path+`,"head":60}`, sameText("head -n 60 "+f)),
 		row("read_file", path+`,"tail":60}`, sameText("tail -n 60 "+f)),
 		row("read_file", fmt.Sprintf(`%s,"start_line":%d,"end_line":%d}`, path, line, last), between),
@@ -59,6 +59,10 @@ func goReadings(goFiles []string) []reading {
 // rg has the scope of search_files.
 const rg = "rg --hidden -g !.git "
 
+// counted is the rival of a search whose reply has only one page of its lines, and
+// their total. Printing them all would be more work than that.
+func counted(args string) rival { return sameSum(`(\d+)$`, rg+"-c "+args) }
+
 func search(args string, rivals ...rival) reading {
 	return row("search_files", "{"+args+"}", rivals...)
 }
@@ -80,19 +84,19 @@ var goWalks = []reading{
 	search(`"pattern":"*_test.go"`, sameLines(rg+"--files -g *_test.go")),
 	search(`"pattern":"*_test.go","path":"io"`, sameLines(rg+"--files -g *_test.go io"), sameCount(`\.go$`, `fs search_files {"path":"io","pattern":"**/*_test.go"}`)),
 	search(`"pattern":"Reader","path":"bufio/bufio.go"`, sameLines(rg+"-n Reader bufio/bufio.go")),
-	search(`"pattern":"Reader","path":"io","include_content":true`, sameLines(rg+"-n Reader io")),
-	search(`"pattern":"Deadline","include_content":true`, sameLines(rg+"-n Deadline")),
-	search(`"pattern":"err","output_format":"content"`, sameLines(rg+"-n err")),
-	search(`"pattern":"err","output_format":"json"`, sameLines(rg+"-n err")),
+	search(`"pattern":"Reader","path":"io","include_content":true`, counted("Reader io")),
+	search(`"pattern":"Deadline","include_content":true`, counted("Deadline")),
+	search(`"pattern":"err","output_format":"content"`, counted("err")),
+	search(`"pattern":"err","output_format":"json"`, counted("err")),
 	search(`"pattern":"err","output_format":"files_with_matches"`, sameLines(rg+"-c err")),
 	search(`"pattern":"err","count_only":true`, sameSum(`:(\d+)$`, rg+"--count-matches err")),
-	search(`"pattern":"Deadline","context_lines":3`, sameCount(`^\d+:`, rg+"--heading -n -C3 Deadline")),
-	search(`"pattern":"deadline","case_sensitive":false,"whole_word":true`, sameLines(rg+"-niw deadline")),
-	search(`"pattern":"\\w+Error\\b","include_content":true`, sameLines(rg+`-n \w+Error\b`)),
+	search(`"pattern":"Deadline","context_lines":3`, counted("Deadline")),
+	search(`"pattern":"deadline","case_sensitive":false,"whole_word":true`, counted("-iw deadline")),
+	search(`"pattern":"\\w+Error\\b","include_content":true`, counted(`\w+Error\b`)),
 	search(`"pattern":"\\{\\n\\s+return\\snil\\n","multiline":true`, sameLines(rg+`-Uc \{\n\s+return\snil\n`)),
-	search(`"pattern":"MOVQ","include_content":true,"file_types":".s"`, sameLines(rg+"-n --iglob *.s MOVQ")),
-	search(`"pattern":"Lock()","include_content":true,"exclude_paths":"cmd"`, sameLines(rg+"-nF -g !cmd Lock()")),
-	row("ubi_search_code", `{"pattern":"Deadline","file_glob":"*.go"}`, sameLines(rg+"-n -g *.go Deadline")),
+	search(`"pattern":"MOVQ","include_content":true,"file_types":".s"`, counted("--iglob *.s MOVQ")),
+	search(`"pattern":"Lock()","include_content":true,"exclude_paths":"cmd"`, counted("-F -g !cmd Lock()")),
+	row("ubi_search_code", `{"pattern":"Deadline","file_glob":"*.go"}`, counted("-g *.go Deadline")),
 	pipeline(`{"action":"search","params":{"pattern":"Deadline"}}`, sameLines(rg+"-l Deadline")),
 	pipeline(`{"action":"count_occurrences","params":{"pattern":"err","files":["io/io.go"]}}`, sameSum(`(\d+)`, "rg --count-matches err io/io.go")),
 	pipeline(`{"id":"a","action":"search","params":{"pattern":"Errorf"}},{"action":"count_occurrences","input_from":"a","params":{"pattern":"Errorf"}}`,
@@ -107,8 +111,8 @@ var goWalks = []reading{
 
 var moduleReadings = []reading{
 	row("list_directory", `{"output_format":"tree","max_depth":99,"include_ignored":true}`, sameLines("find . -mindepth 1")),
-	search(`"pattern":"function","include_content":true,"include_ignored":true`, sameLines(rg+"-un function")),
-	search(`"pattern":"sourceMappingURL","output_format":"json"`, sameLines(rg+"-n sourceMappingURL")),
+	search(`"pattern":"function","include_content":true,"include_ignored":true`, counted("-u function")),
+	search(`"pattern":"sourceMappingURL","output_format":"json"`, counted("sourceMappingURL")),
 }
 
 var wideReadings = slices.Concat(fileReadings("prose", 50_000), fileReadings("log", 300), []reading{
@@ -123,6 +127,6 @@ var wideWalks = []reading{
 	row("list_directory", `{"path":"deep","output_format":"tree","max_depth":999}`, sameLines("find deep -mindepth 1")),
 	search(`"pattern":"*-42*","path":"flat"`, sameLines(rg+"--files -g *-42* flat")),
 	search(`"pattern":"value_00042","path":"deep","include_content":true`, sameLines(rg+"value_00042 deep")),
-	search(`"pattern":"жизнь","path":"prose","case_sensitive":false`, sameLines(rg+"-ni жизнь prose")),
-	search(`"pattern":"timeout","path":"log"`, sameSum(`(\d+)`, rg+"-c timeout log")),
+	search(`"pattern":"жизнь","path":"prose","case_sensitive":false`, counted("-i жизнь prose")),
+	search(`"pattern":"timeout","path":"log"`, counted("timeout log")),
 }
