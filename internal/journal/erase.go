@@ -6,12 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"syscall"
 
 	"fsu/internal/workspace"
 )
 
 // removeTree deletes one of our own temporary entries, even where the modes of
-// directories in it forbid that.
+// directories in it forbid that, or it has more levels than files may be open.
 func removeTree(path string) error {
 	if err := faultPoint(); err != nil {
 		return err
@@ -24,11 +26,13 @@ func removeTree(path string) error {
 	if workspace.IsMissing(err) {
 		return nil
 	}
-	if !errors.Is(err, fs.ErrPermission) {
+	if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EMFILE) {
 		return err
 	}
+	var dirs []string
 	_ = filepath.WalkDir(path, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && d.IsDir() {
+			dirs = append(dirs, path)
 			if dir, _, err := workspace.OpenReal(path); err == nil {
 				_ = setMode(dir, privateDir)
 				dir.Close()
@@ -36,6 +40,13 @@ func removeTree(path string) error {
 		}
 		return nil
 	})
+	// RemoveAll holds each level open, so it is given the deepest first.
+	for _, dir := range slices.Backward(dirs) {
+		if root := workspace.OpenRootReal(parent(dir)); root != nil {
+			_ = root.RemoveAll(filepath.Base(dir))
+			root.Close()
+		}
+	}
 	return os.RemoveAll(path)
 }
 

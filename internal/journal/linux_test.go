@@ -228,6 +228,23 @@ func TestManyFilesWithFewDescriptors(t *testing.T) {
 	r.wantSame(before)
 }
 
+func TestTreeDeeperThanOpenFiles(t *testing.T) {
+	if !inOwnProcess(t, nil) {
+		return
+	}
+	r := newRig(t, "kept=1")
+	for depth := range 50 {
+		r.make("tree/" + strings.Repeat("d/", depth) + "f=1")
+	}
+	before := r.snapshot(true)
+	ok(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 20, Max: 20}))
+	r.do("copy tree twin")
+	r.undo(UndoRequest{})
+	r.wantSame(before)
+	r.do("delete tree")
+	r.want("kept=1")
+}
+
 func TestMemoryDoesNotGrowWithContent(t *testing.T) {
 	const size = 64 << 20
 	r, chunk := newRig(t, "a=1"), make([]byte, 1<<20)

@@ -2,6 +2,8 @@ package journal
 
 import (
 	"context"
+
+	"fsu/internal/fileid"
 )
 
 const (
@@ -24,7 +26,8 @@ func syncPaths(paths []string, size int64) (err error) {
 			return err
 		}
 	}
-	if err := inParallel(context.Background(), len(paths), syncWorkers, func(i int) error { return syncPath(paths[i]) }); err != nil {
+	workers := fileid.Workers(syncWorkers)
+	if err := inParallel(context.Background(), len(paths), workers, func(i int) error { return syncPath(paths[i]) }); err != nil {
 		return err
 	}
 	return flushDevices(paths)
