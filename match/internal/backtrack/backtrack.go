@@ -17,8 +17,8 @@ import (
 const (
 	// maxStack is in words: 64 MiB, enough to repeat a group a million times.
 	maxStack = 8 << 20
-	// invalidBase plus a byte of invalid UTF-8 stands for that byte. It is a
-	// surrogate, so no class holds it.
+	// invalidBase plus a byte that is no character stands for that byte. It is a
+	// surrogate, so it has no case, and no class of characters holds it.
 	invalidBase = 0xDC00
 )
 
@@ -32,8 +32,11 @@ type Program struct {
 // Compile builds the program for root, whose groups count the whole match as one.
 // Its source may take maxSize bytes, and each search as long as limit.
 func Compile(root *syntax.Node, groups, maxSize int, limit time.Duration) (*Program, error) {
-	t := translator{keep: groups, maxSize: maxSize}
+	t := translator{keep: groups, maxSize: maxSize, bytes: root.RawBytes}
 	if root.RawBytes {
+		if root.Looks&syntax.LooksUnicode != 0 || root.Any(func(n *syntax.Node) bool { return n.Op == syntax.OpGrapheme }) {
+			return nil, errors.New(`with backtracking, raw bytes cannot be mixed with \X or Unicode word boundaries; turn Unicode off for the whole pattern`)
+		}
 		t.node(syntax.ToBytes(root))
 	} else {
 		t.node(root)
@@ -66,7 +69,9 @@ func (s *Searcher) Load(hay []byte, start, end int) {
 	s.runes, s.offsets = slices.Grow(s.runes[:0], end-start), slices.Grow(s.offsets[:0], end-start+1)
 	for at := start; at < end; {
 		r, size := rune(hay[at]), 1
-		if r >= utf8.RuneSelf && !s.bytes {
+		if r >= utf8.RuneSelf && s.bytes {
+			r += invalidBase
+		} else if r >= utf8.RuneSelf {
 			if r, size = syntax.Decode(hay[at:end]); r == syntax.Invalid {
 				r = invalidBase + rune(hay[at])
 			}

@@ -18,6 +18,8 @@ type translator struct {
 	keep int
 	// maxSize is the length past which the source is left unfinished.
 	maxSize int
+	// bytes says that classes hold bytes.
+	bytes bool
 }
 
 func (t *translator) node(n *syntax.Node) {
@@ -26,7 +28,7 @@ func (t *translator) node(n *syntax.Node) {
 	}
 	switch n.Op {
 	case syntax.OpClass:
-		t.WriteString(class(n.Class))
+		t.WriteString(class(t.asLoaded(n.Class)))
 	case syntax.OpLook:
 		t.WriteString(look(n.Look))
 	case syntax.OpCapture:
@@ -55,6 +57,18 @@ func (t *translator) node(n *syntax.Node) {
 	default:
 		t.group("(?:", n.Subs, "")
 	}
+}
+
+// asLoaded returns the runes that Searcher.Load gives for the members of c.
+func (t *translator) asLoaded(c syntax.Class) syntax.Class {
+	if !t.bytes {
+		return c
+	}
+	runes := slices.Clone(c.Minus(syntax.Class{{Lo: unicode.MaxASCII + 1, Hi: unicode.MaxLatin1}}))
+	for _, r := range c.Minus(syntax.Class{{Lo: 0, Hi: unicode.MaxASCII}}) {
+		runes = append(runes, syntax.Range{Lo: invalidBase + r.Lo, Hi: invalidBase + r.Hi})
+	}
+	return runes
 }
 
 func (t *translator) group(opening string, subs []*syntax.Node, separator string) {
