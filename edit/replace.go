@@ -149,6 +149,34 @@ type Regex struct {
 	Which       Which
 	WholeWord   bool
 	IgnoreCase  bool
+
+	matchers *sync.Pool // of *regexMatcher, or nil
+}
+
+// Reusable returns r made ready for many texts, from any goroutines: it keeps
+// the compiled pattern between them. Its fields must then stay as they are.
+func (r Regex) Reusable() Regex {
+	r.matchers = new(sync.Pool)
+	return r
+}
+
+type regexMatcher struct {
+	*match.Matcher
+	template *match.Template
+}
+
+func (r Regex) matcher() (*regexMatcher, error) {
+	if r.matchers != nil {
+		if m, ok := r.matchers.Get().(*regexMatcher); ok {
+			return m, nil
+		}
+	}
+	pattern, err := compile(r.Pattern, match.Options{Word: r.WholeWord}, r.IgnoreCase)
+	if err != nil {
+		return nil, err
+	}
+	m := &regexMatcher{pattern.Matcher(), pattern.Template(r.Replacement)}
+	return m, m.template.Check()
 }
 
 // The new texts of a Regex share arrays of up to maxArena bytes. Most fit in arenaRoom.
@@ -159,13 +187,12 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 	if r.Pattern == "" {
 		return nil, ErrEmptyText
 	}
-	pattern, err := compile(r.Pattern, match.Options{Word: r.WholeWord}, r.IgnoreCase)
+	m, err := r.matcher()
 	if err != nil {
 		return nil, err
 	}
-	template := pattern.Template(r.Replacement)
-	if err := template.Check(); err != nil {
-		return nil, err
+	if r.matchers != nil {
+		defer r.matchers.Put(m)
 	}
 	v, fit := &view{text: old}, func(s Span) Span { return s }
 	if !SpellsCR(r.Pattern, r.Replacement) {
@@ -173,7 +200,7 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 	}
 	var spans []Span
 	var arena []byte
-	m, added := pattern.Matcher(), 0
+	added := 0
 	for found := range m.All(v.text) {
 		// No line follows a final newline, so only \z means that place.
 		if found.Start == len(v.text) && found.Start > 0 && endsLine(v.text) && !strings.Contains(r.Pattern, `\z`) {
@@ -187,7 +214,7 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 		if cap(arena) < arenaRoom {
 			arena = make([]byte, 0, min(added, maxArena)+2*arenaRoom)
 		}
-		arena = template.Append(arena, m, v.text, found)
+		arena = m.template.Append(arena, m.Matcher, v.text, found)
 		s.New, arena = slices.Clip(arena), arena[len(arena):]
 		if added += len(s.New); added > MaxSize {
 			return nil, ErrTooLarge

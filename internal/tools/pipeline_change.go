@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"fsu/edit"
 	"fsu/internal/fileid"
 	"fsu/internal/journal"
 	"fsu/internal/pipeline"
@@ -75,6 +76,11 @@ func (s *editsToFiles) task(b *batch, inputs []*pipeline.Outcome, edits func() (
 	if err != nil {
 		return pipeline.Task{}, err
 	}
+	for i, step := range steps[:min(len(steps), maxKeptRegexes)] {
+		if regex, ok := step.Edit.(edit.Regex); ok {
+			steps[i].Edit = regex.Reusable()
+		}
+	}
 	names, err := s.names(inputs)
 	return pipeline.Task{Writes: b.footprint(names...), Run: b.wholly(func(out *pipeline.Output) error {
 		paths, err := b.resolveAll(names, (*workspace.Workspace).Resolve, workspace.Write)
@@ -103,6 +109,9 @@ func (s *editsToFiles) task(b *batch, inputs []*pipeline.Outcome, edits func() (
 		return nil
 	})}, err
 }
+
+// maxKeptRegexes bounds the compiled patterns that each worker holds from file to file.
+const maxKeptRegexes = 8
 
 // filesAtOnce keeps the workers busy, and the reviews that wait to be noted few.
 const filesAtOnce = 64
