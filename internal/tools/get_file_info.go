@@ -5,12 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"fsu/internal/workspace"
 	"fsu/scan/walk"
@@ -61,35 +58,32 @@ func getFileInfo(c *call, p *pathList) (Reply, error) {
 	for room := out.limit; room > 0 && reached < len(names); reached++ {
 		room -= max(shortestLine, len(names[reached])/shortening)
 	}
-	lines := c.fileInfos(names[:reached])
+	lines, err := c.fileInfos(names[:reached])
+	if err != nil {
+		return Reply{}, err
+	}
 	for i, name := range names {
 		if i == len(lines) || !out.add(lines[i]+"\n") {
-			return textReply("%s[Out of room after %d of %d paths. Next: get_file_info with the paths from %.200q on.]", out, i, len(names), name), c.ctx.Err()
+			return textReply("%s[Out of room after %d of %d paths. Next: get_file_info with the paths from %.200q on.]", out, i, len(names), name), nil
 		}
 	}
-	return Reply{Text: strings.TrimSuffix(out.String(), "\n")}, c.ctx.Err()
+	return Reply{Text: strings.TrimSuffix(out.String(), "\n")}, nil
 }
 
 // fileInfos returns a line for each name, with the error in place of one that fails.
-func (c *call) fileInfos(names []string) []string {
+func (c *call) fileInfos(names []string) ([]string, error) {
 	const batch = 32
 	lines := make([]string, len(names))
-	var workers errgroup.Group
-	workers.SetLimit(cmp.Or(c.settings.ParallelOps, runtime.GOMAXPROCS(0)))
-	for start := 0; start < len(names) && c.ctx.Err() == nil; start += batch {
-		workers.Go(func() (err error) {
-			var survey workspace.Survey
-			defer survey.Close()
-			for i := start; i < min(start+batch, len(names)); i++ {
-				if lines[i], err = c.surveyFile(names[i], &survey); err != nil {
-					lines[i] = "Error: " + clip(err.Error(), footerRoom)
-				}
+	return lines, c.eachAtOnce((len(names)+batch-1)/batch, func(n int) (err error) {
+		var survey workspace.Survey
+		defer survey.Close()
+		for i := n * batch; i < min((n+1)*batch, len(names)); i++ {
+			if lines[i], err = c.surveyFile(names[i], &survey); err != nil {
+				lines[i] = "Error: " + clip(err.Error(), footerRoom)
 			}
-			return nil
-		})
-	}
-	_ = workers.Wait() // None fails.
-	return lines
+		}
+		return c.ctx.Err()
+	})
 }
 
 // fileInfo describes on one line what the caller calls name.
