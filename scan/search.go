@@ -30,6 +30,9 @@ import (
 const (
 	// maxWorkers is above the number of cores that a search can keep busy.
 	maxWorkers = 256
+	// filesPerWorker is a worker's share of the limit on open files: its file, the
+	// directories above that, and as much again for the rest of the process.
+	filesPerWorker = 8
 	// The results that wait for their turn take at most baseWindow, and
 	// workerWindow more for each worker.
 	baseWindow   = 12 << 20
@@ -51,7 +54,7 @@ func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
 		req:     &req,
 		pattern: req.Pattern,
 		walker:  walker,
-		workers: min(cmp.Or(max(req.Workers, 0), runtime.GOMAXPROCS(0)), maxWorkers),
+		workers: min(cmp.Or(max(req.Workers, 0), runtime.GOMAXPROCS(0)), maxWorkers, max(1, fsys.MaxOpen()/filesPerWorker)),
 		player:  replayer{opts: req.settled(req.Pattern), sink: sink, onSkip: req.Scope.OnSkip},
 		began:   time.Now(),
 	}
