@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -308,6 +309,9 @@ func TestWaitForLockCanBeCancelled(t *testing.T) {
 }
 
 func TestManyLevelsOfNewDirectories(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Wine fails on an open file whose path has over 260 characters")
+	}
 	r, deep := newRig(t), strings.Repeat("d/", 300)+"f"
 	r.do("write " + deep + " 1")
 	if got := r.snapshot(false); len(got) != 301 || got[300] != deep+"=1" {
