@@ -213,6 +213,9 @@ func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (
 	for _, lost := range undone.Lost {
 		warn(fmt.Errorf("%s was deleted for good, and cannot come back", ws.Display(lost)))
 	}
+	for _, path := range undone.Unlinked {
+		warn(fmt.Errorf("%s has lost its other hard links, so they may keep the change", ws.Display(path)))
+	}
 	if s.Print.Quiet {
 		return exitFound, nil
 	}

@@ -131,6 +131,14 @@ func (tx *Tx) linkTarget(path string) (string, error) {
 	return it.linkTarget()
 }
 
+// hasOneName reports whether there is a file at path, with no other hard link.
+func (tx *Tx) hasOneName(path string) bool {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	it, err := tx.look(path)
+	return err == nil && it.ghost == nil && keyOf(it).path != ""
+}
+
 // Changes lists what the transaction has staged so far.
 func (tx *Tx) Changes() []Change {
 	tx.mu.Lock()

@@ -36,6 +36,9 @@ type Undone struct {
 	Result
 	Entry Entry    // what was undone
 	Lost  []string // paths that cannot come back: deleted for good, or purged
+	// Unlinked are the paths that had other names when they were written, and have
+	// none now. Whatever bears those names still has the change.
+	Unlinked []string
 }
 
 // A ConflictError refuses an undo because paths have changed since.
@@ -87,7 +90,7 @@ func (j *Journal) Undo(ctx context.Context, ws *workspace.Workspace, req UndoReq
 	if req.Then != nil {
 		req.Then(tx)
 	}
-	done := Undone{Lost: u.lost}
+	done := Undone{Lost: u.lost, Unlinked: u.unlinked}
 	done.Entry, _ = j.entry(ws, v)
 	done.Result, err = tx.Commit()
 	return done, err
@@ -170,6 +173,7 @@ type undoer struct {
 	force     bool
 	conflicts pathSet
 	lost      []string
+	unlinked  []string
 	lostAt    pathSet // where the lost entries were before the ops now being reverted
 }
 
@@ -253,6 +257,9 @@ func (u *undoer) revert(o *op) error {
 // whole and the file gets a new modification time, which builds depend on.
 func (u *undoer) unwrite(o *op) error {
 	tx, path := u.tx, string(o.Path)
+	if o.Linked && tx.hasOneName(path) {
+		u.unlinked = append(u.unlinked, path)
+	}
 	fill := func(w io.Writer) error { return u.record.copyBackup(o, w) }
 	err := tx.WriteFrom(path, o.New, fill)
 	if err == nil {

@@ -241,6 +241,23 @@ func TestLinkMadeAfterStagingIsNotSplit(t *testing.T) {
 	r.want("a=1", "b==a")
 }
 
+func TestUndoTellsOfLinksThatItCannotReach(t *testing.T) {
+	r := newRig(t, "a=1", "b==a")
+	r.do("write a 2")
+	if got := r.undo(UndoRequest{}).Unlinked; got != nil {
+		t.Errorf("with the link in place: %q", got)
+	}
+	r.do("write a 3")
+	if err := os.Remove(r.path("a")); err != nil {
+		t.Fatal(err)
+	}
+	r.make("a=3")
+	if got := r.undo(UndoRequest{}).Unlinked; !slices.Equal(got, []string{r.path("a")}) {
+		t.Errorf("with the link broken: %q", got)
+	}
+	r.want("a=1", "b=3")
+}
+
 func TestBulkWriteOfStaleContentFails(t *testing.T) {
 	r := newRig(t, "a=1", "b=theirs")
 	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {

@@ -157,6 +157,9 @@ func (c *call) undo(p *backupParams) (Reply, error) {
 	listLines(out, p, defaultBackupLines, done.Lost, func(path string) string {
 		return "Not restored, because it was deleted for good: " + c.ws.Display(path)
 	})
+	listLines(out, p, defaultBackupLines, done.Unlinked, func(path string) string {
+		return c.ws.Display(path) + " has lost its other hard links, so they may keep the change."
+	})
 	if !slices.ContainsFunc(done.Changes, func(c journal.Change) bool { return c.Kind != journal.Written }) {
 		slices.SortFunc(done.Changes, func(a, b journal.Change) int { return strings.Compare(a.Path, b.Path) })
 	}
