@@ -97,18 +97,20 @@ func (st *stage) script(text string) func() error {
 	return shell(st.dir, aside+text, st.inputs).run
 }
 
+// send encodes the arguments before the step that it returns, as a peer's input is made before it runs.
 func (st *stage) send(s *server, c toolCall, want string) func() error {
+	encoded := encode(c.args)
 	return func() error {
-		args := object{}
+		args := encoded
 		for name, value := range c.args {
-			if args[name] = value; value == any(lastID) {
-				args[name] = st.lastID
+			if id := st.lastID; value == any(lastID) {
 				if name == "backup_id" {
-					args[name] = strings.TrimPrefix(st.lastID, "sd-")
+					id = strings.TrimPrefix(id, "sd-")
 				}
+				args = strings.Replace(encoded, lastID, id, 1)
 			}
 		}
-		text, err := s.call(c.tool, args)
+		text, err := s.callJSON(c.tool, args)
 		if id := idInReply.FindString(text[:min(len(text), 500)]); id != "" {
 			st.lastID = id
 		}
