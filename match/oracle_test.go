@@ -369,6 +369,7 @@ func FuzzCompile(f *testing.F) {
 		f.Add(expr, []byte("aa\n"), uint8(8))
 	}
 	f.Add("\xa8\\X", []byte("\x90\xa8%"), uint8(4|8))
+	f.Add("().a(|\xee)\\1", []byte("\xda\xdaa"), uint8(1|8))
 	f.Fuzz(func(t *testing.T, expr string, text []byte, bits uint8) {
 		opts := Options{SizeLimit: 1 << 18, Multiline: bits&1 != 0, CRLF: bits&2 != 0, Word: bits&4 != 0, Backtrack: bits&8 != 0}
 		p, err := Compile([]string{expr}, opts)

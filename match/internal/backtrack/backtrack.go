@@ -17,9 +17,12 @@ import (
 const (
 	// maxStack is in words: 64 MiB, enough to repeat a group a million times.
 	maxStack = 8 << 20
-	// invalidBase plus a byte that is no character stands for that byte. It is a
-	// surrogate, so it has no case, and no class of characters holds it.
+	// invalidBase plus a byte of invalid UTF-8 stands for that byte. It is a
+	// surrogate, so no class holds it.
 	invalidBase = 0xDC00
+	// rawBase does the same where a pattern reads bytes. Private-use characters have
+	// no case; surrogates would not do, since regexp2 cannot tell classes of them apart.
+	rawBase = 0xE000
 )
 
 // A Program is a compiled pattern. It is safe for concurrent use.
@@ -70,7 +73,7 @@ func (s *Searcher) Load(hay []byte, start, end int) {
 	for at := start; at < end; {
 		r, size := rune(hay[at]), 1
 		if r >= utf8.RuneSelf && s.bytes {
-			r += invalidBase
+			r += rawBase
 		} else if r >= utf8.RuneSelf {
 			if r, size = syntax.Decode(hay[at:end]); r == syntax.Invalid {
 				r = invalidBase + rune(hay[at])

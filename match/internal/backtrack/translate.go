@@ -66,7 +66,7 @@ func (t *translator) asLoaded(c syntax.Class) syntax.Class {
 	}
 	runes := slices.Clone(c.Minus(syntax.Class{{Lo: unicode.MaxASCII + 1, Hi: unicode.MaxLatin1}}))
 	for _, r := range c.Minus(syntax.Class{{Lo: 0, Hi: unicode.MaxASCII}}) {
-		runes = append(runes, syntax.Range{Lo: invalidBase + r.Lo, Hi: invalidBase + r.Hi})
+		runes = append(runes, syntax.Range{Lo: rawBase + r.Lo, Hi: rawBase + r.Hi})
 	}
 	return runes
 }
