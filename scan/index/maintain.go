@@ -15,7 +15,7 @@ const (
 	maxBacklog = 8 << 20
 	// maxYield is how long calls can keep the background work from running;
 	// it then runs for as long, so that a stream of calls cannot starve it.
-	maxYield = 400 * time.Millisecond
+	maxYield = 2 * time.Second
 	// manyFiles is the size of tree whose update leaves garbage worth returning to the system.
 	manyFiles = 50_000
 )
