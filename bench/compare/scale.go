@@ -55,13 +55,19 @@ func (b *bench) scale() error {
 		}
 		for i, c := range after {
 			growth := c.amount / before[i].amount
-			printRow(c.work, c.shown, "one copy "+before[i].shown, fmt.Sprintf("grows %.1f×", growth), fmt.Sprintf("at most %d×", copies), growth <= copies)
+			goal := fmt.Sprintf("at most %d×", copies)
+			if c.work == peerCost {
+				goal = ""
+			}
+			printRow(c.work, c.shown, "one copy "+before[i].shown, fmt.Sprintf("grows %.1f×", growth), goal, growth <= copies)
 		}
 	}
 	return large.randomIdentifiers()
 }
 
-// scanCosts includes ripgrep's, whose growth shows whether the tree fits in the page cache.
+// peerCost names the rows whose growth shows whether the tree fits in the page cache.
+const peerCost = "the same by ripgrep"
+
 func (b *bench) scanCosts() (costs []cost, err error) {
 	for _, args := range [][]string{{"--files"}, {rareName}, {"return"}} {
 		ours, peer := b.grep(b.tree, args...), program(b.tree, "rg", args...)
@@ -72,7 +78,7 @@ func (b *bench) scanCosts() (costs []cost, err error) {
 		if err != nil {
 			return nil, err
 		}
-		costs = append(costs, timeCost("`"+args[0]+"`", took[0]), timeCost("the same by ripgrep", took[1]))
+		costs = append(costs, timeCost("`"+args[0]+"`", took[0]), timeCost(peerCost, took[1]))
 	}
 	peak, err := b.grep(b.tree, "return").peakMemory(0)
 	return append(costs, sizeCost("peak memory of a scan", peak)), err
