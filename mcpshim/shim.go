@@ -2,7 +2,7 @@
 //
 // mcp-go supplies the protocol: its versions, handshakes and message shapes.
 // The stdio loop is ours, because mcp-go's runs calls in no fixed order,
-// cancels them at the end of input, stops reading when its queue is full and
+// cancels them at the end of input, refuses them when its queue is full and
 // can send progress after a result. It also keeps a call's arguments and text
 // from mcp-go, which would scan each several times.
 package mcpshim
@@ -309,10 +309,7 @@ func (c *conn) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Call
 	if c.needsRoots(ctx, &request) {
 		return server.NewInputRequestBuilder(rootsID).Roots(rootsID).ToolResult(), nil
 	}
-	call, queued := ctx.Value(requestKey{}).(tools.Request)
-	if !queued {
-		return nil, errors.New("a call's id must be a string or a number")
-	}
+	call := ctx.Value(requestKey{}).(tools.Request)
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		call.Progress = func(done, total float64, message string) {
 			c.send(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "method": mcp.MethodNotificationProgress, "params": mcp.ProgressNotificationParams{

@@ -146,12 +146,14 @@ func TestAMessageThatIsTooLongIsSkipped(t *testing.T) {
 }
 
 func TestACallWithAnIDOfTheWrongTypeIsRefused(t *testing.T) {
-	in := strings.Replace(callMessage(1, "help", "{}"), `"id":1`, `"id":true`, 1)
-	var out strings.Builder
-	if err := Serve(t.Context(), newSession(t), strings.NewReader(in), &out); err != nil {
-		t.Fatal(err)
-	}
-	if !strings.Contains(out.String(), "a string or a number") {
-		t.Errorf("got %.300q", out.String())
+	for _, id := range []string{"true", "null", "[1]", "{}"} {
+		in := strings.Replace(callMessage(1, "help", "{}"), `"id":1`, `"id":`+id, 1)
+		var out strings.Builder
+		if err := Serve(t.Context(), newSession(t), strings.NewReader(in), &out); err != nil {
+			t.Fatal(err)
+		}
+		if !strings.Contains(out.String(), `"id":null,"error":{"code":-32600`) {
+			t.Errorf("id %s: got %.300q", id, out.String())
+		}
 	}
 }
