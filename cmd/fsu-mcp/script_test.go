@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/pprof"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,7 +21,21 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"fsu-mcp": main, "outsider": outsiderMain})
+	testscript.Main(m, map[string]func(){"fsu-mcp": mainWithLeakCheck, "outsider": outsiderMain})
+}
+
+// mainWithLeakCheck fails a server that has left a goroutine blocked for ever.
+// The soak and the scripts all demand a clean exit.
+func mainWithLeakCheck() {
+	status := run(os.Args[1:])
+	var stacks strings.Builder
+	leaks := pprof.Lookup("goroutineleak")
+	// Writing the profile is what looks for leaks.
+	if err := leaks.WriteTo(&stacks, 1); err != nil || leaks.Count() > 0 {
+		fmt.Fprintln(os.Stderr, stacks.String(), err)
+		status = 1
+	}
+	os.Exit(status)
 }
 
 // TestScripts runs testdata/mcp/*.txtar against real server processes. Scripts
