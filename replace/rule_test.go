@@ -12,9 +12,9 @@ import (
 
 var (
 	regex     = Options{}
-	literal   = Options{Options: match.Options{Literal: true}}
-	multiline = Options{Options: match.Options{Multiline: true, CRLF: true}, AnyEnding: true}
-	passage   = Options{Options: match.Options{Multiline: true, Literal: true}, AnyEnding: true}
+	literal   = Options{Literal: true}
+	multiline = Options{Multiline: true, CRLF: true, AnyEnding: true}
+	passage   = Options{Multiline: true, Literal: true, AnyEnding: true}
 )
 
 func utf16LE(s string) string {
@@ -26,7 +26,7 @@ func utf16LE(s string) string {
 }
 
 func TestOnlyTheMatchesChange(t *testing.T) {
-	anyCase := Options{Options: match.Options{Literal: true, Case: match.CaseInsensitive}}
+	anyCase := Options{Literal: true, Case: match.CaseInsensitive}
 	tests := []struct {
 		name, in, find, with string
 		opts                 Options
@@ -36,7 +36,7 @@ func TestOnlyTheMatchesChange(t *testing.T) {
 		{"dollars", "kill PID\n", "pid", `$$ ${1} $0\n`, anyCase, "kill $$ ${1} $0\\n\n"},
 		{"no second pass", "log log", "log", "catalog", literal, "catalog catalog"},
 		{"groups", "a=b\n", `(\w)=(?P<v>\w)`, "${v}=$1$$", regex, "b=a$\n"},
-		{"whole word", "a ab a_ a\n", "a", "x", Options{Options: match.Options{Word: true}}, "x ab a_ x\n"},
+		{"whole word", "a ab a_ a\n", "a", "x", Options{Word: true}, "x ab a_ x\n"},
 		{"mark", "\xef\xbb\xbfa\n", "^a", "b", regex, "\xef\xbb\xbfb\n"},
 		{"UTF-16", utf16LE("😀 é a\r\nb"), "a", "ü\n", literal, utf16LE("😀 é ü\r\n\r\nb")},
 		{"binary", "a\n\x00", "a", "b", literal, "a\n\x00"},

@@ -46,9 +46,9 @@ func ExampleSearch() {
 		log.Panic(err)
 	}
 	summary, err := scan.Search(context.Background(), scan.Request{
-		Pattern: pattern,
-		Scope:   walk.Scope{Roots: []walk.Root{{Path: dir}}},
-		Options: scan.Options{LineNumbers: true},
+		Pattern:     pattern,
+		Scope:       walk.Scope{Roots: []walk.Root{{Path: dir}}},
+		LineNumbers: true,
 	}, lineSink{})
 	if err != nil {
 		log.Panic(err)

@@ -171,7 +171,8 @@ func cpuTime(pid int) (time.Duration, error) {
 		return 0, err
 	}
 	const user, system, tick = 11, 12, 10 * time.Millisecond // see proc(5)
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+	_, afterName, _ := strings.CutLast(string(stat), ")")
+	fields := strings.Fields(afterName)
 	var total time.Duration
 	for _, field := range fields[user : system+1] {
 		ticks, err := strconv.Atoi(field)

@@ -50,12 +50,12 @@ func (b *bench) library() (err error) {
 }
 
 // raceCalls checks that two calls return the same, and then times them.
-func raceCalls[T any](l *library, work, peerName string, ours, peer func() T) {
-	raceCallsBy(l, work, peerName, ours, peer, func(a, b T) bool { return reflect.DeepEqual(a, b) })
+func (l *library) raceCalls[T any](work, peerName string, ours, peer func() T) {
+	l.raceCallsBy(work, peerName, ours, peer, func(a, b T) bool { return reflect.DeepEqual(a, b) })
 }
 
 // raceCallsBy is raceCalls for results that need only agree.
-func raceCallsBy[T, P any](l *library, work, peerName string, ours func() T, peer func() P, agree func(T, P) bool) {
+func (l *library) raceCallsBy[T, P any](work, peerName string, ours func() T, peer func() P, agree func(T, P) bool) {
 	if !l.only.MatchString(work) {
 		return
 	}

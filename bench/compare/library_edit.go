@@ -41,27 +41,27 @@ func (l *library) editing() {
 		head := firstLines(code, len(code)/2)
 		text, in := slices.Concat(head, []byte(passage), code[len(head):]), " in "+sizeOf(code)
 		windows := []byte(crlf(string(text)))
-		raceCalls(l, "edit: a passage"+in, "bytes",
+		l.raceCalls("edit: a passage"+in, "bytes",
 			func() []byte { return edited(text, edit.Replace{Old: passage, New: "\tsettle()\n"}) },
 			func() []byte { return replaceOnce(text, passage, "\tsettle()\n") })
-		raceCalls(l, "edit: a passage with CRLF"+in, "bytes",
+		l.raceCalls("edit: a passage with CRLF"+in, "bytes",
 			func() []byte { return edited(windows, edit.Replace{Old: passage, New: "\tsettle()\n"}) },
 			func() []byte { return replaceOnce(windows, crlf(passage), "\tsettle()\r\n") })
 		spaced := strings.ReplaceAll(strings.TrimSpace(passage), "\t", "  ")
-		raceCalls(l, "edit: a passage with other blanks"+in, "regexp",
+		l.raceCalls("edit: a passage with other blanks"+in, "regexp",
 			func() []byte {
 				return edited(text, edit.Replace{Old: spaced, New: "settle()", TolerantWhitespace: true})
 			},
 			func() []byte {
 				return regexp.MustCompile(strings.Join(strings.Fields(regexp.QuoteMeta(spaced)), `\s+`)).ReplaceAll(text, []byte("settle()"))
 			})
-		raceCalls(l, "edit: a regex"+in, "regexp",
+		l.raceCalls("edit: a regex"+in, "regexp",
 			func() []byte {
 				return edited(text, edit.Regex{Pattern: `return ([a-z]+)`, Replacement: "return ($1)", Which: all})
 			},
 			func() []byte { return regexp.MustCompile(`return ([a-z]+)`).ReplaceAll(text, []byte("return ($1)")) })
 		// The hashes differ, so each is held to its own streaming form.
-		raceCallsBy(l, "edit: hash"+in, "crc64", func() edit.Hash { return edit.Sum(text) },
+		l.raceCallsBy("edit: hash"+in, "crc64", func() edit.Hash { return edit.Sum(text) },
 			func() uint64 { return crc64.Checksum(text, crc64.MakeTable(crc64.ECMA)) },
 			func(sum edit.Hash, _ uint64) bool {
 				h := edit.NewHasher()
@@ -73,7 +73,7 @@ func (l *library) editing() {
 		name, old string
 		text      []byte
 	}{{"8 kB of Go", "the", firstLines(l.code, 8000)}, {"Go", "err", l.code}, {"Go", "\t", l.code}, {"minified", "this.", l.minified}, {"prose", "мир", l.prose}} {
-		raceCalls(l, fmt.Sprintf("edit: every %q in %s", c.old, c.name), "bytes",
+		l.raceCalls(fmt.Sprintf("edit: every %q in %s", c.old, c.name), "bytes",
 			func() []byte { return edited(c.text, edit.Replace{Old: c.old, New: "other", Which: all}) },
 			func() []byte { return bytes.ReplaceAll(c.text, []byte(c.old), []byte("other")) })
 	}
@@ -93,7 +93,7 @@ func (l *library) editMany(text []byte, count int) {
 			olds = append(olds, lines[i])
 		}
 	}
-	raceCalls(l, work, "bytes", func() []byte {
+	l.raceCalls(work, "bytes", func() []byte {
 		draft := edit.NewDraft(text)
 		for _, old := range olds {
 			check(draft.Apply(edit.Replace{Old: old, New: "// " + old}))
@@ -129,7 +129,7 @@ func (l *library) diffing() {
 		}
 		for _, peer := range []command{program(l.scratch, "git", "diff", "--no-index", "old", "new"), program(l.scratch, "diff", "-u", "old", "new")} {
 			l.errs = append(l.errs, writeFile(filepath.Join(l.scratch, "old"), c.old), writeFile(filepath.Join(l.scratch, "new"), c.now))
-			raceCallsBy(l, "edit: diff of "+c.name, peer.args[0], ours, func() string { return must(peer.output()) },
+			l.raceCallsBy("edit: diff of "+c.name, peer.args[0], ours, func() string { return must(peer.output()) },
 				func(patch []byte, peers string) bool { return l.isGoodPatch(patch, c.now, peers) })
 		}
 	}

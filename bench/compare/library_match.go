@@ -66,7 +66,7 @@ func (l *library) matching() {
 		literal string
 	}{{"Go", l.code, "Deadline"}, {"Go", l.code, "err"}, {"Go", l.code, "{"}, {"minified", l.minified, "prototype"}, {"prose", l.prose, "жизнь"}, {"a line", line, "Second"}} {
 		m, literal := compile(match.Quote(c.literal)).Matcher(), []byte(c.literal)
-		raceCalls(l, "match: find all `"+c.literal+"` in "+c.name, "bytes",
+		l.raceCalls("match: find all `"+c.literal+"` in "+c.name, "bytes",
 			func() int { return countMatches(m, c.text) }, func() int { return countIndexes(c.text, literal) })
 	}
 	l.matchLists()
@@ -76,13 +76,13 @@ func (l *library) matching() {
 func (l *library) matchLine(expr string, line []byte) {
 	work := func(call string) string { return "match: " + call + " `" + expr + "` in a line" }
 	m, re := compile(expr).Matcher(), compileRegexp(expr)
-	raceCalls(l, work("compile and find"), "regexp",
+	l.raceCalls(work("compile and find"), "regexp",
 		func() bool { return isMatch(compile(expr).Matcher(), line) }, func() bool { return compileRegexp(expr).FindIndex(line) != nil })
-	raceCalls(l, work("test for"), "regexp", func() bool { return isMatch(m, line) }, func() bool { return re.Match(line) })
+	l.raceCalls(work("test for"), "regexp", func() bool { return isMatch(m, line) }, func() bool { return re.Match(line) })
 	if re.NumSubexp() == 0 {
 		return
 	}
-	raceCalls(l, work("capture"), "regexp", func() match.Span {
+	l.raceCalls(work("capture"), "regexp", func() match.Span {
 		found, _ := m.Find(line, 0)
 		return m.Captures(line, found)[1]
 	}, func() match.Span {
@@ -95,11 +95,11 @@ func (l *library) matchLine(expr string, line []byte) {
 func (l *library) matchText(name, expr string, text []byte) {
 	re := compileRegexp(expr)
 	if re.NumSubexp() == 0 {
-		raceCalls(l, "match: find all `"+expr+"` in "+name, "regexp",
+		l.raceCalls("match: find all `"+expr+"` in "+name, "regexp",
 			func() int { return countMatches(compile(expr).Matcher(), text) }, func() int { return len(re.FindAllIndex(text, -1)) })
 		return
 	}
-	raceCalls(l, "match: expand `"+expr+"` in "+name, "regexp", func() []byte {
+	l.raceCalls("match: expand `"+expr+"` in "+name, "regexp", func() []byte {
 		p := compile(expr)
 		return replaceAll(p.Matcher(), p.Template("<$1>"), text)
 	}, func() []byte { return re.ReplaceAll(text, []byte("<$1>")) })
@@ -112,13 +112,13 @@ func (l *library) matchLists() {
 	}
 	for _, size := range []int{10_000, 2_000_000} {
 		text := string(firstLines(l.code, size))
-		raceCalls(l, "match: compile and replace 10,000 words in "+sizeOf(text), "strings.Replacer",
+		l.raceCalls("match: compile and replace 10,000 words in "+sizeOf(text), "strings.Replacer",
 			func() string {
 				return string(replaceAll(compile(l.words...).Matcher(), match.LiteralTemplate("_"), []byte(text)))
 			},
 			func() string { return strings.NewReplacer(pairs...).Replace(text) })
 	}
 	exprs, text := strings.Fields(string(formatEach(l.words[:1000], `%s\(\w+`, `\b%s\s*=`, `\.%s\b`))), firstLines(l.code, 4000)
-	raceCalls(l, "match: compile and find 1,000 regexes in "+sizeOf(text), "regexp",
+	l.raceCalls("match: compile and find 1,000 regexes in "+sizeOf(text), "regexp",
 		func() int { return countMatches(compile(exprs...).Matcher(), text) }, func() int { return len(compileRegexp(exprs...).FindAllIndex(text, -1)) })
 }

@@ -31,13 +31,13 @@ func (l *library) searching() {
 		scope := walk.Scope{Roots: []walk.Root{{Path: root}}}
 		rg := func(args ...string) int { return must(program(root, "rg", append(args, ".")...).answer()).lines }
 		for _, expr := range []string{`ErrBufferFull`, `(\w+)\.Errorf\(`} {
-			raceCalls(l, "scan: search for `"+expr+in, "rg", func() int {
+			l.raceCalls("scan: search for `"+expr+in, "rg", func() int {
 				var sink lineCounter
 				request := scan.Request{Pattern: must(match.Compile([]string{expr}, match.Options{})), Scope: scope}
 				must(scan.Search(context.Background(), request, &sink))
 				return sink.lines
 			}, func() int { return rg(expr) })
-			raceCalls(l, "replace: preview `"+expr+in, "rg -r", func() int {
+			l.raceCalls("replace: preview `"+expr+in, "rg -r", func() int {
 				request := replace.Request{Rule: must(replace.Compile([]string{expr}, "<$0>", replace.Options{})), Search: scan.Request{Scope: scope}}
 				return int(must(replace.Preview(context.Background(), request)).Replacements)
 			}, func() int { return rg("-o", "-r", "<$0>", expr) })
@@ -55,7 +55,7 @@ func (l *library) ignoring() {
 		rules := formatEach(l.words[:count], "%s", "*.%s", "/%s/", "**/%s/*.o", "%s*.tmp", "!%s.go", "%s-[0-9]*")
 		l.errs = append(l.errs, writeFile(filepath.Join(repo, ".gitignore"), rules),
 			writeFile(filepath.Join(repo, "paths"), formatEach(paths, "%s")), program(repo, "git", "init", "-q").run())
-		raceCalls(l, work, "git check-ignore", func() []string { return ignored(repo, paths) },
+		l.raceCalls(work, "git check-ignore", func() []string { return ignored(repo, paths) },
 			func() []string {
 				return strings.Fields(must(shell(repo, "exec git check-ignore --stdin <paths").output()))
 			})

@@ -137,7 +137,7 @@ func (tree parityTree) check(t *testing.T, c parityCase) {
 	if report == "" {
 		return
 	}
-	for i := len(c.options) - 1; i >= 0; i-- {
+	for i := range slices.Backward(c.options) {
 		smaller := c
 		smaller.options = slices.Delete(slices.Clone(c.options), i, i+1)
 		if tree.deliberatelyDiffers(smaller) {

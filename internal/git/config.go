@@ -180,9 +180,9 @@ var filterCommands = []string{"clean", "smudge", "process"}
 func (r *Repo) switchOffFilters() {
 	r.offFilters = map[string]bool{}
 	for _, s := range r.settings {
-		dot := strings.LastIndexByte(s.key, '.')
-		prefix, command := s.key[:dot+1], s.key[dot+1:]
-		name, isFilter := strings.CutPrefix(s.key[:max(dot, 0)], "filter.")
+		section, command, _ := strings.CutLast(s.key, ".")
+		prefix := section + "."
+		name, isFilter := strings.CutPrefix(section, "filter.")
 		if _, off := r.offFilters[name]; off || !isFilter || !slices.Contains(filterCommands, command) || r.trustsCommand(r.settings.get(s.key)) {
 			continue
 		}

@@ -166,17 +166,17 @@ func (tx *Tx) pin(dir string) *node {
 // set puts n at path in the overlay.
 func (tx *Tx) set(path string, n *node) {
 	dir, name := tx.pin(parent(path)), filepath.Base(path)
-	put(tx, dir.kids, name, n)
+	tx.put(dir.kids, name, n)
 	if n.missing() {
 		if dir.folded == nil {
 			dir.folded = map[string]bool{}
 		}
-		put(tx, dir.folded, strings.ToLower(name), true)
+		tx.put(dir.folded, strings.ToLower(name), true)
 	}
 }
 
 // put sets m[key] in a way that a savepoint can take back.
-func put[K comparable, V any](tx *Tx, m map[K]V, key K, value V) {
+func (tx *Tx) put[K comparable, V any](m map[K]V, key K, value V) {
 	old, had := m[key]
 	m[key] = value
 	tx.rewind = append(tx.rewind, func() {

@@ -111,7 +111,7 @@ func (t *tree) walk(ctx context.Context, dir member, hide string) error {
 	err = withCursors(ctx, len(paths), cpuWorkers(), func(c *cursor, i int) error {
 		info, err := c.lstat(paths[i])
 		nodes[i].origin = paths[i]
-		t.items[first+i] = member{item: item{node: &nodes[i], info: info}, rel: rel(paths[i])}
+		t.items[first+i] = member{node: &nodes[i], info: info, rel: rel(paths[i])}
 		return err
 	})
 	if err != nil {
@@ -203,7 +203,7 @@ func (t *tree) combine() edit.Hash {
 }
 
 func emptyDirDigest() edit.Hash {
-	t := tree{items: []member{{item: item{info: fileInfo{mode: fs.ModeDir}}}}}
+	t := tree{items: []member{{info: fileInfo{mode: fs.ModeDir}}}}
 	return t.combine()
 }
 

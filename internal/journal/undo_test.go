@@ -190,7 +190,7 @@ func TestRetention(t *testing.T) {
 			r := openRig(t, scratchIn(t, ""), c.config)
 			r.make("a=0", "t=0")
 			r.do("trash t")
-			for _, text := range strings.Split("12345", "") {
+			for text := range strings.SplitSeq("12345", "") {
 				r.do("write a " + text)
 			}
 			ok(t, r.Close())

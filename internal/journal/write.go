@@ -176,7 +176,7 @@ func (tx *Tx) addWrite(key fileKey, o *op, old edit.Hash) error {
 		last.New, last.Slot, last.Temp, last.write = o.New, o.Slot, o.Temp, w
 	default:
 		tx.ops = append(tx.ops, o)
-		put(tx, tx.written, key, o)
+		tx.put(tx.written, key, o)
 		tx.rewind = append(tx.rewind, func() { o.write.drop() })
 	}
 	return err

@@ -43,11 +43,11 @@ func analyze(c *call, p *analyzeParams) (Reply, error) {
 		reply, err = writeFile(c, &writeFileParams{Path: p.Path, Content: p.Content, DryRun: true})
 	case "edit":
 		reply, err = editFile(c, &editFileParams{
-			Path: p.Path, editOptions: editOptions{DryRun: true},
-			editSpec: editSpec{OldText: p.OldText, NewText: p.NewText, ReplaceAll: p.ReplaceAll},
+			Path: p.Path, DryRun: true,
+			OldText: p.OldText, NewText: p.NewText, ReplaceAll: p.ReplaceAll,
 		})
 	case "delete":
-		reply, err = deleteFile(c, &deleteFileParams{pathList: pathList{Path: p.Path}, Permanent: p.Permanent, DryRun: true})
+		reply, err = deleteFile(c, &deleteFileParams{Path: p.Path, Permanent: p.Permanent, DryRun: true})
 	default:
 		reply.Text, err = c.advise(p.Path)
 	}

@@ -74,7 +74,7 @@ func cutLines(source *editPlan, cut edit.Lines) ([]byte, error) {
 // not UTF-8, as the bytes that they are.
 func (b *batch) appendTo(t *target, lines []byte) error {
 	if utf8.Valid(lines) {
-		_, err := b.edit(editRequest{path: b.ws.Display(t.path), steps: []editStep{{Edit: appendLines(lines)}}, editOptions: editOptions{AllowRewrite: true}})
+		_, err := b.edit(editRequest{path: b.ws.Display(t.path), steps: []editStep{{Edit: appendLines(lines)}}, AllowRewrite: true})
 		return err
 	}
 	if text.SniffBOM(t.old) != text.NoBOM || utf8.Valid(t.old) && !text.IsASCII(t.old) {

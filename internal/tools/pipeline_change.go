@@ -87,7 +87,7 @@ func (s *editsToFiles) task(b *batch, inputs []*pipeline.Outcome, edits func() (
 		if err != nil {
 			return err
 		}
-		request := editRequest{steps: steps, editOptions: editOptions{Encoding: s.Encoding, AllowRewrite: s.AllowRewrite}}
+		request := editRequest{steps: steps, Encoding: s.Encoding, AllowRewrite: s.AllowRewrite}
 		for some := range slices.Chunk(b.distinctFiles(paths), filesAtOnce) {
 			files, err := b.editFiles(some, request, mayMiss)
 			if isMiss(err) && len(paths) > 1 {

@@ -134,7 +134,7 @@ func (c *call) searchContent(r *searchResult, q query) (err error) {
 		r.exact, r.regex = r.reading.exact.Matcher(), r.reading.regex.Matcher()
 	}
 	p := r.params
-	req := scan.Request{Pattern: r.reading.pattern, Options: scan.Options{LineNumbers: true, Matches: true, MaxMatches: maxLineMatches}}
+	req := scan.Request{Pattern: r.reading.pattern, LineNumbers: true, Matches: true, MaxMatches: maxLineMatches}
 	switch {
 	case p.CountOnly && p.ReturnLines:
 		if r.byFile, r.listed = true, maxListedLines; !r.scope.root.Info.IsDir() {

@@ -53,12 +53,12 @@ func (c *call) parseCursor(cursor string) (position, error) {
 	if cursor == "" {
 		return position{}, nil
 	}
-	colon := strings.LastIndexByte(cursor, ':')
-	line, err := strconv.ParseInt(cursor[colon+1:], 10, 64)
-	if colon < 1 || err != nil {
+	file, number, _ := strings.CutLast(cursor, ":")
+	line, err := strconv.ParseInt(number, 10, 64)
+	if file == "" || err != nil {
 		return position{}, fmt.Errorf("cursor %.100q is not a path and a line; pass back the one from the last reply, or leave it out", cursor)
 	}
-	path, err := c.ws.Absolute(cursor[:colon])
+	path, err := c.ws.Absolute(file)
 	return position{path, line}, err
 }
 

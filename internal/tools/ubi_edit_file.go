@@ -44,7 +44,7 @@ func ubiEditFile(c *call, p *ubiEditParams) (Reply, error) {
 	replace := edit.Replace{Old: p.OldString, New: *p.NewString, Which: edit.Which{All: p.ReplaceAll}, TolerantWhitespace: p.TolerantWhitespace}
 	plan, _, err := c.commitEdits("ubi_edit_file", editRequest{
 		path: p.Path, steps: []editStep{{Edit: replace, subject: "old_string"}},
-		editOptions: editOptions{DryRun: p.DryRun, Encoding: p.Encoding, AllowRewrite: p.AllowRewrite},
+		DryRun: p.DryRun, Encoding: p.Encoding, AllowRewrite: p.AllowRewrite,
 	}, func(*editPlan) {})
 	if many, ok := errors.AsType[*edit.CountError](err); ok {
 		message := fmt.Sprintf("old_string found %d times in file. Nothing was written. Add surrounding text to make it unique, or pass replace_all.", many.Found)

@@ -33,7 +33,7 @@ type ubiMatch struct {
 func ubiSearchCode(c *call, p *ubiSearchParams) (Reply, error) {
 	r, err := c.runSearch(&searchParams{
 		Path: p.Path, Pattern: p.Pattern, IncludeContent: new(true), CaseSensitive: true,
-		MaxResults: p.MaxResults, fileFilter: fileFilter{Include: p.FileGlob},
+		MaxResults: p.MaxResults, Include: p.FileGlob,
 	})
 	if err != nil {
 		return Reply{}, err

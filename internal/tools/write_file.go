@@ -113,7 +113,7 @@ func (c *call) writeText(tx *journal.Tx, r writeRequest) (*writeOutcome, error) 
 	if err != nil {
 		return nil, err
 	}
-	w := &writeOutcome{wholeChange: wholeChange{textChange: textChange{target: t, oldText: t.old}, newText: r.content}}
+	w := &writeOutcome{target: t, oldText: t.old, newText: r.content}
 	if r.exact || len(t.old) == 0 {
 		w.now, err = text.NewCodec(text.NoBOM, r.charset).Encode(r.content)
 	} else {

@@ -61,7 +61,7 @@ func (d *dirNode) summarize(records []fileRecord) *summary {
 	if d.summary != nil {
 		return d.summary
 	}
-	s := &summary{Listed: Listed{Ignored: int64(d.ignored)}, first: math.MaxUint32, open: len(d.problems) > 0}
+	s := &summary{Ignored: int64(d.ignored), first: math.MaxUint32, open: len(d.problems) > 0}
 	names := []byte(d.rel)
 	for i := range d.nodes {
 		n := &d.nodes[i]
