@@ -36,7 +36,7 @@ linters:
           files: ["${config-path}/scan/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/scan, fsu/match, fsu/internal/text]
+          allow: [fsu/scan, fsu/match, fsu/internal/text, fsu/internal/sys]
         edit:
           files: ["${config-path}/edit/**", "!$test"]
           list-mode: lax
@@ -51,7 +51,7 @@ linters:
           files: ["${config-path}/internal/journal/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/edit, fsu/internal/workspace, fsu/internal/fileid]
+          allow: [fsu/edit, fsu/internal/workspace, fsu/internal/fileid, fsu/internal/sys]
         shim:
           files: ["${config-path}/mcpshim/**", "!$test"]
           list-mode: lax

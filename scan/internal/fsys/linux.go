@@ -11,6 +11,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"fsu/internal/sys"
 )
 
 // cName holds a name and its terminating NUL on the stack, where x/sys would
@@ -78,19 +80,7 @@ func (d Dir) fstatat(name string, st *unix.Stat_t, flags int) error {
 	return nil
 }
 
-func isLocal(fd int) bool {
-	var st unix.Statfs_t
-	if unix.Fstatfs(fd, &st) != nil {
-		return false
-	}
-	const zfsMagic = 0x2fc12fc1
-	switch st.Type {
-	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
-		unix.BCACHEFS_SUPER_MAGIC, unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC, zfsMagic:
-		return true
-	}
-	return false
-}
+func isLocal(fd int) bool { return sys.IsLocal(fd) }
 
 // The layout of struct linux_dirent64.
 const (

@@ -1,0 +1,2 @@
+// Package sys holds system calls that differ by platform.
+package sys
