@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path"
 	"strings"
-	"syscall"
 
 	"fsu/edit"
 	"fsu/internal/grepflags"
 	"fsu/internal/journal"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 	"fsu/replace"
 	"fsu/scan"
@@ -31,9 +30,8 @@ func change(s *grepflags.Settings) (status int, err error) {
 		return exitError, err
 	}
 	// An interrupt abandons what is staged, or lets a commit that has begun finish.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := sys.InterruptContext()
 	defer stop()
-	context.AfterFunc(ctx, stop)
 	if s.Change.Undo {
 		return undo(ctx, ws, s)
 	}

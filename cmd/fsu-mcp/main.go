@@ -3,7 +3,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"fsu/internal/sys"
 	"fsu/internal/tools"
 	"fsu/internal/version"
 	"fsu/mcpshim"
@@ -57,10 +57,8 @@ func serve(opts *options) error {
 		return err
 	}
 
-	// The first signal cancels the calls and lets them tidy up; a second one kills.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := sys.InterruptContext()
 	defer stop()
-	context.AfterFunc(ctx, stop)
 	// A client that goes away must not kill us in the middle of a change.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
-	"time"
 
 	"fsu/internal/workspace"
 )
@@ -53,9 +51,7 @@ func (tx *Tx) Commit() (Result, error) {
 	// The change stands whether or not it can be filed: recovery tries again.
 	leftovers, _ := r.tidy()
 	tx.finish()
-	if !r.plan.isUndo() {
-		tx.journal.changed.Store(true)
-	}
+	tx.journal.committed(r.plan)
 	tx.journal.orderSpares()
 	tx.journal.sweepIfDue(tx.ws, backupSize(ops))
 	return Result{ID: r.plan.ID, Changes: changesOf(r.plan.ID, ops), Leftovers: leftovers}, nil
@@ -77,7 +73,7 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 		return err
 	}
 	if tx.lock == nil {
-		if tx.lock, err = tx.journal.lock(tx.ctx); err != nil {
+		if tx.lock, err = tx.journal.lock(tx.ctx, tx.ws); err != nil {
 			return err
 		}
 	}
@@ -110,17 +106,6 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 	return withCursors(tx.ctx, len(writes), cpuWorkers(), func(c *cursor, i int) error {
 		return tx.ws.Explain(string(writes[i].Path), writes[i].checkUntouched(c))
 	})
-}
-
-func (tx *Tx) plan(ops []*op) *plan {
-	j, now := tx.journal, time.Now().UTC()
-	return &plan{
-		ID: tx.lock.nextID(now), Time: now, Expires: now.Add(j.config.MaxAge),
-		Operation: tx.options.Operation, Description: tx.options.Description,
-		Session: j.session, Program: j.program, PID: os.Getpid(),
-		Reverts: tx.reverts, Ops: ops,
-		Lone: len(ops) == 1 && ops[0].Kind == Written && ops[0].Temp == "",
-	}
 }
 
 func (o *op) checkUntouched(c *cursor) error {

@@ -104,6 +104,13 @@ func (j *Journal) Close() error {
 	return nil
 }
 
+// committed notes a transaction of this session's.
+func (j *Journal) committed(p *plan) {
+	if !p.isUndo() {
+		j.changed.Store(true)
+	}
+}
+
 // A token is 60 random bits that are fit for a file name.
 const (
 	tokenLength   = 12

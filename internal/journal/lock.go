@@ -22,17 +22,6 @@ var errLockHeld = errors.New("another fsu process has held the write lock for fi
 // system drops it when its holder dies. The file holds the last id given out.
 type commitLock struct{ file *os.File }
 
-// lock takes the commit lock and deals with what dead processes left behind.
-// A transaction that cannot be recovered does not hold up other work: it stays
-// for the next attempt, and [Journal.Recover] reports it.
-func (j *Journal) lock(ctx context.Context) (*commitLock, error) {
-	l, err := j.acquire(ctx)
-	if err == nil {
-		_, _ = j.recoverAll()
-	}
-	return l, err
-}
-
 func (j *Journal) acquire(ctx context.Context) (*commitLock, error) {
 	var f *os.File
 	err := j.inStore(func() (err error) {

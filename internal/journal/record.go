@@ -56,6 +56,17 @@ type plan struct {
 	Lone bool `json:"lone,omitzero"`
 }
 
+func (tx *Tx) plan(ops []*op) *plan {
+	j, now := tx.journal, time.Now().UTC()
+	return &plan{
+		ID: tx.lock.nextID(now), Time: now, Expires: now.Add(j.config.MaxAge),
+		Operation: tx.options.Operation, Description: tx.options.Description,
+		Session: j.session, Program: j.program, PID: os.Getpid(),
+		Reverts: tx.reverts, Ops: ops,
+		Lone: len(ops) == 1 && ops[0].Kind == Written && ops[0].Temp == "",
+	}
+}
+
 // A reversion names what a transaction reverts.
 type reversion struct {
 	ID   string `json:"id"`

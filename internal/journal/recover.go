@@ -38,6 +38,17 @@ func (j *Journal) Recover(ctx context.Context) ([]Recovery, error) {
 	return j.recoverAll()
 }
 
+// lock takes the commit lock and deals with what dead processes left behind.
+// A transaction that cannot be recovered does not hold up other work: it stays
+// for the next attempt, and [Journal.Recover] reports it.
+func (j *Journal) lock(ctx context.Context, _ *workspace.Workspace) (*commitLock, error) {
+	l, err := j.acquire(ctx)
+	if err == nil {
+		_, _ = j.recoverAll()
+	}
+	return l, err
+}
+
 // active lists the directories of the transactions that have not been filed,
 // but for our own spares.
 func (j *Journal) active() []string {

@@ -113,7 +113,7 @@ func (j *Journal) expire(ctx context.Context, dryRun bool, choose func() ([]stri
 		_, err := choose()
 		return err
 	}
-	l, err := j.lock(ctx)
+	l, err := j.lock(ctx, nil)
 	if err != nil {
 		return err
 	}

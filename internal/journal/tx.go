@@ -77,11 +77,11 @@ func (j *Journal) Begin(ctx context.Context, ws *workspace.Workspace, o Options)
 	switch {
 	case o.DryRun:
 	case o.Lock:
-		tx.lock, err = j.lock(ctx)
+		tx.lock, err = j.lock(ctx, ws)
 	case len(j.active()) > 0:
 		// Nothing may be read from the half-done work of a process that died.
 		var l *commitLock
-		if l, err = j.lock(ctx); err == nil {
+		if l, err = j.lock(ctx, ws); err == nil {
 			l.release()
 		}
 	}
