@@ -41,7 +41,7 @@ linters:
           files: ["${config-path}/edit/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/match, fsu/internal/text]
+          allow: [fsu/edit, fsu/match, fsu/internal/text]
         replace:
           files: ["${config-path}/replace/**", "!$test"]
           list-mode: lax

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"fsu/edit"
+	"fsu/edit/diff"
 )
 
 // BenchmarkEdit does all that an edit of a 130 KB file takes but the I/O.
@@ -26,7 +27,7 @@ func BenchmarkEdit(b *testing.B) {
 					b.Fatal(err)
 				}
 				edit.Sum(edit.Splice(old, spans))
-				if err := edit.NewDiff(old, spans).WritePatch(io.Discard, "file.c"); err != nil {
+				if err := diff.New(old, spans).WritePatch(io.Discard, "file.c"); err != nil {
 					b.Fatal(err)
 				}
 			}

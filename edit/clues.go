@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"fsu/edit/internal/lines"
 	"fsu/internal/text"
 	"fsu/match"
 )
@@ -42,10 +43,10 @@ func (c clues) regions(data []byte) iter.Seq2[int, int] {
 			if i < 0 {
 				return
 			}
-			start := max(done, linesBack(data, text.LineStart(data, searched+i), c.breaks))
+			start := max(done, lines.Back(data, text.LineStart(data, searched+i), c.breaks))
 			// Taking twice the lines spares a look at each of the first half.
-			searched = skipLines(data, searched+i, c.breaks+1)
-			if done = skipLines(data, searched, c.breaks); !yield(start, done) {
+			searched = lines.Skip(data, searched+i, c.breaks+1)
+			if done = lines.Skip(data, searched, c.breaks); !yield(start, done) {
 				return
 			}
 		}

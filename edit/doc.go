@@ -2,7 +2,7 @@
 //
 // An [Edit] is a pure function from the old text to the spans that replace
 // parts of it. Everything else is built on that list of [Span] values:
-// [Splice] applies it, [NewDiff] shows it, [Thresholds.Assess] rates it, and a
+// [Splice] applies it, package diff shows it, [Thresholds.Assess] rates it, and a
 // [Document] carries it from decoded text back to the file's own encoding.
 // A [Draft] adds up many edits.
 //

@@ -4,8 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-
-	"fsu/match"
+	"slices"
 )
 
 // Draft applies edits one after another, and keeps their sum as spans of the
@@ -15,39 +14,37 @@ type Draft struct {
 	AllowRewrite bool
 
 	original []byte
-	text     *pages
-	// pending is the last edit, until something needs the text that it leaves.
-	pending []Span
-	changes changes
+	// changes is the sum of the edits so far, as spans of the original.
+	changes []Span
 	impact  Impact
-	// lineStarts has the offset of every linesPerStart'th line of the original, as far as needed.
-	lineStarts []int
+	// The last edit is pending until something needs the text that it leaves, so
+	// a single edit copies nothing. Then it is spliced from text into spare.
+	pending     []Span
+	text, spare []byte
+	copied      bool // text is no longer the original
 }
-
-const linesPerStart = 64
 
 // NewDraft starts a draft of original, which it never modifies.
 func NewDraft(original []byte) *Draft {
-	return &Draft{original: original, text: newPages(original), impact: Impact{Size: len(original)}, lineStarts: []int{0}}
+	return &Draft{original: original, text: original, impact: Impact{Size: len(original)}}
 }
 
-func (d *Draft) current() *pages {
+// Text returns the text after the edits so far. It is valid until the next edit.
+func (d *Draft) Text() []byte {
 	if d.pending != nil {
-		d.text.splice(d.pending)
-		d.pending = nil
+		previous := d.text
+		d.text = AppendSplice(d.spare[:0], previous, 0, d.pending)
+		if d.copied {
+			d.spare = previous
+		}
+		d.pending, d.copied = nil, true
 	}
 	return d.text
 }
 
-// Text returns the text after the edits so far.
-func (d *Draft) Text() []byte { return d.current().bytes() }
-
-// Len returns the length of [Draft.Text], without putting that together.
-func (d *Draft) Len() int { return d.current().size }
-
 // Spans returns the spans that turn the original into [Draft.Text]. They must not be
 // changed, and are valid until the next edit.
-func (d *Draft) Spans() []Span { return d.changes.spans() }
+func (d *Draft) Spans() []Span { return slices.Clip(d.changes) }
 
 // Impact returns how much the edits so far have touched.
 func (d *Draft) Impact() Impact { return d.impact }
@@ -61,12 +58,12 @@ func (d *Draft) Apply(e Edit) error {
 		return err
 	}
 	if _, exempt := e.(Insert); !exempt && !d.AllowRewrite {
-		if err := checkRewrite(d.current().size, spans); err != nil {
+		if err := checkRewrite(len(d.Text()), spans); err != nil {
 			return err
 		}
 	}
 	d.impact.Add(spans)
-	d.changes.add(spans, d.current())
+	d.changes = compose(d.changes, spans, d.Text())
 	d.pending = spans
 	return nil
 }
@@ -83,9 +80,12 @@ func (d *Draft) Superseded(e Edit, err error) bool {
 		return false
 	}
 	// The new text must stand where the old did, not just anywhere in the file.
+	rest, growth := d.changes, 0
 	for _, s := range spans {
-		start, end, _ := d.changes.carry(s)
-		if now := d.current().slice(start, end); !bytes.Contains(now, s.New) || len(s.New) == 0 && len(now) > 0 {
+		rest, growth = skipBefore(rest, growth, s.Start)
+		start, end, _ := currentRange(rest, growth, s)
+		now := d.Text()[start:end]
+		if !bytes.Contains(now, s.New) || len(s.New) == 0 && len(now) > 0 {
 			return false
 		}
 	}
@@ -94,59 +94,85 @@ func (d *Draft) Superseded(e Edit, err error) bool {
 
 // locate returns the spans of e in the current text.
 func (d *Draft) locate(e Edit) ([]Span, error) {
-	var search Replace
-	switch e := e.(type) {
-	case Lines:
-		return d.locateLines(e)
-	case CurrentLines:
-		return d.locateCurrentLines(e.Lines)
-	case Replace:
-		search = e
-	case Insert:
-		search = e.search()
+	byNumber, ok := e.(Lines)
+	if !ok {
+		return e.Spans(d.Text())
 	}
-	if start, end := d.current().around(search.clues([]byte(search.Old))); end-start < d.current().size {
-		// An error would count lines from the wrong place, and miss what is nearly right.
-		if spans, err := e.Spans(d.current().slice(start, end)); err == nil {
-			return shift(spans, start), nil
-		}
-	}
-	return e.Spans(d.Text())
-}
-
-// CurrentLines is [Lines] that in a draft too numbers the lines as they now are.
-type CurrentLines struct{ Lines }
-
-// locateCurrentLines looks only at the pages that hold the lines, and one to each side.
-func (d *Draft) locateCurrentLines(lines Lines) ([]Span, error) {
-	start, end, above := 0, 0, 0
-	list, passed := d.current().list, 0
-	for i := 0; i < len(list) && passed < lines.Last; i++ {
-		n := match.Count(list[i].text, '\n')
-		if n > 0 && passed+n < lines.First { // A last line with no ending takes that of the one above.
-			start, above = list[i].start, passed
-		}
-		end, passed = list[min(i+1, len(list)-1)].end(), passed+n
-	}
-	if spans, err := lines.spansFrom(d.current().slice(start, end), 0, above); err == nil {
-		return shift(spans, start), nil
-	}
-	return lines.Spans(d.Text())
-}
-
-func (d *Draft) locateLines(lines Lines) ([]Span, error) {
-	known := max(lines.First-1, 0) / linesPerStart
-	for last := len(d.lineStarts) - 1; last < known && d.lineStarts[last] < len(d.original); last++ {
-		d.lineStarts = append(d.lineStarts, skipLines(d.original, d.lineStarts[last], linesPerStart))
-	}
-	known = min(known, len(d.lineStarts)-1)
-	spans, err := lines.spansFrom(d.original, d.lineStarts[known], known*linesPerStart)
+	spans, err := byNumber.Spans(d.original)
 	if err != nil {
 		return nil, err
 	}
-	start, end, overlaps := d.changes.carry(spans[0])
+	rest, growth := skipBefore(d.changes, 0, spans[0].Start)
+	start, end, overlaps := currentRange(rest, growth, spans[0])
 	if overlaps {
-		return nil, fmt.Errorf("lines %d-%d overlap an earlier edit (line numbers refer to the original file)", lines.First, lines.Last)
+		return nil, fmt.Errorf("lines %d-%d overlap an earlier edit (line numbers refer to the original file)", byNumber.First, byNumber.Last)
 	}
 	return []Span{{start, end, spans[0].New}}, nil
+}
+
+// skipBefore drops the changes that end by offset, and adds their growth to growth.
+func skipBefore(changes []Span, growth, offset int) ([]Span, int) {
+	for len(changes) > 0 && changes[0].End <= offset {
+		growth += changes[0].growth()
+		changes = changes[1:]
+	}
+	return changes, growth
+}
+
+// currentRange returns the part of the current text that s, a span of the original,
+// has become, widened to any changes that overlap it. It takes the results of skipBefore.
+func currentRange(changes []Span, growth int, s Span) (start, end int, overlaps bool) {
+	inside := 0
+	for _, c := range changes {
+		if c.Start >= s.End {
+			break
+		}
+		s.Start, s.End = min(s.Start, c.Start), max(s.End, c.End)
+		inside += c.growth()
+		overlaps = true
+	}
+	return s.Start + growth, s.End + growth + inside, overlaps
+}
+
+// compose returns the sum of earlier, which are spans of the original, and later,
+// which are spans of current. It reuses the memory of earlier.
+func compose(earlier, later []Span, current []byte) []Span {
+	if len(earlier) == 0 {
+		return later
+	}
+	// earlier[:first] stays as it is. growth is that of earlier[:next].
+	first, growth := 0, 0
+	for first < len(earlier) && earlier[first].Start+growth+len(earlier[first].New) < later[0].Start {
+		growth += earlier[first].growth()
+		first++
+	}
+	next, merged := first, make([]Span, 0, len(later))
+	for len(later) > 0 {
+		start := later[0].Start
+		if next < len(earlier) {
+			start = min(start, earlier[next].Start+growth)
+		}
+		// Take the next span, and all those of both lists that overlap it or one another.
+		from, end, taken := start-growth, start, 0
+		for limit := start + 1; ; limit = end {
+			if next < len(earlier) && earlier[next].Start+growth < limit {
+				growth += earlier[next].growth()
+				end = max(end, earlier[next].End+growth)
+				next++
+			} else if taken < len(later) && later[taken].Start < limit {
+				end = max(end, later[taken].End)
+				taken++
+			} else {
+				break
+			}
+		}
+		sum := Span{Start: from, End: end - growth}
+		if taken == 0 {
+			sum.New = earlier[next-1].New
+		} else {
+			sum.New = AppendSplice(nil, current[:end], start, later[:taken])
+		}
+		merged, later = append(merged, sum), later[taken:]
+	}
+	return slices.Replace(earlier, first, next, merged...)
 }

@@ -25,6 +25,25 @@ func apply(old string, edits ...Edit) (string, error) {
 	return string(Splice([]byte(old), d.Spans())), nil
 }
 
+func randomText(rng *rand.Rand, pieces int) []byte {
+	alphabet := []string{"a", "b", "cc", " ", "\t", "é", "\n", "\n", "\n", "\r\n", "\\", "-- "}
+	var out []byte
+	for range rng.IntN(pieces + 1) {
+		out = append(out, alphabet[rng.IntN(len(alphabet))]...)
+	}
+	return out
+}
+
+func randomSpans(rng *rand.Rand, old []byte) []Span {
+	var spans []Span
+	for at := 0; rng.IntN(6) > 0; {
+		start := min(len(old), at+rng.IntN(1+rng.IntN(60)))
+		at = min(len(old), start+rng.IntN(1+rng.IntN(20)))
+		spans = append(spans, Span{start, at, randomText(rng, rng.IntN(12))})
+	}
+	return spans
+}
+
 func loose(old, now string) Replace { return Replace{Old: old, New: now, TolerantWhitespace: true} }
 
 func TestEdits(t *testing.T) {
@@ -279,7 +298,7 @@ func TestManySpansComposeInAnyOrder(t *testing.T) {
 				t.Fatal("the spans were refused")
 			}
 		}
-		if sum := d.Spans(); !bytes.Equal(Splice(old, sum), now) || d.Len() != len(now) || len(sum) < 4*spansPerBlock {
+		if sum := d.Spans(); !bytes.Equal(Splice(old, sum), now) || !bytes.Equal(d.Text(), now) || len(sum) < 256 {
 			t.Fatalf("the sum of %d spans differs", len(sum))
 		}
 	}
@@ -327,44 +346,6 @@ func TestToleranceChangesOnlyBlanks(t *testing.T) {
 			if got := squeeze(string(s.New)); strings.Trim(got, "\n") != strings.Trim(squeeze(to), "\n") {
 				t.Fatalf("inserting %q at %q in %q added %q", to, from, old, s.New)
 			}
-		}
-	}
-}
-
-// A draft searches only some pages. The oracle makes each edit on the whole text.
-func TestDraftAgreesWithEditingTheWhole(t *testing.T) {
-	rng := rand.New(rand.NewPCG(9, 10))
-	for range 4 {
-		var old []byte
-		for i := range 3000 {
-			old = append(fmt.Appendf(old, "name_%d_of_many", i%2500), randomText(rng, 12)...)
-		}
-		now, d, made := old, NewDraft(old), 0
-		d.AllowRewrite = true
-		for range 400 {
-			at := rng.IntN(len(now))
-			from := strings.ToValidUTF8(string(now[at:min(len(now), at+1+rng.IntN(1<<rng.IntN(14)))]), "")
-			to, which, tolerant := string(randomText(rng, 20))+from[:rng.IntN(len(from)+1)], Which{Limit: rng.IntN(3)}, rng.IntN(2) == 0
-			if tolerant {
-				from = strings.ReplaceAll(from, "\t", "  ")
-			}
-			var e Edit = Replace{Old: from, New: to, Which: which, TolerantWhitespace: tolerant, KeepLineBreak: true}
-			if rng.IntN(4) == 0 {
-				e = Insert{Anchor: from, New: to, Which: which, TolerantWhitespace: tolerant, Before: rng.IntN(2) == 0}
-			}
-			if first := rng.IntN(bytes.Count(now, []byte("\n")) + 5); rng.IntN(3) == 0 {
-				e = CurrentLines{Lines{First: first, Last: first + rng.IntN(1<<rng.IntN(8)), New: to}}
-			}
-			spans, want := e.Spans(now)
-			if got := d.Apply(e); (got == nil) != (want == nil) {
-				t.Fatalf("%#v: got %v, want %v", e, got, want)
-			}
-			if now = Splice(now, spans); want == nil {
-				made++
-			}
-		}
-		if !bytes.Equal(d.Text(), now) || !bytes.Equal(Splice(old, d.Spans()), now) || made < 200 {
-			t.Fatalf("the draft differs after %d edits", made)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"fsu/edit"
+	"fsu/edit/diff"
 )
 
 // The file keeps its byte order mark and its CRLF, though the edit names neither.
@@ -37,7 +38,7 @@ func ExampleDraft() {
 			log.Fatal(err)
 		}
 	}
-	if err := edit.NewDiff(old, draft.Spans()).WritePatch(os.Stdout, "list.txt"); err != nil {
+	if err := diff.New(old, draft.Spans()).WritePatch(os.Stdout, "list.txt"); err != nil {
 		panic(err)
 	}
 	// Output:

@@ -3,6 +3,7 @@ package edit
 import (
 	"bytes"
 
+	"fsu/edit/internal/lines"
 	"fsu/internal/text"
 )
 
@@ -53,7 +54,7 @@ func fitMixed(was, now []byte, last text.Ending) []byte {
 	oldLines, oldEndings := cutEndings(was)
 	newLines, newEndings := cutEndings(now)
 	out := make([]byte, 0, len(now)+len(newLines))
-	for i, partner := range alignLines(oldLines, newLines) {
+	for i, partner := range lines.Align(oldLines, newLines) {
 		out = append(out, newLines[i]...)
 		switch {
 		case newEndings[i] == "":
@@ -68,12 +69,12 @@ func fitMixed(was, now []byte, last text.Ending) []byte {
 
 // cutEndings splits data into lines and their endings.
 func cutEndings(data []byte) ([][]byte, []text.Ending) {
-	lines := splitLines(data)
-	endings := make([]text.Ending, len(lines))
-	for i := range lines {
-		lines[i], endings[i] = text.CutEnding(lines[i])
+	bodies := lines.Split(data)
+	endings := make([]text.Ending, len(bodies))
+	for i := range bodies {
+		bodies[i], endings[i] = text.CutEnding(bodies[i])
 	}
-	return lines, endings
+	return bodies, endings
 }
 
 func beforeCR(data []byte, offset int) int {

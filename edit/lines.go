@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"fsu/edit/internal/lines"
 	"fsu/internal/text"
 )
 
@@ -18,19 +19,16 @@ type Lines struct {
 }
 
 // Spans implements [Edit].
-func (l Lines) Spans(old []byte) ([]Span, error) { return l.spansFrom(old, 0, 0) }
-
-// spansFrom counts lines from an offset that has so many above it.
-func (l Lines) spansFrom(old []byte, offset, above int) ([]Span, error) {
+func (l Lines) Spans(old []byte) ([]Span, error) {
 	if l.First < 1 || l.Last < l.First {
 		return nil, fmt.Errorf("%d-%d is not a range of lines: they count from 1, and the end may not come before the start", l.First, l.Last)
 	}
-	start := skipLines(old, offset, l.First-1-above)
+	start := lines.Skip(old, 0, l.First-1)
 	if start == len(old) {
 		return nil, fmt.Errorf("line %d is past the end of the file, whose line count is %d", l.First, text.CountLines(old))
 	}
-	s := Span{start, skipLines(old, start, l.Last-l.First+1), []byte(l.New)}
-	if endsLine(old[:s.End]) && !endsLine(s.New) {
+	s := Span{start, lines.Skip(old, start, l.Last-l.First+1), []byte(l.New)}
+	if lines.Complete(old[:s.End]) && !lines.Complete(s.New) {
 		s.New = append(s.New, '\n')
 	}
 	return []Span{NewFitter(old).Fit(s)}, nil
@@ -61,7 +59,7 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 	if len(in.New) > MaxSize/len(matches) {
 		return nil, ErrTooLarge
 	}
-	lines := append(bytes.TrimSuffix(text.LF.Apply([]byte(in.New)), []byte("\n")), '\n')
+	inserted := append(bytes.TrimSuffix(text.LF.Apply([]byte(in.New)), []byte("\n")), '\n')
 	spans, lineEnd := matches[:0], 0
 	for _, m := range matches {
 		if m.End <= lineEnd { // one insertion for a line, however often it matches
@@ -76,11 +74,11 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 			}
 			at = text.LineStart(old, neighbour)
 		}
-		added := lines
+		added := inserted
 		if in.TolerantWhitespace {
-			added = indentLike(old, m, anchor, lines)
+			added = indentLike(old, m, anchor, inserted)
 		}
-		if !endsLine(old[:at]) { // the file goes on lacking a final newline
+		if !lines.Complete(old[:at]) { // the file goes on lacking a final newline
 			added = append([]byte("\n"), added[:len(added)-1]...)
 		}
 		spans = append(spans, Span{at, at, text.EndingAt(old, neighbour).Apply(text.KeepCRs(added))})
@@ -93,9 +91,9 @@ func (in Insert) search() Replace {
 	return Replace{Old: in.Anchor, Which: in.Which, WholeWord: in.WholeWord, IgnoreCase: in.IgnoreCase, TolerantWhitespace: in.TolerantWhitespace}
 }
 
-// indentLike returns lines, which are indented like anchor, indented like its match.
-func indentLike(old []byte, m Span, anchor, lines []byte) []byte {
-	m.New = append([]byte("\n"), lines...)
+// indentLike returns inserted, which is indented like anchor, indented like its match.
+func indentLike(old []byte, m Span, anchor, inserted []byte) []byte {
+	m.New = append([]byte("\n"), inserted...)
 	_, added, _ := bytes.Cut(reindent(old, m, anchor).New, []byte("\n"))
 	return added
 }

@@ -8,11 +8,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"fsu/edit/internal/lines"
 	"fsu/internal/text"
 	"fsu/match"
 )
 
-// Cause is a slip that explains a [NearMiss] in full.
+// excerptLines is how many lines are shown on each side of the one that differs.
+const excerptLines = 3
+
+// Cause is a mistake that explains a [NearMiss] in full.
 type Cause int
 
 // The causes that are recognised.
@@ -153,7 +157,7 @@ func comparePassage(old []byte, offset int, want []byte, anchor int) *NearMiss {
 		start = text.LineStart(old, start-1)
 	}
 	skipped := anchor - above // lines of want that would lie above the file
-	haveLines, _ := cutEndings(old[start:skipLines(old, start, len(wantLines)-skipped)])
+	haveLines, _ := cutEndings(old[start:lines.Skip(old, start, len(wantLines)-skipped)])
 	have := func(i int) []byte {
 		if i -= skipped; i >= 0 && i < len(haveLines) {
 			return haveLines[i]
@@ -161,7 +165,7 @@ func comparePassage(old []byte, offset int, want []byte, anchor int) *NearMiss {
 		return nil
 	}
 	differs := func(i int) bool {
-		return !lineFits(have(i), wantLines[i], i == 0, i == len(wantLines)-1 && !endsLine(want))
+		return !lineFits(have(i), wantLines[i], i == 0, i == len(wantLines)-1 && !lines.Complete(want))
 	}
 	i := anchor
 	for i >= 0 && !differs(i) {
@@ -176,14 +180,14 @@ func comparePassage(old []byte, offset int, want []byte, anchor int) *NearMiss {
 	}
 	n := &NearMiss{First: text.LineAt(old, start)}
 	n.Last, n.Line = n.First+len(haveLines)-1, max(1, n.First+i-skipped)
-	haveFocus := commonPrefix(have(i), wantLines[i])
+	haveFocus := lines.CommonPrefix(have(i), wantLines[i])
 	wantFocus := haveFocus
-	if i == anchor && len(have(i)) > lineWindow && len(wantLines[i]) <= lineWindow {
+	if i == anchor && len(have(i)) > lines.WindowSize && len(wantLines[i]) <= lines.WindowSize {
 		haveFocus = offset - text.LineStart(old, offset)
 	}
-	n.Have, n.Want = window(have(i), haveFocus), window(wantLines[i], wantFocus)
-	for line := max(n.First, n.Line-contextLines); line <= min(n.Last, n.Line+contextLines) && n.Last > n.First; line++ {
-		n.excerpt += fmt.Sprintf("%d| %s\n", line, window(haveLines[line-n.First], 0))
+	n.Have, n.Want = lines.Window(have(i), haveFocus), lines.Window(wantLines[i], wantFocus)
+	for line := max(n.First, n.Line-excerptLines); line <= min(n.Last, n.Line+excerptLines) && n.Last > n.First; line++ {
+		n.excerpt += fmt.Sprintf("%d| %s\n", line, lines.Window(haveLines[line-n.First], 0))
 	}
 	return n
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"fsu/edit/internal/lines"
 	"fsu/internal/text"
 	"fsu/match"
 )
@@ -66,7 +67,7 @@ func (r Replace) Spans(old []byte) ([]Span, error) {
 // removing that newline is not the whole purpose.
 func dropsLineBreak(want, now []byte) bool {
 	line, ok := bytes.CutSuffix(want, []byte("\n"))
-	return ok && len(line) > 0 && !endsLine(now) && !bytes.Equal(line, now)
+	return ok && len(line) > 0 && !lines.Complete(now) && !bytes.Equal(line, now)
 }
 
 // find returns the chosen matches of want, with no new text yet.
@@ -203,7 +204,7 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 	added := 0
 	for found := range m.All(v.text) {
 		// No line follows a final newline, so only \z means that place.
-		if found.Start == len(v.text) && found.Start > 0 && endsLine(v.text) && !strings.Contains(r.Pattern, `\z`) {
+		if found.Start == len(v.text) && found.Start > 0 && lines.Complete(v.text) && !strings.Contains(r.Pattern, `\z`) {
 			break
 		}
 		// An empty match can fall between the bytes of one character.

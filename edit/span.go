@@ -1,10 +1,12 @@
 package edit
 
 import (
-	"bytes"
 	"io"
 	"iter"
-	"unicode/utf8"
+	"slices"
+
+	"fsu/edit/internal/lines"
+	"fsu/internal/text"
 )
 
 // Span replaces old[Start:End] with New.
@@ -27,21 +29,27 @@ func (s *Span) check(from, to int) {
 }
 
 // Splice returns a copy of old with the spans applied.
-func Splice(old []byte, spans []Span) []byte { return spliceAt(old, 0, spans) }
+func Splice(old []byte, spans []Span) []byte { return AppendSplice(nil, old, 0, spans) }
 
-// spliceAt is Splice for the part of a text that starts at base.
-func spliceAt(part []byte, base int, spans []Span) []byte {
-	size := len(part)
+// AppendSplice appends old[start:], with the spans applied, to out.
+func AppendSplice(out, old []byte, start int, spans []Span) []byte {
+	size := len(old) - start
 	for i := range spans {
 		size += spans[i].growth()
 	}
-	out, done := make([]byte, 0, size), base
+	if out == nil {
+		out = make([]byte, 0, size)
+	}
+	out = slices.Grow(out, size)
+	done := start
 	for i := range spans {
 		s := &spans[i]
-		s.check(done, base+len(part))
-		out, done = append(append(out, part[done-base:s.Start-base]...), s.New...), s.End
+		s.check(done, len(old))
+		out = append(out, old[done:s.Start]...)
+		out = append(out, s.New...)
+		done = s.End
 	}
-	return append(out, part[done-base:]...)
+	return append(out, old[done:]...)
 }
 
 // SpliceTo writes old with the spans applied to w. It keeps no span, so the
@@ -68,19 +76,19 @@ func SpliceTo(w io.Writer, old []byte, spans iter.Seq[Span]) error {
 func narrow(old []byte, spans []Span) []Span {
 	var out []Span
 	for _, s := range spans {
-		out = changedLines(out, old, s)
+		out = s.AppendChangedLines(out, old)
 	}
 	for i, s := range out {
 		was := old[s.Start:s.End]
-		head := commonPrefix(was, s.New)
-		tail := commonSuffix(was[head:], s.New[head:])
+		head := lines.CommonPrefix(was, s.New)
+		tail := lines.CommonSuffix(was[head:], s.New[head:])
 		out[i] = Span{s.Start + head, s.End - tail, s.New[head : len(s.New)-tail]}
 	}
 	return out
 }
 
-// appendMatch is append for the matches in a text of some size. It makes room for
-// as many as the text promises so far, since copying them is most of their cost.
+// appendMatch is append for the matches in a text of size bytes. Growing the list is
+// most of their cost, so it estimates their total from the share of the text read so far.
 func appendMatch(found []Span, s Span, size int) []Span {
 	if n := len(found); n == cap(found) {
 		const least, mostGrowth = 2, 32
@@ -90,35 +98,21 @@ func appendMatch(found []Span, s Span, size int) []Span {
 	return append(found, s)
 }
 
-// compareBlock is how many bytes are compared at once, before they are one by one.
-const compareBlock = 256
-
-// commonPrefix returns the length of the whole characters that a and b start with.
-func commonPrefix(a, b []byte) int {
-	n := 0
-	for n+compareBlock <= min(len(a), len(b)) && bytes.Equal(a[n:][:compareBlock], b[n:][:compareBlock]) {
-		n += compareBlock
+// AppendChangedLines appends to out the parts of s that change old, leaving out
+// the lines that stay the same.
+func (s Span) AppendChangedLines(out []Span, old []byte) []Span {
+	// A small change to a large text is found without listing all its lines.
+	head := text.LineStart(s.New, lines.CommonPrefix(old[s.Start:s.End], s.New))
+	s.Start, s.New = s.Start+head, s.New[head:]
+	tail := len(s.New) - text.LineEnd(s.New, len(s.New)-lines.CommonSuffix(old[s.Start:s.End], s.New))
+	s.End, s.New = s.End-tail, s.New[:len(s.New)-tail]
+	before, after := lines.Split(old[s.Start:s.End]), lines.Split(s.New)
+	line, offset, rest := 0, s.Start, s.New
+	for _, d := range lines.Diff(before, after) {
+		same, added := lines.TotalLen(before[line:d.Start]), lines.TotalLen(after[d.ReplStart:d.ReplEnd])
+		start := offset + same
+		line, offset = d.End, start+lines.TotalLen(before[d.Start:d.End])
+		out, rest = append(out, Span{start, offset, rest[same:][:added]}), rest[same+added:]
 	}
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	for n > 0 && n < len(a) && !utf8.RuneStart(a[n]) {
-		n--
-	}
-	return n
-}
-
-// commonSuffix returns the length of the whole characters that a and b end with.
-func commonSuffix(a, b []byte) int {
-	n := 0
-	for n+compareBlock <= min(len(a), len(b)) && bytes.Equal(a[len(a)-n-compareBlock:][:compareBlock], b[len(b)-n-compareBlock:][:compareBlock]) {
-		n += compareBlock
-	}
-	for n < len(a) && n < len(b) && a[len(a)-1-n] == b[len(b)-1-n] {
-		n++
-	}
-	for n > 0 && !utf8.RuneStart(a[len(a)-n]) {
-		n--
-	}
-	return n
+	return out
 }

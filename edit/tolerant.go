@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"fsu/edit/internal/lines"
 	"fsu/internal/text"
 )
 
@@ -70,7 +71,7 @@ func reindent(old []byte, s Span, want []byte) Span {
 		return s
 	}
 	in := newIndenter(old, s.Start, wantLines, hadLines, newLines)
-	for i, partner := range alignLines(wantLines, newLines) {
+	for i, partner := range lines.Align(wantLines, newLines) {
 		line := newLines[i]
 		switch indent := indentOf(line); {
 		case bytes.Equal(line, wantLines[partner]) && (i == 0) == (partner == 0):
@@ -104,7 +105,7 @@ func (p indentPair) compare(q indentPair) int { return cmp.Or(p.caller-q.caller,
 func newIndenter(old []byte, start int, wantLines, hadLines, newLines [][]byte) *indenter {
 	in := &indenter{step: stepOf(wantLines, newLines)}
 	before := old[len(bytes.TrimRight(old[:start], " \t")):start]
-	midLine := !endsLine(old[:start-len(before)])
+	midLine := !lines.Complete(old[:start-len(before)])
 	if !midLine {
 		in.lead = before
 	}
@@ -153,7 +154,7 @@ func (in *indenter) translate(indent []byte, near int) []byte {
 // levelOf returns one level of the file's indentation, judged by the matched
 // lines and, where those have none, by the text round offset.
 func levelOf(old []byte, offset int, matched [][]byte) []byte {
-	around := splitLines(old[max(0, offset-indentReach):min(len(old), offset+indentReach)])
+	around := lines.Split(old[max(0, offset-indentReach):min(len(old), offset+indentReach)])
 	if offset > indentReach {
 		around = around[1:]
 	}

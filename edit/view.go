@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"fsu/edit/internal/lines"
 	"fsu/internal/text"
 )
 
@@ -99,7 +100,7 @@ func (v *view) addLoose(original []byte, i int) {
 		for i < len(original) && (isBlank(original[i]) || original[i] == '\r') {
 			i++
 		}
-		if !endsLine(v.text) && i < len(original) && original[i] != '\n' {
+		if !lines.Complete(v.text) && i < len(original) && original[i] != '\n' {
 			v.keep(original, start, start+1)
 			v.text[len(v.text)-1] = ' '
 		}

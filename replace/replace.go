@@ -20,6 +20,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"fsu/edit"
+	"fsu/edit/diff"
 	"fsu/scan"
 )
 
@@ -79,19 +80,19 @@ type Change struct {
 // apply takes. name is the path that the patch gives the file. Each write is of
 // whole lines.
 func (c *Change) WritePatch(w io.Writer, name string) error {
-	return edit.WritePatch(w, name, func(visit func([]byte, []edit.Span) error) error {
+	return diff.WritePatch(w, name, func(visit func([]byte, []edit.Span) error) error {
 		return c.source.replay(c.Old, c.source.rule.pattern.SpansLines(), func(b *block) error { return visit(b.raw, b.spans) })
 	})
 }
 
 // Diff describes the first few replacements, at most limit, for a reader. The
 // result is valid as long as c is.
-func (c *Change) Diff(limit int) (diff *edit.Diff, err error) {
+func (c *Change) Diff(limit int) (d *diff.Diff, err error) {
 	err = c.source.replay(c.Old, true, func(b *block) error {
-		diff = edit.NewDiff(b.text, b.textSpans[:min(limit, len(b.textSpans))])
+		d = diff.New(b.text, b.textSpans[:min(limit, len(b.textSpans))])
 		return nil
 	})
-	return diff, err
+	return d, err
 }
 
 // A Result holds the totals of a replace.

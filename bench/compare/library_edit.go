@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"fsu/edit"
+	"fsu/edit/diff"
 )
 
 // firstLines returns the whole lines among the first size bytes of text.
@@ -78,7 +79,6 @@ func (l *library) editing() {
 			func() []byte { return bytes.ReplaceAll(c.text, []byte(c.old), []byte("other")) })
 	}
 	l.editMany(firstLines(l.code, 40_000), 10)
-	l.editMany(firstLines(l.code, 500_000), 1000)
 }
 
 // editMany changes lines from all over text, one after another.
@@ -124,7 +124,7 @@ func (l *library) diffing() {
 	} {
 		ours := func() []byte {
 			var patch bytes.Buffer
-			check(edit.NewDiff(c.old, []edit.Span{{End: len(c.old), New: c.now}}).WritePatch(&patch, "old"))
+			check(diff.New(c.old, []edit.Span{{End: len(c.old), New: c.now}}).WritePatch(&patch, "old"))
 			return patch.Bytes()
 		}
 		for _, peer := range []command{program(l.scratch, "git", "diff", "--no-index", "old", "new"), program(l.scratch, "diff", "-u", "old", "new")} {

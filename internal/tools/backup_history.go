@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"fsu/edit"
+	"fsu/edit/diff"
 	"fsu/internal/journal"
 	"fsu/internal/text"
 )
@@ -128,7 +129,7 @@ func (c *call) difference(old, now []byte) string {
 		return "The text is the same, but not its encoding: " + sizes
 	}
 	whole := []edit.Span{{End: len(before.Text), New: after.Text}}
-	return edit.NewDiff(before.Text, whole).Format(edit.DiffFull, c.budget()/2)
+	return diff.New(before.Text, whole).Format(diff.Full, c.budget()/2)
 }
 
 func (c *call) undo(p *backupParams) (Reply, error) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -79,16 +78,11 @@ func (p *batchPipeline) check(b *batch) (*pipeline.Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.sieves = map[string]*sieve{}
 	for i := range p.Steps {
 		step := &p.Steps[i]
-		sample := plan.Sample(step)
-		a, err := decodeAction(step, sample)
+		a, err := decodeAction(step, plan.Sample(step))
 		if err != nil {
 			return nil, err
-		}
-		if search, ok := a.(*searchAction); ok && len(step.Inputs()) == 0 && reflect.DeepEqual(sample, step.Params) {
-			b.expectSearch(search)
 		}
 		p.DryRun = p.DryRun || step.DryRun || a.wantsDryRun()
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fsu/internal/params"
+	"fsu/internal/workspace"
 )
 
 type batchRequest struct {
@@ -46,6 +47,38 @@ type namedOperation struct {
 	name string
 }
 
+// editedFile returns the name of the file that op changes a part of, if any.
+func (op namedOperation) editedFile() string {
+	switch o := op.operation.(type) {
+	case *editOperation:
+		return o.Path
+	case *replaceOperation:
+		return o.Path
+	case *extractOperation:
+		return o.Source
+	}
+	return ""
+}
+
+// maxRepeatedBytes bounds the size of a file times the number of further operations
+// that edit it, each of which reads and writes all of it. So much takes a few seconds.
+const maxRepeatedBytes = 1 << 30
+
+// checkRepeats refuses a batch in which too many operations edit the named file.
+func (b *batch) checkRepeats(name string, operations int64) error {
+	if name == "" || operations == 1 {
+		return nil
+	}
+	// A file that cannot be found is left for its operation to report.
+	if path, err := b.tx.Workspace().Resolve(name, workspace.Write); err == nil {
+		if info, err := b.tx.Stat(path); err == nil && (operations-1)*info.Size() > maxRepeatedBytes {
+			return fmt.Errorf("%d operations would each rewrite %s, which passes the limit of 1 GiB in all. Use multi_edit, or put at most %d of them in one batch",
+				operations, b.ws.Display(path), 1+maxRepeatedBytes/info.Size())
+		}
+	}
+	return nil
+}
+
 // decode checks the operations. It sets DryRun if any of them asks for one.
 func (r *batchRequest) decode() ([]namedOperation, error) {
 	kinds, operations := operationKinds(), make([]namedOperation, len(r.Operations))
@@ -80,16 +113,16 @@ func (r *batchRequest) run(b *batch) (Reply, error) {
 	var lines, failures []string
 	succeeded := 0
 	err = b.execute("", func() error {
-		var staged []string // describes the next operations, which are in the transaction already
+		editsOf := map[string]int64{}
+		for _, op := range operations {
+			editsOf[op.editedFile()]++
+		}
 		for i, op := range operations {
 			b.progress(int64(i), int64(len(operations)), "operations")
-			var text string
-			var err error
-			if len(staged) > 0 {
-				text, staged = staged[0], staged[1:]
-			} else if text, err = op.stage(b); err == nil {
-				staged = b.editAgain(op, operations[i+1:])
+			if err := b.checkRepeats(op.editedFile(), editsOf[op.editedFile()]); err != nil {
+				return err
 			}
+			text, err := op.stage(b)
 			switch {
 			case b.ctx.Err() != nil:
 				return b.ctx.Err()
@@ -142,12 +175,7 @@ type editOperation struct{ editFileParams }
 
 func (o *editOperation) wantsDryRun() bool { return o.DryRun }
 
-// An editingOperation is an edit or a search_and_replace.
-type editingOperation interface {
-	request() (editRequest, error)
-}
-
-func (o *editOperation) request() (editRequest, error) {
+func (o *editOperation) stage(b *batch) (string, error) {
 	// Here pattern and replacement are only other spellings, which give way.
 	if o.Anchor == "" {
 		o.OldText, o.Pattern = cmp.Or(o.OldText, o.Pattern), ""
@@ -156,19 +184,22 @@ func (o *editOperation) request() (editRequest, error) {
 		o.Replacement = nil
 	}
 	steps, err := o.steps()
-	return editRequest{path: o.Path, steps: steps, editOptions: o.editOptions}, err
+	if err != nil {
+		return "", err
+	}
+	plan, err := b.edit(editRequest{path: o.Path, steps: steps, editOptions: o.editOptions})
+	if err != nil {
+		return "", err
+	}
+	return joinLines(b.ws.Display(plan.path)+": "+count(plan.impact.Occurrences, "replacement"), b.riskWarning(plan.impact, b.dryRun)), nil
 }
-
-func (o *editOperation) stage(b *batch) (string, error) { return b.stageEditing(o) }
 
 type replaceOperation struct{ editOperation }
 
-func (o *replaceOperation) request() (editRequest, error) {
+func (o *replaceOperation) stage(b *batch) (string, error) {
 	o.Mode = cmp.Or(o.Mode, "search_replace")
-	return o.editOperation.request()
+	return o.editOperation.stage(b)
 }
-
-func (o *replaceOperation) stage(b *batch) (string, error) { return b.stageEditing(o) }
 
 // A transferEnds holds the two ends of a copy, a move or an extract.
 type transferEnds struct {

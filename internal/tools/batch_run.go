@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"fsu/edit"
+	"fsu/edit/diff"
 	"fsu/internal/journal"
 	"fsu/internal/syntax"
 	"fsu/scan"
@@ -25,8 +26,6 @@ type batch struct {
 
 	// parallel says that the steps of a pipeline may run at the same time.
 	parallel bool
-	// sieves are those of a pipeline's searches, by their sieveKey.
-	sieves map[string]*sieve
 	findings
 }
 
@@ -37,6 +36,11 @@ type findings struct {
 	// outside holds the files that someone else had changed.
 	outside []string
 	broken  []brokenFile
+	// recent holds the files of the last changes, oldest first.
+	recent []string
+	// deferred holds the files that are changed over and over. Parsing each once, at
+	// the end, saves a parse for every change.
+	deferred []brokenFile
 	// unchecked says that the syntax of some files was not checked.
 	unchecked bool
 }
@@ -52,8 +56,8 @@ type brokenFile struct {
 type changeReview struct {
 	path               string
 	outside, unchecked bool
-	broken             *brokenFile
-	diff               *edit.Diff
+	broken, deferred   *brokenFile
+	diff               *diff.Diff
 }
 
 // execute runs stage in the batch's transaction, and commits it.
@@ -107,7 +111,11 @@ func (b *batch) edit(r editRequest) (*editPlan, error) {
 // files at once, but not beside note.
 func (b *batch) review(change *textChange) changeReview {
 	r := changeReview{path: change.path, outside: change.outsideChange, unchecked: len(b.broken) >= listedFiles}
-	if !r.unchecked {
+	switch {
+	case r.unchecked || indexOfFile(b.broken, r.path) >= 0 || indexOfFile(b.deferred, r.path) >= 0:
+	case change.exists && slices.Contains(b.recent, r.path) && len(b.deferred) < listedFiles:
+		r.deferred = &brokenFile{path: change.path, parsed: change.oldText, changedAgain: true}
+	default:
 		if warning := change.warnings().StructureWarning; warning != "" {
 			r.broken = &brokenFile{path: change.path, warning: warning, parsed: change.oldText}
 		}
@@ -123,9 +131,12 @@ func (b *batch) note(r changeReview) {
 	if r.outside {
 		b.outside = append(b.outside, r.path)
 	}
-	switch known := slices.IndexFunc(b.broken, func(f brokenFile) bool { return f.path == r.path }); {
+	b.recent = append(b.recent[max(0, len(b.recent)-listedFiles):], r.path)
+	switch known := indexOfFile(b.broken, r.path); {
 	case known >= 0:
 		b.broken[known].changedAgain = true
+	case r.deferred != nil:
+		b.deferred = append(b.deferred, *r.deferred)
 	case r.broken != nil && len(b.broken) < listedFiles:
 		b.broken = append(b.broken, *r.broken)
 	case r.broken != nil || r.unchecked:
@@ -136,8 +147,14 @@ func (b *batch) note(r changeReview) {
 	}
 }
 
-// recheckSyntax drops the warning for a file that one change broke and a later one mended.
+func indexOfFile(files []brokenFile, path string) int {
+	return slices.IndexFunc(files, func(f brokenFile) bool { return f.path == path })
+}
+
+// recheckSyntax checks the deferred files, and drops the warning for a file that one
+// change broke and a later one mended.
 func (b *batch) recheckSyntax() {
+	b.broken = append(b.broken, b.deferred...)
 	for i, f := range b.broken {
 		if !f.changedAgain {
 			continue

@@ -2,8 +2,6 @@ package tools
 
 import (
 	"fmt"
-	"maps"
-	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -150,31 +148,17 @@ func TestExtractNamesTheFilesThatItBreaks(t *testing.T) {
 		"\na.json: Warning", "\nb.json: Warning", "no longer parses")
 }
 
-func TestEditsOfOneFileAreThoseMadeOneByOne(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	word := func() string { return []string{"a", "b", "ab", "c\n", "d e", "é"}[rng.IntN(6)] }
-	for _, content := range []string{"a b\nc\nd e\n", "\ufeffab\r\nc\r\nd e", "a\xff b\nc\n"} {
-		for range 10 {
-			h := newHarness(t, files{"f": content, "g": content})
-			var together, apart []map[string]any
-			for i := range 12 {
-				op := []map[string]any{
-					{"type": "edit", "old_text": word(), "occurrence": 1}, {"type": "edit", "anchor": word()},
-					{"type": "search_and_replace", "old_text": word()}, {"type": "edit", "start_line": 2, "end_line": 2},
-				}[rng.IntN(7)/2]
-				op["new_text"], op["path"] = word(), "f"
-				other := maps.Clone(op)
-				other["path"] = []string{"g", "./g"}[i%2]
-				together, apart = append(together, op), append(apart, other)
-			}
-			run := func(operations []map[string]any) string {
-				_, lines, _ := strings.Cut(h.call("batch_operations", map[string]any{"request_json": map[string]any{"operations": operations, "atomic": false}}).Text, "\n")
-				return strings.ReplaceAll(lines, " g:", " f:")
-			}
-			if got, want := run(together), run(apart); got != want {
-				t.Fatalf("%v: got\n%s\nwant\n%s", together, got, want)
-			}
-			h.wantFile("f", h.read("g"))
-		}
-	}
+func TestBatchChecksSyntaxAfterTheLastEditOfAFile(t *testing.T) {
+	const edits = `{request_json:{operations:[{type:'edit',path:'a.json',old_text:'1',new_text:'2'},{type:'edit',path:'a.json',old_text:'2',new_text:'3,'},` +
+		`{type:'edit',path:'a.json',old_text:'3,',new_text:'%s'}]}}`
+	h := newHarness(t, files{"a.json": "[1]\n"})
+	h.ok("batch_operations", fmt.Sprintf(edits, "1"), "!no longer parses")
+	h.ok("batch_operations", fmt.Sprintf(edits, "1,"), "a.json: Warning", "no longer parses")
+}
+
+func TestBatchRefusesToRewriteAFileTooOften(t *testing.T) {
+	h := newHarness(t, files{"f": strings.Repeat("1234567\n", 1<<17)})
+	// The first operation would fail, so a missing limit shows at once.
+	extracts := strings.Repeat(`{type:'extract',source:'f',destination:'f',start_line:1,end_line:1},`, 1026)
+	h.fails("batch_operations", `{request_json:{operations:[`+strings.TrimSuffix(extracts, ",")+`]}}`, "limit of 1 GiB", "at most 1025")
 }

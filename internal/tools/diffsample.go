@@ -3,7 +3,7 @@ package tools
 import (
 	"strings"
 
-	"fsu/edit"
+	"fsu/edit/diff"
 )
 
 const (
@@ -20,23 +20,23 @@ type diffSample struct {
 	text string
 	// room is the most bytes in all, and fileRoom the most for one diff.
 	room, fileRoom int
-	format         edit.DiffFormat
+	format         diff.Format
 	files          int
 	full, cut      bool
 }
 
 func (c *call) newDiffSample() diffSample {
-	return diffSample{room: min(sampleRoom, c.budget()/4), fileRoom: fileSampleRoom, format: edit.DiffSummary}
+	return diffSample{room: min(sampleRoom, c.budget()/4), fileRoom: fileSampleRoom, format: diff.Summary}
 }
 
-func (s *diffSample) add(name string, diff *edit.Diff) {
+func (s *diffSample) add(name string, d *diff.Diff) {
 	if s.full = s.full || s.files == listedFiles; s.full {
 		s.cut = true
 		return
 	}
-	shown := diff.Format(s.format, s.room)
+	shown := d.Format(s.format, s.room)
 	if len(shown) > s.fileRoom {
-		shown, s.cut = diff.Format(s.format, s.fileRoom), true
+		shown, s.cut = d.Format(s.format, s.fileRoom), true
 	}
 	shown = "--- " + name + "\n" + shown
 	if len(s.text)+len(shown) > s.room {

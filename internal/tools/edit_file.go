@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fsu/edit"
+	"fsu/edit/diff"
 	"fsu/internal/journal"
 	"fsu/internal/text"
 )
@@ -82,14 +83,14 @@ func editFile(c *call, p *editFileParams) (Reply, error) {
 
 // An editReview is what a reply says of the new text.
 type editReview struct {
-	diff  *edit.Diff
+	diff  *diff.Diff
 	lines int
 	warnings
 }
 
 func (p *editPlan) review() editReview {
-	diff := p.diff()
-	return editReview{diff, text.CountLines(p.oldText) + diff.Added - diff.Removed, p.warnings()}
+	d := p.diff()
+	return editReview{d, text.CountLines(p.oldText) + d.Added - d.Removed, p.warnings()}
 }
 
 // runEdits makes the edits in a transaction of their own, and reports them.
@@ -165,13 +166,13 @@ func receipt(hash, backupID string) string {
 	return fmt.Sprintf(". content_hash %s, backup_id %s", hash, backupID)
 }
 
-// withDiff adds as much of diff to a message as the budget allows. The counts
+// withDiff adds as much of d to a message as the budget allows. The counts
 // that "stat" stands for are in the message already.
-func (c *call) withDiff(message string, diff *edit.Diff, format string) string {
-	if edit.DiffFormat(format) == edit.DiffStat {
+func (c *call) withDiff(message string, d *diff.Diff, format string) string {
+	if diff.Format(format) == diff.Stat {
 		return message
 	}
-	shown := diff.Format(cmp.Or(edit.DiffFormat(format), edit.DiffAuto), c.budget()-len(message)-1)
+	shown := d.Format(cmp.Or(diff.Format(format), diff.Auto), c.budget()-len(message)-1)
 	return joinLines(message, strings.TrimSuffix(shown, "\n"))
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"fsu/edit"
+	"fsu/edit/diff"
 	"fsu/internal/pipeline"
 	"fsu/internal/text"
 	"fsu/internal/workspace"
@@ -236,9 +237,9 @@ func (a *diffAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Tas
 			}
 			out.Files = append(out.Files, pipeline.File{Name: b.ws.Display(path)})
 		}
-		diff := edit.NewDiff(texts[0], []edit.Span{{End: len(texts[0]), New: texts[1]}})
-		out.Counted, out.Files[0].Count, out.Files[1].Count = true, diff.Removed, diff.Added
-		out.Text = fmt.Sprintf("changes: %d\n%s", out.Count(), diff.Format(edit.DiffFull, b.budget()/4))
+		d := diff.New(texts[0], []edit.Span{{End: len(texts[0]), New: texts[1]}})
+		out.Counted, out.Files[0].Count, out.Files[1].Count = true, d.Removed, d.Added
+		out.Text = fmt.Sprintf("changes: %d\n%s", out.Count(), d.Format(diff.Full, b.budget()/4))
 		return out, nil
 	}}, nil
 }

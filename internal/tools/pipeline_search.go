@@ -36,9 +36,6 @@ func (a *searchAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.T
 	roots, err := (&stepFiles{Path: cmp.Or(a.Path, ".")}).names(inputs)
 	return pipeline.Task{Reads: b.footprint(roots...), Run: func(context.Context) (pipeline.Output, error) {
 		s := b.newStagedSearch(reading.pattern, a.fileFilter)
-		if len(inputs) == 0 && len(s.touched) == 0 {
-			s.sieve = b.sieveFor(a)
-		}
 		paths, err := b.resolveAll(roots, (*workspace.Workspace).Resolve, workspace.Read)
 		for i := 0; err == nil && i < len(paths); i++ {
 			err = s.search(paths[i])
@@ -55,7 +52,6 @@ type stagedSearch struct {
 	filter   fileFilter
 	pattern  *match.Pattern
 	searcher *scan.Searcher
-	sieve    *sieve // or nil
 	// touched holds the paths that earlier steps changed, and above the
 	// directories on the way to them.
 	touched, above map[string]bool
@@ -148,19 +144,13 @@ func (s *stagedSearch) search(root string) error {
 	return (&stagedWalk{s, scope, root}).walk(root, rules, all)
 }
 
-func (s *stagedSearch) searchDisk(scope scope) (err error) {
+func (s *stagedSearch) searchDisk(scope scope) error {
 	if len(s.touched) > 0 {
 		scope.alsoSkip(func(rel string, _ bool) bool { return s.touched[filepath.Join(scope.root.Path, rel)] })
 	}
 	req := s.searchToChange(&scope)
 	req.Pattern, req.Options = s.pattern, scan.Options{Detail: scan.Presence, NamedBinary: scan.BinaryAsText}
-	var paths []string
-	var summary scan.Summary
-	if s.sieve != nil && req.Index == nil && scope.root.Info.IsDir() {
-		paths, summary, err = s.sieve.listFiles(s.call, req, scope.root.Path)
-	} else {
-		paths, summary, err = s.listFiles(req)
-	}
+	paths, summary, err := s.listFiles(req)
 	s.found = append(s.found, paths...)
 	s.skipped.Binary += summary.Binary
 	s.skipped.Ignored += summary.Ignored

@@ -168,30 +168,3 @@ func TestPipelineEditsManyFiles(t *testing.T) {
 	h.ok("batch_operations", fmt.Sprintf(call, "]"), "192 edits", "\n019.json: Warning", "!\n020.json: Warning", "others may not parse")
 	h.wantTree(want)
 }
-
-func TestSearchesThatShareAScanFindWhatEachDoesAlone(t *testing.T) {
-	h := newHarness(t, files{
-		"a/one": "one", "a/b/two": "two x.y", "both": "one two", "none": "xzy One", "utf16": "\xff\xfeo\x00n\x00e\x00",
-		".ignore": "ignored", "ignored": "one", "a/ignored": "two", "binary": "one\x00", "late": "one\n" + strings.Repeat("filler\n", 1e5) + "\x00",
-	}, func(s *Settings) { s.NoIndex = true })
-	var steps []string
-	for i, params := range []string{
-		`"pattern":"one"`, `"pattern":"two"`, `"pattern":"absent"`, `"pattern":"x.y","literal":true`, `"pattern":"x.y"`,
-		`"pattern":"one","case_sensitive":false`, `"pattern":"one","path":"a"`, `"pattern":"two","path":"a"`, `"pattern":"two","include_ignored":true`,
-	} {
-		steps = append(steps, fmt.Sprintf(`{"id":"s%d","action":"search","params":{%s}}`, i, params))
-	}
-	run := func(parallel bool, steps ...string) string {
-		_, lines, _ := strings.Cut(h.ok("batch_operations", fmt.Sprintf(`{"pipeline_json":{"parallel":%v,"steps":[%s]}}`, parallel, strings.Join(steps, ","))).Text, "\n")
-		return lines
-	}
-	var alone []string
-	for _, step := range steps {
-		alone = append(alone, run(false, step))
-	}
-	for _, parallel := range []bool{false, true} {
-		if got, want := run(parallel, steps...), strings.Join(alone, "\n"); got != want {
-			t.Errorf("got\n%s\nwant\n%s", got, want)
-		}
-	}
-}

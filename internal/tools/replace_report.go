@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"fsu/edit"
+	"fsu/edit/diff"
 	"fsu/replace"
 )
 
@@ -37,7 +38,7 @@ func newReplaceReport(c *call, p *projectReplaceParams, scope *scope) *replaceRe
 	case p.Preview:
 		r.toList, r.toShow = previewedFiles, previewedFiles
 		if !scope.root.Info.IsDir() {
-			r.diffs = diffSample{room: room, fileRoom: room - room/8, format: edit.DiffFull}
+			r.diffs = diffSample{room: room, fileRoom: room - room/8, format: diff.Full}
 		}
 	case p.PlanHash != "": // The preview has shown it all.
 	case p.Literal && !p.PreserveCase:

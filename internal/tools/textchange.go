@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"fsu/edit"
+	"fsu/edit/diff"
 	"fsu/internal/journal"
 	"fsu/internal/syntax"
 	"fsu/internal/workspace"
@@ -84,7 +85,7 @@ type textChange struct {
 	hash edit.Hash
 }
 
-func (t *textChange) diff() *edit.Diff { return edit.NewDiff(t.oldText, t.spans) }
+func (t *textChange) diff() *diff.Diff { return diff.New(t.oldText, t.spans) }
 
 // A wholeChange gives a file new content.
 type wholeChange struct {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"fsu/edit"
+	"fsu/edit/diff"
 	"fsu/internal/journal"
 	"fsu/internal/workspace"
 )
@@ -34,7 +34,7 @@ func (c *call) ubiExtras(change *textChange, dryRun bool) ubiExtras {
 	extras := ubiExtras{DryRun: dryRun, warnings: change.warnings()}
 	if dryRun {
 		const worstEscape = len(`\u0000`)
-		extras.Diff = change.diff().Format(edit.DiffAuto, (c.budget()-footerRoom)/worstEscape)
+		extras.Diff = change.diff().Format(diff.Auto, (c.budget()-footerRoom)/worstEscape)
 	}
 	return extras
 }

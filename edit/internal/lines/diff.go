@@ -1,4 +1,4 @@
-package edit
+package lines
 
 import (
 	"bytes"
@@ -8,8 +8,6 @@ import (
 	"sort"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
-
-	"fsu/internal/text"
 )
 
 // Package lcs finds a shortest diff, but gives up past about a hundred
@@ -20,8 +18,8 @@ import (
 // exactLines is the most lines, of both sides, whose shortest diff lcs is sure to find.
 const exactLines = 100
 
-// diffLines returns the runs of lines that differ.
-func diffLines(a, b [][]byte) []lcs.Diff {
+// Diff returns the runs of lines that differ.
+func Diff(a, b [][]byte) []lcs.Diff {
 	head := 0
 	for len(a) > 0 && len(b) > 0 && bytes.Equal(a[0], b[0]) {
 		a, b, head = a[1:], b[1:], head+1
@@ -133,7 +131,8 @@ func anchors(x, y side) []pair {
 			continue
 		}
 		n := len(ends)
-		if above := func(k int) bool { return inY[x.ids[ends[k]]] > inY[id] }; n > 0 && above(n-1) {
+		above := func(k int) bool { return inY[x.ids[ends[k]]] > inY[id] }
+		if n > 0 && above(n-1) {
 			n = sort.Search(n, above)
 		} else {
 			ends = append(ends, 0)
@@ -148,12 +147,12 @@ func anchors(x, y side) []pair {
 	return series
 }
 
-// alignLines gives each line of b the index of its counterpart in a, which is
+// Align gives each line of b the index of its counterpart in a, which is
 // not empty: the equal line, else the one it replaces, else a neighbour.
-func alignLines(a, b [][]byte) []int {
+func Align(a, b [][]byte) []int {
 	partner := make([]int, 0, len(b))
 	next := 0
-	for _, d := range append(diffLines(a, b), lcs.Diff{Start: len(a), End: len(a)}) {
+	for _, d := range append(Diff(a, b), lcs.Diff{Start: len(a), End: len(a)}) {
 		for ; next < d.Start; next++ {
 			partner = append(partner, next)
 		}
@@ -163,41 +162,4 @@ func alignLines(a, b [][]byte) []int {
 		next = d.End
 	}
 	return partner
-}
-
-// changedLines appends spans with the effect of s that leave out the lines that stay.
-func changedLines(out []Span, old []byte, s Span) []Span {
-	// A small change to a large text is found without listing all its lines.
-	head := text.LineStart(s.New, commonPrefix(old[s.Start:s.End], s.New))
-	s.Start, s.New = s.Start+head, s.New[head:]
-	tail := len(s.New) - text.LineEnd(s.New, len(s.New)-commonSuffix(old[s.Start:s.End], s.New))
-	s.End, s.New = s.End-tail, s.New[:len(s.New)-tail]
-	before, after := splitLines(old[s.Start:s.End]), splitLines(s.New)
-	line, offset, rest := 0, s.Start, s.New
-	for _, d := range diffLines(before, after) {
-		same, added := totalLen(before[line:d.Start]), totalLen(after[d.ReplStart:d.ReplEnd])
-		start := offset + same
-		line, offset = d.End, start+totalLen(before[d.Start:d.End])
-		out, rest = append(out, Span{start, offset, rest[same:][:added]}), rest[same+added:]
-	}
-	return out
-}
-
-// splitLines cuts data after each LF.
-func splitLines(data []byte) [][]byte {
-	return appendLines(make([][]byte, 0, bytes.Count(data, []byte("\n"))+1), data)
-}
-
-func appendLines(lines [][]byte, data []byte) [][]byte {
-	for line := range bytes.Lines(data) {
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-func totalLen(lines [][]byte) (n int) {
-	for _, line := range lines {
-		n += len(line)
-	}
-	return n
 }

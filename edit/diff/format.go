@@ -1,34 +1,33 @@
-package edit
+package diff
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
+	"fsu/edit/internal/lines"
 	"fsu/internal/text"
 )
 
-// DiffFormat says how much of a [Diff] to show.
-type DiffFormat string
+// Format says how much of a [Diff] to show.
+type Format string
 
 // The formats of [Diff.Format].
 const (
-	DiffAuto    DiffFormat = "auto"    // full when short, else summary
-	DiffFull    DiffFormat = "full"    // every line of every hunk
-	DiffSummary DiffFormat = "summary" // the two ends of each hunk
-	DiffStat    DiffFormat = "stat"    // counts of added and removed lines
-	DiffNone    DiffFormat = "none"
+	Auto    Format = "auto"    // full when short, else summary
+	Full    Format = "full"    // every line of every hunk
+	Summary Format = "summary" // the two ends of each hunk
+	Stat    Format = "stat"    // counts of added and removed lines
+	None    Format = "none"
 )
 
 const (
-	autoFullLines = 40  // the longest diff that DiffAuto shows in full
-	autoMaxHunks  = 10  // where DiffAuto stops: a rename repeats itself
-	summaryLines  = 3   // what DiffSummary keeps at each end of a hunk
-	lineWindow    = 240 // bytes shown of a long line
-	cutNoteRoom   = 80  // bytes set aside to say that a diff was cut
+	autoFullLines = 40 // the longest diff that Auto shows in full
+	autoMaxHunks  = 10 // where Auto stops: a rename repeats itself
+	summaryLines  = 3  // what Summary keeps at each end of a hunk
+	cutNoteRoom   = 80 // bytes set aside to say that a diff was cut
 )
 
 const noFinalNewline = "\\ No newline at end of file\n"
@@ -38,17 +37,17 @@ var errEnough = errors.New("no more of the diff is wanted")
 // Format renders d for a reader, in at most limit bytes: with no file header,
 // no CRs, and a window round the change in a long line. It says what it left
 // out. For a diff that a program can apply, see [WritePatch].
-func (d *Diff) Format(format DiffFormat, limit int) string {
+func (d *Diff) Format(format Format, limit int) string {
 	hunks := d.hunks
 	switch format {
-	case DiffNone:
+	case None:
 		return ""
-	case DiffStat:
+	case Stat:
 		return fmt.Sprintf("+%d -%d\n", d.Added, d.Removed)
-	case DiffFull, DiffSummary:
+	case Full, Summary:
 	default:
 		if d.lineCount() > autoFullLines {
-			format, hunks = DiffSummary, hunks[:min(len(hunks), autoMaxHunks)]
+			format, hunks = Summary, hunks[:min(len(hunks), autoMaxHunks)]
 		}
 	}
 	var out []byte
@@ -58,7 +57,8 @@ func (d *Diff) Format(format DiffFormat, limit int) string {
 			return errEnough
 		}
 		h := hunks[l.hunk]
-		if out = h.appendReadable(out, l, format == DiffSummary); len(out) > limit-cutNoteRoom {
+		out = h.appendReadable(out, l, format == Summary)
+		if len(out) > limit-cutNoteRoom {
 			out = out[:text.LineStart(out, max(0, limit-cutNoteRoom))]
 			return errEnough
 		}
@@ -96,25 +96,11 @@ func (h hunk) appendReadable(out []byte, l diffLine, summary bool) []byte {
 		return out
 	}
 	body, ending := text.CutEnding(l.text)
-	out = fmt.Appendf(out, "%c%s\n", l.mark, window(body, commonPrefix(l.text, l.paired)))
+	out = fmt.Appendf(out, "%c%s\n", l.mark, lines.Window(body, lines.CommonPrefix(l.text, l.paired)))
 	if ending == "" && l.mark != ' ' {
 		out = append(out, noFinalNewline...)
 	}
 	return out
-}
-
-// window returns line as valid UTF-8, cut down to the part round focus.
-func window(line []byte, focus int) string {
-	start := max(0, min(focus-lineWindow/3, len(line)-lineWindow))
-	end := min(len(line), start+lineWindow)
-	shown := string(bytes.ToValidUTF8(line[text.RuneStart(line, start):text.RuneStart(line, end)], []byte("\uFFFD")))
-	if start > 0 {
-		shown = "…" + shown
-	}
-	if end < len(line) {
-		shown += "…"
-	}
-	return shown
 }
 
 // WritePatch writes a change as a patch that git apply and patch -p1 take, byte
@@ -144,7 +130,8 @@ func (d *Diff) WritePatch(w io.Writer, name string) error {
 		if l.index == 0 {
 			out = d.hunks[l.hunk].appendHeader(out)
 		}
-		if out = append(append(out, l.mark), l.text...); !endsLine(l.text) {
+		out = append(append(out, l.mark), l.text...)
+		if !lines.Complete(l.text) {
 			out = append(out, "\n"+noFinalNewline...)
 		}
 		if len(out) >= patchChunk {

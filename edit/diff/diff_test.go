@@ -1,4 +1,4 @@
-package edit
+package diff
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"fsu/edit"
 	"fsu/internal/testenv"
 )
 
@@ -25,12 +26,12 @@ func randomText(rng *rand.Rand, pieces int) []byte {
 	return out
 }
 
-func randomSpans(rng *rand.Rand, old []byte) []Span {
-	var spans []Span
+func randomSpans(rng *rand.Rand, old []byte) []edit.Span {
+	var spans []edit.Span
 	for at := 0; rng.IntN(6) > 0; {
 		start := min(len(old), at+rng.IntN(1+rng.IntN(60)))
 		at = min(len(old), start+rng.IntN(1+rng.IntN(20)))
-		spans = append(spans, Span{start, at, randomText(rng, rng.IntN(12))})
+		spans = append(spans, edit.Span{Start: start, End: at, New: randomText(rng, rng.IntN(12))})
 	}
 	return spans
 }
@@ -52,8 +53,8 @@ func TestPatchesApplyWithGit(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, name), old, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		want[name] = Splice(old, spans)
-		if err := NewDiff(old, spans).WritePatch(&patch, name); err != nil {
+		want[name] = edit.Splice(old, spans)
+		if err := New(old, spans).WritePatch(&patch, name); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -76,26 +77,30 @@ func TestBlocksGiveThePatchOfTheWhole(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for range 2000 {
 		var old []byte
-		var spans []Span
+		var spans []edit.Span
 		ends := []int{0}
 		for i := range rng.IntN(60) {
 			if rng.IntN(6) == 0 {
-				spans = append(spans, Span{len(old), len(old) + 1, append(randomText(rng, 4), '!')})
+				spans = append(spans, edit.Span{Start: len(old), End: len(old) + 1, New: append(randomText(rng, 4), '!')})
 			}
 			if old = fmt.Appendf(old, "line %d\n", i); rng.IntN(3) == 0 {
 				ends = append(ends, len(old))
 			}
 		}
 		ends = append(ends, len(old))
-		blocks := func(visit func([]byte, []Span) error) (err error) {
+		blocks := func(visit func([]byte, []edit.Span) error) (err error) {
 			for i, end := range ends[1:] {
-				own := slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return s.Start < ends[i] || s.Start >= end })
-				err = errors.Join(err, visit(old[ends[i]:end], shift(own, -ends[i])))
+				own := slices.DeleteFunc(slices.Clone(spans), func(s edit.Span) bool { return s.Start < ends[i] || s.Start >= end })
+				for j := range own {
+					own[j].Start -= ends[i]
+					own[j].End -= ends[i]
+				}
+				err = errors.Join(err, visit(old[ends[i]:end], own))
 			}
 			return err
 		}
 		var got, want strings.Builder
-		if err := errors.Join(WritePatch(&got, "f", blocks), NewDiff(old, spans).WritePatch(&want, "f")); err != nil {
+		if err := errors.Join(WritePatch(&got, "f", blocks), New(old, spans).WritePatch(&want, "f")); err != nil {
 			t.Fatal(err)
 		}
 		// Changes that touch are listed together only within a block.
@@ -107,26 +112,26 @@ func TestBlocksGiveThePatchOfTheWhole(t *testing.T) {
 
 func TestDiffFormats(t *testing.T) {
 	old := []byte("1\r\n2\r\n3\r\n4\r\n5\r\n")
-	small := NewDiff(old, []Span{{9, 13, []byte("four\r\n5")}})
-	large := NewDiff(old, []Span{{0, 0, []byte(strings.Repeat("x\n", 50))}})
+	small := New(old, []edit.Span{{Start: 9, End: 13, New: []byte("four\r\n5")}})
+	large := New(old, []edit.Span{{Start: 0, End: 0, New: []byte(strings.Repeat("x\n", 50))}})
 	for _, c := range []struct {
 		diff   *Diff
-		format DiffFormat
+		format Format
 		want   string
 	}{
-		{small, DiffAuto, "@@ -1,5 +1,5 @@\n 1\n 2\n 3\n-4\n+four\n 5\n"},
-		{small, DiffSummary, "@@ -1,5 +1,5 @@\n-4\n+four\n"},
-		{small, DiffStat, "+1 -1\n"},
-		{small, DiffNone, ""},
-		{large, DiffAuto, "@@ -1,3 +1,53 @@\n+x\n+x\n+x\n[44 lines not shown]\n+x\n+x\n+x\n"},
-		{large, DiffFull, "@@ -1,3 +1,53 @@\n" + strings.Repeat("+x\n", 50) + " 1\n 2\n 3\n"},
-		{NewDiff(old, []Span{{0, 1, []byte("1")}}), DiffFull, ""},
+		{small, Auto, "@@ -1,5 +1,5 @@\n 1\n 2\n 3\n-4\n+four\n 5\n"},
+		{small, Summary, "@@ -1,5 +1,5 @@\n-4\n+four\n"},
+		{small, Stat, "+1 -1\n"},
+		{small, None, ""},
+		{large, Auto, "@@ -1,3 +1,53 @@\n+x\n+x\n+x\n[44 lines not shown]\n+x\n+x\n+x\n"},
+		{large, Full, "@@ -1,3 +1,53 @@\n" + strings.Repeat("+x\n", 50) + " 1\n 2\n 3\n"},
+		{New(old, []edit.Span{{Start: 0, End: 1, New: []byte("1")}}), Full, ""},
 	} {
 		if got := c.diff.Format(c.format, 1000); got != c.want {
 			t.Errorf("%s = %q, want %q", c.format, got, c.want)
 		}
 	}
-	if got := large.Format(DiffFull, 150); len(got) > 150 || !strings.Contains(got, "diff cut") {
+	if got := large.Format(Full, 150); len(got) > 150 || !strings.Contains(got, "diff cut") {
 		t.Errorf("limited diff = %q", got)
 	}
 }
@@ -134,7 +139,7 @@ func TestDiffFormats(t *testing.T) {
 func TestDiffShowsWindowOfLongLine(t *testing.T) {
 	side := strings.Repeat("é", 1<<20)
 	old := []byte(side + "old" + side)
-	got := NewDiff(old, []Span{{len(side), len(side) + 3, []byte("new")}}).Format(DiffFull, 4000)
+	got := New(old, []edit.Span{{Start: len(side), End: len(side) + 3, New: []byte("new")}}).Format(Full, 4000)
 	if len(got) > 1000 || !strings.Contains(got, "éoldé") || !strings.Contains(got, "énewé") || strings.Contains(got, "\uFFFD") {
 		t.Errorf("diff = %q", got)
 	}
@@ -154,16 +159,16 @@ func TestDiffOfWholeTextsStaysShort(t *testing.T) {
 		}
 		now = append(now, line...)
 	}
-	whole := Span{0, len(old), now}
-	if d := NewDiff(old, []Span{whole}); d.Added+d.Removed > changed || !bytes.Equal(Splice(old, changedLines(nil, old, whole)), now) {
+	whole := edit.Span{Start: 0, End: len(old), New: now}
+	if d := New(old, []edit.Span{whole}); d.Added+d.Removed > changed || !bytes.Equal(edit.Splice(old, whole.AppendChangedLines(nil, old)), now) {
 		t.Errorf("%d changed lines gave +%d -%d, or a wrong diff", changed, d.Added, d.Removed)
 	}
 }
 
 func TestDiffOfAllTheLines(t *testing.T) {
 	lines := strings.Repeat("some line\n", 5000) + "end"
-	for mark, d := range map[string]*Diff{"+": NewDiff(nil, []Span{{New: []byte(lines)}}), "-": NewDiff([]byte(lines), []Span{{End: len(lines)}})} {
-		_, got, _ := strings.Cut(d.Format(DiffFull, 1<<20), "\n")
+	for mark, d := range map[string]*Diff{"+": New(nil, []edit.Span{{New: []byte(lines)}}), "-": New([]byte(lines), []edit.Span{{End: len(lines)}})} {
+		_, got, _ := strings.Cut(d.Format(Full, 1<<20), "\n")
 		if want := strings.Repeat(mark+"some line\n", 5000) + mark + "end\n" + noFinalNewline; got != want || d.Added+d.Removed != 5001 {
 			t.Errorf("%s: +%d -%d, in %d bytes for %d", mark, d.Added, d.Removed, len(got), len(want))
 		}
