@@ -347,3 +347,29 @@ func TestGitDryRunFailsWhereTheRealOneWould(t *testing.T) {
 	h.ok("git", `{action:'branch',name:'topic',checkout:true,dry_run:true}`, "3 files")
 	h.wantTree(before)
 }
+
+func TestDenyHoldsForCopies(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{".env": "SECRET\n", "old.key": "SECRET\n", "a": "plain\n"})
+	h.initRepo(".")
+	copies := []string{".git/rebase-merge/patch", ".git/rr-cache/1/preimage", ".git/COMMIT_EDITMSG"}
+	for _, name := range copies {
+		h.write(name, "+SECRET\n")
+	}
+	h.ok("delete_file", `{path:'old.key'}`)
+	h.ok("search_files", `{pattern:'SECRET',include_content:true}`, ".env")
+	settings := h.settings
+	settings.Deny = []string{".env,*.key"}
+	h.start(settings)
+
+	for _, name := range append(copies, ".git/index") {
+		h.fails("read_file", map[string]any{"path": name}, "copies of denied files")
+		h.fails("copy_file", map[string]any{"source": name, "destination": "copy"}, "access denied")
+	}
+	for _, dir := range []string{".", ".git"} {
+		h.ok("search_files", map[string]any{"path": dir, "pattern": "SECRE.", "include_content": true}, "!SECRET", "!.env")
+	}
+	h.ok("backup", `{action:'list_trash'}`, "Nothing found")
+	h.ok("read_file", `{path:'.git/HEAD'}`, "refs/heads/main")
+	h.ok("git", `{action:'status'}`, "clean")
+}

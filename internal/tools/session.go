@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -98,10 +97,6 @@ func (s *Session) SetRoots(urls []string) {
 // confine sets the workspace from the settings and the client's roots.
 func (s *Session) confine(clientRoots []string) error {
 	config := workspace.Config{Dirs: s.settings.Dirs, ReadOnly: s.settings.ReadOnly, Deny: s.settings.Deny}
-	if len(config.Deny) > 0 {
-		// Git's stores hold the committed versions of denied files.
-		config.Deny = append(slices.Clip(config.Deny), "**/.git/**/objects")
-	}
 	for _, dir := range []string{s.settings.StateDir, s.settings.CacheDir, s.settings.BackupDir, s.settings.LogDir} {
 		if dir != "" {
 			config.Private = append(config.Private, dir)

@@ -38,6 +38,8 @@ var (
 	ErrIsDir    = errors.New("is a directory")
 )
 
+var errGitData = fmt.Errorf("%w, since git may keep copies of denied files there; use the git tool", ErrDenied)
+
 // An Error is a failure at a path, worded for the user.
 type Error struct {
 	Path string // as it should be shown
@@ -84,7 +86,8 @@ func (w *Workspace) Explain(path string, err error) error {
 	return e
 }
 
-// Check reports whether the real path may be used for access. It does no I/O.
+// Check reports whether the real path may be used for access. It looks at the
+// disk only for a path in one of git's directories.
 func (w *Workspace) Check(path string, access Access) error {
 	if reason := w.refusal(path, access); reason != nil {
 		return w.refuse(w.Display(path), reason)
@@ -124,13 +127,13 @@ func (w *Workspace) refusal(path string, access Access) error {
 		return ErrPrivate
 	case w.deny.match(path):
 		return ErrDenied
-	case access == Read:
-		return nil
-	case w.readOnly(path):
+	case access != Read && w.readOnly(path):
 		return ErrReadOnly
-	case InGitDir(path) || withinAny(path, w.gitFiles):
+	case access != Read && (InGitDir(path) || withinAny(path, w.gitFiles)):
 		return ErrGit
-	case access == Write:
+	case w.deny.matchGitData(path):
+		return errGitData
+	case access != Remove:
 		return nil
 	}
 	return w.refusalBelow(path)

@@ -27,7 +27,7 @@ func isDotGit(name string) bool {
 		return false
 	}
 	name = strings.Map(func(r rune) rune {
-		if 0x200c <= r && r <= 0x200f || 0x202a <= r && r <= 0x202e || 0x206a <= r && r <= 0x206f || r == 0xfeff {
+		if ignoredByHFS(r) {
 			return -1
 		}
 		return r
@@ -58,17 +58,20 @@ func gitFiles(roots []Root) []string {
 const maxGitFile = 1 << 20
 
 // gitDirNamedBy returns the directory named by a .git that is a file, or "".
-func gitDirNamedBy(dotGit string) string {
-	if info, err := os.Stat(dotGit); err != nil || !info.Mode().IsRegular() || info.Size() > maxGitFile {
+func gitDirNamedBy(dotGit string) string { return dirNamedBy(dotGit, "gitdir: ") }
+
+// dirNamedBy returns the directory that follows prefix in one of git's files, or "".
+func dirNamedBy(file, prefix string) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxGitFile {
 		return ""
 	}
-	data, _ := os.ReadFile(dotGit) // What we cannot read, git cannot follow.
-	dir, ok := strings.CutPrefix(strings.TrimSpace(string(data)), "gitdir: ")
+	data, _ := os.ReadFile(file) // What we cannot read, git cannot follow.
+	dir, ok := strings.CutPrefix(strings.TrimSpace(string(data)), prefix)
 	if !ok {
 		return ""
 	}
 	if filepath.IsAbs(dir) {
 		return dir
 	}
-	return filepath.Join(filepath.Dir(dotGit), dir)
+	return filepath.Join(filepath.Dir(file), dir)
 }

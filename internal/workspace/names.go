@@ -118,7 +118,8 @@ func (w *Workspace) findFold(path string) string {
 	if parent == path {
 		return ""
 	}
-	if parent = w.findFold(parent); parent == "" {
+	parent = w.findFold(parent)
+	if parent == "" {
 		return ""
 	}
 	dir, _, err := OpenReal(parent)

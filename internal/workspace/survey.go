@@ -22,7 +22,8 @@ func (s *Survey) Plain(w *Workspace, name string) (path string, info fs.FileInfo
 	if err != nil || filepath.Clean(path) != path || !w.Allows(path, Read) {
 		return "", nil
 	}
-	if info, err = s.LstatReal(path); err != nil || !info.Mode().IsRegular() && !info.IsDir() || onDisk(path) != path {
+	info, err = s.LstatReal(path)
+	if err != nil || !info.Mode().IsRegular() && !info.IsDir() || onDisk(path) != path {
 		return "", nil
 	}
 	return path, info
@@ -35,7 +36,8 @@ func (s *Survey) LstatReal(path string) (fs.FileInfo, error) {
 		s.dir, s.asked = dir, 0
 	}
 	const worthOpening = 5 // It costs as much as looking up that many whole paths.
-	if s.asked++; s.asked == worthOpening {
+	s.asked++
+	if s.asked == worthOpening {
 		s.opened = OpenRootReal(s.dir)
 	}
 	if s.opened != nil {

@@ -26,7 +26,9 @@ type Config struct {
 	ReadOnly []string
 	// Deny lists globs of paths that are neither read nor changed. One without
 	// a slash matches a name at any depth; others start at an allowed
-	// directory, or are absolute. Case is ignored, as some file systems do.
+	// directory, or are absolute. Case and Unicode's normal form are ignored, as
+	// some file systems do. An entry may be a list with commas. With any entry,
+	// the parts of git's directories that can hold copies of files are denied too.
 	Deny []string
 	// Private lists directories of fsu's own, such as the backup directory.
 	// The state and cache directories are always private.
