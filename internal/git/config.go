@@ -57,7 +57,11 @@ func (list settings) isTrue(key string) bool {
 
 // configure switches off those of the user's settings that an agent could have
 // written, or that name a program which it could have.
-func (r *Repo) configure(all settings) error {
+func (r *Repo) configure() error {
+	all, err := r.readSettings()
+	if err != nil {
+		return err
+	}
 	var dropped bool
 	if r.settings, dropped = r.trusted(all); dropped {
 		if err := r.replaceSettings(); err != nil {

@@ -30,8 +30,6 @@ type Options struct {
 	// Scratch is a directory for temporary files that no agent can write to.
 	// It is created when needed.
 	Scratch string
-	// Memory is shared by the calls of a session.
-	Memory *Memory
 }
 
 // A Repo is a repository opened for one call. The caller must call Close.
@@ -60,11 +58,10 @@ func Open(ctx context.Context, ws *workspace.Workspace, dir string, options Opti
 		return nil, err
 	}
 	r := &Repo{runner: run, ws: ws, options: options, start: dir}
-	found, err := options.Memory.discover(r)
-	if err != nil {
+	if err := r.locate(); err != nil {
 		return nil, err
 	}
-	if err := r.configure(found.settings); err != nil {
+	if err := r.configure(); err != nil {
 		r.Close()
 		return nil, err
 	}
@@ -78,45 +75,38 @@ func (r *Repo) Close() {
 	}
 }
 
-// discover asks git for the repository, pins it and lists its settings.
-func (r *Repo) discover() (d discovery, err error) {
+// locate finds the repository and checks it. Every later command is told where
+// it is, so that none searches for another.
+func (r *Repo) locate() error {
 	shown := r.ws.Display(r.dir)
 	out, err := r.output("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
 	switch {
 	case failedWith(err, "not a git repository"):
-		return d, fmt.Errorf(`%s is not in a git repository; give the path of one, or create one with action "init"`, shown)
+		return fmt.Errorf(`%s is not in a git repository; give the path of one, or create one with action "init"`, shown)
 	case failedWith(err, "bare repository"), failedWith(err, "must be run in a work tree"):
-		return d, fmt.Errorf("%s is, or looks like, a bare repository or git's own directory; give a path in a work tree", shown)
+		return fmt.Errorf("%s is, or looks like, a bare repository or git's own directory; give a path in a work tree", shown)
 	case err != nil:
-		return d, err
+		return err
 	}
 	places := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
 	if len(places) != 3 {
-		return d, errors.New("cannot locate the repository: git must be 2.32 or later, and the repository's path free of line breaks")
+		return errors.New("cannot locate the repository: git must be 2.32 or later, and the repository's path free of line breaks")
 	}
 	for i, place := range places {
 		if places[i], err = workspace.Real(filepath.FromSlash(place)); err != nil {
-			return d, err
+			return err
 		}
 	}
-	d = discovery{top: places[0], gitDir: places[1], commonDir: places[2]}
-	if err = r.pin(d); err == nil {
-		d.settings, err = r.readSettings()
-	}
-	return d, err
-}
-
-// pin judges a repository and gives it to every later command, so that none searches for one.
-func (r *Repo) pin(d discovery) error {
-	for _, dir := range slices.Compact([]string{d.gitDir, d.commonDir}) {
+	top, gitDir, commonDir := places[0], places[1], places[2]
+	for _, dir := range slices.Compact([]string{gitDir, commonDir}) {
 		if forgeable(r.ws, filepath.Join(dir, "config")) {
 			return fmt.Errorf("the repository's data in %s could have been written by a tool, so git will not use it; start the server with --read-only for that directory", r.ws.Display(dir))
 		}
 	}
-	if !workspace.Within(r.dir, d.top) {
-		return fmt.Errorf("%s is not in its repository's work tree", r.ws.Display(r.dir))
+	if !workspace.Within(r.dir, top) {
+		return fmt.Errorf("%s is not in its repository's work tree", shown)
 	}
-	r.dir, r.Top, r.gitDir, r.commonDir = d.top, d.top, d.gitDir, d.commonDir
+	r.dir, r.Top, r.gitDir, r.commonDir = top, top, gitDir, commonDir
 	r.env = append(slices.Clip(r.env), "GIT_DIR="+r.gitDir, "GIT_WORK_TREE="+r.Top)
 	return nil
 }

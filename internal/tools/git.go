@@ -160,7 +160,7 @@ func (c *call) openRepo(dir string) (*git.Repo, error) {
 			return nil, err
 		}
 	}
-	return git.Open(c.ctx, c.ws, dir, git.Options{Hooks: c.settings.GitHooks, Scratch: scratch, Memory: &c.gitMemory})
+	return git.Open(c.ctx, c.ws, dir, git.Options{Hooks: c.settings.GitHooks, Scratch: scratch})
 }
 
 // gitPlace returns the directory that path names or, if it names a file, that

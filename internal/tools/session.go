@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"fsu/internal/git"
 	"fsu/internal/journal"
 	"fsu/internal/workspace"
 )
@@ -27,7 +26,6 @@ type Session struct {
 	indexes   indexes
 	journal   *journal.Journal
 	baselines baselines
-	gitMemory git.Memory
 	// writing holds a token while one of the session's calls commits.
 	writing chan struct{}
 	// recovered is closed when the journal's recovery at start-up has ended.
