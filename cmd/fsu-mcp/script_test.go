@@ -107,8 +107,12 @@ func setupScript(env *testscript.Env) error {
 	s := &script{clients: map[string]*client{}}
 	env.Values[scriptKey{}] = s
 	env.Defer(func() {
+		var failures []error
 		for _, c := range s.clients {
-			_ = c.stop() // A script that cares says quit.
+			failures = append(failures, c.stop())
+		}
+		if err := errors.Join(failures...); err != nil {
+			env.T().Fatal("a server did not exit cleanly: ", err)
 		}
 	})
 	return os.Mkdir(home, 0o755)
