@@ -51,7 +51,7 @@ linters:
           files: ["${config-path}/internal/journal/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/edit, fsu/internal/workspace, fsu/internal/fileid, fsu/internal/sys]
+          allow: [fsu/edit, fsu/scan/ignore, fsu/internal/workspace, fsu/internal/fileid, fsu/internal/sys]
         shim:
           files: ["${config-path}/mcpshim/**", "!$test"]
           list-mode: lax

@@ -40,6 +40,7 @@ type Change struct {
 	// regular file now at Path; it is zero for a large file that only moved.
 	Old, New edit.Hash
 	TrashID  string // for Trashed; "" in a dry run
+	Links    uint64 // for a write that changes several hard links, how many
 }
 
 // changesOf describes the ops of the transaction id as its user sees them:
@@ -57,7 +58,7 @@ func changesOf(id string, ops []*op) []Change {
 			changes[i].New = o.New
 			continue
 		}
-		c := Change{Kind: o.Kind, Path: string(o.Path), From: string(o.From), Mode: o.Mode, Size: o.Size, Old: o.Old}
+		c := Change{Kind: o.Kind, Path: string(o.Path), From: string(o.From), Mode: o.Mode, Size: o.Size, Old: o.Old, Links: o.links}
 		if o.Mode.IsRegular() {
 			c.New = o.New
 		}

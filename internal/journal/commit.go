@@ -62,9 +62,20 @@ func (tx *Tx) effectiveOps() []*op {
 	return slices.DeleteFunc(slices.Clone(tx.ops), func(o *op) bool { return o.Kind == Written && o.Old == o.New })
 }
 
-// writesOf returns the ops that have content to install.
+// writesOf returns the ops that have content to install. Those to linked files
+// come last, since a name must be detached before the others are written.
 func writesOf(ops []*op) []*op {
-	return slices.DeleteFunc(slices.Clone(ops), func(o *op) bool { return o.Kind != Written || o.Alias })
+	var single, linked []*op
+	for _, o := range ops {
+		switch {
+		case o.Kind != Written || o.Alias:
+		case o.Linked:
+			linked = append(linked, o)
+		default:
+			single = append(single, o)
+		}
+	}
+	return append(single, linked...)
 }
 
 // prepare takes the lock and puts on disk all that a rollback would need.
@@ -80,6 +91,9 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 	for _, o := range tx.ops {
 		if o.write != nil && o.Old == o.New {
 			o.write.drop()
+		}
+		if o.Kind != Written && o.Kind != Created && o.Kind != MadeDir {
+			tx.record.oneDrive = false // Only newTemp looks where an op acts.
 		}
 	}
 	r, writes := tx.record, writesOf(ops)
@@ -116,7 +130,7 @@ func (o *op) checkUntouched(c *cursor) error {
 	if err != nil || !sameStamp(o.write.seen, now) {
 		return ErrChanged
 	}
-	if _, links := identify(o.target(), now); links > 1 && !o.Linked {
+	if _, links := identify(o.target(), now); links > 1 && !o.Linked && !o.write.detach {
 		return ErrChanged // An exchange would split the new link.
 	}
 	return nil
@@ -171,7 +185,7 @@ func (tx *Tx) apply(ops []*op) error {
 		if err := tx.applyWrites(writes); err != nil {
 			return err
 		}
-		if err := syncPaths(r.dirtiedBy(writes)); err != nil {
+		if err := r.syncStep(r.dirtiedBy(writes)); err != nil {
 			return err
 		}
 		if r.plan.Lone && !writes[0].write.inPlace {
@@ -199,18 +213,20 @@ func (tx *Tx) apply(ops []*op) error {
 
 // applyWrites does the first write to each file in parallel, and later ones in order.
 func (tx *Tx) applyWrites(writes []*op) error {
-	pass := func(stacked bool, workers int) error {
+	pass := func(workers int, picks func(*op) bool) error {
 		return inParallel(context.Background(), len(writes), workers, func(i int) error {
-			if o := writes[i]; o.write.stacked == stacked {
-				return tx.ws.Explain(string(o.Path), tx.record.install(o))
+			if o := writes[i]; picks(o) {
+				return tx.ws.Explain(string(o.Path), tx.install(o))
 			}
 			return nil
 		})
 	}
-	if err := pass(false, cpuWorkers()); err != nil {
-		return err
+	for _, linked := range []bool{false, true} {
+		if err := pass(cpuWorkers(), func(o *op) bool { return !o.write.stacked && o.Linked == linked }); err != nil {
+			return err
+		}
 	}
-	return pass(true, 1)
+	return pass(1, func(o *op) bool { return o.write.stacked })
 }
 
 // dirtiedBy returns what has to be synced after writes, and about its size.
@@ -255,13 +271,30 @@ func (tx *Tx) applyRenames() error {
 		dirty.add(parent(from))
 		dirty.add(parent(to))
 		if n.Role == roleScrap && !n.Digest.IsZero() {
-			// Only its copy will be left, so that must still be a true one.
-			if digest, err := digestOnDisk(to, r.tempPrefix()); err != nil || digest != n.Digest {
-				return tx.ws.Explain(shown, cmp.Or(err, ErrChanged))
+			if err := tx.checkScrap(n); err != nil {
+				return err
 			}
 		}
 	}
-	return syncPaths(dirty.list, 0)
+	return r.syncStep(dirty.list, 0)
+}
+
+// checkScrap checks that the copy of what n has set aside is still a true one,
+// and will stay so, since only the copy will be left.
+func (tx *Tx) checkScrap(n rename) error {
+	from := string(n.From)
+	t, err := scanDisk(string(n.To), tx.tempPrefix())
+	if err != nil {
+		return tx.ws.Explain(from, err)
+	}
+	t.path = from // Errors name its files as the user knows them.
+	if err := tx.awaitNoWriters(context.Background(), t); err != nil {
+		return err
+	}
+	if digest, err := t.digest(context.Background()); err != nil || digest != n.Digest {
+		return tx.ws.Explain(from, cmp.Or(err, ErrChanged))
+	}
+	return nil
 }
 
 // scraps returns what is to be deleted after the commit, at the paths where

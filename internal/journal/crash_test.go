@@ -153,7 +153,7 @@ func TestRecoveryGoesByTheDiskForALoneWrite(t *testing.T) {
 		tx, err := r.Begin(t.Context(), r.ws, Options{})
 		ok(t, errors.Join(err, r.run(tx, "write a new"), tx.prepare(tx.ops), tx.apply(tx.ops)))
 		if entries == 0 {
-			ok(t, swap(tx.record.stagedPath(tx.ops[0]), r.path("a")))
+			ok(t, tx.ops[0].swap(tx.record.stagedPath(tx.ops[0])))
 		}
 		tx.finish()
 		r.recover()

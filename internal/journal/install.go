@@ -30,28 +30,37 @@ func (r *record) backupPath(o *op) string {
 }
 
 // install puts a write's new content in the tree and the old in the store.
-func (r *record) install(o *op) error {
+func (tx *Tx) install(o *op) error {
+	r := tx.record
 	if !o.write.inPlace {
 		staged := r.stagedPath(o)
-		err := swap(staged, o.target())
+		err := o.swap(staged)
 		if err == nil {
-			return r.checkDisplaced(o)
+			return tx.checkDisplaced(o)
 		}
-		if !cannotReplace(err) || exists(staged+asideSuffix) {
+		if !cannotReplace(err) || o.write.detach || exists(staged+asideSuffix) {
 			return err
 		}
 		o.write.inPlace = true
 	}
-	return r.installInPlace(o)
+	return tx.installInPlace(o)
 }
 
 // checkDisplaced checks that what the swap took out is what had been read, and
 // copies it to the store unless it is there already.
-func (r *record) checkDisplaced(o *op) error {
+func (tx *Tx) checkDisplaced(o *op) error {
+	r := tx.record
+	f, _, err := openRegular(r.stagedPath(o))
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if err := tx.awaitNoWriter(f); err != nil {
+		return err
+	}
 	var sum edit.Hash
-	var err error
 	if o.Temp == "" {
-		sum, err = hashFile(r.stagedPath(o))
+		sum, err = copyHashed(nil, f)
 	} else {
 		sum, err = backUp(string(o.Temp), slotPath(r.dir, o.Slot))
 	}
@@ -61,7 +70,8 @@ func (r *record) checkDisplaced(o *op) error {
 	return err
 }
 
-func (r *record) installInPlace(o *op) error {
+func (tx *Tx) installInPlace(o *op) error {
+	r := tx.record
 	kept := keptPath(r.dir, o.Slot)
 	sum, err := backUp(o.target(), kept)
 	if err != nil {
@@ -71,6 +81,9 @@ func (r *record) installInPlace(o *op) error {
 		return err
 	}
 	// The sync took long enough for someone to have written, so look again.
+	if err := tx.awaitNoWriterAt(o.target()); err != nil {
+		return cmp.Or(os.Remove(kept), err)
+	}
 	now, err := hashFile(o.target())
 	if err != nil {
 		return err
@@ -124,13 +137,19 @@ var exchange = exchangeAtOnce
 // asideSuffix names the old file while a swap is being done in several steps.
 const asideSuffix = ".old"
 
-// swap exchanges two files. Where the system cannot do that at once, target is
-// still replaced in one step if the file system has hard links.
-func swap(staged, target string) error {
-	err := exchange(staged, target)
-	if !errors.Is(err, errors.ErrUnsupported) {
-		return err
+// swap exchanges the file that o writes with staged. Recovery does not know the
+// file system's exchange to be a true one, and does without it.
+func (o *op) swap(staged string) error {
+	if o.write != nil && !o.write.inSteps {
+		if err := exchange(staged, o.target()); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
 	}
+	return swapInSteps(staged, o.target())
+}
+
+// swapInSteps still replaces target in one step if the file system has hard links.
+func swapInSteps(staged, target string) (err error) {
 	aside := staged + asideSuffix
 	if hardLink(target, aside) == nil {
 		err = renameOver(staged, target)
@@ -179,7 +198,7 @@ func (r *record) uninstall(o *op) (salvaged *op, err error) {
 	case err != nil:
 		return nil, err
 	case current == o.New:
-		return nil, swap(staged, target)
+		return nil, o.swap(staged)
 	case current == displaced:
 		return nil, nil
 	}

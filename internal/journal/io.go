@@ -1,8 +1,11 @@
 package journal
 
 import (
+	"errors"
 	"io/fs"
 	"os"
+	"syscall"
+	"time"
 
 	"fsu/edit"
 	"fsu/internal/workspace"
@@ -46,7 +49,16 @@ func (c *cursor) create(path string, perm fs.FileMode) (*os.File, error) {
 	return c.open(path, os.O_CREATE|os.O_EXCL, perm)
 }
 
-func openForWriting(path string) (*os.File, error) { return byPath.open(path, writeFlags, 0) }
+// openForWriting waits out a lease, such as an indexer's test for writers takes.
+func openForWriting(path string) (*os.File, error) {
+	for waited := time.Duration(0); ; waited += writerRetry {
+		f, err := byPath.open(path, writeFlags, 0)
+		if !errors.Is(err, syscall.EAGAIN) || waited >= writerPatience {
+			return f, err
+		}
+		time.Sleep(writerRetry)
+	}
+}
 
 func renameNew(from, to string) error { return byPath.renameNew(from, byPath, to) }
 

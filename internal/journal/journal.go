@@ -26,6 +26,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -67,6 +68,8 @@ type Journal struct {
 	commits  atomic.Int64
 	spares   stock
 	records  recordCache
+
+	falseExchanges sync.Map // volume to bool, for those that have been tried
 }
 
 // Open returns a journal. It creates nothing until something is changed.

@@ -108,6 +108,10 @@ func (tx *Tx) relocate(t *tree, o *op, overwrite bool) error {
 			return err
 		}
 		if !tx.canRename(t, vol) {
+			// After a rename a writer would still reach the file, but not after a copy.
+			if err := tx.awaitNoWriters(tx.ctx, t); err != nil {
+				return err
+			}
 			o.Slot = tx.newSlot()
 			tx.scrap(t, o)
 			return tx.copyIn(t, o)

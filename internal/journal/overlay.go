@@ -257,7 +257,8 @@ func listDir(path string) ([]string, error) {
 // asStaged adds to it any content that the transaction has written to it.
 func (tx *Tx) asStaged(it item) item {
 	if len(tx.written) > 0 && it.ghost == nil && it.isFile() {
-		if o := tx.written[keyOf(it)]; o != nil {
+		// A hard link that has been detached goes by its path.
+		if o := cmp.Or(tx.written[fileKey{path: it.origin}], tx.written[keyOf(it)]); o != nil {
 			it.staged = o.write
 		}
 	}

@@ -121,6 +121,10 @@ func (tx *Tx) CopyTo(w io.Writer, path string) (edit.Hash, error) {
 func (tx *Tx) linkTarget(path string) (string, error) {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
+	return tx.linkTargetLocked(path)
+}
+
+func (tx *Tx) linkTargetLocked(path string) (string, error) {
 	it, err := tx.look(path)
 	switch {
 	case workspace.IsMissing(err):

@@ -99,6 +99,7 @@ type op struct {
 	renames  []rename
 	hollow   []rawPath // see commit.Hollow
 	write    *pendingWrite
+	links    uint64   // how many names a Linked file has
 	unhashed *content // of a moved file, until the commit sets New
 }
 
@@ -175,6 +176,7 @@ type record struct {
 	size     int64
 	synced   int64 // how much of that is durable
 	onDisk   bool  // its directory and file have been synced
+	oneDrive bool  // all that the transaction changes is on the record's own volume
 	wasSpare bool  // its directory, file and first slot were on disk from the start
 }
 
@@ -216,7 +218,10 @@ func (r *record) sync(paths []string, size int64) error {
 	} else {
 		own := make(chan error)
 		go func() { own <- syncData(r.file) }()
-		err = cmp.Or(syncPaths(paths, size), <-own)
+		err = cmp.Or(writeOut(paths, size), <-own)
+	}
+	if err == nil {
+		err = r.flush(paths)
 	}
 	if err == nil {
 		r.onDisk, r.synced = true, r.size

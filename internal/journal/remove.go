@@ -28,6 +28,9 @@ func (tx *Tx) remove(path string, kind Kind, trashID string) error {
 	if err != nil {
 		return err
 	}
+	if err := tx.awaitNoWriters(tx.ctx, t); err != nil {
+		return err
+	}
 	o := &op{Kind: kind, Path: rawPath(path), Mode: t.mode(), Size: t.size}
 	if !tx.options.DryRun {
 		if err := tx.stageRemoval(t, o); err != nil {

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"slices"
 
 	"fsu/internal/fileid"
 )
@@ -17,7 +18,34 @@ const (
 
 // syncPaths makes files and directories durable. size is about how many bytes
 // they hold that are not yet on disk.
-func syncPaths(paths []string, size int64) (err error) {
+func syncPaths(paths []string, size int64) error {
+	if err := writeOut(paths, size); err != nil {
+		return err
+	}
+	return flushDevices(paths)
+}
+
+// syncStep is syncPaths for a step of a commit, which need only reach the disk
+// before the next one does.
+func (r *record) syncStep(paths []string, size int64) error {
+	if err := writeOut(paths, size); err != nil || len(paths) == 0 {
+		return err
+	}
+	return r.flush(paths)
+}
+
+// flush keeps what has been written out ahead of later writes. Within one drive
+// a barrier does that, and only the commit mark has to empty its cache.
+func (r *record) flush(paths []string) error {
+	if r.oneDrive && r.commit == nil {
+		return barrier(r.file)
+	}
+	return flushDevices(append(slices.Clip(paths), r.path()))
+}
+
+// writeOut hands files and directories to their drives. On macOS they may then
+// lie in a drive's cache, in any order.
+func writeOut(paths []string, size int64) (err error) {
 	if err := faultPoint(); err != nil {
 		return err
 	}
@@ -27,10 +55,7 @@ func syncPaths(paths []string, size int64) (err error) {
 		}
 	}
 	workers := fileid.Workers(syncWorkers)
-	if err := inParallel(context.Background(), len(paths), workers, func(i int) error { return syncPath(paths[i]) }); err != nil {
-		return err
-	}
-	return flushDevices(paths)
+	return inParallel(context.Background(), len(paths), workers, func(i int) error { return syncPath(paths[i]) })
 }
 
 // syncInBulk syncs whole file systems where that pays, and returns the paths

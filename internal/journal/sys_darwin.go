@@ -42,7 +42,19 @@ func mayAnchor(string) bool { return false }
 
 func startWriteback(*os.File) {}
 
-func syncData(f *os.File) error { return f.Sync() }
+// syncData avoids File.Sync, which empties the drive's whole cache.
+func syncData(f *os.File) error { return retry(func() error { return unix.Fsync(int(f.Fd())) }) }
+
+const hasBarriers = true
+
+// barrier makes the drive of f store all that has been synced before anything
+// that is written later. HFS+ and APFS have it; see fcntl(2).
+func barrier(f *os.File) error {
+	if _, err := unix.FcntlInt(f.Fd(), unix.F_BARRIERFSYNC, 0); err == nil {
+		return nil
+	}
+	return f.Sync()
+}
 
 func closeStaged(f *os.File) error { return f.Close() }
 

@@ -96,3 +96,7 @@ func dirtyBytes() int64 {
 
 // flushDevices has nothing to do: on Linux, fsync flushes the drive's cache.
 func flushDevices([]string) error { return nil }
+
+const hasBarriers = false
+
+func barrier(*os.File) error { return nil }

@@ -249,6 +249,10 @@ func syncPath(string) error { return nil }
 
 func flushDevices([]string) error { return nil }
 
+const hasBarriers = false
+
+func barrier(*os.File) error { return nil }
+
 // lockedByte lies far beyond any data, because Windows' locks also bar reading.
 func lockedByte() *windows.Overlapped { return &windows.Overlapped{OffsetHigh: 1 << 30} }
 

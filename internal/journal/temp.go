@@ -42,6 +42,10 @@ func (tx *Tx) newTemp(dir string) (string, error) {
 		return "", err
 	}
 	r, temp := tx.record, filepath.Join(dir, tx.newName())
+	if hasBarriers && r.oneDrive {
+		vol, err := tx.volumeOf(dir)
+		r.oneDrive = err == nil && vol == tx.volume
+	}
 	if err := r.append(frame{Temp: rawPath(temp)}); err != nil {
 		return "", err
 	}

@@ -46,6 +46,8 @@ type Tx struct {
 	putBack bool // it restores things, whose names need no vetting
 	// lastRead spares a write from hashing again the file that it was made from.
 	lastRead atomic.Pointer[reading]
+	// metWriter says that a file has been refused for being open for writing.
+	metWriter atomic.Bool
 
 	mu         sync.Mutex
 	lock       *commitLock
@@ -212,6 +214,7 @@ func (tx *Tx) open() (err error) {
 	if tx.record, err = tx.journal.takeRecord(); err != nil {
 		return err
 	}
+	tx.record.oneDrive = true
 	tx.volume, err = volumeOf(tx.record.dir)
 	return err
 }

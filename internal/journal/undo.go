@@ -261,7 +261,7 @@ func (u *undoer) unwrite(o *op) error {
 		u.unlinked = append(u.unlinked, path)
 	}
 	fill := func(w io.Writer) error { return u.record.copyBackup(o, w) }
-	err := tx.WriteFrom(path, o.New, fill)
+	err := tx.write(path, basis{hash: o.New, keepLinks: o.Linked}, fill)
 	if err == nil {
 		return nil
 	}
@@ -275,7 +275,7 @@ func (u *undoer) unwrite(o *op) error {
 		case err != nil || now == o.Old: // Someone may have undone it by hand.
 			return err
 		case u.force:
-			return tx.WriteFrom(path, now, fill)
+			return tx.write(path, basis{hash: now, keepLinks: o.Linked}, fill)
 		}
 		return ErrChanged
 	case !u.force:

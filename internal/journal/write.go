@@ -27,6 +27,8 @@ type pendingWrite struct {
 	seen    fs.FileInfo // the target, when this was staged
 	inPlace bool        // a rename would split links, or lose an owner or attribute
 	stacked bool        // an earlier op writes the same file
+	detach  bool        // the file's other hard links keep the old content
+	inSteps bool        // the file system's exchange is not to be trusted
 	epoch   int
 }
 
@@ -84,6 +86,8 @@ type basis struct {
 	// justRead spares reading the file again before the commit, which checks
 	// what it displaces in any case.
 	justRead bool
+	// keepLinks changes all hard links together, even at an ignored path.
+	keepLinks bool
 }
 
 func (tx *Tx) write(path string, old basis, fill filler) error {
@@ -116,7 +120,7 @@ func (tx *Tx) rewrite(path string, it item, src *os.File, base basis, fill fille
 	if err := checkWritable(it.origin, info); err != nil {
 		return err
 	}
-	key := keyOf(it)
+	key, detach := tx.keyForWrite(it, base.keepLinks)
 	o := &op{Kind: Written, Path: rawPath(path), Mode: info.Mode(), Size: info.Size(), Linked: key.path == ""}
 	if it.origin != path {
 		o.Origin = rawPath(it.origin)
@@ -132,10 +136,16 @@ func (tx *Tx) rewrite(path string, it item, src *os.File, base basis, fill fille
 	if !old.IsZero() && old != o.Old && !tx.hasWritten(key) {
 		return ErrChanged
 	}
-	if o.write, err = tx.stageOver(o, src, info, fill); err != nil {
+	if err := tx.awaitNoWriter(src); err != nil {
 		return err
 	}
-	o.write.seen, o.write.inPlace = info, o.write.inPlace || o.Linked
+	if o.write, err = tx.stageOver(o, src, info, detach, fill); err != nil {
+		return err
+	}
+	o.write.seen, o.write.inPlace, o.write.detach = info, o.write.inPlace || o.Linked, detach
+	if o.Linked {
+		_, o.links = identify(it.origin, info)
+	}
 	o.New = o.write.hash
 	return tx.addWrite(key, o, old)
 }
@@ -190,7 +200,7 @@ func (w *pendingWrite) drop() {
 }
 
 // stageOver stages the replacement of src, with src's metadata.
-func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill filler) (*pendingWrite, error) {
+func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, detach bool, fill filler) (*pendingWrite, error) {
 	if tx.options.DryRun {
 		return stageInMemory(fill)
 	}
@@ -198,14 +208,18 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill filler) (*pe
 	if err != nil {
 		return nil, err
 	}
-	if err := tx.placeWrite(o, vol); err != nil {
+	if err := tx.placeWrite(o, vol, detach); err != nil {
+		return nil, err
+	}
+	inSteps, err := tx.exchangeIsFalse(o, vol)
+	if err != nil {
 		return nil, err
 	}
 	r, inPlace := tx.record, false
 	var f *os.File
 	if o.Slot == firstWriteSlot && r.wasSpare {
 		f, err = openForWriting(r.stagedPath(o))
-	} else if f, err = byPath.create(r.stagedPath(o), privateRW); o.Temp != "" && cannotReplace(err) {
+	} else if f, err = byPath.create(r.stagedPath(o), privateRW); o.Temp != "" && !detach && cannotReplace(err) {
 		// The file may be written, but its directory may not.
 		o.Temp, inPlace = "", true
 		f, err = byPath.create(r.stagedPath(o), privateRW)
@@ -217,13 +231,20 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, fill filler) (*pe
 		if o.Slot == firstWriteSlot {
 			startWriteback(f)
 		}
+		w.inSteps = inSteps
 		w.inPlace = inPlace || copyMetadata(f, src, info) != nil
+		if w.inPlace && detach {
+			// A copy may have a new owner, and must not be written into the original.
+			w.inPlace = false
+			_ = setMode(f, info.Mode().Perm())
+		}
 	})
 }
 
 // placeWrite decides where o is staged. Its slot is best: the tree sees no
 // temporary file, and one exchange both installs the new content and files the old.
-func (tx *Tx) placeWrite(o *op, vol volume) error {
+// A file that is detached cannot be its own backup, since its other names can change it.
+func (tx *Tx) placeWrite(o *op, vol volume, detach bool) error {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
 	if err := tx.usable(); err != nil {
@@ -232,7 +253,7 @@ func (tx *Tx) placeWrite(o *op, vol volume) error {
 	if err := tx.open(); err != nil {
 		return err
 	}
-	inStore := o.Linked || stagesInStore && vol == tx.volume
+	inStore := o.Linked || stagesInStore && vol == tx.volume && !detach
 	if inStore && !tx.wroteFirst {
 		o.Slot, tx.wroteFirst = firstWriteSlot, true
 		return nil
@@ -350,5 +371,5 @@ func (s site) stageFile(perm fs.FileMode, fill filler) (*pendingWrite, error) {
 // a wrong hash may show only at the commit. A file that is reached by two
 // names, and given the same content through each, is changed once.
 func (tx *Tx) Stage(path string, old edit.Hash, fill filler) error {
-	return tx.write(path, basis{old, !old.IsZero() && !tx.DryRun()}, fill)
+	return tx.write(path, basis{hash: old, justRead: !old.IsZero() && !tx.DryRun()}, fill)
 }

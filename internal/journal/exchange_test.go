@@ -1,0 +1,36 @@
+package journal
+
+import (
+	"errors"
+	"testing"
+)
+
+func TestExchangeThatIsAPlainRename(t *testing.T) {
+	for _, l := range layouts[:2] {
+		t.Run(l.name, func(t *testing.T) {
+			r, calls := l.rig(t, "a=old", "b=old"), 0
+			exchange = func(a, b string) error {
+				calls++
+				return renameOver(a, b)
+			}
+			t.Cleanup(func() { exchange = exchangeAtOnce })
+
+			r.do("write a new")
+			r.want("a=new", "b=old")
+			r.undo(UndoRequest{})
+			r.want("a=old", "b=old")
+
+			// The second file fails the commit, so the first is swapped back.
+			tx, err := r.Begin(t.Context(), r.ws, Options{})
+			ok(t, errors.Join(err, r.run(tx, "write a new", "write c new")))
+			r.make("c=theirs")
+			if _, err := tx.Commit(); err == nil {
+				t.Fatal("the commit replaced c")
+			}
+			r.want("a=old", "b=old", "c=theirs")
+			if calls != 1 {
+				t.Errorf("%d exchanges, want the one on scratch files", calls)
+			}
+		})
+	}
+}
