@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -60,13 +59,7 @@ func (r *Repo) Branch(name, start string) (*Branch, error) {
 // plainName matches only valid names, and most of them.
 var plainName = regexp.MustCompile(`^[\w-]+(/[\w-]+)*$`)
 
-// from returns the commit that a switch would leave or, before the first, the empty tree.
-func (b *Branch) from() (string, error) {
-	if b.head != "" {
-		return b.head, nil
-	}
-	return b.repo.head()
-}
+func (b *Branch) ref() string { return "refs/heads/" + b.Name }
 
 // Create makes the branch without switching to it.
 func (b *Branch) Create() error {
@@ -93,7 +86,7 @@ func (b *Branch) notMerged() error {
 
 // TryDelete fails where Delete would, and changes nothing.
 func (b *Branch) TryDelete(force bool) error {
-	out, err := b.repo.output("for-each-ref", "--format=%(upstream)%00%(worktreepath)", "refs/heads/"+b.Name)
+	out, err := b.repo.output("for-each-ref", "--format=%(upstream)%00%(worktreepath)", b.ref())
 	upstream, workTree, _ := strings.Cut(strings.TrimSuffix(out, "\n"), "\x00")
 	switch {
 	case workTree != "":
@@ -108,77 +101,5 @@ func (b *Branch) TryDelete(force bool) error {
 	if _, err := b.repo.output("merge-base", "--is-ancestor", b.Commit, into); err != nil {
 		return cmp.Or(b.repo.ctx.Err(), b.notMerged())
 	}
-	return nil
-}
-
-// PlanSwitch returns the files that switching to the branch would change, or
-// refuses if any of them may not be.
-func (b *Branch) PlanSwitch() ([]string, error) {
-	r := b.repo
-	if b.Commit == b.head {
-		return nil, nil
-	}
-	head, err := b.from()
-	if err != nil {
-		return nil, err
-	}
-	changes, err := r.changes(head, b.Commit, "--")
-	if err != nil {
-		return nil, err
-	}
-	paths := pathsOf(changes)
-	if err := r.checkWritable("checkout", paths); err != nil {
-		return nil, err
-	}
-	return paths, r.checkFilters(paths)
-}
-
-// TrySwitch fails where Switch would overwrite something among paths, which
-// PlanSwitch returned. Call KeepIndex first, since it refreshes the index.
-func (b *Branch) TrySwitch(paths []string) error {
-	r := b.repo
-	if len(paths) == 0 {
-		return nil
-	}
-	head, err := b.from()
-	if err != nil {
-		return err
-	}
-	if _, err := r.output("update-index", "-q", "--ignore-submodules", "--refresh"); err != nil {
-		return err
-	}
-	if _, err := r.output("read-tree", "--dry-run", "-m", "-u", "--no-recurse-submodules", head, b.Commit); err != nil {
-		return err
-	}
-	// Unlike our switch, read-tree does not mind overwriting ignored files.
-	untracked, err := r.fields(slices.Concat([]string{"ls-files", "-z", "--others"}, r.pathspecs(nil))...)
-	covered := r.covered(untracked)
-	if i := slices.IndexFunc(paths, func(path string) bool { return covered[path] }); i >= 0 {
-		return fmt.Errorf("the checkout would overwrite ignored files at %s", r.ws.Display(paths[i]))
-	}
-	return err
-}
-
-// Switch checks out the branch, and creates it if it is new. Call PlanSwitch
-// first. Git refuses to overwrite local changes, and untracked or ignored files.
-func (b *Branch) Switch() error {
-	// Without --quiet, git lists local changes, and looks into submodules for them.
-	args := []string{"switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--no-recurse-submodules"}
-	if !b.Exists {
-		args = append(args, "--no-track", "--create")
-	}
-	if args = append(args, b.Name); !b.Exists && b.Commit != "" {
-		args = append(args, b.Commit)
-	}
-	// An interrupted checkout would leave files of both branches.
-	run := b.repo.steady()
-	if _, err := run.output(args...); err != nil {
-		// Git goes through with it if a file cannot be written or a hook fails.
-		if head, _ := run.output("symbolic-ref", "HEAD"); head != "refs/heads/"+b.Name+"\n" {
-			return err
-		}
-		b.repo.note("The switch was made, but git then failed, so check the status: %v", err)
-	}
-	b.repo.noteSkippedHooks("post-checkout")
 	return nil
 }

@@ -63,12 +63,24 @@ func (r *Repo) configure() error {
 		return err
 	}
 	var dropped bool
-	if r.settings, dropped = r.trusted(all); dropped {
+	r.settings, dropped = r.trusted(all)
+	if dropped {
 		if err := r.replaceSettings(); err != nil {
 			return fmt.Errorf("cannot run git without the settings that a tool could change: %w", err)
 		}
 	}
-	r.switchOffFilters()
+	r.switchOffFilters(all)
+	for _, key := range conversionSettings {
+		if r.settings.get(key) != all.get(key) {
+			r.offConversion = key
+		}
+	}
+	// A status saves what it learns in the index, which speeds up the next. But with
+	// fsmonitor off, it would also erase what the user's fsmonitor has saved there.
+	r.sparesIndex = !r.writable(r.start) || all.isTrue("core.fsmonitor")
+	if r.sparesIndex {
+		r.runner = r.withVariable("GIT_OPTIONAL_LOCKS=0")
+	}
 	return nil
 }
 
@@ -171,48 +183,12 @@ func (r *Repo) replaceSettings() error {
 			fmt.Fprintf(&format, "[%s]\n%s = %q\n", section, name, s.value)
 		}
 	}
-	r.env = append(r.env, "GIT_COMMON_DIR="+standIn, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
+	// Git documents this spelling for every system, Windows included.
+	r.env = append(r.env, "GIT_COMMON_DIR="+standIn, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null")
 	// Git LFS would start a new store in the stand-in, which does not last.
 	lfs := settings{{key: "lfs.storage", value: r.expand(cmp.Or(r.settings.get("lfs.storage"), "lfs"), r.commonDir)}}
 	r.overrides = slices.Concat(r.settings, lfs, r.overrides[len(inheritedSettings()):])
 	return os.WriteFile(filepath.Join(standIn, "config"), []byte(format.String()), 0o600)
-}
-
-var filterCommands = []string{"clean", "smudge", "process"}
-
-// switchOffFilters empties each filter that has a command which is not trusted.
-func (r *Repo) switchOffFilters() {
-	r.offFilters = map[string]bool{}
-	for _, s := range r.settings {
-		section, command, _ := strings.CutLast(s.key, ".")
-		prefix := section + "."
-		name, isFilter := strings.CutPrefix(section, "filter.")
-		if _, off := r.offFilters[name]; off || !isFilter || !slices.Contains(filterCommands, command) || r.trustsCommand(r.settings.get(s.key)) {
-			continue
-		}
-		r.offFilters[name] = r.settings.isTrue(prefix + "required")
-		for _, command := range filterCommands {
-			r.overrides = append(r.overrides, setting{key: prefix + command})
-		}
-		r.overrides = append(r.overrides, setting{key: prefix + "required", value: "false"})
-		r.note("The filter %q is off, because it may run files that tools can change.", name)
-	}
-}
-
-// checkFilters refuses to convert files without a filter that git requires:
-// it may be what encrypts them.
-func (r *Repo) checkFilters(paths []string) error {
-	if len(r.offFilters) == 0 || len(paths) == 0 {
-		return nil
-	}
-	fields, err := r.reading(r.nameList(paths)).fields("check-attr", "-z", "--stdin", "filter")
-	for ; len(fields) >= 3; fields = fields[3:] {
-		if r.offFilters[fields[2]] {
-			return fmt.Errorf("%s needs the filter %q, which is off because it may run files that tools can change; use git in a shell for this file",
-				r.ws.Display(r.real(fields[0])), fields[2])
-		}
-	}
-	return err
 }
 
 // signingPrograms are git's defaults, by format.

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -23,8 +21,8 @@ type Change struct {
 	Binary         bool
 
 	// These are the fields of git's raw format.
-	status                      byte
-	oldMode, oldObject, newMode string
+	status        byte
+	before, after blob
 }
 
 // A Comparison is two states of the allowed files.
@@ -68,40 +66,12 @@ func (r *Repo) Diff(rev string, staged bool, paths []string) (*Comparison, error
 		command = append(command, "--ours")
 	}
 	ofWorkTree := !staged && v.dots == ""
-	if ofWorkTree && !r.writable(r.start) {
-		if err := r.KeepIndex(); err != nil {
+	if ofWorkTree && r.sparesIndex {
+		if err := r.UseIndexCopy(); err != nil {
 			return nil, err
 		}
 	}
 	return &Comparison{repo: r, command: command, rev: rev, paths: paths, ofWorkTree: ofWorkTree}, nil
-}
-
-// KeepIndex makes later commands work on a copy of the index. Even git diff
-// writes to it, when it finds files that were touched but not changed.
-func (r *Repo) KeepIndex() error {
-	dir, err := r.tempDir()
-	if err != nil {
-		return err
-	}
-	r.runner = r.withIndex(filepath.Join(dir, "index"))
-	index, err := os.Open(filepath.Join(r.gitDir, "index"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer index.Close()
-	info, err := index.Stat()
-	if err != nil {
-		return err
-	}
-	duplicate, err := os.Create(filepath.Join(dir, "index"))
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(duplicate, index)
-	// Git trusts only the entries that are older than the index itself.
-	return errors.Join(err, duplicate.Close(), os.Chtimes(duplicate.Name(), info.ModTime(), info.ModTime()))
 }
 
 // Names lists the changes without counting lines.
@@ -174,7 +144,7 @@ func (r *Repo) changes(args ...string) ([]Change, error) {
 
 // compare runs a diff in raw format. If patchTo is set, it chooses from the
 // changes where the patch that follows them goes; nil discards it.
-func (r *Repo) compare(args []string, base string, patchTo func([]Change) io.Writer) ([]Change, error) {
+func (r runner) compare(args []string, base string, patchTo func([]Change) io.Writer) ([]Change, error) {
 	pipe, out := io.Pipe()
 	go func() { out.CloseWithError(r.stream(out, args...)) }()
 	in := bufio.NewReaderSize(pipe, 64<<10)
@@ -203,7 +173,7 @@ func readChanges(in *bufio.Reader, base string) (changes []Change) {
 	for record := next(); record != ""; record = next() {
 		var change Change
 		if raw := strings.Fields(record); record[0] == ':' && len(raw) == 5 {
-			change = Change{oldMode: raw[0][1:], newMode: raw[1], oldObject: raw[2], status: raw[4][0]}
+			change = Change{before: blob{raw[0][1:], raw[2]}, after: blob{raw[1], raw[3]}, status: raw[4][0]}
 			if change.status == 'R' {
 				change.From = filepath.Join(base, next())
 			}

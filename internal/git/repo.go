@@ -46,9 +46,13 @@ type Repo struct {
 	start             string
 	gitDir, commonDir string
 	settings          settings
-	// offFilters maps each filter that is switched off to whether git requires it.
+	// offFilters holds the names of the filters that are switched off.
 	offFilters map[string]bool
-	temp       string
+	// offConversion is the key of one of conversionSettings that is switched off, or "".
+	offConversion string
+	// sparesIndex says that commands which only read must not write the index.
+	sparesIndex bool
+	temp        string
 }
 
 // Open finds the repository that holds the directory dir.
@@ -142,6 +146,9 @@ func Init(ctx context.Context, ws *workspace.Workspace, dir string) error {
 		run.dir = byHandle
 	}
 	_, err = run.output("init", "--quiet", "--template=")
+	if err != nil && exists(filepath.Join(dir, ".git")) {
+		return &WroteError{fmt.Errorf("%w\nGit left an incomplete .git in %s; remove it in a shell", err, ws.Display(dir))}
+	}
 	return err
 }
 

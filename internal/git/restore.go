@@ -3,7 +3,6 @@ package git
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 )
 
 // A Version is what a file of the work tree is to become.
@@ -27,46 +26,58 @@ func (r *Repo) Versions(rev string, paths []string) (versions []Version, skipped
 			return nil, 0, err
 		}
 	}
+	if r.sparesIndex {
+		if err := r.UseIndexCopy(); err != nil {
+			return nil, 0, err
+		}
+	}
 	changes, refused, err := r.restorable(paths, source)
 	if err != nil {
 		return nil, 0, err
 	}
-	if err := r.checkFilters(pathsOf(changes)); err != nil {
-		return nil, 0, err
-	}
-	dir, err := r.tempDir()
+	tree, err := r.tempDir()
 	if err != nil {
 		return nil, 0, err
 	}
-	tree := filepath.Join(dir, "tree")
-	var entries strings.Builder
+	var entries []indexEntry
 	var removals []Version
 	for _, change := range changes {
 		switch name := r.name(change.Path); {
 		case change.status == 'U':
 			return nil, 0, fmt.Errorf(`%s has a merge conflict; give the side to restore in rev, such as "HEAD" or "MERGE_HEAD"`, r.ws.Display(change.Path))
-		case change.oldMode == submoduleMode || change.newMode == submoduleMode:
+		case change.before.mode == submoduleMode || change.after.mode == submoduleMode:
 			refused = append(refused, change.Path)
 		case change.status != 'A':
-			fmt.Fprintf(&entries, "%s %s\t%s\x00", change.oldMode, change.oldObject, name)
+			entries = append(entries, indexEntry{name, change.before})
 			versions = append(versions, Version{Path: change.Path, Source: filepath.Join(tree, name)})
 		case rev != "":
 			removals = append(removals, Version{Path: change.Path})
 		}
 	}
-	if entries.Len() > 0 {
-		err = r.export(entries.String(), filepath.Join(dir, "index"), tree)
+	if len(entries) > 0 {
+		err = r.export(entries, tree)
 	}
 	return append(removals, versions...), len(refused), err
 }
 
-// export checks out index entries into the new directory tree.
-func (r *Repo) export(entries, index, tree string) error {
-	// These would leave files in the repository, or entries out of the tree.
-	run := r.withIndex(index).with(setting{key: "core.splitindex", value: "false"}, setting{key: "core.sparsecheckout", value: "false"})
-	if _, err := run.reading(entries).output("update-index", "-z", "--index-info"); err != nil {
+// export checks out entries into the empty directory tree. It starts from a copy
+// of the index, where git finds the attributes that the work tree lacks.
+func (r *Repo) export(entries []indexEntry, tree string) error {
+	index, err := r.copyIndex()
+	if err != nil {
 		return err
 	}
-	_, err := run.output("checkout-index", "--all", "--prefix="+filepath.ToSlash(tree)+"/")
+	run := r.withScratchIndex(index)
+	if err := run.setEntries(entries); err != nil {
+		return err
+	}
+	paths := make([]string, len(entries))
+	for i, e := range entries {
+		paths[i] = r.real(e.name)
+	}
+	if err := r.checkConversion(run, paths); err != nil {
+		return err
+	}
+	_, err = run.reading(r.nameList(paths)).output("checkout-index", "--prefix="+filepath.ToSlash(tree)+"/", "-z", "--stdin")
 	return err
 }

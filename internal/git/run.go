@@ -39,6 +39,8 @@ type runner struct {
 	env       []string
 	overrides settings
 	stdin     string
+	// stderr, if set, gets all of git's messages, even from a command that succeeds.
+	stderr io.Writer
 }
 
 // keptVariables are the prefixes of git's own variables that are passed on.
@@ -66,19 +68,16 @@ var fixedVariables = []string{
 
 func newRunner(ctx context.Context, ws *workspace.Workspace, dir string, hooks bool) (runner, error) {
 	r := runner{ctx: ctx, dir: dir, overrides: slices.Concat(inheritedSettings(), fixedSettings)}
-	if !hooks {
-		r.overrides = append(r.overrides, setting{key: "core.hookspath", value: os.DevNull})
-	}
 	r.path = trustedPlaces(ws, os.Getenv("PATH"))
 	if r.program = r.lookPath("git"); r.program == "" || forgeable(ws, r.program) {
 		return r, errors.New("git is not on PATH, outside the writable directories; install it, or start the server with --read-only for the directory that holds it")
 	}
-	r.env = inheritedVariables(ws)
-	if !ws.Allows(dir, workspace.Write) {
-		// A status saves what it learns in the index, which speeds up the next.
-		r.env = append(r.env, "GIT_OPTIONAL_LOCKS=0")
+	if !hooks {
+		// Nothing can be below a file. On Windows, NUL would be a relative path and /dev/null an ordinary one.
+		r.overrides = append(r.overrides, setting{key: "core.hookspath", value: r.program})
 	}
-	r.env = append(append(r.env, fixedVariables...), "PATH="+strings.Join(r.path, string(os.PathListSeparator)))
+	path := "PATH=" + strings.Join(r.path, string(os.PathListSeparator))
+	r.env = slices.Concat(inheritedVariables(ws), fixedVariables, []string{path})
 	return r, nil
 }
 
@@ -147,8 +146,8 @@ func (r runner) with(more ...setting) runner {
 	return r
 }
 
-// steady returns a runner whose commands finish even if the call is cancelled.
-func (r runner) steady() runner {
+// uncancellable returns a runner whose commands finish even if the call is cancelled.
+func (r runner) uncancellable() runner {
 	r.ctx = context.WithoutCancel(r.ctx)
 	return r
 }
@@ -187,6 +186,9 @@ func (r runner) stream(out io.Writer, args ...string) error {
 	}
 	stderr := text.NewTail(maxComplaint)
 	cmd.Stdout, cmd.Stderr = out, stderr
+	if r.stderr != nil {
+		cmd.Stderr = io.MultiWriter(stderr, r.stderr)
+	}
 	if r.stdin != "" {
 		cmd.Stdin = strings.NewReader(r.stdin)
 	}
@@ -217,6 +219,9 @@ func complaint(stderr *text.Excerpt) string {
 	}
 	return strings.TrimSpace(kept.String())
 }
+
+// A WroteError is a failure after git began to write. It says what was left changed.
+type WroteError struct{ error }
 
 // A commandError is a failure of git itself.
 type commandError struct {

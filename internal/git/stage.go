@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -48,25 +49,49 @@ func (r *Repo) Add(paths []string) (*Staging, error) {
 	if err := r.checkKnown(paths, names); err != nil {
 		return nil, err
 	}
-	s.Apply = func() error { return r.updateIndex(s.Paths) }
-	return s, r.checkFilters(s.Paths)
-}
-
-// updateIndex makes the entries for paths match the work tree.
-func (r *Repo) updateIndex(paths []string) error {
-	// A file whose directory has become a link is gone, but git refuses to look.
-	var plain, behindLink []string
-	for _, path := range paths {
-		if _, err := workspace.LstatReal(path); errors.Is(err, workspace.ErrSwapped) {
+	var files, links, behindLink []string
+	for _, path := range s.Paths {
+		switch info, err := workspace.LstatReal(path); {
+		case errors.Is(err, workspace.ErrSwapped):
 			behindLink = append(behindLink, path)
-		} else {
-			plain = append(plain, path)
+		case err != nil || info.IsDir():
+		case info.Mode().IsRegular():
+			files = append(files, path)
+		default:
+			links = append(links, path)
 		}
 	}
-	_, err := r.reading(r.nameList(plain)).output("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-	if err == nil && len(behindLink) > 0 {
-		_, err = r.reading(r.nameList(behindLink)).output("update-index", "--force-remove", "-z", "--stdin")
+	if err := r.checkConversion(r.runner, files); err != nil {
+		return nil, err
 	}
+	s.Apply = func() error { return r.updateIndex(s.Paths, behindLink) }
+	return s, r.checkSparse(slices.Concat(files, links))
+}
+
+// checkSparse refuses files outside a sparse checkout, as git add does and update-index does not.
+func (r *Repo) checkSparse(files []string) error {
+	if len(files) == 0 || !r.settings.isTrue("core.sparsecheckout") {
+		return nil
+	}
+	// With --force, a tracked file in an ignored directory is no error.
+	run := r.withVariable("GIT_LITERAL_PATHSPECS=1").reading(r.nameList(files))
+	_, err := run.output("add", "--dry-run", "--force", "--pathspec-from-file=-", "--pathspec-file-nul")
+	return err
+}
+
+// updateIndex makes the entries for paths match the work tree. It takes one
+// command, so that the index changes wholly or not at all. Those of paths whose
+// directory has become a link are gone, but git must be told so.
+func (r *Repo) updateIndex(paths, behindLink []string) error {
+	args := []string{"update-index", "--force-remove"}
+	gone := map[string]bool{}
+	for _, path := range behindLink {
+		args = append(args, "./"+r.name(path))
+		gone[path] = true
+	}
+	args = append(args, "--no-force-remove", "--add", "--remove", "--replace", "-z", "--stdin")
+	rest := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return gone[path] })
+	_, err := r.reading(r.nameList(rest)).output(args...)
 	return err
 }
 
@@ -192,10 +217,13 @@ func (r *Repo) PlanCommit(paths []string) (*Commit, error) {
 	if len(changes) == 0 && (len(paths) > 0 || !exists(filepath.Join(r.gitDir, "MERGE_HEAD"))) {
 		return nil, errors.New(`nothing to commit; stage files first, as in git({action:"add", paths:["."]})`)
 	}
-	if len(paths) > 0 {
-		err = r.checkFilters(pathsOf(changes))
+	var toStage []string
+	for _, change := range changes {
+		if len(paths) > 0 && change.status != 'D' {
+			toStage = append(toStage, change.Path)
+		}
 	}
-	return &Commit{Changes: changes, repo: r, paths: paths}, err
+	return &Commit{Changes: changes, repo: r, paths: paths}, r.checkConversion(r.runner, toStage)
 }
 
 // Make records the commit and returns its short hash.
@@ -213,16 +241,32 @@ func (c *Commit) Make(message string) (string, error) {
 		}
 		args = slices.Concat(args, []string{"--only"}, r.pathspecs(c.paths), r.exclusions(unseen))
 	}
-	if _, err := r.reading(message).output(args...); err != nil {
+	parent, err := r.head()
+	if err != nil {
 		return "", err
+	}
+	_, failure := r.reading(message).output(args...)
+	// Git can be cancelled in the last hook, or fail to write the index, after it has moved the branch.
+	if failure != nil && r.ctx.Err() == nil && !failedWith(failure, "repository has been updated") {
+		return "", failure
+	}
+	r.runner = r.uncancellable()
+	hash, err := r.head()
+	switch {
+	case err != nil:
+		return "", &WroteError{fmt.Errorf("%w\nThe commit may have been made; action \"log\" tells", err)}
+	case failure != nil && hash == parent:
+		return "", failure
+	case failure != nil:
+		r.note("The commit was made, but git did not finish: %v", failure)
 	}
 	if exists(filepath.Join(r.gitDir, "MERGE_RR")) {
 		// Otherwise rerere would take some later state of the files for their resolution.
-		_, _ = r.steady().with(setting{key: "rerere.enabled", value: "true"}).output("rerere", "clear") // The commit stands either way.
+		_, _ = r.with(setting{key: "rerere.enabled", value: "true"}).output("rerere", "clear") // The commit stands either way.
 	}
 	r.noteSkippedHooks("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
-	hash, err := r.steady().output("rev-parse", "--short", "HEAD")
-	return strings.TrimSpace(hash), err
+	short, _ := r.output("rev-parse", "--short", hash) // The whole hash will do.
+	return cmp.Or(strings.TrimSpace(short), hash), nil
 }
 
 // assumedUnchanged returns the files at or below paths that status and diff pass

@@ -37,11 +37,11 @@ const gitHelp = `It runs the installed git, 2.32 or later, with no shell. There 
 - status, diff, log and show only read. diff compares the work tree with the index, or with rev; with staged, the index with HEAD; with a range, its two ends. show gives a commit and its difference from its first parent.
 - add stages the changes in paths, deletions included. commit records what is staged or, with paths, those tracked files as they are now.
 - restore puts paths back as the index or rev has them, with a backup that undo_last restores. With staged it unstages them instead.
-- branch lists, or creates name, or with checkout switches to it, or with delete removes it. A switch never overwrites local changes, or untracked or ignored files.
+- branch lists, or creates name, or with checkout switches to it, or with delete removes it. A switch never overwrites local changes, or untracked or ignored files, and one that fails half way is taken back.
 
 Only allowed paths are shown or changed, also where the repository is larger than the allowed directory; commit messages and branch names are shown as they are. A commit or switch that would touch any other path is refused. Git opens files by name, so writes by the other tools wait while it shows or changes their content; a program outside the server that swaps a directory for a link just then can still mislead it.
 
-No program runs that a tool could have written. Pagers, external diffs, textconv, fsmonitor, rerere and automatic maintenance are off, and submodules are not entered. PATH, LD_LIBRARY_PATH and their like lose their writable and relative entries. Included settings and signing programs in a writable directory are off. So is a filter, unless it is one plain command whose program and files lie outside the writable directories; a file that requires such a filter cannot be added, restored or switched. Hooks run only if the server is started with --git-hooks. A partial clone does not fetch what it lacks.`
+No program runs that a tool could have written. Pagers, external diffs, textconv, fsmonitor, rerere and automatic maintenance are off, and submodules are not entered. PATH, LD_LIBRARY_PATH and their like lose their writable and relative entries. Included settings and signing programs in a writable directory are off. So is a filter, unless it is one plain command whose program and files lie outside the writable directories; a file that has such a filter cannot be added, committed by path, restored or switched. Nor can any file, if a setting that is off would decide its content, as core.autocrlf does. Hooks run only if the server is started with --git-hooks. A partial clone does not fetch what it lacks.`
 
 var gitReadingActions = []string{"status", "diff", "log", "show"}
 
@@ -79,8 +79,14 @@ func runGit(c *call, p *gitParams) (Reply, error) {
 		return Reply{}, err
 	}
 	var reply Reply
+	var done bool
 	run := func(tx *journal.Tx) (err error) {
 		reply.Text, err = c.gitAction(tx, p)
+		if _, wrote := errors.AsType[*git.WroteError](err); wrote {
+			return reportError(clip(validText(err.Error()+"."), c.budget()-footerRoom))
+		}
+		// Only a restore of files leaves work to the transaction.
+		done = err == nil && (p.Action != "restore" || p.Staged)
 		return err
 	}
 	dir, _, err := c.gitPlace(p)
@@ -97,6 +103,9 @@ func runGit(c *call, p *gitParams) (Reply, error) {
 	// A hook might itself need the lock.
 	runsHooks := c.settings.GitHooks && (p.Action == "commit" || p.Checkout)
 	result, err := c.transact(journal.Options{Operation: "git " + p.Action, DryRun: p.DryRun, Lock: !runsHooks}, run)
+	if done {
+		return reply, nil // What git did stands, even if the call was cancelled since.
+	}
 	if result.ID != "" {
 		reply.Text += fmt.Sprintf("\nWhat it replaced is kept: backup_id %s.", result.ID)
 	}
@@ -141,7 +150,7 @@ func (c *call) gitAction(tx *journal.Tx, p *gitParams) (string, error) {
 		return "", err
 	}
 	if p.DryRun {
-		if err := g.repo.KeepIndex(); err != nil {
+		if err := g.repo.UseIndexCopy(); err != nil {
 			return "", err
 		}
 	}

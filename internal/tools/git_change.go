@@ -176,15 +176,16 @@ func (g *gitCall) branch() (string, error) {
 }
 
 func (g *gitCall) checkout(b *git.Branch) (string, error) {
-	paths, err := b.PlanSwitch()
+	plan, err := b.PlanSwitch()
 	if err == nil && g.DryRun {
-		err = b.TrySwitch(paths)
+		err = plan.Try()
 	}
 	if err != nil {
 		return "", err
 	}
+	paths := plan.Paths
 	if !g.DryRun {
-		if err := b.Switch(); err != nil {
+		if err := plan.Make(); err != nil {
 			return "", err
 		}
 		changes := make([]journal.Change, len(paths))

@@ -93,18 +93,25 @@ func (h *harness) marked() bool {
 // everyGitAction changes the file a over and over, and ends on the branch main.
 func (h *harness) everyGitAction() (replies string) {
 	h.t.Helper()
+	call := func(args string) {
+		reply := h.call("git", args)
+		if reply.IsError && !strings.Contains(reply.Text, `a needs the filter "x"`) {
+			h.t.Errorf("%s: %s", args, reply.Text)
+		}
+		replies += reply.Text + "\n"
+	}
 	for i, args := range []string{
 		`action:'status'`, `action:'diff'`, `action:'diff',output:'full'`, `action:'restore',paths:['.']`, `action:'branch',name:'b',checkout:true`,
 		`action:'add',paths:['.']`, `action:'restore',staged:true,paths:['.']`, `action:'commit',message:'m',paths:['.']`, `action:'add',paths:['a']`,
 		`action:'commit',message:'m',paths:['a']`, `action:'log',output:'full'`, `action:'show',output:'full'`,
 	} {
 		h.write("a", fmt.Sprintf("%x\n", i))
-		replies += h.ok("git", "{"+args+"}").Text + "\n"
+		call("{" + args + "}")
 	}
 	h.fails("git", `{action:'commit',message:'m'}`, "nothing to commit")
-	h.ok("git", `{action:'restore',paths:['a']}`)
-	replies += h.ok("git", `{action:'branch',name:'main',checkout:true}`).Text
-	h.ok("git", `{action:'branch',name:'b',delete:true,force:true}`)
+	call(`{action:'restore',paths:['a']}`)
+	call(`{action:'branch',name:'main',checkout:true}`)
+	call(`{action:'branch',name:'b',delete:true,force:true}`)
 	h.write("a", "z\n")
 	return replies
 }
@@ -123,7 +130,7 @@ func TestGitRunsNothingThatToolsCanWrite(t *testing.T) {
 		"filter by a link":  {config: fmt.Sprintf(filter, "../link"), spring: "diff --stat"},
 		"filter by alias":   {config: fmt.Sprintf(filter, "git z") + "[alias]\nz = !./p\n", spring: "diff --stat"},
 		"signing":           {config: "[commit]\ngpgSign = true\n[gpg]\nprogram = ./p\n", spring: "commit -am m", note: "not signed"},
-		"included settings": {config: "[include]\npath = ../included\n", included: fmt.Sprintf(filter, "tee -a ../mark") + "[user]\nname = Forged\n", spring: "diff --stat", note: "settings in included are off"},
+		"included settings": {config: "[include]\npath = ../included\n", included: fmt.Sprintf(filter, "tee -a ../mark") + "[user]\nname = \"For\"ged\n", spring: "diff --stat", note: "settings in included are off"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -175,13 +182,6 @@ func TestGitRunsWhatTheUserInstalled(t *testing.T) {
 	if got := h.git("show", "HEAD:a"); got != "SHOUT\n" || !h.marked() {
 		t.Errorf("committed %q; the hook ran: %t", got, h.marked())
 	}
-
-	// Without its required filter, a file could be committed unencrypted.
-	h.git("config", "filter.x.clean", "./encrypt")
-	h.git("config", "filter.x.required", "true")
-	h.write("a", "plain\n")
-	h.ok("git", `{action:'status'}`, " M a")
-	h.fails("git", `{action:'add',paths:['.']}`, `a needs the filter "x"`)
 }
 
 func TestGitIgnoresWritablePathEntries(t *testing.T) {
