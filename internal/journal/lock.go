@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,16 +11,32 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
-// lockPatience is far above the few seconds that 50,000 files take to commit,
-// so running out of it means that the holder is stopped or stuck.
-const lockPatience = 5 * time.Minute
+const (
+	// lockPatience is far above the few seconds that 50,000 files take to commit,
+	// so running out of it means that the holder is stopped or stuck.
+	lockPatience = 5 * time.Minute
+	// lockNoticeDelay keeps ordinary waits silent.
+	lockNoticeDelay = time.Second
+	// holderLength is the room for the holder's name, which spaces fill up.
+	holderLength = 80
+)
 
-var errLockHeld = errors.New("another fsu process has held the write lock for five minutes; it may be suspended")
+var errLockHeld = errors.New("gave up after five minutes of waiting for the write lock")
+
+type waitNoticeKey struct{}
+
+// WithWaitNotice returns a context under which a wait for the write lock calls
+// notify after a second, with words that say whom it is waiting for.
+func WithWaitNotice(ctx context.Context, notify func(notice string)) context.Context {
+	return context.WithValue(ctx, waitNoticeKey{}, notify)
+}
 
 // A commitLock excludes every other writer with the same state directory. The
-// system drops it when its holder dies. The file holds the last id given out.
+// system drops it when its holder dies. The file holds the last id given out,
+// and then the name of the holder.
 type commitLock struct{ file *os.File }
 
 func (j *Journal) acquire(ctx context.Context) (*commitLock, error) {
@@ -32,33 +49,71 @@ func (j *Journal) acquire(ctx context.Context) (*commitLock, error) {
 		return nil, err
 	}
 	l := &commitLock{f}
-	if lockFile(f, false) == nil {
-		return l, nil
+	if lockFile(f, false) != nil {
+		if err := l.wait(ctx); err != nil {
+			return nil, err
+		}
 	}
+	l.setHolder(fmt.Sprintf("%.40s (pid %d)", j.program, os.Getpid()))
+	return l, nil
+}
+
+// wait takes the lock, or else closes its file.
+func (l *commitLock) wait(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, lockPatience, errLockHeld)
 	defer cancel()
 	// The wait cannot be interrupted, so it is abandoned instead.
 	locked := make(chan error)
 	go func() {
 		select {
-		case locked <- lockFile(f, true):
+		case locked <- lockFile(l.file, true):
 		case <-ctx.Done():
-			l.release()
+			_ = unlockAndClose(l.file)
 		}
 	}()
-	select {
-	case err = <-locked:
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+	noticeDue := time.After(lockNoticeDelay)
+	for {
+		select {
+		case <-noticeDue:
+			if notify, ok := ctx.Value(waitNoticeKey{}).(func(string)); ok {
+				notify("waiting for the write lock, which is held by " + l.holder())
+			}
+		case <-ctx.Done():
+			err := context.Cause(ctx)
+			if errors.Is(err, errLockHeld) {
+				return fmt.Errorf("%w, which is held by %s; it may be suspended", err, l.holder())
+			}
+			return err
+		case err := <-locked:
+			if err != nil {
+				_ = unlockAndClose(l.file)
+				return fmt.Errorf("lock %s: %w", l.file.Name(), err)
+			}
+			return nil
+		}
 	}
-	if err != nil {
-		l.release()
-		return nil, fmt.Errorf("lock %s: %w", f.Name(), err)
-	}
-	return l, nil
 }
 
-func (l *commitLock) release() { _ = unlockAndClose(l.file) }
+func (l *commitLock) setHolder(name string) {
+	padded := bytes.Repeat([]byte(" "), holderLength)
+	copy(padded, name)
+	_, _ = l.file.WriteAt(padded, int64(idLength)) // It serves only messages.
+}
+
+// holder opens the file anew, since on Windows a handle that waits for a lock can do nothing else.
+func (l *commitLock) holder() string {
+	data, _ := os.ReadFile(l.file.Name())
+	name := strings.TrimSpace(string(data[min(idLength, len(data)):]))
+	if name == "" || strings.ContainsFunc(name, unicode.IsControl) {
+		return "another process"
+	}
+	return name
+}
+
+func (l *commitLock) release() {
+	l.setHolder("")
+	_ = unlockAndClose(l.file)
+}
 
 // An id is the UTC time to the second, then its nanoseconds and 32 random bits
 // in hexadecimal. Ids sort in the order of their commits.
