@@ -106,7 +106,11 @@ func (j *Journal) prepare() error {
 	if string(known) == string(j.store) && !slices.ContainsFunc(dirs, absent) {
 		return nil
 	}
+	var grown pathSet // the directories that gain an entry
 	for _, dir := range dirs {
+		for missing := dir; absent(missing) && missing != parent(missing); missing = parent(missing) {
+			grown.add(parent(missing))
+		}
 		if err := os.MkdirAll(dir, privateDir); err != nil {
 			return err
 		}
@@ -118,7 +122,7 @@ func (j *Journal) prepare() error {
 	if err := os.WriteFile(entry, []byte(j.store), privateRW); err != nil {
 		return err
 	}
-	return syncPaths([]string{entry, j.registry(), j.config.StateDir, string(j.store), j.config.BackupDir}, 0)
+	return syncPaths(append(grown.list, entry, j.registry(), string(j.store)), 0)
 }
 
 func (j *Journal) registry() string { return filepath.Join(j.config.StateDir, "stores") }
