@@ -1,7 +1,7 @@
 # make build    both programs, in bin/
 # make test     the tests; needs only Go and git
 # make race     the tests under the race detector; needs a C compiler
-# make lint     gofmt, go vet and golangci-lint
+# make lint     gofmt, go vet, golangci-lint and actionlint
 # make cross    compile for every supported platform
 # make test-arm64    the tests under qemu-aarch64; TESTS=./match/... to narrow them
 # make test-windows  the tests under Wine; .ci/test-windows lists what it needs
@@ -11,7 +11,7 @@
 # make bench    time fsu beside its peers; SUITES="files small" RUNS=5 to narrow it
 # make gate     fail if this tree is slower than BASE, a git revision
 # make install  the programs, manual page and completions, under $(DESTDIR)$(PREFIX)
-# make dist     archives and checksums, in dist/
+# make dist     archives, npm packages, MCP bundles and checksums, in dist/; needs Node.js 26
 
 GO      ?= go
 PREFIX  ?= /usr/local
@@ -73,7 +73,8 @@ fuzz:
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "needs gofmt: $$unformatted" >&2; exit 1; }
 	$(GO) vet ./...
-	.ci/need golangci-lint
+	.ci/need golangci-lint actionlint
+	$(WITH_TOOLS) actionlint
 	$(WITH_TOOLS) golangci-lint run --allow-parallel-runners ./...
 
 # The output is thrown away, so optimising it would only cost time.
@@ -118,9 +119,11 @@ dist: share
 		GOOS=$$os GOARCH=$$arch $(GO) build -trimpath -ldflags '-s -w $(STAMP)' -o dist/$$name/bin/ $(COMMANDS); \
 		cp -R $(wildcard README.md CHANGELOG.md LICENSE docs) bin/share dist/$$name; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
-		rm -r dist/$$name; \
 	done
-	cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz > SHA256SUMS
+	node .ci/package/pack.mjs $(VERSION) $(PLATFORMS)
+	rm -r dist/*/
+	.ci/package/check $(VERSION)
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) fsu-* > SHA256SUMS
 
 clean:
 	rm -rf bin dist
