@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
@@ -31,7 +32,8 @@ type Document struct {
 	bom     text.BOM
 	codec   text.Codec
 	named   bool // a mark or the caller has named the encoding
-	invalid bool // some U+FFFD in Text stands for other bytes
+	invalid bool // some bytes do not decode
+	rawText bool // Text holds those bytes, where otherwise it has U+FFFD
 }
 
 // Decode reads raw in the encoding that its byte order mark announces or,
@@ -54,7 +56,15 @@ func Decode(raw []byte, charset encoding.Encoding) (*Document, error) {
 	return d, nil
 }
 
-// Invalid reports whether Text shows U+FFFD for bytes that did not decode.
+// KeepInvalid makes Text hold any bytes that are not valid UTF-8 as they are, which
+// is how a search sees them. It does nothing to a file in another encoding.
+func (d *Document) KeepInvalid() {
+	if d.codec.IsUTF8() {
+		d.Text, d.rawText = d.raw[d.bom.Len():], true
+	}
+}
+
+// Invalid reports whether the file has bytes that did not decode.
 func (d *Document) Invalid() bool { return d.invalid }
 
 // Verbatim reports whether Text is the file itself, byte for byte.
@@ -63,7 +73,10 @@ func (d *Document) Verbatim() bool { return d.bom == text.NoBOM && d.codec.IsUTF
 // Encode turns spans of Text into spans of the file's bytes. The mark, and
 // whatever did not decode, stay as they are unless a span removes them.
 func (d *Document) Encode(spans []Span) ([]Span, error) {
-	if d.codec.IsUTF8() && !d.invalid {
+	if d.rawText && d.invalid && !d.named && slices.ContainsFunc(spans, d.addsUnicode) {
+		return nil, ErrMixesEncodings
+	}
+	if d.rawText || d.codec.IsUTF8() && !d.invalid {
 		return shift(slices.Clone(spans), d.bom.Len()), nil
 	}
 	// New text often repeats undecodable characters as context, and some
@@ -91,6 +104,15 @@ func (d *Document) Encode(spans []Span) ([]Span, error) {
 		return nil, errors.New("in the file's encoding, this change would alter the text next to it")
 	}
 	return shift(encoded, d.bom.Len()), nil
+}
+
+// addsUnicode reports whether s brings in a character beyond ASCII.
+func (d *Document) addsUnicode(s Span) bool {
+	had := map[rune]bool{utf8.RuneError: true}
+	for _, r := range string(d.Text[s.Start:s.End]) {
+		had[r] = true
+	}
+	return bytes.ContainsFunc(s.New, func(r rune) bool { return r >= utf8.RuneSelf && !had[r] })
 }
 
 func (d *Document) encodeText(added []byte) ([]byte, error) {

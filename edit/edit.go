@@ -65,6 +65,9 @@ var ErrTooManyMatches = errors.New("over 10 million matches would have to be hel
 
 // NotFoundError reports that an edit matched nothing.
 type NotFoundError struct {
+	// AcrossLines says that a [Regex] would have matched with Multiline.
+	AcrossLines bool
+
 	near func() *NearMiss // nil for a regex
 }
 
@@ -80,6 +83,9 @@ func (e *NotFoundError) Near() *NearMiss {
 func (e *NotFoundError) Error() string {
 	if near := e.Near(); near != nil {
 		return "text not found\n" + near.String()
+	}
+	if e.AcrossLines {
+		return "text not found within a line; it matches only across lines"
 	}
 	return "text not found"
 }

@@ -58,7 +58,7 @@ func TestEdits(t *testing.T) {
 		{"ending next to it", "p\r\nq\r\nr\n", Replace{Old: "p", New: "p\nz"}, "p\r\nz\r\nq\r\nr\n"},
 		{"mixed endings stay", "p\r\nq\nr\r\ns\n", Replace{Old: "p\nq\nr\ns\n", New: "P\nr\nx\ns\n"}, "P\r\nr\r\nx\r\ns\n"},
 		{"a second CR is text", "a\r\r\nb\r\r\n", Replace{Old: "a\r\r\nb", New: "c\r\r\nd"}, "c\r\r\nd\r\r\n"},
-		{"a second CR, captured", "a\r\r\nb\r\r\n", Regex{Pattern: `a(\s+)b`, Replacement: "c${1}d"}, "c\r\r\nd\r\r\n"},
+		{"a second CR, captured", "a\r\r\nb\r\r\n", Regex{Pattern: `a(\s+)b`, Replacement: "c${1}d", Multiline: true}, "c\r\r\nd\r\r\n"},
 		{"a second CR, inserted", "a\r\r\n", Insert{Anchor: "a", New: "b\r\r\n"}, "a\r\r\nb\r\r\n"},
 		{"starts at an ending", "a\r\nb\r\n", Replace{Old: "\nb", New: ""}, "a\r\n"},
 		{"only endings differ", "a\r\nb\r\n", Replace{Old: "\r\n", New: "\n", Which: all}, "a\nb\n"},
@@ -90,6 +90,15 @@ func TestEdits(t *testing.T) {
 		{"regex line ends", "a\r\nb\r\n", Regex{Pattern: `$`, Replacement: ";", Which: all}, "a;\r\nb;\r\n"},
 		{"regex strips CR", "a\r\nb\r\n", Regex{Pattern: `\r`, Which: all}, "a\nb\n"},
 		{"characters stay whole", "é€", Regex{Pattern: `x*`, Replacement: "-", Which: all}, "-é-€-"},
+		{"a regex stays in its line", "a \n\nb\n", Regex{Pattern: `\s+$`, Which: all}, "a\n\nb\n"},
+		{"multiline", "a \n\nb\n", Regex{Pattern: `\s+$`, Which: all, Multiline: true}, "a\nb"},
+		{"the ends of the text", "a\nb\n", Regex{Pattern: `\A|\z`, Replacement: "#", Which: all}, "#a\nb\n#"},
+		{"a class of line breaks", "a\r\n\r\nb", Regex{Pattern: `[\r\n]+`, Replacement: " ", Which: all}, "a b"},
+		{"a CR is no line break", "a \r\n\r\nb", Regex{Pattern: `\s*\r$`, Which: all}, "a\n\nb"},
+		{"CRs are not doubled", "a\r\nb\n", Replace{Old: "\n", New: "\r\n", Which: all}, "a\r\nb\r\n"},
+		{"exact text strips CR", "a\r\nb\r\n", Replace{Old: "\r", Which: all}, "a\nb\n"},
+		{"insert with CR", "a\rb\r", Insert{Anchor: "a", New: "new"}, "a\rnew\rb\r"},
+		{"insert before with CR", "a\rb\rc", Insert{Anchor: "b\rc", New: "x\ny\r", Before: true}, "a\rx\ry\rb\rc"},
 		{"regex limit", "xxx", Regex{Pattern: `x`, Replacement: "y", Which: Which{Limit: 2}}, "yyx"},
 
 		{"delete lines", "a\nb\nc\n", Lines{First: 2, Last: 99}, "a\n"},
@@ -124,12 +133,24 @@ func TestRefusals(t *testing.T) {
 		{"a\nreturn total + 1\n", Replace{Old: "return totl + 1"}, "Nearest passage, line 2:"},
 		{"x", Regex{Pattern: "(x)", Replacement: "$1x"}, "1x"},
 		{"x", Regex{Pattern: "y"}, "not found"},
+		{"a\r\nb", Regex{Pattern: `a\sb`}, "only across lines"},
+		{"a b", Regex{Pattern: `(a) (b)`, Replacement: `\2 \1`}, "write ${2}"},
 		{"a\n", Lines{First: 2, Last: 2}, "past the end"},
 		{"a\nb\n", Lines{First: 2, Last: 1}, "not a range"},
 		{"a\na\n", Insert{Anchor: "a", New: "x"}, "found 2 times"},
 	} {
 		if got, err := apply(c.old, c.edit); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.80v on %.80q: got %.80q, %v; want error %q", c.edit, c.old, got, err, c.want)
+		}
+	}
+}
+
+func TestLimitsOfARule(t *testing.T) {
+	defer func(added, matches int) { maxAdded, maxMatches = added, matches }(maxAdded, maxMatches)
+	maxAdded, maxMatches = 9, 3
+	for rule, want := range map[[2]string]error{{"a", "123"}: nil, {"a", "1234"}: ErrTooLarge, {"b", ""}: ErrTooManyMatches} {
+		if _, err := apply("aaa bbbb", Regex{Pattern: rule[0], Replacement: rule[1], Which: all}); !errors.Is(err, want) {
+			t.Errorf("%q: got %v, want %v", rule, err, want)
 		}
 	}
 }
@@ -350,8 +371,8 @@ func TestToleranceChangesOnlyBlanks(t *testing.T) {
 	}
 }
 
-// Ignoring case turns the clues off, and changes nothing else in a text with no capitals.
-func TestCluesHideNoMatch(t *testing.T) {
+// Ignoring case makes the region the whole text, and changes nothing else in a text with no capitals.
+func TestRegionHidesNoMatch(t *testing.T) {
 	rng := rand.New(rand.NewPCG(11, 12))
 	for i := range 4000 {
 		old, e := randomText(rng, 300), Replace{Old: string(randomText(rng, 5)), New: "x", Which: all, TolerantWhitespace: i%2 == 0}
@@ -367,7 +388,7 @@ func TestLooseViewAgreesWithRegexp(t *testing.T) {
 	rng, edges, runs := rand.New(rand.NewPCG(13, 14)), regexp.MustCompile(`(?m)^[ \t\r]+|[ \t\r]+$`), regexp.MustCompile(`[ \t\r]+`)
 	for range 2000 {
 		old := randomText(rng, 40)
-		if got, want := looseView(old, clues{}).text, runs.ReplaceAll(edges.ReplaceAll(old, nil), []byte(" ")); !bytes.Equal(got, want) {
+		if got, want := looseView(old, whole(old)).text, runs.ReplaceAll(edges.ReplaceAll(old, nil), []byte(" ")); !bytes.Equal(got, want) {
 			t.Fatalf("%q: got %q, want %q", old, got, want)
 		}
 	}

@@ -35,12 +35,6 @@ func (f *Fitter) Fit(s Span) Span {
 	return s
 }
 
-// fitLF is Fit for new text whose endings have already become LF.
-func (f *Fitter) fitLF(s Span) Span {
-	s.New = text.KeepCRs(s.New)
-	return f.Fit(s)
-}
-
 func (f *Fitter) endingAt(offset int) text.Ending {
 	if offset < f.from || offset >= f.to {
 		f.from, f.to, f.ending = offset, text.LineEnd(f.old, offset), text.EndingAt(f.old, offset)

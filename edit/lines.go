@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"fsu/edit/internal/lines"
 	"fsu/internal/text"
@@ -51,8 +52,19 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 	if in.New == "" {
 		return nil, errors.New("the text to insert is empty")
 	}
+	if endsLinesWithCR(old) {
+		// With LF in place of each CR, the offsets are the same.
+		in.Anchor = strings.ReplaceAll(string(text.CR.Apply([]byte(in.Anchor))), "\r", "\n")
+		in.New = strings.ReplaceAll(string(text.CR.Apply([]byte(in.New))), "\r", "\n")
+		spans, err := in.Spans(lfView(old, whole(old)).text)
+		for i := range spans {
+			spans[i].New = text.CR.Apply(spans[i].New)
+		}
+		return spans, err
+	}
 	anchor := text.LF.Apply([]byte(in.Anchor))
-	matches, err := in.search().find(old, anchor, false)
+	search := Replace{Which: in.Which, WholeWord: in.WholeWord, IgnoreCase: in.IgnoreCase, TolerantWhitespace: in.TolerantWhitespace}
+	matches, err := search.find(old, anchor, fitEndings)
 	if err != nil {
 		return nil, err
 	}
@@ -84,11 +96,6 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 		spans = append(spans, Span{at, at, text.EndingAt(old, neighbour).Apply(text.KeepCRs(added))})
 	}
 	return spans, nil
-}
-
-// search returns the edit whose old text is the anchor.
-func (in Insert) search() Replace {
-	return Replace{Old: in.Anchor, Which: in.Which, WholeWord: in.WholeWord, IgnoreCase: in.IgnoreCase, TolerantWhitespace: in.TolerantWhitespace}
 }
 
 // indentLike returns inserted, which is indented like anchor, indented like its match.

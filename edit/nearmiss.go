@@ -55,15 +55,17 @@ var unescaper = strings.NewReplacer(`\r\n`, "\n", `\n`, "\n", `\t`, "\t")
 // findNearMiss takes time in proportion to the size of old. It returns nil if
 // nothing is close.
 func findNearMiss(old, want []byte) *NearMiss {
-	hay, needle := looseView(old, clues{}), looseView(want, clues{}).text
+	hay, needle := looseView(old, whole(old)), looseView(want, whole(want)).text
 	inHay, inNeedle, cause := -1, 0, CauseUnknown
 	unescaped := unescaper.Replace(string(want))
-	for slip, mended := range [][]byte{CauseWhitespace: want, CauseEscapes: []byte(unescaped), CauseLineNumbers: withoutLineNumbers(want)} {
-		if mended = looseView(mended, clues{}).text; len(bytes.TrimSpace(mended)) == 0 {
+	for mistake, corrected := range [][]byte{CauseWhitespace: want, CauseEscapes: []byte(unescaped), CauseLineNumbers: withoutLineNumbers(want)} {
+		corrected = looseView(corrected, whole(corrected)).text
+		if len(bytes.TrimSpace(corrected)) == 0 {
 			continue
 		}
-		if inHay = match.Index(hay.text, mended); inHay >= 0 {
-			cause = Cause(slip)
+		inHay = match.Index(hay.text, corrected)
+		if inHay >= 0 {
+			cause = Cause(mistake)
 			break
 		}
 	}
@@ -128,7 +130,8 @@ func bestAnchor(hay, needle []byte) (inHay, inNeedle int) {
 		if t.shift != i-at {
 			*t = tally{shift: i - at}
 		}
-		if t.votes++; t.votes > best.votes {
+		t.votes++
+		if t.votes > best.votes {
 			best = *t
 		}
 	}
@@ -137,7 +140,8 @@ func bestAnchor(hay, needle []byte) (inHay, inNeedle int) {
 	}
 	longest, run := 0, 0
 	for i := max(0, -best.shift); i < len(needle) && i+best.shift < len(hay); i++ {
-		if run++; needle[i] != hay[i+best.shift] {
+		run++
+		if needle[i] != hay[i+best.shift] {
 			run = 0
 		}
 		if run > longest {
@@ -159,7 +163,8 @@ func comparePassage(old []byte, offset int, want []byte, anchor int) *NearMiss {
 	skipped := anchor - above // lines of want that would lie above the file
 	haveLines, _ := cutEndings(old[start:lines.Skip(old, start, len(wantLines)-skipped)])
 	have := func(i int) []byte {
-		if i -= skipped; i >= 0 && i < len(haveLines) {
+		i -= skipped
+		if i >= 0 && i < len(haveLines) {
 			return haveLines[i]
 		}
 		return nil
@@ -172,7 +177,9 @@ func comparePassage(old []byte, offset int, want []byte, anchor int) *NearMiss {
 		i--
 	}
 	if i < 0 {
-		for i = anchor + 1; i < len(wantLines) && !differs(i); i++ {
+		i = anchor + 1
+		for i < len(wantLines) && !differs(i) {
+			i++
 		}
 	}
 	if i == len(wantLines) {

@@ -23,7 +23,7 @@ func (r Replace) looseMatches(old, want []byte, exact []Span) ([]Span, error) {
 	if len(bytes.TrimSpace(want)) == 0 {
 		return exact, nil
 	}
-	found, err := r.matches(looseView(old, r.clues(want)), looseView(want, clues{}).text)
+	found, err := r.matches(looseView(old, r.region(old, want)), looseView(want, whole(want)).text)
 	matches, floor := found[:0], 0
 	for _, s := range found {
 		// Blanks at an edge of want stand for the file's blanks there, or for

@@ -2,11 +2,11 @@ package edit
 
 import (
 	"bytes"
-	"slices"
 	"sort"
 
 	"fsu/edit/internal/lines"
 	"fsu/internal/text"
+	"fsu/match"
 )
 
 // view is text with the differences that a search should overlook taken out,
@@ -49,25 +49,24 @@ func (v *view) span(start, end int) Span {
 	return Span{Start: v.offset(start), End: v.offset(end-1) + 1}
 }
 
-// newView shows the regions that the clues point at, each as add does.
-func newView(original []byte, c clues, add func(v *view, original []byte, start int)) *view {
-	v := new(view)
-	for start, end := range c.regions(original) {
-		v.text = slices.Grow(v.text, end-start)
-		add(v, original[:end], start)
-	}
-	return v
+func whole(data []byte) match.Span { return match.Span{End: len(data)} }
+
+// endsLinesWithCR reports whether data has CR, and nothing else, for line endings.
+func endsLinesWithCR(data []byte) bool {
+	return bytes.IndexByte(data, '\n') < 0 && bytes.IndexByte(data, '\r') >= 0
 }
 
-// lfView shows every line ending as LF.
-func lfView(original []byte, c clues) *view {
-	if bytes.IndexByte(original, '\r') < 0 {
+// lfView shows every line ending as LF. It may leave out what lies outside region.
+func lfView(original []byte, region match.Span) *view {
+	switch {
+	case endsLinesWithCR(original):
+		return &view{text: bytes.ReplaceAll(original, []byte(text.CR), []byte(text.LF))}
+	case bytes.IndexByte(original, '\r') < 0:
 		return &view{text: original}
 	}
-	if bytes.IndexByte(original, '\n') < 0 {
-		return &view{text: bytes.ReplaceAll(original, []byte(text.CR), []byte(text.LF))}
-	}
-	return newView(original, c, (*view).addLF)
+	v := &view{text: make([]byte, 0, region.End-region.Start)}
+	v.addLF(original[:region.End], region.Start)
+	return v
 }
 
 func (v *view) addLF(original []byte, start int) {
@@ -83,8 +82,12 @@ func (v *view) addLF(original []byte, start int) {
 }
 
 // looseView drops the blanks at both ends of each line, shows any other run of
-// them as one space, and shows CRLF as LF.
-func looseView(original []byte, c clues) *view { return newView(original, c, (*view).addLoose) }
+// them as one space, and shows CRLF as LF. It leaves out what lies outside region.
+func looseView(original []byte, region match.Span) *view {
+	v := &view{text: make([]byte, 0, region.End-region.Start)}
+	v.addLoose(original[:region.End], region.Start)
+	return v
+}
 
 func (v *view) addLoose(original []byte, i int) {
 	for i < len(original) {

@@ -39,6 +39,8 @@ type Pattern struct {
 	edge       syntax.Edge
 	names      []string
 	spansLines bool
+	// looks are the assertions in the pattern as written.
+	looks syntax.Look
 	// anchored means that a match can only start where the text does.
 	anchored bool
 	// literal is the only text that matches, if the pattern is so plain and short.
@@ -75,8 +77,10 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 		return nil, opts.explain(fault)
 	}
 	p := &Pattern{opts: opts, root: opts.surround(tree.Root), names: tree.Names}
+	p.looks = p.root.Looks
 	p.spansLines = opts.spansLines(p.root)
-	if p.edge = syntax.Edge(opts.terminator()); p.spansLines {
+	p.edge = syntax.Edge(opts.terminator())
+	if p.spansLines {
 		p.edge = syntax.NoEdge
 	}
 	if p.root.Backtracks {
@@ -86,11 +90,18 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 		}
 		p.root = backtrack.Relax(p.root, p.edge)
 	}
-	if p.runnable, p.chars = p.root, nfa.ReadsChars(p.root); !p.chars {
-		p.runnable = syntax.ToBytes(p.root)
-	}
+	p.analyze()
 	if p.runnable.Size > config.MaxSize {
 		return nil, opts.explain(&syntax.Error{Offset: -1, Reason: syntax.TooBig})
+	}
+	return p, nil
+}
+
+// analyze fills in the fields that follow from root.
+func (p *Pattern) analyze() {
+	p.runnable, p.chars = p.root, nfa.ReadsChars(p.root)
+	if !p.chars {
+		p.runnable = syntax.ToBytes(p.root)
 	}
 	p.anchored = p.spansLines && p.root.StartsText()
 	if size := p.root.MaxLen; size == p.root.MinLen && size < nearBytes && p.root.Looks == 0 {
@@ -98,7 +109,6 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 			p.literal = text
 		}
 	}
-	return p, nil
 }
 
 // filter returns nil if none is likely to pay.
@@ -139,6 +149,17 @@ func (p *Pattern) Terminator() byte { return p.opts.terminator() }
 // Multiline if a match can hold a terminator, and as in ripgrep, if the pattern has
 // an anchor or is in PCRE's syntax.
 func (p *Pattern) SpansLines() bool { return p.spansLines }
+
+// NamesTextStart reports whether p asserts the start of the text, as \A does.
+func (p *Pattern) NamesTextStart() bool { return p.looks&syntax.LookStartText != 0 }
+
+// NamesTextEnd reports whether p asserts the end of the text, as \z does.
+func (p *Pattern) NamesTextEnd() bool { return p.looks&syntax.LookEndText != 0 }
+
+// CanMatchLF reports whether any part of p matches a newline.
+func (p *Pattern) CanMatchLF() bool {
+	return p.root.Any(func(n *syntax.Node) bool { return n.Class.Contains('\n') })
+}
 
 // Groups returns the number of capture groups, not counting the whole match.
 func (p *Pattern) Groups() int { return len(p.names) - 1 }

@@ -189,3 +189,26 @@ func TestManyGroupsTakeLittleMemory(t *testing.T) {
 		t.Errorf("got %v, with %d bytes", got, taken)
 	}
 }
+
+func TestMatchesThatLookFarAheadAgreeWithRegexp(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, pattern := range []string{`.*x|a`, `(?:..)*x|a`, `a(?:[ab]*x)?`, `(?:...)*xb|a*`, `b[^x]*xx|a`} {
+		m, oracle := mustCompile(t, Options{}, pattern).Matcher(), regexp.MustCompile(strings.ReplaceAll(pattern, "^x", `^x\n`))
+		hay := make([]byte, 900) // Each text takes the place of the last.
+		for range 8 {
+			for i := range hay {
+				hay[i] = "abb"[rng.IntN(3)]
+			}
+			for range rng.IntN(3) {
+				hay[rng.IntN(len(hay))] = "xx\n"[rng.IntN(3)]
+			}
+			var got [][]int
+			for found := range m.All(hay) {
+				got = append(got, []int{found.Start, found.End})
+			}
+			if want := oracle.FindAllIndex(hay, -1); !slices.EqualFunc(got, want, slices.Equal) {
+				t.Fatalf("%s in %s: got %v, want %v", pattern, hay, got, want)
+			}
+		}
+	}
+}

@@ -19,9 +19,13 @@ type Span struct{ Start, End int }
 // It is not safe for concurrent use.
 type Matcher struct {
 	p      *Pattern
-	ledger ledger
+	score  filterScore
 	groups []Span
 	err    error
+
+	// The last match that Find searched for ended at lastEnd in lastHay.
+	lastHay []byte
+	lastEnd int
 
 	// coldBytes is how much more text to search before the fast engines are built.
 	coldBytes  int
@@ -40,7 +44,7 @@ type Matcher struct {
 
 // Matcher returns a new Matcher. It is cheap: caches grow as they are used.
 func (p *Pattern) Matcher() *Matcher {
-	m := &Matcher{p: p, ledger: ledger{credit: maxCredit}, cacheLimit: cmp.Or(p.opts.CacheLimit, DefaultCacheLimit)}
+	m := &Matcher{p: p, score: filterScore{saved: maxSaved}, cacheLimit: cmp.Or(p.opts.CacheLimit, DefaultCacheLimit)}
 	if p.root.Size <= maxColdSize {
 		m.coldBytes = coldBytes
 	}
@@ -64,7 +68,8 @@ func (m *Matcher) FindLine(lines []byte, at int) (line Span, ok bool) {
 	if !ok {
 		return Span{}, false
 	}
-	if line = m.lineAround(lines, at, hit.end); line.Start == len(lines) {
+	line = m.lineAround(lines, at, hit.end)
+	if line.Start == len(lines) {
 		return Span{}, false
 	}
 	return Span{line.Start, min(line.End+1, len(lines))}, true
@@ -99,7 +104,11 @@ func (m *Matcher) Find(hay []byte, at int) (Span, bool) {
 			return Span{at, at}, true
 		}
 	}
+	if m.forward != nil && !m.continues(hay, at) {
+		m.forward.ForgetDeadEnds()
+	}
 	hit, ok := m.search(hay, at, false)
+	m.lastHay, m.lastEnd = hay, hit.end
 	switch root := m.p.root; {
 	case !ok:
 		return Span{}, false
@@ -112,6 +121,11 @@ func (m *Matcher) Find(hay []byte, at int) (Span, bool) {
 		m.reverse = m.p.reverse().DFA(m.cacheLimit)
 	}
 	return Span{m.reverse.Backward(hay, hit.from, hit.end), hit.end}, true
+}
+
+// continues reports whether a search from at goes on from the last match.
+func (m *Matcher) continues(hay []byte, at int) bool {
+	return at > 0 && (at == m.lastEnd || at == m.lastEnd+1) && len(hay) == len(m.lastHay) && &hay[0] == &m.lastHay[0]
 }
 
 // All yields the successive matches in hay. They do not overlap, and an empty match

@@ -74,12 +74,12 @@ func randomText(r *rand.Rand, pieces []string) []byte {
 
 // engines has a way to send a search down each path, once a matcher is warm.
 var engines = map[string]func(m *Matcher){
-	"default":        func(m *Matcher) { *m = *m.p.Matcher() },
-	"filtered":       func(*Matcher) {},
-	"unfiltered":     func(m *Matcher) { m.filter = nil },
-	"tiny cache":     func(m *Matcher) { m.filter, m.cacheLimit = nil, 2000 },
-	"resting filter": func(m *Matcher) { m.ledger = ledger{rest: 40} },
-	"bit-parallel":   func(m *Matcher) { m.parallel = nfa.NewParallel(m.p.program()) },
+	"default":       func(m *Matcher) { *m = *m.p.Matcher() },
+	"filtered":      func(*Matcher) {},
+	"unfiltered":    func(m *Matcher) { m.filter = nil },
+	"tiny cache":    func(m *Matcher) { m.filter, m.cacheLimit = nil, 2000 },
+	"paused filter": func(m *Matcher) { m.score = filterScore{pause: 40} },
+	"bit-parallel":  func(m *Matcher) { m.parallel = nfa.NewParallel(m.p.program()) },
 }
 
 // variants returns a matcher for each of the named engines, or for all.

@@ -34,11 +34,11 @@ func (m *Matcher) search(hay []byte, at int, eager bool) (hit, bool) {
 		switch {
 		case m.filter == nil:
 			h, ok = m.scan(hay, at, at+scanBytes, eager)
-		case m.ledger.rest > 0:
-			h, ok = m.scan(hay, at, at+min(m.ledger.rest, scanBytes), eager)
-			m.ledger.rest -= h.end - at + 1
+		case m.score.pause > 0:
+			h, ok = m.scan(hay, at, at+min(m.score.pause, scanBytes), eager)
+			m.score.pause -= h.end - at + 1
 		default:
-			h, ok = m.skim(hay, at, eager)
+			h, ok = m.checkCandidates(hay, at, eager)
 		}
 		if ok {
 			return h, true
@@ -50,7 +50,8 @@ func (m *Matcher) search(hay []byte, at int, eager bool) (hit, bool) {
 
 // staysCold reports whether to search so many bytes with the NFA alone.
 func (m *Matcher) staysCold(size int) bool {
-	if m.coldBytes -= size + 1; m.coldBytes < 0 {
+	m.coldBytes -= size + 1
+	if m.coldBytes < 0 {
 		m.filter = m.p.filter()
 	}
 	return m.coldBytes >= 0
@@ -125,7 +126,7 @@ func (m *Matcher) run(hay []byte, at, until int, eager bool) (hit, bool) {
 func (m *Matcher) review(read int) {
 	m.readSinceReview += read
 	if m.forward.Built() > cachedStates {
-		m.ledger.discount = slowScanDiscount
+		m.score.discount = slowScanDiscount
 	}
 	built := m.forward.Built() - m.builtAtReview
 	if built < manyStates || m.parallel != nil {
@@ -137,29 +138,32 @@ func (m *Matcher) review(read int) {
 	m.readSinceReview, m.builtAtReview = 0, m.forward.Built()
 }
 
-// skim runs the DFA only round the filter's candidates, until the text ends or the
-// filter stops paying. With no match, the hit's end is where to go on. The DFA never
+// checkCandidates runs the DFA only round the filter's candidates, until the text ends
+// or the filter stops saving time. With no match, the hit's end is where to go on. The DFA never
 // returns to text that it has read, which keeps the search linear.
-func (m *Matcher) skim(hay []byte, at int, eager bool) (hit, bool) {
+func (m *Matcher) checkCandidates(hay []byte, at int, eager bool) (hit, bool) {
 	filter, root := m.filter, m.p.root
 	for next := at - filter.Lead; at <= len(hay); {
 		candidate, verdict := filter.Next(hay, next)
-		if m.ledger.earn(candidate - next); !eager {
-			m.ledger.earn(candidate - next) // a scan would read much of it twice
+		m.score.addSaving(candidate - next)
+		if !eager {
+			m.score.addSaving(candidate - next) // a scan would read much of it twice
 		}
 		until := candidate + filter.Lead + 1
 		switch verdict {
 		case prefilter.Exhausted:
 			return hit{end: len(hay) + 1}, false
 		case prefilter.False:
-			if next = candidate + 1; !m.ledger.spend(falseCandidateCost + filter.Needles) {
+			next = candidate + 1
+			if !m.score.addCost(falseCandidateCost + filter.Needles) {
 				return hit{end: m.earliest(hay, at, candidate)}, false
 			}
 			continue
 		case prefilter.Certain:
 			end := candidate + root.MinLen
 			if !eager && root.MinLen != root.MaxLen {
-				if end = candidate + filter.Length(hay[candidate:]); end == candidate {
+				end = candidate + filter.Length(hay[candidate:])
+				if end == candidate {
 					end, _ = m.dfa().Forward(hay, candidate, until, false)
 				}
 			}
@@ -169,7 +173,7 @@ func (m *Matcher) skim(hay []byte, at int, eager bool) (hit, bool) {
 		}
 		from := m.earliest(hay, at, candidate)
 		h, ok := m.read(hay, from, max(until, from+1), eager)
-		if ok || !m.ledger.spend(falseNeedleCost+filter.Needles+confirmedByteCost*(h.end-from)) {
+		if ok || !m.score.addCost(falseNeedleCost+filter.Needles+confirmedByteCost*(h.end-from)) {
 			return h, ok
 		}
 		at, next = h.end, h.end-filter.Lead
@@ -189,12 +193,12 @@ func (m *Matcher) dfa() *dfa.DFA {
 	return m.forward
 }
 
-// A ledger tracks whether the filter pays on this text. Its unit is the time that
-// the DFA takes to scan a byte.
-type ledger struct {
-	credit int
-	// rest is how many more bytes to scan before the filter gets another chance.
-	rest int
+// A filterScore tracks whether the filter saves time on this text. Its unit is the
+// time that the DFA takes to scan a byte.
+type filterScore struct {
+	saved int
+	// pause is how many more bytes to scan before the filter gets another chance.
+	pause int
 	// discount halves every cost that many times, when scanning has become slow.
 	discount uint8
 }
@@ -204,18 +208,19 @@ const (
 	falseNeedleCost    = 64
 	confirmedByteCost  = 2
 	slowScanDiscount   = 3
-	// maxCredit carries the filter through a bad patch of some hundred candidates.
-	maxCredit = 8 << 10
-	// restBytes makes retrying a hopeless filter cost a few percent.
-	restBytes = 32 * maxCredit
+	// maxSaved keeps the filter in use through some hundred false candidates in a row.
+	maxSaved = 8 << 10
+	// pauseBytes makes retrying a hopeless filter cost a few percent.
+	pauseBytes = 32 * maxSaved
 )
 
-func (l *ledger) earn(skipped int) { l.credit = min(l.credit+skipped, maxCredit) }
+func (l *filterScore) addSaving(skipped int) { l.saved = min(l.saved+skipped, maxSaved) }
 
-// spend reports whether the filter is still worth using.
-func (l *ledger) spend(cost int) bool {
-	if l.credit -= cost >> l.discount; l.credit < 0 {
-		l.credit, l.rest = maxCredit, restBytes
+// addCost reports whether the filter is still worth using.
+func (l *filterScore) addCost(cost int) bool {
+	l.saved -= cost >> l.discount
+	if l.saved < 0 {
+		l.saved, l.pause = maxSaved, pauseBytes
 	}
-	return l.rest <= 0
+	return l.pause <= 0
 }

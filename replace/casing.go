@@ -48,23 +48,24 @@ func (r *Rule) Recase(line *scan.Line) {
 		return
 	}
 	for i, m := range line.Matches {
-		before, _ := utf8.DecodeLastRune(line.Text[:m.Start])
-		after, _ := utf8.DecodeRune(line.Text[m.End:])
-		line.Replacements[i] = r.casing.recase(string(line.Text[m.Start:m.End]), string(line.Replacements[i]), before, after)
+		line.Replacements[i] = r.casing.recase(line.Text, m, line.Replacements[i])
 	}
 }
 
-// recase returns replacement in the form of old, which lies between two characters.
-func (c *casing) recase(old, replacement string, before, after rune) []byte {
-	if !strings.ContainsFunc(old, isCased) || !utf8.ValidString(replacement) {
-		return []byte(replacement)
+// recase returns replacement in the form of the match m in hay.
+func (c *casing) recase(hay []byte, m match.Span, replacement []byte) []byte {
+	old := string(hay[m.Start:m.End])
+	if !strings.ContainsFunc(old, isCased) || !utf8.Valid(replacement) {
+		return replacement
 	}
+	before, _ := utf8.DecodeLastRune(hay[:m.Start])
+	after, _ := utf8.DecodeRune(hay[m.End:])
 	models := splitNames(old)
 	if last := len(models) - 1; models[last].words == nil {
 		models = models[:last]
 	}
 	var out []byte
-	for i, n := range splitNames(replacement) {
+	for i, n := range splitNames(string(replacement)) {
 		out = append(out, n.lead...)
 		out = c.formOf(models[min(i, len(models)-1)], n, before, after).appendName(out, n)
 	}

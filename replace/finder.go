@@ -3,137 +3,59 @@ package replace
 import (
 	"bytes"
 	"slices"
-	"unicode/utf8"
 
 	"fsu/edit"
 	"fsu/internal/text"
-	"fsu/scan"
+	"fsu/match"
 )
 
-// maxAdded bounds the new text for one block, which is all held at once.
-var maxAdded = edit.MaxSize
-
-// A finder turns the matches that a search would show into spans. It is for one
-// goroutine.
+// A finder applies a rule to the blocks of one file after another. It is for one goroutine.
 type finder struct {
 	rule     *Rule
-	searcher *scan.Searcher
-	// again searches a line a second time while searcher is reporting it.
-	again    *scan.Searcher
 	maxLines int64
 
-	lines int64 // selected in this file so far
+	lines int64 // with a match, in this file so far
 	spans []edit.Span
-	arena []byte // holds the new text of spans
-	added int    // the length of all that text
+	arena []byte
 }
 
-func newFinder(rule *Rule, maxLines int64) *finder {
-	opts := scan.Options{Replace: rule.template, MaxCount: maxLines}
-	return &finder{rule: rule, searcher: scan.NewSearcher(rule.pattern, opts), maxLines: maxLines}
-}
+func newFinder(rule *Rule, maxLines int64) *finder { return &finder{rule: rule, maxLines: maxLines} }
 
 // find returns the spans that change block, the next whole lines of a file, and
 // the number of matches that would change nothing. The spans last until the next call.
 func (f *finder) find(block []byte) (spans []edit.Span, unchanged int, err error) {
-	f.spans, f.arena, f.added = f.spans[:0], f.arena[:0], 0
-	if f.tooManyIn(block) {
-		return nil, 0, edit.ErrTooManyMatches
-	}
-	if err := f.searcher.Search("", block, lineSink(f.addSelected)); err != nil {
+	if f.spans, err = f.rule.AppendSpans(f.spans[:0], block); err != nil {
 		return nil, 0, err
 	}
-	fitter := edit.NewFitter(block)
-	spans = f.spans[:0]
-	for _, s := range f.spans {
-		if !f.rule.exactEndings {
-			s = fitter.Fit(s)
-		}
-		if !bytes.Equal(s.New, block[s.Start:s.End]) {
-			spans = append(spans, s)
+	spans = f.withinMaxLines(block, f.spans)
+	if f.rule.casing != nil {
+		for i, s := range spans {
+			spans[i].New = f.rule.casing.recase(block, match.Span{Start: s.Start, End: s.End}, s.New)
 		}
 	}
-	return spans, len(f.spans) - len(spans), nil
+	matches := len(spans)
+	spans = slices.DeleteFunc(spans, func(s edit.Span) bool { return bytes.Equal(s.New, block[s.Start:s.End]) })
+	return spans, matches - len(spans), nil
 }
 
-// maxMatches is a variable so that tests can reach it.
-var maxMatches = edit.MaxMatches
-
-// tooManyIn counts the matches first, since the searcher keeps all those of a line.
-func (f *finder) tooManyIn(block []byte) bool {
-	if len(block) < maxMatches {
-		return false
+// withinMaxLines drops the spans that a search with the same MaxCount would not show.
+// That counts lines or, if the pattern spans lines, matches; and it finishes the last line.
+func (f *finder) withinMaxLines(block []byte, spans []edit.Span) []edit.Span {
+	if f.maxLines <= 0 {
+		return spans
 	}
-	n := 0
-	for range f.rule.pattern.Matcher().All(block) {
-		if n++; n > maxMatches {
-			return true
+	lineEnd := 0
+	for i, s := range spans {
+		startsLine := s.Start >= lineEnd && (i == 0 || s.Start < len(block))
+		if startsLine && f.lines >= f.maxLines {
+			return spans[:i]
+		}
+		if startsLine || f.rule.pattern.SpansLines() {
+			f.lines++
+		}
+		if last := max(s.Start, s.End-1); last >= lineEnd {
+			lineEnd = text.LineEnd(block, last)
 		}
 	}
-	return false
+	return spans
 }
-
-func (f *finder) addSelected(line *scan.Line) (err error) {
-	if f.lines++; f.maxLines > 0 && f.lines > f.maxLines {
-		return scan.ErrStop
-	}
-	first := len(f.spans)
-	if f.rule.exactEndings || !takesCR(line) {
-		return f.add(line)
-	}
-	// Left alone, (.*) would carry a CR into the middle of the new line and \s+$
-	// would remove it. The line is changed as its LF form would be instead.
-	if f.again == nil {
-		f.again = scan.NewSearcher(f.rule.pattern, scan.Options{Replace: f.rule.template})
-	}
-	err = f.again.Search("", bytes.ReplaceAll(line.Text, []byte(text.CRLF), []byte(text.LF)), lineSink(f.add))
-	restoreCRs(line.Text, f.spans[first:])
-	for i := first; i < len(f.spans); i++ {
-		f.spans[i].Start += int(line.Offset)
-		f.spans[i].End += int(line.Offset)
-		if !f.rule.literal {
-			f.spans[i].New = text.KeepCRs(f.spans[i].New)
-		}
-	}
-	return err
-}
-
-func (f *finder) add(line *scan.Line) error {
-	f.rule.Recase(line)
-	f.spans = slices.Grow(f.spans, len(line.Matches))
-	for i, m := range line.Matches {
-		replacement := line.Replacements[i]
-		if m.Start == m.End && insideCharacter(line.Text, m.Start) {
-			continue
-		}
-		if f.added += len(replacement); f.added > maxAdded {
-			return edit.ErrTooLarge
-		}
-		if cap(f.arena)-len(f.arena) < len(replacement) {
-			// Earlier spans keep the old arena, so there is nothing to copy.
-			f.arena = make([]byte, 0, max(min(2*cap(f.arena), blockSize), len(replacement)))
-		}
-		from := len(f.arena)
-		f.arena = append(f.arena, replacement...)
-		f.spans = append(f.spans, edit.Span{
-			Start: int(line.Offset) + m.Start, End: int(line.Offset) + m.End, New: f.arena[from:len(f.arena):len(f.arena)],
-		})
-	}
-	return nil
-}
-
-// insideCharacter reports whether offset splits a UTF-8 character. A pattern
-// that matches empty text matches there too, but new text there would break it.
-func insideCharacter(line []byte, offset int) bool {
-	start := text.RuneStart(line, offset)
-	_, size := utf8.DecodeRune(line[start:])
-	return start < offset && offset < start+size
-}
-
-// A lineSink is a sink that only wants the lines.
-type lineSink func(*scan.Line) error
-
-func (s lineSink) Line(_ *scan.File, line *scan.Line) error { return s(line) }
-func (lineSink) File(*scan.File) error                      { return nil }
-func (lineSink) Problem(err error) error                    { return err }
-func (lineSink) Flush() error                               { return nil }

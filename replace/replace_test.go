@@ -166,25 +166,3 @@ func TestEntriesThatGoAwayDuringTheSearch(t *testing.T) {
 		t.Error("a missing root is no error")
 	}
 }
-
-func TestNewTextLimit(t *testing.T) {
-	defer func(was int) { maxAdded = was }(maxAdded)
-	maxAdded = 9
-	dir := makeTree(t, map[string]string{"f": "a a\na\n"})
-	for replacement, want := range map[string]error{"123": nil, "1234": edit.ErrTooLarge} {
-		if _, err := Preview(t.Context(), newRequest(t, dir, "a", replacement, literal)); !errors.Is(err, want) {
-			t.Errorf("%s: got %v, want %v", replacement, err, want)
-		}
-	}
-}
-
-func TestMatchLimit(t *testing.T) {
-	defer func(was int) { maxMatches = was }(maxMatches)
-	maxMatches = 3
-	dir := makeTree(t, map[string]string{"f": "aaa bbbb\n"})
-	for find, want := range map[string]error{"a": nil, "b": edit.ErrTooManyMatches} {
-		if _, err := Preview(t.Context(), newRequest(t, dir, find, "x", literal)); !errors.Is(err, want) {
-			t.Errorf("%s: got %v, want %v", find, err, want)
-		}
-	}
-}

@@ -13,8 +13,8 @@ import (
 var (
 	regex     = Options{}
 	literal   = Options{Literal: true}
-	multiline = Options{Multiline: true, CRLF: true, AnyEnding: true}
-	passage   = Options{Multiline: true, Literal: true, AnyEnding: true}
+	multiline = Options{Multiline: true}
+	passage   = Options{Multiline: true, Literal: true}
 )
 
 func utf16LE(s string) string {
@@ -121,13 +121,14 @@ func TestAgainstRegexp(t *testing.T) {
 	saves := map[string]func(string) string{
 		"LF":     func(s string) string { return s },
 		"CRLF":   func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":     func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"mark":   func(s string) string { return "\xef\xbb\xbf" + s },
 		"UTF-16": utf16LE,
 	}
 	rng, dir := rand.New(rand.NewPCG(1, 2)), t.TempDir()
 	for range 400 {
 		content := "c\n" + randomText(rng, []string{"a", "b", "é", " ", "\n", "ab"}, rng.IntN(30))
-		find := randomText(rng, []string{"", "", "^"}, 1) + "(" + randomText(rng, atoms, 1+rng.IntN(2)) + ")" + randomText(rng, atoms, rng.IntN(2))
+		find := randomText(rng, []string{"", "", "^"}, 1) + "(" + randomText(rng, atoms, 1+rng.IntN(2)) + ")" + randomText(rng, atoms, rng.IntN(2)) + randomText(rng, []string{"", "", "$"}, 1)
 		with := randomText(rng, []string{"x", "${1}", "${0}", "$$", "\n", "ü"}, rng.IntN(4))
 		opts, want := regex, byLine(regexp.MustCompile(find), content, with)
 		if rng.IntN(3) == 0 {
@@ -135,9 +136,6 @@ func TestAgainstRegexp(t *testing.T) {
 			opts, want = multiline, regexp.MustCompile("(?m)"+find).ReplaceAllString(content, with)
 		}
 		for name, save := range saves {
-			if name == "CRLF" && opts.Multiline && strings.Contains(find, "[^a]") {
-				continue // A class is one character, and so cannot stand for both of CRLF.
-			}
 			if got := replaced(t, dir, save(content), find, with, opts); got != save(want) {
 				t.Fatalf("%s: %q to %q in %q:\ngot  %q\nwant %q", name, find, with, content, got, save(want))
 			}

@@ -28,8 +28,8 @@ type runner struct {
 	ctx  context.Context
 	stop context.CancelCauseFunc
 	jobs chan job
-	// doomed is set once nothing can be committed, which makes staging pointless.
-	doomed atomic.Bool
+	// cannotCommit is set once nothing can be committed, which makes staging pointless.
+	cannotCommit atomic.Bool
 
 	// Only the sink uses these.
 	seen     map[fileid.ID]struct{}
@@ -95,7 +95,7 @@ func (req *Request) search() (scan.Request, error) {
 	if i := slices.IndexFunc(s.Scope.Roots, isStream); i >= 0 {
 		return s, fmt.Errorf("%s is not a regular file or a directory, so it cannot be changed", s.Scope.Roots[i].Path)
 	}
-	s.Pattern = req.Rule.pattern
+	s.Pattern = req.Rule.Candidates()
 	s.Options = scan.Options{Detail: scan.Presence, Binary: scan.BinarySkip, NamedBinary: scan.BinarySkip}
 	s.Charset = req.Charset
 	return s, nil
@@ -197,12 +197,13 @@ func (r *runner) process(w *rewriter, j job) {
 	}()
 	c := &Change{Path: j.path, Name: j.file.Name(), Size: j.size, source: w}
 	err := w.measure(c)
-	if err == nil && c.Replacements > 0 && r.tx != nil && !r.doomed.Load() {
+	if err == nil && c.Replacements > 0 && r.tx != nil && !r.cannotCommit.Load() {
 		if err := r.tx.Stage(c.Name, c.Old, func(out io.Writer) error { return w.write(out, c.Old) }); err != nil {
 			r.stop(err)
 		}
 	}
-	switch <-j.turn; {
+	<-j.turn
+	switch {
 	case r.ctx.Err() != nil:
 	case err != nil:
 		r.addProblem(&fs.PathError{Op: "replace in", Path: j.path, Err: err})
@@ -212,21 +213,23 @@ func (r *runner) process(w *rewriter, j job) {
 }
 
 func (r *runner) addProblem(err error) {
-	r.doomed.Store(true)
-	if r.incomplete.Total++; r.incomplete.Total <= maxProblems {
+	r.cannotCommit.Store(true)
+	r.incomplete.Total++
+	if r.incomplete.Total <= maxProblems {
 		r.incomplete.Problems = append(r.incomplete.Problems, err)
 	}
 }
 
 func (r *runner) addChange(c *Change) {
-	if r.result.Unchanged += c.unchanged; c.Replacements == 0 {
+	r.result.Unchanged += c.unchanged
+	if c.Replacements == 0 {
 		return
 	}
 	r.result.Files++
 	r.result.Replacements += c.Replacements
 	_, _ = fmt.Fprintf(r.plan, "%s\x00%s%s", c.Name, c.Old, c.plan)
 	if r.req.exceeded(&r.result) {
-		r.doomed.Store(true)
+		r.cannotCommit.Store(true)
 	}
 	if r.req.Visit == nil {
 		return

@@ -136,7 +136,11 @@ func (r *replacer) write(ctx context.Context) (status int, err error) {
 		return status, unchanged(err)
 	}
 	if status == exitNotFound {
-		warn(errors.New("nothing to replace"))
+		if result.Unchanged == 0 && r.Rule.ConfinedToLines() {
+			warn(errors.New(`nothing to replace within a line; \s and [^x] match a line break only with -U`))
+		} else {
+			warn(errors.New("nothing to replace"))
+		}
 		return status, nil
 	}
 	return announce(done, fmt.Sprintf("Made %s in %s. To revert: fsu-grep --undo %s\n",

@@ -110,6 +110,14 @@ func compile(patterns []string, s *grepflags.Settings) (*match.Pattern, error) {
 	if err == nil || opts.Backtrack {
 		return pattern, err
 	}
+	if s.Change.Write || s.Change.Diff {
+		// In a change, a pattern that spells a line break needs no -U.
+		multiline := opts
+		multiline.Multiline = true
+		if pattern, err := match.Compile(patterns, multiline); err == nil {
+			return pattern, nil
+		}
+	}
 	if s.BacktrackIfNeeded {
 		opts.Backtrack = true
 		return match.Compile(patterns, opts)

@@ -26,10 +26,15 @@ func isMiss(err error) bool {
 	return missed
 }
 
+const confinedToLines = `\s and [^x] match a line break only with multiline:true.`
+
 // adviseEdit words the failure of a step on the text now, which earlier steps
 // made of original, with what to do next. The result wraps err.
 func (c *call) adviseEdit(step editStep, original, now []byte, err error) error {
 	if miss, ok := errors.AsType[*edit.NotFoundError](err); ok {
+		if miss.AcrossLines {
+			return advice{err, step.subject + " not found within a line, though it matches across lines. " + confinedToLines}
+		}
 		return advice{err, step.subject + " not found. " + c.adviseMiss(step.Edit, original, now, miss.Near())}
 	}
 	if wrong, ok := errors.AsType[*edit.CountError](err); ok {
@@ -128,23 +133,4 @@ func lineOfNewText(r edit.Replace, content []byte) int {
 		return 0
 	}
 	return text.LineAt(content, spans[0].Start)
-}
-
-var (
-	backslashGroup = regexp.MustCompile(`(?:^|[^\\])\\([1-9])`)
-	dollarGroup    = regexp.MustCompile(`\$[\w{]`)
-)
-
-// checkGroupSyntax refuses \1 where it can only have been meant as a group, as in
-// sed and Python. It would be written as it stands, over the text that it captured.
-func checkGroupSyntax(regex, replacement string) error {
-	found := backslashGroup.FindStringSubmatch(replacement)
-	if found == nil || dollarGroup.MatchString(strings.ReplaceAll(replacement, "$$", "")) {
-		return nil
-	}
-	pattern, err := match.Compile([]string{regex}, match.Options{Multiline: true})
-	if err != nil || pattern.Groups() < int(found[1][0]-'0') {
-		return nil //nolint:nilerr // The edit itself reports a bad regex.
-	}
-	return fmt.Errorf(`the replacement has \%s, which is not a group here: write ${%[1]s}. If you mean that very text, make the pattern's groups (?:...)`, found[1])
 }

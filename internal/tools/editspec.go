@@ -22,6 +22,7 @@ type editSpec struct {
 	TolerantWhitespace bool    `param:"tolerant_whitespace" help:"Overlook indentation, trailing blanks and the length of a run of blanks. New text takes the file's indentation"`
 	Pattern            string  `param:"pattern" doc:"search_replace: literal; regex: as in rg" help:"old_text may stand in for it"`
 	Replacement        *string `param:"replacement" help:"In regex mode $1 and ${name} are groups (\\1 is not) and $$ is a dollar sign. new_text may stand in for it"`
+	Multiline          bool    `param:"multiline" help:"regex: let \\s and [^x] match line breaks. Implied by a line break, \\A or \\z in the pattern"`
 	StartLine          int     `param:"start_line" min:"1" help:"The first line of a range, from 1"`
 	EndLine            int     `param:"end_line" min:"1" help:"The last line of a range"`
 	Anchor             string  `param:"anchor" doc:"insert: text on the line to add next to"`
@@ -34,6 +35,7 @@ type regexSpec struct {
 	Pattern     string  `param:"pattern,required"`
 	Replacement *string `param:"replacement,required"`
 	Limit       int     `param:"limit" help:"The most matches to change; 0 or -1 means all"`
+	Multiline   bool    `param:"multiline"`
 }
 
 // An editStep is an edit ready to apply.
@@ -52,7 +54,7 @@ func (s *editSpec) steps() ([]editStep, error) {
 		return nil, err
 	}
 	if len(s.Patterns) > 0 {
-		return s.regexSteps()
+		return s.regexSteps(), nil
 	}
 	now := s.Replacement
 	if now == nil || *now == "" && s.NewText != nil {
@@ -65,10 +67,8 @@ func (s *editSpec) steps() ([]editStep, error) {
 		now = new("")
 	case now == nil:
 		return nil, errors.New(`new_text is missing. To delete the text, pass new_text:""`)
-	case mode == "regex":
-		err = checkGroupSyntax(cmp.Or(s.Pattern, s.OldText), *now)
 	}
-	return []editStep{s.step(mode, *now)}, err
+	return []editStep{s.step(mode, *now)}, nil
 }
 
 // mode returns the mode, and refuses arguments that it would have to ignore.
@@ -122,7 +122,7 @@ func (s *editSpec) step(mode, now string) editStep {
 	which := edit.Which{All: s.ReplaceAll || mode == "search_replace" || mode == "regex", Occurrence: s.Occurrence, Expected: s.ExpectedCount}
 	switch mode {
 	case "regex":
-		step.Edit = edit.Regex{Pattern: find, Replacement: now, Which: which, WholeWord: s.WholeWord, IgnoreCase: s.ignoreCase()}
+		step.Edit = s.regex(find, now, which)
 	case "insert":
 		step.Edit = edit.Insert{
 			Anchor: find, New: now, Before: s.Position == "before", Which: which,
@@ -139,17 +139,19 @@ func (s *editSpec) step(mode, now string) editStep {
 	return step
 }
 
-func (s *editSpec) regexSteps() ([]editStep, error) {
+func (s *editSpec) regexSteps() []editStep {
 	steps := make([]editStep, len(s.Patterns))
 	for i, p := range s.Patterns {
-		if err := checkGroupSyntax(p.Pattern, *p.Replacement); err != nil {
-			return nil, fmt.Errorf("pattern %d: %w", i+1, err)
-		}
 		which := edit.Which{All: true, Limit: p.Limit, Occurrence: s.Occurrence, Expected: s.ExpectedCount}
-		regex := edit.Regex{Pattern: p.Pattern, Replacement: *p.Replacement, Which: which, WholeWord: s.WholeWord, IgnoreCase: s.ignoreCase()}
+		regex := s.regex(p.Pattern, *p.Replacement, which)
+		regex.Multiline = regex.Multiline || p.Multiline
 		steps[i] = editStep{Edit: regex, subject: "pattern", optional: s.ExpectedCount == 0}
 	}
-	return steps, nil
+	return steps
+}
+
+func (s *editSpec) regex(pattern, replacement string, which edit.Which) edit.Regex {
+	return edit.Regex{Pattern: pattern, Replacement: replacement, Which: which, WholeWord: s.WholeWord, IgnoreCase: s.ignoreCase(), Multiline: s.Multiline}
 }
 
 func (s *editSpec) ignoreCase() bool { return s.CaseSensitive != nil && !*s.CaseSensitive }

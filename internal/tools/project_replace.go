@@ -25,7 +25,7 @@ type projectReplaceParams struct {
 	CaseSensitive bool    `param:"case_sensitive" default:"true"`
 	WholeWord     bool    `param:"whole_word" help:"No letter, digit or underscore may touch the match"`
 	PreserveCase  bool    `param:"preserve_case" doc:"fooBar, FooBar, FOO_BAR, foo_bar keep their form" help:"So does foo-bar. It finds them all, whatever case_sensitive says"`
-	Multiline     bool    `param:"multiline,rare" help:"Let \\s and [^x] match line breaks. Implied by a line break in find"`
+	Multiline     bool    `param:"multiline" help:"Let \\s and [^x] match line breaks. Implied by a line break in find"`
 	fileFilter
 	Preview       bool   `param:"preview" help:"Show the totals, the files, a diff and a plan_hash, and write nothing"`
 	PlanHash      string `param:"plan_hash" doc:"From a preview: apply exactly that"`
@@ -91,7 +91,11 @@ func (p *projectReplaceParams) attempt(c *call, req replace.Request, scope *scop
 	if err != nil {
 		return Reply{}, err
 	}
-	return Reply{Text: report.text(result, done.ID)}, nil
+	text := report.text(result, done.ID)
+	if result.Files+result.Unchanged == 0 && req.Rule.ConfinedToLines() {
+		text += "\n" + confinedToLines
+	}
+	return Reply{Text: text}, nil
 }
 
 func (p *projectReplaceParams) request() (req replace.Request, err error) {
@@ -111,25 +115,15 @@ func (p *projectReplaceParams) request() (req replace.Request, err error) {
 }
 
 func (p *projectReplaceParams) rule() (*replace.Rule, error) {
-	q := query{text: p.Find, ignoreCase: !p.CaseSensitive, wholeWord: p.WholeWord, multiline: p.Multiline || strings.Contains(p.Find, "\r")}
-	opts := replace.Options{Options: q.options(), PreserveCase: p.PreserveCase, AnyEnding: true}
-	opts.Literal = p.Literal
-	// Where find spells a CR, that is a character like any other.
-	opts.CRLF = !p.Literal && !edit.SpellsCR(p.Find, "")
-	opts.LoneCR = false // or .* would take the rest of a file whose lines end in CR
-	rule, err := replace.Compile([]string{p.Find}, *p.Replace, opts)
-	if _, bad := errors.AsType[*match.Error](err); bad && !opts.Multiline {
-		// Spelling a line break as \n is an error only while matches stay within a line.
-		opts.Multiline = true
-		rule, err = replace.Compile([]string{p.Find}, *p.Replace, opts)
+	opts := replace.Options{Literal: p.Literal, Word: p.WholeWord, Multiline: p.Multiline, PreserveCase: p.PreserveCase}
+	if !p.CaseSensitive {
+		opts.Case = match.CaseInsensitive
 	}
-	switch {
-	case p.Literal:
-		return rule, err
-	case err != nil:
+	rule, err := replace.Compile([]string{p.Find}, *p.Replace, opts)
+	if err != nil && !p.Literal {
 		return nil, fmt.Errorf("%w\nFor exact text, leave out literal:false", err)
 	}
-	return rule, checkGroupSyntax(p.Find, *p.Replace)
+	return rule, err
 }
 
 // searchToChange returns a search of scope that a change can rest on. The index

@@ -75,7 +75,8 @@ func (s *Searcher) Load(hay []byte, start, end int) {
 		if r >= utf8.RuneSelf && s.bytes {
 			r += rawBase
 		} else if r >= utf8.RuneSelf {
-			if r, size = syntax.Decode(hay[at:end]); r == syntax.Invalid {
+			r, size = syntax.Decode(hay[at:end])
+			if r == syntax.Invalid {
 				r = invalidBase + rune(hay[at])
 			}
 		}

@@ -35,7 +35,7 @@ const (
 const (
 	lagMask    = 7  // bytes read since a match ended, or 0 for no match
 	dead       = 8  // no further match is possible
-	byElder    = 16 // that match was made by an elder
+	byEarly    = 16 // that match was made by an early thread
 	indexShift = 5
 )
 
@@ -43,17 +43,17 @@ const (
 const (
 	keyKind     = iota // of the last character
 	keySeeking         // 1 while a new match may start at each position
-	keyLag             // as in the facts, with byElder
-	keyElders          // how many of the first threads are elders, or unborn
+	keyLag             // as in the facts, with byEarly
+	keyEarly           // how many of the first threads are early, or notCounted
 	keyPartials        // how many of the next three bytes are an unfinished character
 	keyPartial
 	keyThreads = keyPartial + utf8.UTFMax - 1
 )
 
-// An elder is a thread that started where the DFA was last idle. A match that one
-// makes starts there too, which spares a search backwards. They are unborn until the
+// An early thread is one that started where the DFA was last idle. Its match starts
+// there too, which spares a search backwards. The count of them is notCounted until the
 // first character from there is complete.
-const unborn = 0xFF
+const notCounted = 0xFF
 
 const (
 	// endOfText stands in for a byte after the last.
@@ -82,10 +82,13 @@ type DFA struct {
 
 	size, limit   int
 	built, resets int
-	// countsElders is only set once a start is wanted, since it adds states.
-	countsElders bool
+	// countsEarly is only set once a start is wanted, since it adds states.
+	countsEarly bool
 	// gap is a running mean of the distance to the next match.
 	gap int
+
+	// deadEnds is nil until a search has read far past its match.
+	deadEnds map[deadEnd]struct{}
 
 	key          []byte
 	threads      []uint32
@@ -108,6 +111,7 @@ func (d *DFA) Built() int { return d.built }
 
 func (d *DFA) reset() {
 	d.keys.clear()
+	d.ForgetDeadEnds()
 	clear(d.openings)
 	d.table, d.size = d.table[:0], 0
 	d.resets++

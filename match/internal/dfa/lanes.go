@@ -58,7 +58,8 @@ func (d *DFA) scanBlock(hay []byte, at, length int) (from, pos int, found bool) 
 	resets, done := d.resets, 0
 	matchFrom, matchEnd := 0, -1
 	for b.live > 0 && resets == d.resets {
-		if done = d.stride(hay, &b, done, length); done == length {
+		done = d.stride(hay, &b, done, length)
+		if done == length {
 			break
 		}
 		if lane, end := d.stepLanes(hay, &b, done); end >= 0 {
@@ -70,7 +71,8 @@ func (d *DFA) scanBlock(hay []byte, at, length int) (from, pos int, found bool) 
 	pos = at
 	for i := 0; i < b.live && resets == d.resets; i++ {
 		if end := b.starts[i] + length; pos < end {
-			if pos, found = d.resume(hay, b.states[i], end, at+(i+1)*length, true); found {
+			pos, found = d.resume(hay, b.states[i], end, at+(i+1)*length, true)
+			if found {
 				return b.starts[i], pos, true
 			}
 		}

@@ -25,8 +25,8 @@ func (d *DFA) Forward(hay []byte, at, until int, eager bool) (pos int, found boo
 // Locate is Forward for the preferred match. It also returns the start of that, or
 // -1 if only Backward can tell.
 func (d *DFA) Locate(hay []byte, at, until int) (start, pos int, found bool) {
-	if !d.countsElders {
-		d.countsElders = true
+	if !d.countsEarly {
+		d.countsEarly = true
 		d.reset()
 	}
 	table, columns, idle := d.table, &d.columns, d.startsEnd
@@ -66,9 +66,13 @@ func (d *DFA) finish(hay []byte, state uint32, lastIdle, at, until int, eager bo
 	var matched uint32 // the facts of the last state with a match
 	for ; at <= len(hay); at++ {
 		if state < d.startsEnd {
-			if lastIdle = at; at >= until && at < len(hay) {
+			lastIdle = at
+			if at >= until && at < len(hay) {
 				return -1, at, false
 			}
+		}
+		if matched != 0 && at%deadEndStride == 0 && at-pos > deadEndStride && d.markDeadEnd(state, at) {
+			break
 		}
 		to, input := uint32(unknown), endOfText
 		if at < len(hay) {
@@ -93,11 +97,36 @@ func (d *DFA) finish(hay []byte, state uint32, lastIdle, at, until int, eager bo
 	switch {
 	case matched == 0:
 		return -1, at, false
-	case matched&byElder == 0:
+	case matched&byEarly == 0:
 		return -1, pos, true
 	}
 	return lastIdle, pos, true
 }
+
+// A search may read far past its match in the hope of a better one, as .*x|a reads
+// to the end of the line. Doing so for each match would take quadratic time. So it
+// notes the states that it passes, and a later search of the same text stops when it
+// is in the same state at the same position: it would find nothing there either.
+// A note that is followed by a match does no harm, since later searches start after it.
+type deadEnd struct{ state, stride uint32 }
+
+// deadEndStride is the distance between two notes. It keeps them smaller than the text.
+const deadEndStride = 128
+
+// markDeadEnd notes a state, and reports whether it was noted before.
+func (d *DFA) markDeadEnd(state uint32, at int) (known bool) {
+	if d.deadEnds == nil {
+		d.deadEnds = map[deadEnd]struct{}{}
+	}
+	key := deadEnd{state, uint32(at / deadEndStride)}
+	_, known = d.deadEnds[key]
+	d.deadEnds[key] = struct{}{}
+	return known
+}
+
+// ForgetDeadEnds must be called before a search for a preferred match, unless that
+// goes on from the end of the last one, in the same text.
+func (d *DFA) ForgetDeadEnds() { d.deadEnds = nil }
 
 // Backward returns the earliest start, not before from, of a match that ends at
 // end. The program must be a reverse one, and there must be such a match.
@@ -114,7 +143,8 @@ func (d *DFA) Backward(hay []byte, from, end int) (start int) {
 		if to == unknown {
 			to, size = d.stepBack(state, hay[:at])
 		}
-		if state = to &^ special; to >= special {
+		state = to &^ special
+		if to >= special {
 			facts := d.facts(state)
 			if facts&lagMask != 0 {
 				start = at

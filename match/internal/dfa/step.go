@@ -18,8 +18,8 @@ func (d *DFA) successor(from []byte, input int) []byte {
 	}
 	d.key = d.key[:keyThreads]
 	d.key[keyLag] = 0
-	if d.countsElders && len(d.threads) == 0 && from[keyPartials] == 0 {
-		d.key[keyElders] = unborn
+	if d.countsEarly && len(d.threads) == 0 && from[keyPartials] == 0 {
+		d.key[keyEarly] = notCounted
 	}
 
 	var buf [utf8.UTFMax]byte
@@ -71,12 +71,15 @@ func (d *DFA) step(r rune, kind syntax.Kind, lag int) {
 	}
 	d.seen.Clear()
 	d.landed.Clear()
-	elders := min(int(d.key[keyElders]), len(d.threads))
-	matched := d.advance(d.threads[:elders], r, looks)
+	early := min(int(d.key[keyEarly]), len(d.threads))
+	matched := d.advance(d.threads[:early], r, looks)
 	survivors := len(d.landed.Members)
 	if matched {
-		lag |= byElder
-	} else if matched = d.advance(d.threads[elders:], r, looks); !matched {
+		lag |= byEarly
+	} else {
+		matched = d.advance(d.threads[early:], r, looks)
+	}
+	if !matched {
 		for _, pc := range fresh.threads {
 			d.landed.Add(pc)
 		}
@@ -84,10 +87,10 @@ func (d *DFA) step(r rune, kind syntax.Kind, lag int) {
 	if matched || fresh.matched {
 		d.key[keyLag], d.key[keySeeking] = byte(lag), 0
 	}
-	if d.key[keyElders] == unborn {
+	if d.key[keyEarly] == notCounted {
 		survivors = len(d.landed.Members)
 	}
-	d.key[keyElders] = byte(min(survivors, unborn-1))
+	d.key[keyEarly] = byte(min(survivors, notCounted-1))
 	d.threads = append(d.threads[:0], d.landed.Members...)
 	d.key[keyKind] = byte(d.kinds[kind])
 }

@@ -141,7 +141,8 @@ func (m *Machine) follow(hay []byte, pc uint32, pos, start, end int) (matchEnd i
 				return 0, false
 			}
 			r, size := p.read(hay, pos)
-			if pos += size; pos > end || !p.Classes[inst.Arg].Contains(r) {
+			pos += size
+			if pos > end || !p.Classes[inst.Arg].Contains(r) {
 				return 0, false
 			}
 		case OpSplit:

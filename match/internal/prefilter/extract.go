@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// fuel bounds the work of extraction, in needles handled, at a few milliseconds.
-	fuel = 40_000
+	// maxWork bounds the work of extraction, in needles handled, at a few milliseconds.
+	maxWork = 40_000
 	// maxStarts bounds how far into a sequence needles are sought.
 	maxStarts = 256
 )
@@ -29,7 +29,7 @@ type extractor struct {
 	foreign     bool
 	frequencies *frequencies
 	spelled     map[*syntax.Node][]needle
-	fuel        int
+	workLeft    int
 }
 
 func newExtractor(root *syntax.Node, edge syntax.Edge) *extractor {
@@ -42,7 +42,7 @@ func newExtractor(root *syntax.Node, edge syntax.Edge) *extractor {
 	}
 	return &extractor{
 		edge: edge, foreign: foreign, frequencies: expected(),
-		spelled: map[*syntax.Node][]needle{}, fuel: fuel,
+		spelled: map[*syntax.Node][]needle{}, workLeft: maxWork,
 	}
 }
 
@@ -63,7 +63,7 @@ func (x *extractor) best(n *syntax.Node, whole bool) factor {
 				best = f
 			}
 		}
-		if x.fuel < 0 {
+		if x.workLeft < 0 {
 			break
 		}
 		// Needles that start right after a plain byte are only shorter.
@@ -99,7 +99,7 @@ func (x *extractor) inside(n *syntax.Node) factor {
 }
 
 func (x *extractor) factor(needles []needle) factor {
-	x.fuel -= 8 * len(needles)
+	x.workLeft -= 8 * len(needles)
 	return factor{needles: needles, cost: x.plan(needles).cost}
 }
 

@@ -61,7 +61,8 @@ func (x *extractor) extend(needles []needle, n *syntax.Node) []needle {
 	if !slices.ContainsFunc(needles, isOpen) {
 		return needles
 	}
-	if x.fuel -= len(needles); x.fuel < 0 {
+	x.workLeft -= len(needles)
+	if x.workLeft < 0 {
 		return closed(needles)
 	}
 	switch n.Op {
@@ -85,7 +86,8 @@ func (x *extractor) extendAll(needles []needle, items []*syntax.Node) []needle {
 			run = append(slices.Grow(run, 8), x.place(classBytes(items[i], 0)))
 		}
 		if run != nil {
-			needles, x.fuel = cross(needles, []needle{{places: run, open: true}}), x.fuel-len(run)
+			needles = cross(needles, []needle{{places: run, open: true}})
+			x.workLeft -= len(run)
 		}
 		if i < len(items) {
 			needles = x.extend(needles, items[i])
@@ -158,7 +160,8 @@ func (x *extractor) branch(needles []needle, ways int, follow func(open []needle
 		}
 	}
 	for way := range ways {
-		if all = append(all, follow(open, way)...); len(all) > maxNeedles {
+		all = append(all, follow(open, way)...)
+		if len(all) > maxNeedles {
 			return closed(needles)
 		}
 	}

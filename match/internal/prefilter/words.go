@@ -56,7 +56,8 @@ func newWordSet(root *syntax.Node) *wordSet {
 	for _, branch := range root.Subs {
 		start, items := len(text), skipLooks(branch.Sequence())
 		text = syntax.AppendLiteral(text, items[:min(len(items), maxNeedleLen)])
-		if w.headLen, ends = min(w.headLen, len(text)-start), append(ends, len(text)); w.headLen < minWordLen {
+		w.headLen, ends = min(w.headLen, len(text)-start), append(ends, len(text))
+		if w.headLen < minWordLen {
 			return nil
 		}
 	}
@@ -102,7 +103,8 @@ func (w *wordSet) headFactor() uint64 { return hashFactor << (64 - 8*w.headLen) 
 
 func (w *wordSet) next(hay []byte, at int) (int, Verdict) {
 	for ; ; at++ {
-		if at = w.skip(hay, at); at+w.headLen > len(hay) {
+		at = w.skip(hay, at)
+		if at+w.headLen > len(hay) {
 			return len(hay), Exhausted
 		}
 		if _, rank := w.preferred(hay[at:]); rank == partial {

@@ -118,7 +118,8 @@ func Around(hay []byte, at int, b byte) (before, after int) {
 	if hasVectors && at >= nearby && at+nearby <= len(hay) {
 		left, right = aroundVector(&hay[at], b)
 	}
-	if before = at - 1 - bits.LeadingZeros64(left); left == 0 {
+	before = at - 1 - bits.LeadingZeros64(left)
+	if left == 0 {
 		before = LastIndex(hay[:at], b)
 	}
 	if right != 0 {

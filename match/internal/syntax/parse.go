@@ -109,11 +109,15 @@ func (p *parser) parseAll(patterns []string) (*Tree, *Error) {
 		p.text, p.pos, p.flags = pattern, 0, p.config.Flags
 		if p.config.Literal {
 			branches[i] = p.plainText()
-		} else if branches[i] = p.alternation(); p.more() {
-			p.fail(p.pos, `unopened group: write \) for a parenthesis`)
+		} else {
+			branches[i] = p.alternation()
+			if p.more() {
+				p.fail(p.pos, `unopened group: write \) for a parenthesis`)
+			}
 		}
 		size += branches[i].Size
-		if p.checkSize(0, size); p.err != nil {
+		p.checkSize(0, size)
+		if p.err != nil {
 			return nil, p.err
 		}
 	}
@@ -358,7 +362,8 @@ func (p *parser) counts(start int) (least, most int) {
 	case strings.TrimSpace(second) == "":
 		return least, Unbounded
 	}
-	if most = p.decimal(start, second); most < least {
+	most = p.decimal(start, second)
+	if most < least {
 		p.fail(start, "invalid repetition count range: the start must not exceed the end")
 		return 0, 0
 	}

@@ -41,7 +41,8 @@ func (p *parser) literal(at int, c char) *Node {
 	}
 	if class := (Class{{c.r, c.r}}); c.raw {
 		n = Bytes(class)
-	} else if n = Chars(p.withoutBanned(at, p.folded(class))); len(n.Class) > 0 {
+	} else {
+		n = Chars(p.withoutBanned(at, p.folded(class)))
 		for r := range n.Class.Members { // its other cases
 			p.shared[sharedKey{char: char{r: r}, flags: key.flags}] = n
 		}
@@ -64,7 +65,8 @@ var printables [3][utf8.RuneSelf]atomic.Pointer[Node]
 func (p *parser) printable(r rune) *Node {
 	slot := &printables[0][r]
 	if p.has(FoldCase) {
-		if slot = &printables[1][unicode.ToLower(r)]; p.has(Unicode) {
+		slot = &printables[1][unicode.ToLower(r)]
+		if p.has(Unicode) {
 			slot = &printables[2][unicode.ToLower(r)]
 		}
 	}
@@ -204,7 +206,8 @@ func (p *parser) bracketUnion() Class {
 		hi := lo
 		if p.eatRangeDash() {
 			var endsInSet bool
-			if hi, _, endsInSet = p.bracketItem(); isSet || endsInSet {
+			hi, _, endsInSet = p.bracketItem()
+			if isSet || endsInSet {
 				p.fail(start, "invalid range boundary: it must be a literal")
 			} else if hi < lo {
 				p.fail(start, "invalid character class range: the start must not exceed the end")
@@ -237,7 +240,8 @@ func (p *parser) eatRangeDash() bool {
 // nestedSet parses [:name:], a class inside a class, or in Perl \Q...\E.
 func (p *parser) nestedSet() (c Class, ok bool) {
 	start := p.pos
-	if c, ok = p.posixSet(); ok {
+	c, ok = p.posixSet()
+	if ok {
 		return c, true
 	}
 	switch {
@@ -259,7 +263,8 @@ func (p *parser) posixSet() (c Class, ok bool) {
 	const longest = len("[:^xdigit:]")
 	name, _, closed := strings.Cut(p.text[p.pos+2:min(p.pos+longest, len(p.text))], ":]")
 	name, negate := strings.CutPrefix(name, "^")
-	if c = posixClass(name); c == nil || !closed {
+	c = posixClass(name)
+	if c == nil || !closed {
 		return nil, false
 	}
 	if p.config.Perl && p.has(Unicode) {
@@ -274,7 +279,8 @@ func (p *parser) bracketItem() (r rune, set Class, isSet bool) {
 	start := p.pos
 	c := p.next()
 	if c.r == '\\' {
-		if set, isSet = p.escapedClass(start); isSet {
+		set, isSet = p.escapedClass(start)
+		if isSet {
 			return 0, set, true
 		}
 		c = p.escapedChar(start)

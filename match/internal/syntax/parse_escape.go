@@ -95,7 +95,8 @@ func (p *parser) escapedClass(start int) (c Class, ok bool) {
 	if key, value, unequal := strings.Cut(query, "!="); unequal {
 		query, negate = key+"="+value, !negate
 	}
-	if c = p.properties[query]; c == nil {
+	c = p.properties[query]
+	if c == nil {
 		c = property(query)
 		p.properties[query] = c
 	}

@@ -203,7 +203,8 @@ func (p *parser) perlChar() (c char, ok bool) {
 	case p.sees("o{") && p.eat("o"):
 		start := p.pos
 		code, err := strconv.ParseUint(p.argument(start, 0), 8, 31)
-		if n = code; err != nil || !utf8.ValidRune(rune(n)) {
+		n = code
+		if err != nil || !utf8.ValidRune(rune(n)) {
 			p.fail(start, "not the octal number of a Unicode scalar value")
 		}
 	case !p.sees("x{") && p.eat("x"):
