@@ -32,6 +32,12 @@ func change(s *grepflags.Settings) (status int, err error) {
 	// An interrupt abandons what is staged, or lets a commit that has begun finish.
 	ctx, stop := sys.InterruptContext()
 	defer stop()
+	ctx = journal.WithWaitNotice(ctx, func(notice string) {
+		if isTerminal(os.Stderr) && !s.Print.Quiet {
+			fmt.Fprintln(os.Stderr) // The progress bar is on this line.
+		}
+		warn(errors.New(notice))
+	})
 	if s.Change.Undo {
 		return undo(ctx, ws, s)
 	}
@@ -143,7 +149,7 @@ func (r *replacer) write(ctx context.Context) (status int, err error) {
 		}
 		return status, nil
 	}
-	return announce(done, fmt.Sprintf("Made %s in %s. To revert: fsu-grep --undo %s\n",
+	return announce(r.ws, done, fmt.Sprintf("Made %s in %s. To revert: fsu-grep --undo %s\n",
 		count(result.Replacements, "replacement"), count(result.Files, "file"), done.ID))
 }
 
@@ -172,6 +178,8 @@ func (r *replacer) conclude(result replace.Result, err error) (int, error) {
 			next += ". A run of its own can name a file's encoding, as in -E latin1"
 		}
 		return exitError, fmt.Errorf("%w\n%s", err, next)
+	} else if errors.Is(err, journal.ErrOpenForWriting) {
+		return exitError, fmt.Errorf("%w\nStop that program, or leave it out with -g '!GLOB'", err)
 	} else if err != nil {
 		return exitError, err
 	}
@@ -225,11 +233,14 @@ func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (
 	if undone.ID != "" {
 		text += " To redo: fsu-grep --undo " + undone.ID
 	}
-	return announce(undone.Result, text+"\n")
+	return announce(ws, undone.Result, text+"\n")
 }
 
 // announce reports a change that has been made, and stands whatever fails here.
-func announce(done journal.Result, text string) (status int, err error) {
+func announce(ws *workspace.Workspace, done journal.Result, text string) (status int, err error) {
+	if note := done.LinkNote(ws); note != "" {
+		warn(errors.New(note))
+	}
 	for _, leftover := range done.Leftovers {
 		warn(fmt.Errorf("could not delete the temporary file %s", leftover))
 	}

@@ -172,6 +172,9 @@ func (c *call) adviseReplace(err error) error {
 	if errors.Is(err, journal.ErrChanged) {
 		return fmt.Errorf("%w. Something else changed it during the call: call again", err)
 	}
+	if errors.Is(err, journal.ErrOpenForWriting) {
+		return fmt.Errorf("%w. Stop that program, or pass exclude_paths", err)
+	}
 	if errors.Is(err, fs.ErrPermission) {
 		return fmt.Errorf("%w. Make it writable, or pass exclude_paths", err)
 	}
