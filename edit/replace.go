@@ -113,7 +113,7 @@ func (r Replace) matches(v *view, want []byte) ([]Span, error) {
 		return nil, err
 	}
 	var found []Span
-	if len(want) == 1 { // Counting is quick, and such matches are many.
+	if len(want) == 1 { // One byte may match very often, and is quick to count.
 		found = make([]Span, 0, min(match.Count(v.text, want[0]), MaxMatches))
 	}
 	for m, ok := next(0); ok; {
