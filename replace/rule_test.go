@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 
 	"fsu/match"
+	"fsu/scan"
 )
 
 var (
@@ -142,3 +143,30 @@ func TestAgainstRegexp(t *testing.T) {
 		}
 	}
 }
+
+// The search sees a file's own line endings, and must not hide it from the rule.
+func TestSearchFindsEveryFileThatWouldChange(t *testing.T) {
+	atoms := []string{"a", "b", ".", `\s`, "[^a]", `\n`, `\r`, `\r?\n`, "^", "$", `\A`, `\z`, `\b`, "a*", `(?!\s)`, `(?<=\n)`}
+	rng := rand.New(rand.NewPCG(3, 4))
+	for range 600 {
+		find, content := randomText(rng, atoms, 1+rng.IntN(3)), []byte(randomText(rng, []string{"a", "b", "\r", "\n", "\r\n"}, rng.IntN(6)))
+		rule, err := Compile([]string{find}, "x", Options{Multiline: rng.IntN(2) == 0, Word: rng.IntN(8) == 0, Backtrack: strings.Contains(find, "(?")})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var found fileCounter
+		if err := scan.NewSearcher(rule.Candidates(), scan.Options{Detail: scan.Presence}).Search("", content, &found); err != nil {
+			t.Fatal(err)
+		}
+		if spans, _ := rule.AppendSpans(nil, content); len(spans) > 0 && found.matched == 0 {
+			t.Errorf("%q with %+v changes %q, but the search passes over it", find, rule.Pattern().Options(), content)
+		}
+	}
+}
+
+type fileCounter struct{ matched int64 }
+
+func (c *fileCounter) File(f *scan.File) error         { c.matched += f.Lines; return nil }
+func (*fileCounter) Line(*scan.File, *scan.Line) error { return nil }
+func (*fileCounter) Problem(err error) error           { return err }
+func (*fileCounter) Flush() error                      { return nil }
