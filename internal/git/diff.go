@@ -32,8 +32,8 @@ type Comparison struct {
 	command []string
 	rev     string // as the caller gave it
 	paths   []string
-	// ofWorkTree says that the new side is read from the disk.
-	ofWorkTree bool
+	// OfWorkTree says that the new side is read from the disk.
+	OfWorkTree bool
 }
 
 // diffFlags switch off the programs that a diff may run, and the settings that
@@ -71,7 +71,7 @@ func (r *Repo) Diff(rev string, staged bool, paths []string) (*Comparison, error
 			return nil, err
 		}
 	}
-	return &Comparison{repo: r, command: command, rev: rev, paths: paths, ofWorkTree: ofWorkTree}, nil
+	return &Comparison{repo: r, command: command, rev: rev, paths: paths, OfWorkTree: ofWorkTree}, nil
 }
 
 // Names lists the changes without counting lines.
@@ -127,7 +127,7 @@ func (c *Comparison) visible(patch io.Writer, base string, flags ...string) ([]C
 // behind one as deleted, but does not look again when it comes to read it.
 func (c *Comparison) checkLinks(changes []Change) error {
 	for _, change := range changes {
-		if !c.ofWorkTree || change.status == 'D' {
+		if !c.OfWorkTree || change.status == 'D' {
 			continue
 		}
 		if _, err := workspace.LstatReal(change.Path); errors.Is(err, workspace.ErrSwapped) {

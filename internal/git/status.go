@@ -2,8 +2,11 @@ package git
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"fsu/internal/workspace"
 )
 
 // A Status is the state of the allowed part of a work tree.
@@ -73,6 +76,24 @@ func (r *Repo) status(renames string, paths []string) (s *Status, renamedHidden 
 		}
 	}
 	return s, renamedHidden, nil
+}
+
+// Submodules lists the submodules that are checked out and that overlap paths, or
+// all of them if there is none. No command looks at the files inside them.
+func (r *Repo) Submodules(paths []string) (dirs []string, err error) {
+	entries, err := r.fields(slices.Concat([]string{"ls-files", "-z", "--stage"}, r.pathspecs(nil))...)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry, submoduleMode) {
+			continue
+		}
+		_, name, _ := strings.Cut(entry, "\t")
+		dir := r.real(name)
+		overlaps := func(path string) bool { return workspace.Within(dir, path) || workspace.Within(path, dir) }
+		if r.readable(dir) && exists(filepath.Join(dir, ".git")) && (len(paths) == 0 || slices.ContainsFunc(paths, overlaps)) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return slices.Compact(dirs), err // A conflict has an entry for each side.
 }
 
 func (s *Status) readHeader(record string) {

@@ -76,6 +76,9 @@ func (g *gitCall) status() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := g.noteSubmodules(); err != nil {
+		return "", err
+	}
 	out := g.newWindow()
 	for _, e := range s.Entries {
 		code, name := e.Code, g.renamed(e.From, e.Path)
@@ -93,6 +96,25 @@ func (g *gitCall) status() (string, error) {
 		return porcelainHeader(s) + out.String(), nil
 	}
 	return fmt.Sprintf("## %s: %s\n%s", branchState(s), statusTotals(s.Entries), out), nil
+}
+
+// noteSubmodules keeps "clean" from being taken to cover the files of submodules.
+func (g *gitCall) noteSubmodules() error {
+	dirs, err := g.repo.Submodules(g.paths)
+	if len(dirs) == 0 {
+		return err
+	}
+	const most = 5
+	var names []string
+	for _, dir := range dirs[:min(len(dirs), most)] {
+		names = append(names, g.ws.Display(dir))
+	}
+	if len(dirs) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(dirs)-most))
+	}
+	g.repo.Notes = append(g.repo.Notes, fmt.Sprintf("Not looked at: the files inside %s (%s). Give one as path to see its changes.",
+		count(len(dirs), "submodule"), strings.Join(names, ", ")))
+	return err
 }
 
 func porcelainHeader(s *git.Status) string {
@@ -149,6 +171,9 @@ func (g *gitCall) diff() (string, error) {
 		return "", err
 	}
 	shown, err := g.compare(comparison, g.newWindow())
+	if err == nil && shown == "" && comparison.OfWorkTree {
+		err = g.noteSubmodules()
+	}
 	if !g.Staged && g.Rev == "" {
 		if shown != "" && g.Output != "full" && g.Output != "name-only" && len(g.paths) == 0 {
 			shown = endLine(shown) + "[Untracked files are left out; status lists them.]"

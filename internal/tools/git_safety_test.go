@@ -164,6 +164,14 @@ func TestGitDoesNotEnterSubmodules(t *testing.T) {
 	if h.everyGitAction(); h.marked() {
 		t.Fatal("the submodule's filter ran")
 	}
+	for _, args := range []string{`action:'status'`, `action:'status',paths:['sub/s']`, `action:'diff',paths:['sub']`} {
+		h.ok("git", "{"+args+"}", "Not looked at: the files inside 1 submodule (sub)")
+	}
+	h.ok("git", `{action:'status',paths:['a']}`, "!submodule")
+	h.ok("git", `{action:'status',path:'sub'}`, " M sub/s", "!submodule")
+	if h.marked() {
+		t.Fatal("the submodule's filter ran")
+	}
 	if h.git("add", "."); !h.marked() {
 		t.Error("plain git did not run it either")
 	}
