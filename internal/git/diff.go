@@ -75,10 +75,10 @@ func (r *Repo) Diff(rev string, staged bool, paths []string) (*Comparison, error
 }
 
 // Names lists the changes without counting lines.
-func (c *Comparison) Names() ([]Change, error) { return c.visible(nil, c.repo.Top) }
+func (c *Comparison) Names() ([]Change, error) { return c.run(nil, c.repo.Top, "") }
 
 // Stat lists the changes with their counts of lines.
-func (c *Comparison) Stat() ([]Change, error) { return c.visible(nil, c.repo.Top, "--numstat") }
+func (c *Comparison) Stat() ([]Change, error) { return c.run(nil, c.repo.Top, "", "--numstat") }
 
 // Patch lists the changes and writes their unified diff to out. After an
 // error, what was written must not be shown.
@@ -92,35 +92,60 @@ func (c *Comparison) Patch(out io.Writer) ([]Change, error) {
 		flags = append(flags, "--relative="+r.name(r.ws.Base())+"/")
 		base = r.ws.Base()
 	}
-	return c.visible(out, base, append(flags, "--src-prefix=a/"+prefix, "--dst-prefix=b/"+prefix)...)
+	return c.run(out, base, prefix, append(flags, "--src-prefix=a/"+prefix, "--dst-prefix=b/"+prefix)...)
 }
 
-// visible runs the comparison until git lists no hidden path, leaving out those
-// of the last try. Git prints the list before the patch, so the patch that is
-// kept is known to hold nothing else. Git's names start at base.
-func (c *Comparison) visible(patch io.Writer, base string, flags ...string) ([]Change, error) {
+// run repeats the comparison, excluding more paths each time, until git lists
+// none that must be excluded. Git prints the list before the patch, so the patch
+// that is kept holds nothing hidden. Git's names start at base, after prefix.
+func (c *Comparison) run(patch io.Writer, base, prefix string, flags ...string) ([]Change, error) {
 	r := c.repo
-	var hidden []string
+	paths, selected := r.divide(c.paths)
+	command := slices.Concat(c.command, diffFlags, flags, []string{"--find-renames"}, r.pathspecs(paths))
+	var excluded []string
 	for {
-		known := len(hidden)
-		args := slices.Concat(c.command, diffFlags, flags, []string{"--find-renames"}, r.pathspecs(c.paths), r.exclusions(hidden))
-		changes, err := r.compare(args, base, func(changes []Change) io.Writer {
-			hidden = append(hidden, slices.DeleteFunc(pathsOf(changes), r.readable)...)
-			if len(hidden) > known {
+		var wanted []Change
+		var unwanted []string
+		_, err := r.compare(slices.Concat(command, r.exclusions(excluded)), base, func(changes []Change) io.Writer {
+			wanted, unwanted = r.choose(changes, selected)
+			switch {
+			case len(unwanted) > 0 || patch == nil:
 				return nil
+			case len(wanted) < len(changes):
+				return newPatchFilter(patch, wanted, base, prefix)
 			}
 			return patch
 		})
 		if err != nil {
 			return nil, r.blame(c.rev, err)
 		}
-		if len(hidden) == known {
-			return changes, c.checkLinks(changes)
+		if len(unwanted) == 0 {
+			return wanted, c.checkLinks(wanted)
 		}
-		if known > 0 && len(r.exclusions(hidden)) == len(r.exclusions(hidden[:known])) {
+		before := len(r.exclusions(excluded))
+		excluded = append(excluded, unwanted...)
+		if len(r.exclusions(excluded)) == before {
 			return nil, errors.New("access denied: git cannot leave a denied path out of this comparison; name the files in paths")
 		}
 	}
+}
+
+// choose returns the selected changes, and the paths that git must exclude:
+// hidden ones, and the other end of a rename that has only one end selected.
+func (r *Repo) choose(changes []Change, selected selection) (wanted []Change, exclude []string) {
+	for _, change := range changes {
+		ends := pathsOf([]Change{change})
+		isWanted := slices.ContainsFunc(ends, selected.holds)
+		if isWanted {
+			wanted = append(wanted, change)
+		}
+		for _, path := range ends {
+			if !r.readable(path) || isWanted && !selected.holds(path) {
+				exclude = append(exclude, path)
+			}
+		}
+	}
+	return wanted, exclude
 }
 
 // checkLinks fails if git may have read a file through a link. Git counts a file

@@ -264,3 +264,33 @@ func TestGitSaysWhatAFailedCommandDid(t *testing.T) {
 	h.write(".git/hooks/post-checkout", "#!/bin/sh\necho broken >&2; exit 1\n")
 	h.ok("git", `{action:'branch',name:'topic',checkout:true}`, "The switch was made", "broken")
 }
+
+// With many paths, the tool and not git picks out their changes.
+func TestGitDiffOfManyPathsAgreesWithGit(t *testing.T) {
+	t.Parallel()
+	h := newHarness(t, files{"d/from-in": "1\n2\n3\n", "d/from-out": "4\n5\n6\n", "d/both": "7\n8\n9\n", "d/type": "t\n", "d/.env": ""},
+		func(s *Settings) { s.Deny = []string{".env"} })
+	h.needShell()
+	names := []string{"d/a b", "d/a b b", "d/q\"\\é", "d/q\t\x01", "d/dir/x", "d/dir2/x"}
+	paths := []string{"d/a b", names[2], names[3], "d/dir", "d/from-in", "d/to-in", "d/both", "d/both2", "d/type"}
+	for i := range 200 {
+		paths = append(paths, fmt.Sprintf("d/absent%d", i))
+	}
+	for _, name := range names {
+		h.write(name, name+"\n")
+	}
+	h.initRepo(".")
+	for _, name := range append(names, "d/.env") {
+		h.write(name, "diff --git a/d/type b/d/type\n"+strings.Repeat("d", 100)+"\n")
+	}
+	for from, to := range map[string]string{"d/from-in": "d/to-out", "d/from-out": "d/to-in", "d/both": "d/both2"} {
+		h.git("mv", from, to)
+	}
+	h.remove("d/type")
+	h.symlink("dir", "d/type")
+	want := h.git(append([]string{"--literal-pathspecs", "-c", "core.quotepath=false", "diff", "HEAD", "--"}, paths...)...)
+	if got := h.ok("git", map[string]any{"action": "diff", "rev": "HEAD", "output": "full", "paths": paths}).Text + "\n"; got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	h.ok("git", map[string]any{"action": "diff", "rev": "HEAD", "paths": paths}, "8 files changed", "d/both -> d/both2", "!-out", "!dir2")
+}
