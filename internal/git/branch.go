@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 )
 
@@ -32,32 +31,29 @@ func (r *Repo) Branch(name, start string) (*Branch, error) {
 	if strings.HasPrefix(name, "-") || name == "HEAD" || name == "@" {
 		return nil, invalid
 	}
-	b, ref := &Branch{Name: name, repo: r}, "refs/heads/"+name
-	// Git prints the hashes up to the first ref that is missing.
-	out, _ := r.output("show-ref", "--verify", "--hash", "HEAD", ref)
-	if b.head, out, _ = strings.Cut(out, "\n"); b.head == "" {
-		out, _ = r.output("show-ref", "--verify", "--hash", ref)
+	b := &Branch{Name: name, repo: r}
+	if _, err := r.output("check-ref-format", b.ref()); err != nil {
+		return nil, cmp.Or(r.ctx.Err(), invalid)
 	}
-	if b.Commit, b.Exists = strings.TrimSpace(out), out != ""; b.Exists {
-		if start != "" {
-			return nil, fmt.Errorf("the branch %s exists, and rev only says where a new one starts", name)
-		}
-		return b, nil
-	}
-	if !plainName.MatchString(name) {
-		if _, err := r.output("check-ref-format", ref); err != nil {
-			return nil, cmp.Or(r.ctx.Err(), invalid)
-		}
-	}
+	b.head, b.Commit = r.hashOf("HEAD"), r.hashOf(b.ref())
+	b.Exists = b.Commit != ""
 	var err error
-	if b.Commit = b.head; start != "" {
+	switch {
+	case b.Exists && start != "":
+		return nil, fmt.Errorf("the branch %s exists, and rev only says where a new one starts", name)
+	case start != "":
 		b.Commit, err = r.resolveCommit(start)
+	case !b.Exists:
+		b.Commit = b.head
 	}
 	return b, cmp.Or(err, r.ctx.Err())
 }
 
-// plainName matches only valid names, and most of them.
-var plainName = regexp.MustCompile(`^[\w-]+(/[\w-]+)*$`)
+// hashOf returns what a ref points to, or "" if there is no such ref.
+func (r *Repo) hashOf(ref string) string {
+	out, _ := r.output("show-ref", "--verify", "--hash", ref) // It fails for a missing ref.
+	return strings.TrimSpace(out)
+}
 
 func (b *Branch) ref() string { return "refs/heads/" + b.Name }
 

@@ -20,7 +20,7 @@ type setting struct {
 
 type settings []setting
 
-// fixedSettings hold for every command, whatever the user's say.
+// fixedSettings apply to every command, and override the user's.
 var fixedSettings = settings{
 	{key: "safe.barerepository", value: "explicit"},
 	// Empty, since git before 2.36 would take "false" for a program.
@@ -77,8 +77,8 @@ func (r *Repo) configure() error {
 	}
 	// A status saves what it learns in the index, which speeds up the next. But with
 	// fsmonitor off, it would also erase what the user's fsmonitor has saved there.
-	r.sparesIndex = !r.writable(r.start) || all.isTrue("core.fsmonitor")
-	if r.sparesIndex {
+	r.leaveIndex = !r.writable(r.start) || all.isTrue("core.fsmonitor")
+	if r.leaveIndex {
 		r.runner = r.withVariable("GIT_OPTIONAL_LOCKS=0")
 	}
 	return nil
@@ -115,14 +115,16 @@ func (r *Repo) expand(path, base string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		path, base = rest, r.ws.Host().Home
 	}
-	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return base + string(filepath.Separator) + path
 }
 
 // included returns the file that s includes, or "" if it is another kind of
-// setting. Another user's home directory or git's prefix is not known.
+// setting. The file is not known if its path starts at another user's home
+// directory or at git's own prefix.
 func (r *Repo) included(s setting) (file string, known bool) {
 	if section, _, _ := strings.Cut(s.key, "."); section != "include" && section != "includeif" {
 		return "", true
@@ -132,23 +134,23 @@ func (r *Repo) included(s setting) (file string, known bool) {
 	return r.expand(s.value, strings.TrimSuffix(base, string(filepath.Separator))), !unknown
 }
 
-// trusted returns the settings that no agent can have influenced, without the
-// includes themselves, and whether git would read any other. A file that does
-// not exist yet counts, since it might by the time git starts.
+// trusted returns the settings that no tool can have influenced, leaving out the
+// include lines. It also reports whether git would read any others. An included
+// file that is missing still counts, since a tool could create it before git starts.
 func (r *Repo) trusted(all settings) (kept settings, dropped bool) {
-	suspect := map[string]bool{"": false}
+	untrusted := map[string]bool{"": false}
 	for _, s := range all {
-		if _, judged := suspect[s.file]; !judged {
-			suspect[s.file] = forgeable(r.ws, s.file)
+		if _, checked := untrusted[s.file]; !checked {
+			untrusted[s.file] = toolCanChange(r.ws, s.file)
 		}
 		switch file, known := r.included(s); {
 		case file != "":
-			suspect[file] = suspect[file] || suspect[s.file] || forgeable(r.ws, file)
-			if suspect[file] && !suspect[s.file] {
+			untrusted[file] = untrusted[file] || untrusted[s.file] || toolCanChange(r.ws, file)
+			if untrusted[file] && !untrusted[s.file] {
 				r.note("The included settings in %s are off, because tools can change that file.", r.ws.Display(filepath.Clean(file)))
 			}
-			dropped = dropped || suspect[file] || !known
-		case suspect[s.file], strings.HasPrefix(s.key, "hook.") && !r.options.Hooks:
+			dropped = dropped || untrusted[file] || !known
+		case untrusted[s.file], strings.HasPrefix(s.key, "hook.") && !r.options.Hooks:
 			dropped = true
 		default:
 			kept = append(kept, s)
@@ -158,10 +160,10 @@ func (r *Repo) trusted(all settings) (kept settings, dropped bool) {
 }
 
 // replaceSettings makes git read r.settings and nothing else. Git has no switch
-// for includes, so it gets a stand-in for the repository's common directory:
-// links to all that is there, and a configuration that gives only the format.
+// for includes, so it gets a substitute for the repository's common directory.
+// That has links to the real entries, and a configuration with only the format.
 func (r *Repo) replaceSettings() error {
-	standIn, err := r.tempDir()
+	substitute, err := r.tempDir()
 	if err != nil {
 		return err
 	}
@@ -171,7 +173,7 @@ func (r *Repo) replaceSettings() error {
 	}
 	for _, entry := range entries {
 		if name := entry.Name(); !strings.HasPrefix(name, "config") {
-			if err := os.Symlink(filepath.Join(r.commonDir, name), filepath.Join(standIn, name)); err != nil {
+			if err := os.Symlink(filepath.Join(r.commonDir, name), filepath.Join(substitute, name)); err != nil {
 				return err
 			}
 		}
@@ -184,11 +186,11 @@ func (r *Repo) replaceSettings() error {
 		}
 	}
 	// Git documents this spelling for every system, Windows included.
-	r.env = append(r.env, "GIT_COMMON_DIR="+standIn, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null")
-	// Git LFS would start a new store in the stand-in, which does not last.
+	r.env = append(r.env, "GIT_COMMON_DIR="+substitute, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null")
+	// Git LFS would start a new store in the substitute, which is temporary.
 	lfs := settings{{key: "lfs.storage", value: r.expand(cmp.Or(r.settings.get("lfs.storage"), "lfs"), r.commonDir)}}
 	r.overrides = slices.Concat(r.settings, lfs, r.overrides[len(inheritedSettings()):])
-	return os.WriteFile(filepath.Join(standIn, "config"), []byte(format.String()), 0o600)
+	return os.WriteFile(filepath.Join(substitute, "config"), []byte(format.String()), 0o600)
 }
 
 // signingPrograms are git's defaults, by format.
@@ -198,10 +200,10 @@ var signingPrograms = map[string]string{"openpgp": "gpg", "x509": "gpgsm", "ssh"
 func (r *Repo) trustsSigning() bool {
 	format := cmp.Or(r.settings.get("gpg.format"), "openpgp")
 	// GnuPG's own settings can name a program.
-	if format != "ssh" && forgeable(r.ws, r.expand(cmp.Or(os.Getenv("GNUPGHOME"), "~/.gnupg")+"/gpg.conf", r.Top)) {
+	if format != "ssh" && toolCanChange(r.ws, r.expand(cmp.Or(os.Getenv("GNUPGHOME"), "~/.gnupg")+"/gpg.conf", r.Top)) {
 		return false
 	}
-	if program := r.lookPath(signingPrograms[format]); program != "" && forgeable(r.ws, program) {
+	if program := r.lookPath(signingPrograms[format]); program != "" && toolCanChange(r.ws, program) {
 		return false
 	}
 	for _, s := range r.settings {

@@ -30,7 +30,6 @@ type Comparison struct {
 	repo *Repo
 	// command has no format and no paths yet.
 	command []string
-	rev     string // as the caller gave it
 	paths   []string
 	// OfWorkTree says that the new side is read from the disk.
 	OfWorkTree bool
@@ -53,7 +52,7 @@ func (r *Repo) Diff(rev string, staged bool, paths []string) (*Comparison, error
 	var v revision
 	if rev != "" {
 		var err error
-		if v, err = r.spell(rev); err != nil {
+		if v, err = r.resolve(rev); err != nil {
 			return nil, err
 		}
 		command = append(command, v.String())
@@ -66,12 +65,12 @@ func (r *Repo) Diff(rev string, staged bool, paths []string) (*Comparison, error
 		command = append(command, "--ours")
 	}
 	ofWorkTree := !staged && v.dots == ""
-	if ofWorkTree && r.sparesIndex {
+	if ofWorkTree && r.leaveIndex {
 		if err := r.UseIndexCopy(); err != nil {
 			return nil, err
 		}
 	}
-	return &Comparison{repo: r, command: command, rev: rev, paths: paths, OfWorkTree: ofWorkTree}, nil
+	return &Comparison{repo: r, command: command, paths: paths, OfWorkTree: ofWorkTree}, nil
 }
 
 // Names lists the changes without counting lines.
@@ -100,7 +99,7 @@ func (c *Comparison) Patch(out io.Writer) ([]Change, error) {
 // that is kept holds nothing hidden. Git's names start at base, after prefix.
 func (c *Comparison) run(patch io.Writer, base, prefix string, flags ...string) ([]Change, error) {
 	r := c.repo
-	paths, selected := r.divide(c.paths)
+	paths, selected := r.splitSelection(c.paths)
 	command := slices.Concat(c.command, diffFlags, flags, []string{"--find-renames"}, r.pathspecs(paths))
 	var excluded []string
 	for {
@@ -117,7 +116,7 @@ func (c *Comparison) run(patch io.Writer, base, prefix string, flags ...string) 
 			return patch
 		})
 		if err != nil {
-			return nil, r.blame(c.rev, err)
+			return nil, err
 		}
 		if len(unwanted) == 0 {
 			return wanted, c.checkLinks(wanted)
@@ -148,8 +147,8 @@ func (r *Repo) choose(changes []Change, selected selection) (wanted []Change, ex
 	return wanted, exclude
 }
 
-// checkLinks fails if git may have read a file through a link. Git counts a file
-// behind one as deleted, but does not look again when it comes to read it.
+// checkLinks fails if git may have read a file through a symlink. Git checks a
+// file's directories for links when it lists the file, but not when it reads it.
 func (c *Comparison) checkLinks(changes []Change) error {
 	for _, change := range changes {
 		if !c.OfWorkTree || change.status == 'D' {
@@ -181,7 +180,7 @@ func (r runner) compare(args []string, base string, patchTo func([]Change) io.Wr
 	if patch == nil {
 		patch = io.Discard
 	}
-	// The pipe repeats git's error, which readChanges took for the end.
+	// If git failed, readChanges stopped silently, and this read returns the error.
 	_, err := io.Copy(patch, in)
 	pipe.Close()
 	return changes, err
@@ -227,7 +226,8 @@ func readChanges(in *bufio.Reader, base string) (changes []Change) {
 // pathsOf returns the paths that changes touch, both ends of a rename included.
 func pathsOf(changes []Change) (paths []string) {
 	for _, change := range changes {
-		if paths = append(paths, change.Path); change.From != "" {
+		paths = append(paths, change.Path)
+		if change.From != "" {
 			paths = append(paths, change.From)
 		}
 	}

@@ -1,12 +1,10 @@
 package git
 
 import (
-	"cmp"
 	"io"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // A History selects commits.
@@ -30,7 +28,7 @@ func (r *Repo) Log(out io.Writer, h History) error {
 		args[1] = "--format=%H %s (%an, %as, %ar)"
 	}
 	if h.Rev != "" {
-		v, err := r.spell(h.Rev)
+		v, err := r.resolve(h.Rev)
 		if err != nil {
 			return err
 		}
@@ -40,21 +38,21 @@ func (r *Repo) Log(out io.Writer, h History) error {
 	if failedWith(err, "does not have any commits yet") {
 		return nil
 	}
-	return r.blame(h.Rev, err)
+	return err
 }
 
 // Show returns a commit's header and message, and its comparison with its
 // first parent.
 func (r *Repo) Show(rev string, paths []string) (header string, c *Comparison, err error) {
 	const format = "--format=commit %H%nAuthor: %an <%ae>%nDate:   %ai%n%n%w(0,4,4)%B"
-	v, err := r.spell(rev)
-	if err = cmp.Or(err, v.refuseRange(rev)); err != nil {
-		return "", nil, r.blame(rev, err)
+	commit, err := r.resolveCommit(rev)
+	if err != nil {
+		return "", nil, err
 	}
-	if header, err = r.output(slices.Concat(logFlags, []string{"--max-count=1", format, v.from, "--"})...); err != nil {
-		return "", nil, r.blame(rev, err)
+	header, err = r.output(slices.Concat(logFlags, []string{"--max-count=1", format, commit, "--"})...)
+	if err != nil {
+		return "", nil, err
 	}
-	commit, _, _ := strings.Cut(strings.TrimPrefix(header, "commit "), "\n")
 	command := []string{"show", "--format=", "--no-notes", "--diff-merges=first-parent", commit}
 	return header, &Comparison{repo: r, command: command, paths: paths}, nil
 }

@@ -1,11 +1,14 @@
 // Package git runs the real git on behalf of an agent that may write to the
 // work tree but must not thereby run programs or reach other paths.
 //
-// Three rules keep it so. Every command gets the repository, found and judged
-// once, and settings that switch off whatever would start a program (see
-// config.go). Every command is one that does not look inside submodules, whose
-// settings nobody has judged. And git's lists of paths are read, never passed
-// on, so that each path goes through the workspace's check (see scope.go).
+// Three rules ensure that:
+//
+//   - The repository is found and checked once. Every command is given that
+//     repository, and settings that switch off whatever would start a program
+//     (config.go, filter.go).
+//   - No command looks inside submodules, whose settings have not been checked.
+//   - Git's lists of paths are parsed, never passed on as text, so that each path
+//     goes through the workspace's check (scope.go).
 //
 // Paths in the interface are real ones, as package workspace defines them.
 package git
@@ -50,9 +53,9 @@ type Repo struct {
 	offFilters map[string]bool
 	// offConversion is the key of one of conversionSettings that is switched off, or "".
 	offConversion string
-	// sparesIndex says that commands which only read must not write the index.
-	sparesIndex bool
-	temp        string
+	// leaveIndex says that commands which only read must not write the index.
+	leaveIndex bool
+	temp       string
 }
 
 // Open finds the repository that holds the directory dir.
@@ -103,7 +106,7 @@ func (r *Repo) locate() error {
 	}
 	top, gitDir, commonDir := places[0], places[1], places[2]
 	for _, dir := range slices.Compact([]string{gitDir, commonDir}) {
-		if forgeable(r.ws, filepath.Join(dir, "config")) {
+		if toolCanChange(r.ws, filepath.Join(dir, "config")) {
 			return fmt.Errorf("the repository's data in %s could have been written by a tool, so git will not use it; start the server with --read-only for that directory", r.ws.Display(dir))
 		}
 	}
@@ -140,8 +143,8 @@ func Init(ctx context.Context, ws *workspace.Workspace, dir string) error {
 		return ws.Explain(dir, err)
 	}
 	defer held.Close()
-	// Where the system can name an open directory, git starts in the one that
-	// was checked, whatever has taken its place.
+	// On Linux, git starts in the directory that we hold open, even if a symlink
+	// has since replaced it.
 	if byHandle := fmt.Sprintf("/proc/self/fd/%d", held.Fd()); runtime.GOOS == "linux" && exists(byHandle) {
 		run.dir = byHandle
 	}

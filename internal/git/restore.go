@@ -26,7 +26,7 @@ func (r *Repo) Versions(rev string, paths []string) (versions []Version, skipped
 			return nil, 0, err
 		}
 	}
-	if r.sparesIndex {
+	if r.leaveIndex {
 		if err := r.UseIndexCopy(); err != nil {
 			return nil, 0, err
 		}

@@ -22,12 +22,12 @@ import (
 // and how long a program that it left running may hold its output open.
 const exitGrace = 2 * time.Second
 
-// maxLockPause ends the wait for the index's lock after about a second in all,
-// since one held for longer was probably left by a crash.
+// maxLockPause is the longest of the doubling pauses in which we wait for the
+// index's lock, about a second in all. A lock held longer was probably left by a crash.
 const maxLockPause = 700 * time.Millisecond
 
-// maxComplaint is how much is kept of the end of git's errors, to which a hook can add without limit.
-const maxComplaint = 16 << 10
+// maxErrorText is how many of the last bytes of git's errors are kept. A hook can print any amount.
+const maxErrorText = 16 << 10
 
 // A runner starts git commands. A copy may be given further settings.
 type runner struct {
@@ -69,7 +69,8 @@ var fixedVariables = []string{
 func newRunner(ctx context.Context, ws *workspace.Workspace, dir string, hooks bool) (runner, error) {
 	r := runner{ctx: ctx, dir: dir, overrides: slices.Concat(inheritedSettings(), fixedSettings)}
 	r.path = trustedPlaces(ws, os.Getenv("PATH"))
-	if r.program = r.lookPath("git"); r.program == "" || forgeable(ws, r.program) {
+	r.program = r.lookPath("git")
+	if r.program == "" || toolCanChange(ws, r.program) {
 		return r, errors.New("git is not on PATH, outside the writable directories; install it, or start the server with --read-only for the directory that holds it")
 	}
 	if !hooks {
@@ -83,7 +84,7 @@ func newRunner(ctx context.Context, ws *workspace.Workspace, dir string, hooks b
 
 // trustedPlaces returns the entries of a list like PATH that no agent can write to.
 func trustedPlaces(ws *workspace.Workspace, list string) []string {
-	return slices.DeleteFunc(filepath.SplitList(list), func(place string) bool { return !filepath.IsAbs(place) || forgeable(ws, place) })
+	return slices.DeleteFunc(filepath.SplitList(list), func(place string) bool { return !filepath.IsAbs(place) || toolCanChange(ws, place) })
 }
 
 // inheritedVariables returns the part of the server's environment that git gets.
@@ -152,8 +153,8 @@ func (r runner) uncancellable() runner {
 	return r
 }
 
-// output runs git and returns all that it printed. Git gives up at once if the
-// index is locked, as it briefly is by any other agent's status.
+// output runs git and returns all that it printed. It retries while the index is
+// locked, since any git status locks it briefly and git itself does not wait.
 func (r runner) output(args ...string) (string, error) {
 	for pause := 5 * time.Millisecond; ; pause *= 2 {
 		var out strings.Builder
@@ -184,7 +185,7 @@ func (r runner) stream(out io.Writer, args ...string) error {
 	for i, s := range r.overrides {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
 	}
-	stderr := text.NewTail(maxComplaint)
+	stderr := text.NewTail(maxErrorText)
 	cmd.Stdout, cmd.Stderr = out, stderr
 	if r.stderr != nil {
 		cmd.Stderr = io.MultiWriter(stderr, r.stderr)
@@ -200,13 +201,13 @@ func (r runner) stream(out io.Writer, args ...string) error {
 	case errors.Is(err, syscall.E2BIG):
 		return errors.New("the paths or names do not fit on git's command line; give fewer, or the directories that hold them")
 	default:
-		return &commandError{command: args[0], message: complaint(stderr), err: err}
+		return &commandError{command: args[0], message: errorText(stderr), err: err}
 	}
 }
 
-// complaint drops git's warnings, which may name any path, and its hints,
-// which are for a shell.
-func complaint(stderr *text.Excerpt) string {
+// errorText returns git's errors. It drops warnings, which may name a hidden
+// path, and hints, which are meant for a shell.
+func errorText(stderr *text.Excerpt) string {
 	var kept strings.Builder
 	end, _, midLine := stderr.Kept()
 	if midLine {

@@ -1,10 +1,8 @@
 package git
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +17,7 @@ func (r *Repo) name(path string) string {
 	return strings.TrimPrefix(filepath.ToSlash(path[len(r.Top):]), "/")
 }
 
-// nameList spells paths for a command that reads them with -z --stdin.
+// nameList formats paths for a command that reads them with -z --stdin.
 func (r *Repo) nameList(paths []string) string {
 	var list strings.Builder
 	for _, path := range paths {
@@ -52,8 +50,8 @@ func (r *Repo) pathspecs(paths []string) []string {
 	return specs
 }
 
-// exclusions returns pathspecs that leave out the paths, which may not be read.
-// A denied directory takes one, however many of them it holds.
+// exclusions returns pathspecs that leave out paths. All the paths in a denied
+// directory share one pathspec.
 func (r *Repo) exclusions(paths []string) []string {
 	specs := make([]string, len(paths))
 	for i, path := range paths {
@@ -83,36 +81,10 @@ func (r *Repo) checkWritable(action string, paths []string) error {
 	return nil
 }
 
-// A revision is one commit, or a range, spelled so that git can take it for nothing else.
+// A revision is one commit or a range, given by hashes, which git cannot mistake for a path or an option.
 type revision struct{ from, dots, to string }
 
 func (v revision) String() string { return v.from + v.dots + v.to }
-
-// plainRevision matches the commonest names of a commit, or of a range, and no path in a tree.
-var plainRevision = regexp.MustCompile(`^(\w[\w/-]*(?:~\d*)?)(?:(\.\.\.?)(\w[\w/-]*(?:~\d*)?))?$`)
-
-// spell is resolve for a command whose error goes through blame. It leaves a
-// plain rev to that command, which saves one.
-func (r *Repo) spell(rev string) (revision, error) {
-	const peel = "^{commit}"
-	switch m := plainRevision.FindStringSubmatch(rev); {
-	case m == nil:
-		return r.resolve(rev)
-	case m[2] == "":
-		return revision{from: rev + peel}, nil
-	default:
-		return revision{m[1] + peel, m[2], m[3] + peel}, nil
-	}
-}
-
-// blame returns what is wrong with rev, if anything is, in place of a command's error.
-func (r *Repo) blame(rev string, err error) error {
-	if err == nil || rev == "" {
-		return err
-	}
-	_, unresolved := r.resolve(rev)
-	return cmp.Or(unresolved, err)
-}
 
 // resolve accepts a commit or a range of commits. Git would also take a blob
 // or a tree, which shows a file under no name or the wrong one.
@@ -141,12 +113,14 @@ func (r *Repo) resolve(rev string) (revision, error) {
 		return v, err
 	}
 	for i, line := range strings.SplitN(strings.TrimSuffix(out, "\n"), "\n", len(ends)) {
-		var ok bool
-		if ends[i], ok = strings.CutSuffix(line, " commit"); !ok {
+		hash, isCommit := strings.CutSuffix(line, " commit")
+		if !isCommit {
 			return v, bad
 		}
+		ends[i] = hash
 	}
-	if v.from = ends[0]; v.dots != "" {
+	v.from = ends[0]
+	if v.dots != "" {
 		v.to = ends[1]
 	}
 	return v, nil
@@ -155,14 +129,10 @@ func (r *Repo) resolve(rev string) (revision, error) {
 // resolveCommit is resolve for an action that takes no range.
 func (r *Repo) resolveCommit(rev string) (string, error) {
 	v, err := r.resolve(rev)
-	return v.from, cmp.Or(err, v.refuseRange(rev))
-}
-
-func (v revision) refuseRange(rev string) error {
-	if v.dots == "" {
-		return nil
+	if err == nil && v.dots != "" {
+		err = fmt.Errorf("rev %.200q is a range, which only diff and log take; give one commit", rev)
 	}
-	return fmt.Errorf("rev %.200q is a range, which only diff and log take; give one commit", rev)
+	return v.from, err
 }
 
 // head returns the current commit or, before the first, the empty tree.

@@ -18,9 +18,9 @@ const maxPathspecs = 128
 // A selection is a set of files and directories. The nil selection holds everything.
 type selection map[string]bool
 
-// divide splits the work of keeping to paths. If they are few, git gets them.
+// splitSelection splits the work of keeping to paths. If they are few, git gets them.
 // If not, git gets the directory that holds them all, and we select from its output.
-func (r *Repo) divide(paths []string) (forGit []string, selected selection) {
+func (r *Repo) splitSelection(paths []string) (forGit []string, selected selection) {
 	if len(paths) <= maxPathspecs {
 		return paths, nil
 	}

@@ -95,8 +95,8 @@ func (r *Repo) updateIndex(paths, behindLink []string) error {
 	return err
 }
 
-// checkKnown refuses a path that has no file among names and none in the
-// index, since it is mistyped or ignored.
+// checkKnown refuses a path that matches neither one of the changed names nor a
+// tracked file. Such a path is mistyped or ignored.
 func (r *Repo) checkKnown(paths, names []string) error {
 	unmatched := r.unmatched(paths, names)
 	if len(unmatched) == 0 {
@@ -161,7 +161,7 @@ func (r *Repo) Unstage(rev string, paths []string) (*Staging, error) {
 	return s, nil
 }
 
-// restorable sorts the changes at or below paths by whether they may be reverted.
+// restorable splits the changes at or below paths into those that may be reverted and the rest.
 func (r *Repo) restorable(paths []string, args ...string) (changes []Change, skipped []string, err error) {
 	all, err := r.changes(slices.Concat(args, r.pathspecs(paths))...)
 	if err != nil {
@@ -269,8 +269,9 @@ func (c *Commit) Make(message string) (string, error) {
 	return cmp.Or(strings.TrimSpace(short), hash), nil
 }
 
-// assumedUnchanged returns the files at or below paths that status and diff pass
-// over, as people have them do for local secrets. A commit by path would take them.
+// assumedUnchanged returns the files at or below paths that are marked
+// assume-unchanged, often to hide local secrets. Status and diff skip them, but a
+// commit by path would include them.
 func (r *Repo) assumedUnchanged(paths []string) (unseen []string, err error) {
 	entries, err := r.fields(slices.Concat([]string{"ls-files", "-z", "-v"}, r.pathspecs(paths))...)
 	for _, entry := range entries {

@@ -12,9 +12,9 @@ import (
 // maxLinks is the longest chain of symlinks that Linux follows.
 const maxLinks = 40
 
-// forgeable reports whether a tool could decide what is found at the absolute
+// toolCanChange reports whether a tool could decide what is found at the absolute
 // path: by writing there, or by replacing a link or directory on the way.
-func forgeable(ws *workspace.Workspace, path string) bool {
+func toolCanChange(ws *workspace.Workspace, path string) bool {
 	const separator = string(filepath.Separator)
 	at := filepath.VolumeName(path) + separator
 	rest := strings.Split(path[len(at)-1:], separator)
@@ -30,7 +30,8 @@ func forgeable(ws *workspace.Workspace, path string) bool {
 			at = next
 			continue
 		}
-		if links++; links > maxLinks || ws.Allows(next, workspace.Write) {
+		links++
+		if links > maxLinks || ws.Allows(next, workspace.Write) {
 			return true
 		}
 		if filepath.IsAbs(target) {
@@ -59,14 +60,14 @@ var launchers = strings.Fields(`
 // tool can write.
 func (r *Repo) trustsProgram(name string) bool {
 	if strings.ContainsAny(name, `/\`) {
-		return !forgeable(r.ws, r.expand(name, r.Top))
+		return !toolCanChange(r.ws, r.expand(name, r.Top))
 	}
 	program := r.lookPath(name)
-	return program != "" && !forgeable(r.ws, program)
+	return program != "" && !toolCanChange(r.ws, program)
 }
 
 // trustsCommand reports whether a shell command plainly runs nothing that a
-// tool could have written. It errs towards no.
+// tool could have written. In doubt, it reports false.
 func (r *Repo) trustsCommand(command string) bool {
 	words, plain := shellWords(command)
 	if len(words) == 0 || !plain {
@@ -74,11 +75,12 @@ func (r *Repo) trustsCommand(command string) bool {
 	}
 	program, args := words[0], words[1:]
 	name := strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe")
-	switch name = strings.TrimRight(name, "0123456789."); {
+	name = strings.TrimRight(name, "0123456789.")
+	switch {
 	case !r.trustsProgram(program), slices.Contains(launchers, name):
 		return false
 	case name == "git":
-		// Anything but a program of its own might be an alias.
+		// A subcommand that is not a separate program might be an alias.
 		return len(args) > 0 && r.trustsProgram("git-"+args[0])
 	case slices.Contains(interpreters, name):
 		if len(args) == 0 || !filepath.IsAbs(args[0]) && !strings.HasPrefix(args[0], "~/") || !r.trustsProgram(args[0]) {
@@ -89,12 +91,12 @@ func (r *Repo) trustsCommand(command string) bool {
 	if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "%f") }); at >= 0 && !slices.Contains(args[:at], "--") {
 		return false
 	}
-	return !slices.ContainsFunc(args, r.namesForgeableFile)
+	return !slices.ContainsFunc(args, r.namesChangeableFile)
 }
 
-// namesForgeableFile reports whether an argument such as x.sed, -fx.sed or
+// namesChangeableFile reports whether an argument such as x.sed, -fx.sed or
 // --file=x.sed names a file that a tool can change.
-func (r *Repo) namesForgeableFile(arg string) bool {
+func (r *Repo) namesChangeableFile(arg string) bool {
 	_, value, _ := strings.Cut(arg, "=")
 	names := []string{arg, value}
 	if len(arg) > 2 && arg[0] == '-' {
@@ -103,7 +105,7 @@ func (r *Repo) namesForgeableFile(arg string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		path := r.expand(name, r.Top)
 		info, err := os.Stat(path)
-		return err == nil && !info.IsDir() && forgeable(r.ws, path)
+		return err == nil && !info.IsDir() && toolCanChange(r.ws, path)
 	})
 }
 

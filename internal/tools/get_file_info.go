@@ -75,10 +75,10 @@ func (c *call) fileInfos(names []string) ([]string, error) {
 	const batch = 32
 	lines := make([]string, len(names))
 	return lines, c.eachAtOnce((len(names)+batch-1)/batch, func(n int) (err error) {
-		var survey workspace.Survey
-		defer survey.Close()
+		var stats workspace.StatBatch
+		defer stats.Close()
 		for i := n * batch; i < min((n+1)*batch, len(names)); i++ {
-			if lines[i], err = c.surveyFile(names[i], &survey); err != nil {
+			if lines[i], err = c.describeInBatch(names[i], &stats); err != nil {
 				lines[i] = "Error: " + clip(err.Error(), footerRoom)
 			}
 		}
@@ -88,13 +88,13 @@ func (c *call) fileInfos(names []string) ([]string, error) {
 
 // fileInfo describes on one line what the caller calls name.
 func (c *call) fileInfo(name string) (string, error) {
-	var survey workspace.Survey
-	defer survey.Close()
-	return c.surveyFile(name, &survey)
+	var stats workspace.StatBatch
+	defer stats.Close()
+	return c.describeInBatch(name, &stats)
 }
 
-func (c *call) surveyFile(name string, survey *workspace.Survey) (string, error) {
-	path, info := survey.Plain(c.ws, name)
+func (c *call) describeInBatch(name string, stats *workspace.StatBatch) (string, error) {
+	path, info := stats.Plain(c.ws, name)
 	var link string
 	if info == nil {
 		var err error

@@ -162,8 +162,8 @@ func (c *call) list(r listRequest) (*listing, error) {
 
 // fillPage takes as many entries as fit, and links each into the tree.
 func (c *call) fillPage(l *listing, entries []*listed, entryRoom int) {
-	survey := new(workspace.Survey)
-	defer survey.Close()
+	stats := new(workspace.StatBatch)
+	defer stats.Close()
 	room := c.budget() - footerRoom - len(l.root.path)
 	var fresh []*listed
 	for _, entry := range entries {
@@ -172,7 +172,7 @@ func (c *call) fillPage(l *listing, entries []*listed, entryRoom int) {
 			fresh = append(fresh, e)
 		}
 		for _, e := range slices.Backward(fresh) {
-			c.describe(e, survey)
+			c.describe(e, stats)
 			room -= jsonLength(e.Name) + jsonLength(e.Target) + entryRoom
 		}
 		if room < 0 && len(l.page) > 0 {
@@ -188,12 +188,12 @@ func (c *call) fillPage(l *listing, entries []*listed, entryRoom int) {
 }
 
 // describe completes an entry that is to be shown, after its parent.
-func (c *call) describe(e *listed, survey *workspace.Survey) {
+func (c *call) describe(e *listed, stats *workspace.StatBatch) {
 	e.path = filepath.Join(e.parent.path, e.Name)
 	if shown := c.ws.Display(e.path); strings.HasPrefix(shown, `"`) {
 		e.Name = shown // Only the whole path can be passed back in quotes.
 	}
-	info, err := survey.LstatReal(e.path)
+	info, err := stats.LstatReal(e.path)
 	if err != nil {
 		return // It has just gone, and its name is all that is known.
 	}

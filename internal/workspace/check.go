@@ -19,7 +19,7 @@ const (
 	// Write is creating or changing.
 	Write
 	// Remove is moving away, replacing or deleting, with all that lies below.
-	// Denied paths below are for the caller to look for: see [Workspace.DeniedBelow].
+	// The caller must look for denied paths below: see [Workspace.DeniedBelow].
 	Remove
 )
 
@@ -44,8 +44,8 @@ var errGitData = fmt.Errorf("%w, since git may keep copies of denied files there
 type Error struct {
 	Path string // as it should be shown
 	Err  error
-	// hint, if set, runs only when the error is shown. Most errors about a missing
-	// path never are, and their hint takes a listing of the directory.
+	// hint, if set, runs only when the error is shown. The hint for a missing path
+	// has to list a directory, and most such errors are never shown.
 	hint func() string
 }
 
@@ -64,7 +64,7 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Explain words err, a failure at path, for the user. For a missing path it
+// Explain turns err, a failure at path, into a message for the user. For a missing path it
 // suggests one that differs only by case. It returns nil for nil.
 func (w *Workspace) Explain(path string, err error) error {
 	if _, worded := errors.AsType[*Error](err); worded || err == nil {
@@ -95,7 +95,7 @@ func (w *Workspace) Check(path string, access Access) error {
 	return nil
 }
 
-// Allows is Check without the cost of wording an error.
+// Allows is like Check, but does not build an error.
 func (w *Workspace) Allows(path string, access Access) bool {
 	return w.refusal(path, access) == nil
 }

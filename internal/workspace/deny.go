@@ -94,7 +94,7 @@ func splitAtCommas(list string) (items []string) {
 
 // anchor adds the rule that glob matches below top, which is "" if glob is absolute.
 func (d *denyRules) anchor(top, glob string) {
-	// Real paths are what gets matched, so the fixed part must be real too.
+	// Rules are matched against real paths, so resolve the symlinks in the glob's fixed start.
 	fixed, glob := doublestar.SplitPattern(strings.TrimSuffix(filepath.ToSlash(glob), "/"))
 	dir, _ := resolve(filepath.Join(top, filepath.FromSlash(fixed)), true)
 	var quoted strings.Builder

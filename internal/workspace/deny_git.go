@@ -88,7 +88,7 @@ func isGitDir(dir string) bool {
 func findGitLayout(roots []Root) gitLayout {
 	var places []string
 	for _, r := range roots {
-		entries, _ := os.ReadDir(r.Path) // What cannot be listed here cannot be by a tool.
+		entries, _ := os.ReadDir(r.Path) // If we cannot list it, neither can a tool.
 		for _, entry := range entries {
 			if entry.IsDir() {
 				places = append(places, filepath.Join(r.Path, entry.Name()))

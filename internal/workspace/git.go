@@ -65,7 +65,7 @@ func dirNamedBy(file, prefix string) string {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxGitFile {
 		return ""
 	}
-	data, _ := os.ReadFile(file) // What we cannot read, git cannot follow.
+	data, _ := os.ReadFile(file) // If we cannot read it, neither can git.
 	dir, ok := strings.CutPrefix(strings.TrimSpace(string(data)), prefix)
 	if !ok {
 		return ""

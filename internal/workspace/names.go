@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 )
 
-// Display spells a real path for a reply: relative when it lies in the only
+// Display formats a real path for a reply: relative when it lies in the only
 // allowed directory, and in Go's quoted form when it holds characters that
 // cannot be shown. Resolve accepts whatever Display returns.
 func (w *Workspace) Display(path string) string {
@@ -26,7 +26,7 @@ func (w *Workspace) Display(path string) string {
 			shown = "./" + shown
 		}
 	}
-	return quoteOdd(shown)
+	return quoteUnprintable(shown)
 }
 
 // single reports whether every allowed directory lies within the first.
@@ -34,7 +34,7 @@ func (w *Workspace) single() bool {
 	return !slices.ContainsFunc(w.roots, func(r Root) bool { return !Within(r.Path, w.base) })
 }
 
-func quoteOdd(name string) string {
+func quoteUnprintable(name string) string {
 	if !utf8.ValidString(name) || strings.ContainsFunc(name, isInvisible) {
 		return strconv.Quote(name)
 	}
@@ -56,7 +56,7 @@ func (w *Workspace) native(name string) (string, error) {
 		return name, nil
 	}
 	if strings.HasPrefix(name, `"`) {
-		if plain, err := strconv.Unquote(name); err == nil && quoteOdd(plain) == name {
+		if plain, err := strconv.Unquote(name); err == nil && quoteUnprintable(plain) == name {
 			name = plain
 		}
 	}
@@ -101,13 +101,13 @@ func isDeviceName(stem string) bool {
 
 // suggestSpelling names a readable path that differs from path only by case, if there is one.
 func (w *Workspace) suggestSpelling(path string) string {
-	if found := w.findFold(path); found != "" && found != path {
+	if found := w.findIgnoringCase(path); found != "" && found != path {
 		return "did you mean " + w.Display(found) + "?"
 	}
 	return ""
 }
 
-func (w *Workspace) findFold(path string) string {
+func (w *Workspace) findIgnoringCase(path string) string {
 	if !w.Allows(path, Read) {
 		return ""
 	}
@@ -118,7 +118,7 @@ func (w *Workspace) findFold(path string) string {
 	if parent == path {
 		return ""
 	}
-	parent = w.findFold(parent)
+	parent = w.findIgnoringCase(parent)
 	if parent == "" {
 		return ""
 	}

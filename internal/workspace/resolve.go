@@ -50,7 +50,7 @@ func (w *Workspace) resolve(name string, access Access, follow bool) (string, er
 		}
 	}
 	if reason != nil {
-		return "", w.refuse(quoteOdd(name), reason)
+		return "", w.refuse(quoteUnprintable(name), reason)
 	}
 	if err != nil {
 		return "", w.Explain(path, err)
@@ -67,7 +67,7 @@ func (w *Workspace) WithLinks(readLink func(path string) (string, error)) *Works
 }
 
 // Absolute converts a caller's name to an absolute native path, without
-// following symlinks or judging it.
+// following symlinks or checking access.
 func (w *Workspace) Absolute(name string) (string, error) {
 	if name == "" {
 		return "", &Error{Err: ErrEmpty}
@@ -82,15 +82,15 @@ func (w *Workspace) Absolute(name string) (string, error) {
 	}
 	switch {
 	case err != nil:
-		return "", &Error{Path: quoteOdd(name), Err: err}
+		return "", &Error{Path: quoteUnprintable(name), Err: err}
 	case filepath.IsAbs(path):
 		// Merely looking at a network path makes Windows log in to that host.
 		if volume := filepath.VolumeName(path); len(volume) > len("C:") && !w.onVolume(volume) {
-			return "", w.refuse(quoteOdd(name), ErrOutside)
+			return "", w.refuse(quoteUnprintable(name), ErrOutside)
 		}
 		return path, nil
 	case w.base == "":
-		return "", w.refuse(quoteOdd(name), ErrOutside)
+		return "", w.refuse(quoteUnprintable(name), ErrOutside)
 	case os.IsPathSeparator(path[0]):
 		return filepath.VolumeName(w.base) + path, nil
 	}
@@ -107,8 +107,8 @@ func (w *Workspace) onVolume(volume string) bool {
 	return w.unconfined
 }
 
-// Real returns the real path of a native name, which need not exist. It
-// confines nothing.
+// Real returns the real path of a native name, which need not exist. It does
+// not check access.
 func Real(name string) (string, error) {
 	abs, err := filepath.Abs(name)
 	if err != nil {
@@ -119,7 +119,7 @@ func Real(name string) (string, error) {
 
 // resolve follows the symlinks in an absolute path, dangling ones included.
 // Unlike filepath.EvalSymlinks it accepts a missing tail, and on failure it
-// still returns its best idea of the path.
+// still returns the path as far as it was resolved, with the rest appended.
 func resolve(abs string, follow bool) (string, error) {
 	return resolveWith(nil, abs, follow)
 }
@@ -127,7 +127,7 @@ func resolve(abs string, follow bool) (string, error) {
 // resolveWith is resolve in the tree that readLink describes, or on disk if that is nil.
 func resolveWith(readLink func(string) (string, error), abs string, follow bool) (string, error) {
 	if readLink == nil {
-		// Most paths exist and hold no link, which one look can show.
+		// Most paths exist and hold no symlink, which a single lookup can confirm.
 		if filepath.Clean(abs) == abs && follow {
 			if info, err := LstatReal(abs); err == nil && (info.Mode().IsRegular() || info.IsDir()) {
 				return onDisk(abs), nil

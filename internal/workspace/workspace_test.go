@@ -265,7 +265,7 @@ func FuzzResolve(f *testing.F) {
 			t.Fatalf("%q resolves to %q", name, path)
 		}
 		shown := w.Display(path)
-		if again, err := w.Resolve(shown, Read); again != path || quoteOdd(shown) != shown {
+		if again, err := w.Resolve(shown, Read); again != path || quoteUnprintable(shown) != shown {
 			t.Fatalf("%q is shown as %q, which resolves to %q, %v", path, shown, again, err)
 		}
 	})

@@ -6,18 +6,18 @@ import (
 	"path/filepath"
 )
 
-// A Survey describes many entries at one moment, and opens only once the
-// directory that a run of them shares. The zero Survey is ready for one
-// goroutine, which must Close it.
-type Survey struct {
+// A StatBatch describes many entries in a row. When several share a directory, it
+// opens that directory once. The zero value is ready for use by one goroutine,
+// which must Close it.
+type StatBatch struct {
 	dir    string
-	asked  int      // entries of dir in a row
-	opened *os.Root // dir, once that pays
+	asked  int      // how many entries of dir were asked for in a row
+	opened *os.Root // dir, once enough were
 }
 
-// Plain resolves a caller's name and describes it in one look. It returns a nil
-// info unless the name is clean, may be read, and leads through no link to what exists.
-func (s *Survey) Plain(w *Workspace, name string) (path string, info fs.FileInfo) {
+// Plain resolves a caller's name and describes it in one step. The info is nil
+// unless the name is clean, may be read, exists and passes through no symlink.
+func (s *StatBatch) Plain(w *Workspace, name string) (path string, info fs.FileInfo) {
 	path, err := w.Absolute(name)
 	if err != nil || filepath.Clean(path) != path || !w.Allows(path, Read) {
 		return "", nil
@@ -30,12 +30,12 @@ func (s *Survey) Plain(w *Workspace, name string) (path string, info fs.FileInfo
 }
 
 // LstatReal is like the function of that name.
-func (s *Survey) LstatReal(path string) (fs.FileInfo, error) {
+func (s *StatBatch) LstatReal(path string) (fs.FileInfo, error) {
 	if dir := filepath.Dir(path); dir != s.dir {
 		s.Close()
 		s.dir, s.asked = dir, 0
 	}
-	const worthOpening = 5 // It costs as much as looking up that many whole paths.
+	const worthOpening = 5 // Opening costs as much as looking up that many whole paths.
 	s.asked++
 	if s.asked == worthOpening {
 		s.opened = OpenRootReal(s.dir)
@@ -48,7 +48,7 @@ func (s *Survey) LstatReal(path string) (fs.FileInfo, error) {
 	return LstatReal(path)
 }
 
-// OpenRootReal returns nil unless it opens the directory that dir reaches through no symlink.
+// OpenRootReal opens the directory dir. It returns nil if that fails, or if any part of dir is a symlink.
 func OpenRootReal(dir string) *os.Root {
 	want, err := LstatReal(dir)
 	if err != nil || !want.IsDir() {
@@ -66,8 +66,8 @@ func OpenRootReal(dir string) *os.Root {
 	return root
 }
 
-// Close releases the directory that the survey holds open.
-func (s *Survey) Close() {
+// Close releases the directory that the batch holds open.
+func (s *StatBatch) Close() {
 	if s.opened != nil {
 		s.opened.Close()
 		s.opened = nil
