@@ -115,7 +115,7 @@ func (s *Session) indexStatus() string {
 		return "off"
 	}
 	if len(x.live) == 0 {
-		return "off (a home directory or the root of a file system is not indexed as a whole)"
+		return "off (a home directory, the root of a file system and a FUSE or virtual one are not indexed unasked)"
 	}
 	state := "off"
 	var details []string

@@ -104,7 +104,7 @@ func (u *update) build(dir string, old *catalog) (*catalog, error) {
 	s := &u.survey
 	s.known, s.builder = old, newBuilder(dir, old)
 	s.rootPrefix, s.workers = dirPrefix(u.tree.Dir), runtime.GOMAXPROCS(0)
-	s.began = time.Now()
+	s.began, s.stamper = time.Now(), stamperFor(u.tree.Dir)
 	var problem error
 	root := u.walker.Open(walk.Root{Path: u.tree.Dir}, func(err error) { problem = err })
 	if root == nil {

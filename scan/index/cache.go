@@ -75,7 +75,7 @@ func (c *Cache) Plan(q Query) *Plan {
 		if s, err := openSnapshot(c.dirFor(tree)); err == nil {
 			defer s.close()
 			noteUse(c.dirFor(tree))
-			return newPlan(s, q, root)
+			return newPlan(s, q, tree, root)
 		}
 	}
 	return nil

@@ -16,8 +16,8 @@ import (
 // The catalog file is a header followed by the tables of a catalog, in the
 // order of its fields and as they lie in memory. The format number is written
 // in the machine's byte order, so an index from another kind of machine is foreign.
-// Change it with the layout, or with the grams.
-const catalogFormat = 0x66737569_00000002
+// Change it with the layout, the grams or the stamps.
+const catalogFormat = 0x66737569_00000003
 
 var errDamaged = errors.New("the index is damaged, or was made by another version")
 

@@ -155,7 +155,7 @@ func (r *resident) apply(ctx context.Context, root fsys.Dir, c *change, shared m
 		}
 		n.inode = info.ID.Inode
 		r.owe(n, info.Size)
-		if number := r.catalog.findFile(stampOf(name, info)); number != 0 {
+		if number := r.catalog.findFile(r.stampOf(name, info)); number != 0 {
 			r.catalog.files[number].forget()
 			r.suspects = append(r.suspects, r.catalog.files[number].Stamp)
 		}
@@ -210,7 +210,7 @@ func (r *resident) relist(ctx context.Context, dir *walk.Dir, c *change, shared 
 
 func (r *resident) surveyNew(ctx context.Context, parent *walk.Dir, name string, shared map[uint64]bool) *dirNode {
 	top := &dirNode{rel: parent.Rel + name + "/"}
-	s := survey{ctx: ctx, known: r.catalog, watch: r.watch, rootPrefix: dirPrefix(r.dir), workers: runtime.GOMAXPROCS(0), began: time.Now()}
+	s := survey{ctx: ctx, stamper: r.stamper, known: r.catalog, watch: r.watch, mountNames: r.watcher.mountNames, skipsVirtual: true, rootPrefix: dirPrefix(r.dir), workers: runtime.GOMAXPROCS(0), began: time.Now()}
 	if dir := parent.Enter(name, top.report); dir != nil {
 		s.run(top, dir)
 	}
@@ -254,7 +254,7 @@ func (r *resident) checkLinked(root fsys.Dir) {
 				return
 			}
 			record := &r.catalog.files[n.record]
-			if info, err := root.Stat(n.path, false); err != nil || stampOf(n.name(), info) != record.Stamp || record.state() == forgotten {
+			if info, err := root.Stat(n.path, false); err != nil || r.stampOf(n.name(), info) != record.Stamp || record.state() == forgotten {
 				d.changed()
 				r.owe(n, info.Size)
 			}

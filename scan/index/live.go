@@ -3,12 +3,15 @@ package index
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"fsu/scan/internal/fsys"
 	"fsu/scan/walk"
 )
 
@@ -57,12 +60,21 @@ type tuning struct {
 	maxWatches int
 }
 
-// Watch starts to keep the index of a tree. It returns at once.
+// Watch starts to keep the index of a tree. It returns at once, and
+// refuses a tree on a virtual file system, where reading a file may download it.
 func (c *Cache) Watch(tree Tree) (*Live, error) { return c.watch(tree, tuning{tick: tick}) }
 
 func (c *Cache) watch(tree Tree, t tuning) (_ *Live, err error) {
 	if tree.Dir, err = realPath(tree.Dir); err != nil {
 		return nil, err
+	}
+	root, err := fsys.WorkingDir().OpenDir(tree.Dir, false)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: tree.Dir, Err: err}
+	}
+	defer root.Close()
+	if root.Virtual() {
+		return nil, fmt.Errorf("%s is on a FUSE or virtual file system, which is indexed only on request", tree.Dir)
 	}
 	l := &Live{cache: c, tree: tree, tuning: t, done: make(chan struct{})}
 	l.ctx, l.stop = context.WithCancel(context.Background())
@@ -109,7 +121,7 @@ func (l *Live) plan(q Query, trustEvents bool) *Plan {
 	var plan *Plan
 	var damaged *snapshot
 	l.read(q.Root, rel, trustEvents && !q.EveryFile && l.covers(q.Scope), func(s *snapshot, top *dirNode) {
-		if plan = newPlan(s, q, q.Root.Abs); plan == nil {
+		if plan = newPlan(s, q, l.tree.Dir, q.Root.Abs); plan == nil {
 			damaged = s
 		} else if top != nil {
 			plan.Listed = plan.list(q, top)

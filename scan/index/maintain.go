@@ -2,6 +2,7 @@ package index
 
 import (
 	"errors"
+	"runtime"
 	"runtime/debug"
 	"time"
 )
@@ -27,6 +28,11 @@ func (l *Live) Yield() (resume func()) {
 }
 
 func (l *Live) pause() {
+	// Windows cannot rename a directory while anything below it is open. A
+	// rename there waits for the survey to move on, so the survey must not stop.
+	if runtime.GOOS == "windows" {
+		return
+	}
 	for l.calls.Load() > 0 && l.ctx.Err() == nil {
 		now := time.Now().UnixNano()
 		switch from := l.yieldFrom.Load(); {
@@ -88,13 +94,13 @@ func (l *Live) need() need {
 // old ones serve, and returns how long it took. The new tree has a watcher of
 // its own, whose events wait in the kernel until it takes over.
 func (l *Live) update() (time.Duration, error) {
-	u := update{cache: l.cache, tree: l.tree, survey: survey{ctx: l.ctx, pause: l.pause}}
+	u := update{cache: l.cache, tree: l.tree, survey: survey{ctx: l.ctx, pause: l.pause, skipsVirtual: true}}
 	r := &resident{
 		dir: l.tree.Dir, changing: &l.readers, maxWatches: l.tuning.maxWatches,
 		dirs: map[int32]*dirNode{}, inputs: map[string]stamp{}, linked: map[*dirNode]bool{},
 	}
 	if r.watcher, r.failure = newWatcher(); r.failure == nil {
-		u.survey.watch = r.watch
+		u.survey.watch, u.survey.mountNames = r.watch, r.watcher.mountNames
 	}
 	l.mu.Lock()
 	l.catchUp()
@@ -108,6 +114,7 @@ func (l *Live) update() (time.Duration, error) {
 	err := u.run()
 	if err == nil {
 		r.walker, r.catalog, r.root = u.walker, u.snapshot.catalog, u.root
+		r.stamper = u.survey.stamper
 		r.adopt(r.root, u.survey.began)
 	}
 	l.install(&u, r, err)

@@ -34,6 +34,7 @@ type Plan struct {
 	// Listed, if set, spares the walk.
 	Listed *Listed
 
+	stamper
 	snapshot    *snapshot
 	candidates  blockSet
 	rootPrefix  string // the real path of the query's root, and a slash
@@ -41,12 +42,12 @@ type Plan struct {
 }
 
 // newPlan returns nil if the snapshot is damaged.
-func newPlan(s *snapshot, q Query, realRoot string) *Plan {
+func newPlan(s *snapshot, q Query, tree, realRoot string) *Plan {
 	candidates, err := s.filter(q.Pattern)
 	if err != nil {
 		return nil
 	}
-	return &Plan{snapshot: s, candidates: candidates, rootPrefix: dirPrefix(realRoot), skipsBinary: q.SkipsBinary}
+	return &Plan{stamper: stamperFor(tree), snapshot: s, candidates: candidates, rootPrefix: dirPrefix(realRoot), skipsBinary: q.SkipsBinary}
 }
 
 // Listing appends the entries of dir, if they are known to be unchanged.
@@ -55,7 +56,7 @@ func (p *Plan) Listing(entries []fsys.Entry, dir *walk.Dir) ([]fsys.Entry, bool)
 	if err != nil {
 		return entries, false
 	}
-	return p.snapshot.listing(entries, stampOf(p.rootPrefix+dir.Rel, info))
+	return p.snapshot.listing(entries, p.stampOf(p.rootPrefix+dir.Rel, info))
 }
 
 // A Verdict is what a search must do with a file.
@@ -92,7 +93,7 @@ func (p *Plan) Advise(dir *walk.Dir, entry fsys.Entry) Advice {
 	if err != nil {
 		return Advice{}
 	}
-	if now := stampOf(entry.Name, info); entry.Tag == 0 {
+	if now := p.stampOf(entry.Name, info); entry.Tag == 0 {
 		return p.advise(&p.snapshot.files[p.snapshot.findFile(now)])
 	} else if now != record.Stamp {
 		return Advice{}
@@ -134,7 +135,7 @@ type Part struct {
 // Parts appends the parts of the open file that may match, and returns where
 // its text starts. If the file has changed since the advice, it appends none.
 func (p *Plan) Parts(parts []Part, advice Advice, name string, file fsys.File) (_ []Part, textStart int64) {
-	if info, err := file.Info(); err != nil || stampOf(path.Base(name), info) != advice.record.Stamp {
+	if info, err := file.Info(); err != nil || p.stampOf(path.Base(name), info) != advice.record.Stamp {
 		return parts, 0
 	}
 	blocks := p.snapshot.blocksOf(advice.record)

@@ -37,6 +37,7 @@ const (
 // A resident is a tree in memory that events keep equal to the one on disk.
 // Once it fails it stays failed, and a new one is made in its place.
 type resident struct {
+	stamper
 	watcher *watcher
 	dir     string
 	walker  *walk.Walker
@@ -53,7 +54,7 @@ type resident struct {
 	// maxWatches, if set, stands in for the system's limit.
 	maxWatches int
 
-	// inputs are the files outside the watched directories that rules came from.
+	// inputs are the files that rules came from, and that can change with no event.
 	inputs map[string]stamp
 	linked map[*dirNode]bool // the directories that hold files with several names
 	missed []*change         // of directories that were not in their place
@@ -115,7 +116,7 @@ func (r *resident) adopt(top *dirNode, began time.Time) {
 		if d.rules == nil {
 			return
 		}
-		for _, path := range d.rules.Inputs() {
+		for _, path := range slices.Concat(d.rules.Inputs(), d.linkedRules) {
 			now, settles := inputStamp(path)
 			// If it changed about when it was read, the rules may be older than the stamp.
 			if old, seen := r.inputs[path]; settles.After(began) || seen && old != now {
@@ -145,7 +146,7 @@ func inputStamp(path string) (s stamp, settles time.Time) {
 	}
 	if info.Kind != fsys.Regular {
 		// Of a .git directory, only the presence matters.
-		return stampOf(path, fsys.Info{ID: info.ID}), time.Time{}
+		return stamper{}.stampOf(path, fsys.Info{ID: info.ID}), time.Time{}
 	}
-	return stampOf(path, info), settlesAt(info, true)
+	return stamper{}.stampOf(path, info), settlesAt(info, true)
 }

@@ -13,9 +13,22 @@ import (
 // above it moves, and a directory by its whole path.
 type stamp uint64
 
-func stampOf(name string, info fsys.Info) stamp {
+// A stamper makes the stamps of one tree.
+type stamper struct{ rootDevice uint64 }
+
+func stamperFor(tree string) stamper {
+	info, _ := fsys.WorkingDir().Stat(tree, true) // After a failure, stamps only fail to match.
+	return stamper{info.ID.Device}
+}
+
+// stampOf leaves out the number of the tree's own device, which can change at a
+// remount. It keeps it where times are too coarse to tell two disk images apart.
+func (s stamper) stampOf(name string, info fsys.Info) stamp {
 	if info.ID.Inode == 0 {
 		return 0
+	}
+	if info.ID.Device == s.rootDevice && !hasCoarseTimes(info) {
+		info.ID.Device = 0
 	}
 	facts := [...]uint64{
 		xxhash.Sum64String(name), uint64(info.Size), uint64(info.Modified), uint64(info.Changed),
@@ -34,11 +47,13 @@ const (
 	writeTimePerKiB = 20 * time.Microsecond
 )
 
+func hasCoarseTimes(info fsys.Info) bool { return info.Changed%int64(10*time.Millisecond) == 0 }
+
 // settlesAt returns the time after which any further change to a file must
 // change its stamp. What is read of it earlier may not be indexed.
 func settlesAt(info fsys.Info, local bool) time.Time {
 	margin := fineMargin
-	if !local || info.Changed%int64(10*time.Millisecond) == 0 {
+	if !local || hasCoarseTimes(info) {
 		margin = coarseMargin
 	}
 	changed := info.Changed

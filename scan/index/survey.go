@@ -26,6 +26,8 @@ type dirNode struct {
 	watch    int32
 	parent   *dirNode
 	summary  *summary // nil until asked for, and after a change
+	// linkedRules are the paths of its ignore files that can change under another name.
+	linkedRules []string
 
 	// These are kept only until they are in a catalog. The stamp is zero if the
 	// listing cannot be trusted to last as long as it.
@@ -83,12 +85,17 @@ func (d *dirNode) each(visit func(*dirNode)) {
 
 // A survey walks a tree in parallel, and matches its files with a catalog.
 type survey struct {
+	stamper
 	ctx   context.Context
 	known *catalog
 	// builder, if set, indexes the files that are not known.
 	builder *builder
 	// watch, if set, is called for each directory before it is listed.
 	watch func(d *dirNode, handle fsys.Dir)
+	// mountNames is as in watcher.
+	mountNames map[string]bool
+	// skipsVirtual leaves out the directories of virtual file systems.
+	skipsVirtual bool
 	// pause, if set, is called between steps, and may block.
 	pause      func()
 	rootPrefix string
@@ -141,7 +148,11 @@ func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
 	if w.watch != nil {
 		w.watch(d, dir.Handle)
 	}
+	if w.skipsVirtual && dir.Handle.Virtual() {
+		return
+	}
 	w.list(d, dir)
+	w.findLinkedRules(d, dir.Handle)
 	kept, ignored := dir.Select(d.listing, d.report)
 	d.rules = dir.Rules
 	d.setEntries(dir, d.listing, kept, ignored)
@@ -174,7 +185,7 @@ func (w *surveyor) list(d *dirNode, dir *walk.Dir) {
 	// Elsewhere than on a local file system, a directory's times may lag its entries.
 	info, err := dir.Handle.Info()
 	if d.id = info.ID; err == nil && dir.Handle.Local() && w.settled(info, true) {
-		d.stamp = stampOf(w.rootPrefix+d.rel, info)
+		d.stamp = w.stampOf(w.rootPrefix+d.rel, info)
 	}
 	var known bool
 	if d.listing, known = w.known.listing(nil, d.stamp); !known {
@@ -182,6 +193,23 @@ func (w *surveyor) list(d *dirNode, dir *walk.Dir) {
 			d.report(err)
 			d.stamp = 0
 		}))
+	}
+}
+
+// hasOtherName reports whether a file may be written with no event in its
+// directory: through a symbolic link's target, a hard link or a mount's source.
+func (s *survey) hasOtherName(name string, info fsys.Info) bool {
+	return info.Kind == fsys.Symlink || info.Links > 1 || s.mountNames[name]
+}
+
+func (s *survey) findLinkedRules(d *dirNode, dir fsys.Dir) {
+	for _, e := range d.listing {
+		if e.Kind == fsys.Directory || ignore.MarkerOf(e.Name) == 0 {
+			continue
+		}
+		if info, err := dir.Stat(e.Name, false); err == nil && s.hasOtherName(e.Name, info) {
+			d.linkedRules = append(d.linkedRules, s.rootPrefix+d.rel+e.Name)
+		}
 	}
 }
 
@@ -196,8 +224,8 @@ func (w *surveyor) visitFiles(nodes []node, dir fsys.Dir) {
 		if err != nil {
 			continue
 		}
-		n.linked, n.inode = info.Links > 1, info.ID.Inode
-		n.record = w.known.findFile(stampOf(n.name(), info))
+		n.linked, n.inode = w.hasOtherName(n.name(), info), info.ID.Inode
+		n.record = w.known.findFile(w.stampOf(n.name(), info))
 		if w.builder != nil && n.record == 0 && w.settled(info, dir.Local()) {
 			n.record = w.indexFile(dir, n.name(), info)
 		}
@@ -220,6 +248,10 @@ func (w *surveyor) indexFile(dir fsys.Dir, name string, info fsys.Info) uint32 {
 		return 0
 	}
 	defer f.Close()
+	// Only the first write to a page of a shared mapping changes the file's times.
+	if f.HasWriter() {
+		return 0
+	}
 	if w.signer == nil {
 		w.signer = &signer{keep: w.builder.keep}
 	}
@@ -227,7 +259,7 @@ func (w *surveyor) indexFile(dir fsys.Dir, name string, info fsys.Info) uint32 {
 	if err != nil {
 		return 0
 	}
-	record.Stamp = stampOf(name, info)
+	record.Stamp = w.stampOf(name, info)
 	// A file in /proc or /sys has more to read than its size says, or less.
 	if after, err := f.Info(); err != nil || after != info || record.Stamp == 0 || !endsAt(f, info.Size) {
 		return 0

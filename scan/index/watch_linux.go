@@ -5,7 +5,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"os"
+	"path"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -18,6 +21,9 @@ type watcher struct {
 	fd     int
 	mounts int // polls as changed after any mount, of which inotify says nothing
 	buf    []byte
+	// mountNames holds the last element of each mount point's path, which unlike
+	// the rest cannot be renamed. A file with such a name may be a bind mount.
+	mountNames map[string]bool
 }
 
 // IN_CLOSE_WRITE is the only sign of a write through a mapping.
@@ -39,12 +45,30 @@ func newWatcher() (*watcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("/proc: %w", err)
 	}
+	// A mount that is too new for this table shows when mounts is polled.
+	table, err := os.ReadFile("/proc/self/mountinfo")
+	if err != nil {
+		_ = unix.Close(mounts)
+		return nil, err
+	}
 	fd, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
 	if err != nil {
 		_ = unix.Close(mounts)
 		return nil, fmt.Errorf("inotify: %w", err)
 	}
-	return &watcher{fd: fd, mounts: mounts, buf: make([]byte, 64<<10)}, nil
+	return &watcher{fd: fd, mounts: mounts, buf: make([]byte, 64<<10), mountNames: mountNames(string(table))}, nil
+}
+
+func mountNames(mountinfo string) map[string]bool {
+	const mountPoint = 4 // its place among the fields of a line
+	escapes := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
+	names := map[string]bool{}
+	for line := range strings.Lines(mountinfo) {
+		if fields := strings.Split(line, " "); len(fields) > mountPoint {
+			names[escapes.Replace(path.Base(fields[mountPoint]))] = true
+		}
+	}
+	return names
 }
 
 // add watches the very directory that is open, whatever its path now leads to.

@@ -10,7 +10,7 @@ import (
 
 // Only inotify promises that an event is queued before the writer's call
 // returns, so other systems have no watcher, and sweep.
-type watcher struct{}
+type watcher struct{ mountNames map[string]bool }
 
 var errNoWatcher = errors.New("this system cannot report every change in time")
 
