@@ -36,6 +36,8 @@ const (
 	// rootsMaxAge is how often we ask a stateless client, which cannot announce a change.
 	rootsMaxAge = 30 * time.Second
 	rootsID     = "roots"
+	// lastWritePatience is how long a server that is ending waits for the client to read.
+	lastWritePatience = time.Second
 )
 
 // maxRunning bounds the memory and descriptors that a burst of calls can hold.
@@ -43,6 +45,8 @@ var maxRunning = max(8, runtime.GOMAXPROCS(0))
 
 // errWithdrawn marks a call that the client cancelled, and so wants no answer to.
 var errWithdrawn = errors.New("cancelled by the client")
+
+var errNotRead = errors.New("the client has stopped reading")
 
 // A conn is the connection to the one client. It is mcp-go's ClientSession.
 type conn struct {
@@ -52,6 +56,7 @@ type conn struct {
 	running       chan struct{}
 	cancels       sync.Map // request ID to context.CancelCauseFunc
 	fail          context.CancelCauseFunc
+	ending        <-chan struct{}
 
 	// These belong to the goroutine that reads. The channels close when every
 	// call so far is done, and when the last call that changes files is.
@@ -61,6 +66,7 @@ type conn struct {
 
 	mu         sync.Mutex
 	out        io.Writer
+	outBlocked bool // a write was abandoned
 	rootsAsked time.Time
 }
 
@@ -77,7 +83,7 @@ func Serve(ctx context.Context, session *tools.Session, in io.Reader, out io.Wri
 	idle := make(chan struct{})
 	close(idle)
 	c := &conn{
-		session: session, out: out, fail: fail, allDone: idle, changeDone: idle, rootsAnswered: func() {},
+		session: session, out: out, fail: fail, ending: ctx.Done(), allDone: idle, changeDone: idle, rootsAnswered: func() {},
 		notifications: make(chan mcp.JSONRPCNotification, 1), running: make(chan struct{}, maxRunning),
 	}
 	c.register()
@@ -155,11 +161,31 @@ func (c *conn) send(message any) {
 	}
 }
 
-// Write sends one whole message, which is what an Encoder gives it.
+// Write sends one whole message, which is what an Encoder gives it. A write
+// cannot be interrupted, so a server that is ending abandons one that is stuck.
 func (c *conn) Write(line []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.out.Write(line)
+	if c.outBlocked {
+		return 0, errNotRead
+	}
+	written := make(chan error, 1)
+	go func() {
+		_, err := c.out.Write(line)
+		written <- err
+	}()
+	select {
+	case err := <-written:
+		return len(line), err
+	case <-c.ending:
+	}
+	select {
+	case err := <-written:
+		return len(line), err
+	case <-time.After(lastWritePatience):
+		c.outBlocked = true
+		return 0, errNotRead
+	}
 }
 
 // dispatch starts the work that one message asks for, and never waits for a call.

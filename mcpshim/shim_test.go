@@ -2,6 +2,7 @@ package mcpshim
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -55,6 +56,22 @@ func TestReadsOverlapAndChangesRunAlone(t *testing.T) {
 			t.Errorf("the calls started at %v and ended at %v, want %v and 10ns", starts, time.Since(began), want)
 		}
 	})
+}
+
+func TestServeEndsOnASignalThoughTheClientDoesNotRead(t *testing.T) {
+	in, requests := io.Pipe()
+	replies, out := io.Pipe()
+	defer requests.Close()
+	defer replies.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		_, _ = io.WriteString(requests, callMessage(1, "help", "{}")+callMessage(2, "help", "{}"))
+		_, _ = replies.Read(make([]byte, 1))
+	}()
+	if err := Serve(ctx, newSession(t, t.TempDir()), in, out); err != nil {
+		t.Error(err)
+	}
 }
 
 // The calls queue up behind a request for roots, so the cancellation is sure to
