@@ -47,3 +47,13 @@ func TestOtherHardLinksChangeTogether(t *testing.T) {
 	r.undo(UndoRequest{})
 	r.want(".gitignore=*.gen", "a=old", "b.gen==a", "c.gen=old")
 }
+
+func TestSymlinkMayNotReplaceItsTarget(t *testing.T) {
+	r := newRig(t, "a=1", "b=2", "near->a", "far->near")
+	for _, command := range []string{"move near a!", "move far a!", "move far near!"} {
+		_, err := r.try(command)
+		wantErr(t, err, errOntoTarget)
+	}
+	r.do("move far b!")
+	r.want("a=1", "b->near", "near->a")
+}

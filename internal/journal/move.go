@@ -70,6 +70,9 @@ func (tx *Tx) move(from, to string, overwrite bool) error {
 	if err != nil {
 		return err
 	}
+	if overwrite && t.items[0].isLink() && !tx.putBack && tx.leadsThrough(from, to) {
+		return errOntoTarget
+	}
 	if err := tx.relocate(t, &op{Kind: Moved, Path: rawPath(to), From: rawPath(from)}, overwrite); err != nil {
 		return err
 	}
