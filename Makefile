@@ -9,6 +9,7 @@
 # make fuzz     each fuzz target in turn; FUZZTIME=10m, TESTS to narrow them
 # make parity   compare fsu-grep with ripgrep 15 on random input
 # make bench    time fsu beside its peers; SUITES="files small" RUNS=5 to narrow it
+# make clients  run Claude Code, Codex, Gemini CLI and opencode against a mock model; needs Linux and Node.js 26
 # make gate     fail if this tree is slower than BASE, a git revision
 # make install  the programs, manual page and completions, under $(DESTDIR)$(PREFIX)
 # make dist     archives, npm packages, MCP bundles and checksums, in dist/; needs Node.js 26
@@ -37,7 +38,7 @@ WITH_TOOLS := PATH="$(CACHE)/tools/bin:$$PATH"
 
 export CGO_ENABLED := 0
 
-.PHONY: build test race test-arm64 test-windows soak fuzz lint cross parity bench gate share install dist clean
+.PHONY: build test race test-arm64 test-windows soak fuzz lint cross parity bench clients gate share install dist clean
 
 build:
 	$(GO) build -ldflags '$(STAMP)' -o bin/ $(COMMANDS)
@@ -92,6 +93,9 @@ bench: build
 	.ci/need rg sd
 	$(GO) build -o bin/ ./bench/baseline ./bench/compare
 	$(WITH_TOOLS) bin/compare $(if $(RUNS),-runs $(RUNS)) $(or $(SUITES),-chart docs/performance.svg)
+
+clients: build
+	bench/clients/run bin
 
 gate:
 	$(GO) run ./bench/gate -base '$(BASE)'
