@@ -79,8 +79,7 @@ func (c *call) walkTree(name string, depth int, includeIgnored bool, visit func(
 		return "", n, err
 	}
 	problems := scopeSink{call: c}
-	memory, _ := c.indexes.source(scope.root.Root, false).(walk.Memory)
-	err = walker.Tree(c.ctx, scope.Roots[0], memory, depth, func(node walk.Node) {
+	err = walker.Tree(c.ctx, scope.Roots[0], depth, func(node walk.Node) {
 		if n.total++; node.Type.IsDir() {
 			n.dirs++
 		}

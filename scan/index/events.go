@@ -7,7 +7,6 @@ import (
 	"path"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"fsu/scan/ignore"
@@ -175,8 +174,8 @@ func (d *dirNode) sameEntries(handle fsys.Dir, names map[string]bool) bool {
 			}
 			continue
 		}
-		_, leftOut := slices.BinarySearchFunc(d.leftOut, name, func(n walk.Node, name string) int { return strings.Compare(n.Name, name) })
-		if leftOut || d.denied || !errors.Is(err, fs.ErrNotExist) {
+		_, leftOut := slices.BinarySearch(d.leftOut, name)
+		if leftOut || !errors.Is(err, fs.ErrNotExist) {
 			return false
 		}
 	}
@@ -189,7 +188,7 @@ func (r *resident) relist(ctx context.Context, dir *walk.Dir, c *change, shared 
 	listing := dir.List(&r.lister, gone)
 	kept, ignored := dir.Select(listing, gone)
 	before := dirNode{rel: d.rel, nodes: d.nodes}
-	d.setEntries(dir, listing, kept, ignored)
+	d.setEntries(listing, kept, ignored)
 	for i, e := range kept {
 		n, isDir := &d.nodes[i], e.Kind == fsys.Directory
 		if old := before.find(e.Name); old != nil && (old.dir != nil) == isDir && (!isDir || !c.names[e.Name]) {

@@ -163,12 +163,3 @@ func (f *fixture) finds(source index.Source, text string) {
 		f.Fatalf("%s was not found:\n%s", text, got)
 	}
 }
-
-func (f *fixture) listTree(root string, memory walk.Memory, depth int) string {
-	walker, err := walk.New(&walk.Scope{Rules: f.tree.Rules})
-	must(f, err)
-	var out strings.Builder
-	visit, report := func(n walk.Node) { fmt.Fprintln(&out, n) }, func(err error) { fmt.Fprintln(&out, err) }
-	must(f, walker.Tree(f.Context(), walk.Root{Path: root}, memory, depth, visit, report))
-	return out.String()
-}

@@ -16,7 +16,6 @@ import (
 	"fsu/match"
 	"fsu/scan"
 	"fsu/scan/index"
-	"fsu/scan/walk"
 )
 
 func numberedFiles(n int) map[string]string {
@@ -38,22 +37,6 @@ func TestIndexNarrowsTheSearch(t *testing.T) {
 	watched := &spy{Source: f.watchOrSkip()}
 	if f.finds(watched, "symbol_791900_here"); watched.listed != 1 || watched.candidates > 15 {
 		t.Errorf("%d plans without a walk, %d candidates", watched.listed, watched.candidates)
-	}
-}
-
-func TestTreeComesFromMemory(t *testing.T) {
-	f := newFixture(t, map[string]string{".gitignore": "b\n", "a/x": "", "b/y": "", "c": ""})
-	live := f.watchOrSkip()
-	scope := &walk.Scope{Rules: f.tree.Rules}
-	walker, err := walk.New(scope)
-	must(t, err)
-	report := func(err error) { t.Error(err) }
-	root := walker.Open(walk.Root{Path: f.tree.Dir}, report)
-	defer root.Release()
-	var names []string
-	done := live.Tree(root, scope, 2, func(n walk.Node) { names = append(names, n.Name) }, report)
-	if got := strings.Join(names, " "); !done || got != ".gitignore a x b c" {
-		t.Errorf("done %v: %s", done, got)
 	}
 }
 

@@ -17,7 +17,6 @@ import (
 	"fsu/match"
 	"fsu/scan"
 	"fsu/scan/index"
-	"fsu/scan/walk"
 )
 
 var modelSeeds = flag.Int("seeds", 1, "runs of the model test in each mode")
@@ -240,12 +239,6 @@ func runModel(f *fixture, rng *rand.Rand, mode func(*fixture) (index.Source, fun
 		}
 		for _, word := range modelWords {
 			f.agree(watched, randomRequest(f, rng, word), "step", step, word, recent)
-		}
-		if memory, ok := source.(walk.Memory); ok {
-			root, depth := f.path([]string{"", randomDir(rng)}[step%2]), 1+step%3
-			if got, want := f.listTree(root, memory, depth), f.listTree(root, nil, depth); got != want {
-				f.Fatalf("step %d, %v: the tree from memory is\n%s\nand on disk\n%s", step, recent, got, want)
-			}
 		}
 		if step%10 == 9 {
 			refresh()

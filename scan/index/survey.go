@@ -19,9 +19,8 @@ type dirNode struct {
 	id       fsys.ID
 	rules    *ignore.Dir // nil if the directory could not be opened
 	nodes    []node      // the entries in scope, in order
-	leftOut  []walk.Node // the others, for a listing
+	leftOut  []string    // the names of the others, in order
 	ignored  int
-	denied   bool // it has entries that are in neither list
 	problems []error
 	watch    int32
 	parent   *dirNode
@@ -61,16 +60,17 @@ func (d *dirNode) find(name string) *node {
 
 // setEntries makes blank nodes for the entries that were kept, and notes the rest.
 // A node never keeps a listing's names, which would keep a whole catalog alive.
-func (d *dirNode) setEntries(dir *walk.Dir, listing, kept []fsys.Entry, ignored int) {
-	d.nodes, d.leftOut, d.ignored = make([]node, len(kept)), dir.LeftOut(listing, kept), ignored
-	d.denied = len(kept)+len(d.leftOut) < len(listing)
-	for i, e := range kept {
-		if d.nodes[i].path = d.rel + e.Name; d.rel == "" {
-			d.nodes[i].path = strings.Clone(e.Name)
+func (d *dirNode) setEntries(listing, kept []fsys.Entry, ignored int) {
+	d.nodes, d.leftOut, d.ignored = make([]node, 0, len(kept)), nil, ignored
+	for _, e := range listing {
+		switch {
+		case len(d.nodes) == len(kept) || kept[len(d.nodes)].Name != e.Name:
+			d.leftOut = append(d.leftOut, strings.Clone(e.Name))
+		case d.rel == "":
+			d.nodes = append(d.nodes, node{path: strings.Clone(e.Name)})
+		default:
+			d.nodes = append(d.nodes, node{path: d.rel + e.Name})
 		}
-	}
-	for i := range d.leftOut {
-		d.leftOut[i].Name = strings.Clone(d.leftOut[i].Name)
 	}
 }
 
@@ -155,7 +155,7 @@ func (w *surveyor) visitDir(d *dirNode, dir *walk.Dir) {
 	w.findLinkedRules(d, dir.Handle)
 	kept, ignored := dir.Select(d.listing, d.report)
 	d.rules = dir.Rules
-	d.setEntries(dir, d.listing, kept, ignored)
+	d.setEntries(d.listing, kept, ignored)
 	var jobs []surveyJob
 	for batch := range slices.Chunk(d.nodes, surveyBatch) {
 		jobs = append(jobs, func(w *surveyor) {
