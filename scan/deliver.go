@@ -43,7 +43,8 @@ func (w *worker) draft() Draft {
 	}
 	p := &w.drafting
 	p.opts, p.sink, p.summary, p.lendsPaths = w.opts, draft, Summary{}, true
-	if p.muted.Store(w.player.muted.Load()); p.replay(w.out) != nil {
+	p.muted.Store(w.player.muted.Load())
+	if p.replay(w.out) != nil {
 		return nil
 	}
 	w.totals.add(p.summary)

@@ -25,7 +25,8 @@ func (w *worker) searchFile(name fileName, src source, rest job) (split bool) {
 	if !w.opts.KeepBOM {
 		bom := text.SniffBOM(w.in.pending())
 		src.start = int64(bom.Len())
-		if charset, binary = w.opts.charset(bom, binary); charset == nil {
+		charset, binary = w.opts.charset(bom, binary)
+		if charset == nil {
 			w.in.dropMark(bom.Len())
 		} else {
 			w.in.reset(w.decoded(charset, src.file.Reader(src.start)), 0, noLimit)

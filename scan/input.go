@@ -115,7 +115,8 @@ func (in *input) read() {
 	}
 	in.end += n
 	if in.err != nil {
-		if in.eof = true; errors.Is(in.err, io.EOF) {
+		in.eof = true
+		if errors.Is(in.err, io.EOF) {
 			in.err = nil
 		}
 	}
@@ -159,7 +160,8 @@ func (in *input) inspect() {
 }
 
 func (in *input) readLines() {
-	if in.read(); in.splitAtNUL {
+	in.read()
+	if in.splitAtNUL {
 		in.inspect()
 	}
 }

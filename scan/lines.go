@@ -62,7 +62,8 @@ func newLineScanner(pattern *match.Pattern, opts *Options) lineScanner {
 
 // startStretch readies s for the first lines of a file, or for later ones if inner is set.
 func (s *lineScanner) startStretch(inner bool) {
-	if s.afterLeft = 0; inner {
+	s.afterLeft = 0
+	if inner {
 		s.afterLeft = s.opts.After
 	}
 	s.tally, s.hits, s.ended, s.vet = tally{}, 0, false, nil
@@ -137,7 +138,8 @@ func (s *lineScanner) leap(at int) int {
 	for at < hit.Start {
 		line := s.lineAt(at)
 		s.selectLines(line)
-		if at = line.End; s.ended || s.atLimit() || s.opts.StopOnNonMatch && !s.spansLines {
+		at = line.End
+		if s.ended || s.atLimit() || s.opts.StopOnNonMatch && !s.spansLines {
 			return at
 		}
 	}
@@ -206,7 +208,8 @@ func (s *lineScanner) nextRun(at int) (run match.Span, ok bool) {
 		if s.opts.Invert {
 			break
 		}
-		if s.noteMatch(m); s.firstOnly {
+		s.noteMatch(m)
+		if s.firstOnly {
 			break
 		}
 		if s.hits+s.found.count == s.opts.MaxCount {
@@ -227,14 +230,16 @@ type runMatches struct {
 
 func (s *lineScanner) noteMatch(m match.Span) {
 	f := &s.found
-	if f.count++; !s.opts.Matches || !s.listing {
+	f.count++
+	if !s.opts.Matches || !s.listing {
 		return
 	}
 	if limit := s.opts.MaxMatches; limit > 0 {
 		if m.Start >= f.lineEnd {
 			f.onLine, f.lineEnd = 0, s.lineEnd(m.Start)
 		}
-		if f.onLine++; f.onLine > limit {
+		f.onLine++
+		if f.onLine > limit {
 			return
 		}
 	}
@@ -256,7 +261,8 @@ func (s *lineScanner) findAhead() bool {
 			break
 		}
 		abuts := m.Start == m.End && s.resume > 0 && m.End == s.ahead.End && !s.opts.Invert
-		if s.resume = m.End; m.Start == m.End {
+		s.resume = m.End
+		if m.Start == m.End {
 			s.resume++
 		}
 		if !abuts {
@@ -398,12 +404,14 @@ func (s *lineScanner) eachMatch(lines match.Span) (count int64) {
 	}
 	line := s.block[lines.Start:lines.End]
 	if n := len(line) - 1; line[n] == s.terminator {
-		if line = line[:n]; s.crlf && n > 0 && line[n-1] == '\r' {
+		line = line[:n]
+		if s.crlf && n > 0 && line[n-1] == '\r' {
 			line = line[:n-1]
 		}
 	}
 	for m := range s.matcher.All(line) {
-		if count++; s.listing && (s.opts.MaxMatches <= 0 || count <= int64(s.opts.MaxMatches)) {
+		count++
+		if s.listing && (s.opts.MaxMatches <= 0 || count <= int64(s.opts.MaxMatches)) {
 			s.recordMatch(line, m, 0)
 		}
 	}

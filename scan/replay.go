@@ -176,7 +176,8 @@ func (p *replayer) meetNUL(offset int64) {
 	p.file.BinaryAt = offset
 	if p.binary.ends() {
 		p.ended = true
-		if p.summary.Binary++; p.onSkip != nil {
+		p.summary.Binary++
+		if p.onSkip != nil {
 			p.onSkip(p.file.Path, fmt.Sprintf("binary, with a NUL at byte %d", offset))
 		}
 	}

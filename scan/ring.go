@@ -30,7 +30,8 @@ func (r *lineRing) push(line *Line, limit int) {
 		r.first = (r.first + 1) % limit
 	default:
 		// The ring is emptied whole, so it wraps only once it has all its slots.
-		if r.count++; r.count > len(r.slots) {
+		r.count++
+		if r.count > len(r.slots) {
 			r.slots = append(r.slots, ringSlot{})
 		}
 	}

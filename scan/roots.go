@@ -21,7 +21,8 @@ func (j rootsJob) run(w *worker) {
 	for len(j) > 0 && !w.stopped.Load() {
 		root := j[0]
 		var rest job
-		if j = j[1:]; len(j) > 0 {
+		j = j[1:]
+		if len(j) > 0 {
 			rest = j
 		}
 		if w.searchRoot(root, rest) {

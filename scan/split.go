@@ -45,7 +45,8 @@ func (w *worker) trySplit(f *splitFile, rest job) bool {
 		return false
 	}
 	if f.charset != nil {
-		if f.cutMark = text.CutMark(f.charset, w.terminator); f.cutMark == nil || f.binary == BinarySkip {
+		f.cutMark = text.CutMark(f.charset, w.terminator)
+		if f.cutMark == nil || f.binary == BinarySkip {
 			return false
 		}
 	}
@@ -103,7 +104,8 @@ func (j stretchJob) run(w *worker) {
 	f, end := j.file, int64(noLimit)
 	abandoned := func() bool { return f.cutoff.Load() < j.start || w.stopped.Load() }
 	if !abandoned() {
-		if end = f.stretchEnd(j.start, w.workers); end != noLimit {
+		end = f.stretchEnd(j.start, w.workers)
+		if end != noLimit {
 			if w.cold() {
 				f.preload(j.start, end)
 			}
@@ -125,7 +127,8 @@ func (j stretchJob) search(w *worker, end int64, abandoned func() bool) {
 	j.seek(w, end)
 	edge, passed := w.in.offset-j.start, w.passed
 	w.startStretch(j.start > 0)
-	if w.sawNUL = false; f.binary == BinarySkip && w.opts.Detail != Counts {
+	w.sawNUL = false
+	if f.binary == BinarySkip && w.opts.Detail != Counts {
 		w.vet = func() bool { return w.vetted(f.firstNUL()) }
 	}
 	w.searchBlocks(f.binary, abandoned)

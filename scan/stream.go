@@ -28,7 +28,8 @@ func (w *worker) searchStream(name fileName, r io.Reader, mayStall bool) {
 		buffered := bufio.NewReader(r)
 		var charset encoding.Encoding
 		charset, binary = w.opts.charset(peekBOM(buffered), binary)
-		if r = buffered; charset != nil {
+		r = buffered
+		if charset != nil {
 			r = text.Decoding(charset, r)
 		}
 	}

@@ -49,7 +49,8 @@ func (e *expander) expand(tokens []token) (results [][]token, rest []token, err 
 }
 
 func (e *expander) group(tokens []token) (choices [][]token, rest []token, err error) {
-	if e.budget -= groupCost; e.budget < 0 {
+	e.budget -= groupCost
+	if e.budget < 0 {
 		return nil, nil, errTooLarge
 	}
 	for tokens[0].kind != closeToken {
@@ -71,7 +72,8 @@ func (e *expander) product(heads, tails [][]token) ([][]token, error) {
 	if len(heads) == 1 && len(heads[0]) == 0 {
 		return tails, nil
 	}
-	if e.budget -= len(tails)*textSize(heads) + len(heads)*textSize(tails); e.budget < 0 {
+	e.budget -= len(tails)*textSize(heads) + len(heads)*textSize(tails)
+	if e.budget < 0 {
 		return nil, errTooLarge
 	}
 	all := make([][]token, 0, len(heads)*len(tails))

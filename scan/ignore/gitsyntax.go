@@ -22,7 +22,8 @@ func configEntries(text string) iter.Seq2[string, string] {
 				section, s = configSection(s[1:])
 			default:
 				var key string
-				if key, s = configWord(s); key == "" {
+				key, s = configWord(s)
+				if key == "" {
 					return
 				}
 				value := "true"

@@ -117,7 +117,8 @@ func nextToken(s string, syn syntax) (token, int, error) {
 		if len(s) == 1 {
 			return t, 0, errors.New(`dangling '\'`)
 		}
-		if t.text = s[1:2]; t.text == "/" {
+		t.text = s[1:2]
+		if t.text == "/" {
 			t.kind = slashToken
 		}
 		return t, 2, nil

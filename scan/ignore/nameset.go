@@ -70,7 +70,8 @@ const (
 
 // add returns about how many bytes the segment takes.
 func (s *nameSet) add(seg segment, value uint32) (size int) {
-	if size = memberSize + tokenSize*len(seg.tokens); len(s.members) == 0 {
+	size = memberSize + tokenSize*len(seg.tokens)
+	if len(s.members) == 0 {
 		size += setSize
 	}
 	first := &s.keyless

@@ -142,7 +142,8 @@ func (p *lines) fields(row, column, offset int) {
 	next := "" // the separator owed to the last field
 	if len(p.path) > 0 {
 		p.buf = append(p.buf, p.path...)
-		if next = sep; p.cfg.NullAfterPath {
+		next = sep
+		if p.cfg.NullAfterPath {
 			next = "\x00"
 		}
 	}

@@ -11,7 +11,8 @@ import (
 // plain prints text with no colour, keeping the terminator that it has.
 func (p *lines) plain(start, end int) {
 	if !p.bare {
-		if start = p.skipSpace(start, end); p.tooLong(start, end) {
+		start = p.skipSpace(start, end)
+		if p.tooLong(start, end) {
 			p.omit(start, end, p.matches)
 			return
 		}

@@ -38,7 +38,8 @@ func (d *Dir) Hold(n int) { d.users.Add(int32(n)) }
 // Release ends one use of the directory.
 func (d *Dir) Release() {
 	if d.users.Add(-1) == 0 {
-		if d.Handle.Close(); d.anchor != nil {
+		d.Handle.Close()
+		if d.anchor != nil {
 			d.anchor.Release()
 		}
 	}
@@ -76,7 +77,8 @@ func (d *Dir) reopen() (fsys.Dir, error) {
 		if i > 0 {
 			handle.Close()
 		}
-		if handle = next; err != nil {
+		handle = next
+		if err != nil {
 			return handle, err
 		}
 	}

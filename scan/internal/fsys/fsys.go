@@ -92,7 +92,8 @@ type reader struct {
 
 func (r *reader) Read(p []byte) (int, error) {
 	n, err := r.file.Fill(p, r.offset)
-	if r.offset += int64(n); n == 0 && err == nil && len(p) > 0 {
+	r.offset += int64(n)
+	if n == 0 && err == nil && len(p) > 0 {
 		err = io.EOF
 	}
 	return n, err

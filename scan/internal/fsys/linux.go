@@ -123,7 +123,8 @@ func measure(raw []byte) (count, size int) {
 func (l *Lister) parse(d Dir, raw []byte) (next uint64) {
 	var names strings.Builder
 	count, size := measure(raw)
-	if names.Grow(size); len(l.entries)+count > cap(l.entries) {
+	names.Grow(size)
+	if len(l.entries)+count > cap(l.entries) {
 		// Pages cost only once they are used, and append would fill five times as many.
 		l.entries = append(make([]Entry, 0, 8*len(l.entries)+2*count), l.entries...)
 	}
