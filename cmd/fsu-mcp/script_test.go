@@ -52,6 +52,7 @@ func mainWithLeakCheck() {
 //	maxbytes N          check that stdout has at most N bytes
 //	append FILE N TEXT  add TEXT, with Go's escapes, N times; # stands for the count
 //	hold FILE           keep a file open, as another program might, until release
+//	holdwrite FILE      the same, for writing
 //	quit                close the server's input; it must exit cleanly
 //
 // JSON may leave keys unquoted, and @FILE reads it from a file. $MCP_PROTOCOL
@@ -69,17 +70,18 @@ func TestScripts(t *testing.T) {
 			return os.Getuid() == 0, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"serve":    command(0, (*script).serve),
-			"server":   command(1, (*script).server),
-			"call":     command(1, (*script).call),
-			"request":  command(1, (*script).request),
-			"roots":    command(0, (*script).setRoots),
-			"capture":  command(2, (*script).capture),
-			"maxbytes": command(1, (*script).maxBytes),
-			"append":   command(3, (*script).append),
-			"hold":     command(1, (*script).hold),
-			"release":  command(0, (*script).release),
-			"quit":     command(0, (*script).quit),
+			"serve":     command(0, (*script).serve),
+			"server":    command(1, (*script).server),
+			"call":      command(1, (*script).call),
+			"request":   command(1, (*script).request),
+			"roots":     command(0, (*script).setRoots),
+			"capture":   command(2, (*script).capture),
+			"maxbytes":  command(1, (*script).maxBytes),
+			"append":    command(3, (*script).append),
+			"hold":      command(1, (*script).hold),
+			"holdwrite": command(1, (*script).holdWrite),
+			"release":   command(0, (*script).release),
+			"quit":      command(0, (*script).quit),
 		},
 	})
 }
@@ -181,6 +183,11 @@ func (s *script) quit([]string) error {
 
 func (s *script) hold(args []string) (err error) {
 	s.held, err = os.Open(s.MkAbs(args[0]))
+	return err
+}
+
+func (s *script) holdWrite(args []string) (err error) {
+	s.held, err = os.OpenFile(s.MkAbs(args[0]), os.O_WRONLY|os.O_APPEND, 0)
 	return err
 }
 

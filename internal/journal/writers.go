@@ -3,10 +3,12 @@ package journal
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
 	"fsu/internal/sys"
+	"fsu/internal/workspace"
 )
 
 // A program that has a file open goes on writing to it after it has been
@@ -27,15 +29,44 @@ const (
 	writerRetry    = 5 * time.Millisecond
 )
 
-// awaitNoWriter fails if f, which is open for reading only, keeps a writer.
-func (tx *Tx) awaitNoWriter(f *os.File) error {
+// keepsWriter reports whether f, which is open for reading only, has a writer
+// now and still has one after patience.
+func keepsWriter(f *os.File, patience time.Duration) bool {
 	for waited := time.Duration(0); sys.HasWriter(f.Fd()); waited += writerRetry {
-		// After one refusal, a thousand more must not each take their time.
-		if waited >= writerPatience || tx.metWriter.Load() {
-			tx.metWriter.Store(true)
-			return ErrOpenForWriting
+		if waited >= patience {
+			return true
 		}
 		time.Sleep(writerRetry)
+	}
+	return false
+}
+
+// CheckNoWriters fails if one of the files at paths keeps a writer. It is for
+// changes that git makes, outside a transaction.
+func CheckNoWriters(ws *workspace.Workspace, paths []string) error {
+	for _, path := range paths {
+		f, _, err := openRegular(path)
+		if err != nil {
+			continue // It is missing, or nothing that can be tested.
+		}
+		refused := keepsWriter(f, writerPatience)
+		_ = f.Close()
+		if refused {
+			return fmt.Errorf("%s: %w", ws.Display(path), ErrOpenForWriting)
+		}
+	}
+	return nil
+}
+
+// awaitNoWriter fails if f keeps a writer.
+func (tx *Tx) awaitNoWriter(f *os.File) error {
+	patience := writerPatience
+	if tx.metWriter.Load() {
+		patience = 0 // After one refusal, a thousand more must not each take their time.
+	}
+	if keepsWriter(f, patience) {
+		tx.metWriter.Store(true)
+		return ErrOpenForWriting
 	}
 	return nil
 }

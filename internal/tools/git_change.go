@@ -177,6 +177,9 @@ func (g *gitCall) branch() (string, error) {
 
 func (g *gitCall) checkout(b *git.Branch) (string, error) {
 	plan, err := b.PlanSwitch()
+	if err == nil {
+		err = journal.CheckNoWriters(g.ws, plan.Paths)
+	}
 	if err == nil && g.DryRun {
 		err = plan.Try()
 	}
