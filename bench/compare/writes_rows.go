@@ -289,7 +289,7 @@ printf 'commit refs/heads/log\ncommitter a <a@example.com> 0 +0000\ndata 0\nM 64
 		row("list", "300 backups", "log", object{}),
 		row("undo_chain", "300 backups", "log", object{"file_path": "f"}),
 		row("list_trash", "100 items", "log --diff-filter=A", object{}),
-		row("cleanup", "200 backups", "log", object{"older_than_days": 0}),
+		row("cleanup", "200 backups", "log", object{"all": true}),
 		row("info", "trash", "show", object{"backup_id": lastID}),
 	}
 }

@@ -126,8 +126,26 @@ func (r *replacer) open(name string) (*os.File, error) {
 	return file, err
 }
 
+// openJournal opens the journal of a command that works at places, or else in the
+// working directory. What it recovers it reports even under --quiet, since nobody
+// asked for that change.
+func openJournal(ws *workspace.Workspace, places []string) (*journal.Journal, error) {
+	if places == nil {
+		places = []string{ws.Base()}
+	}
+	return journal.Open(journal.Config{Shell: places, Recovered: func(r journal.Recovery) {
+		warn(errors.New(r.Describe("fsu-grep --undo " + r.ID)))
+	}})
+}
+
 func (r *replacer) write(ctx context.Context) (status int, err error) {
-	j, err := journal.Open(journal.Config{})
+	var places []string
+	for _, root := range r.Search.Scope.Roots {
+		if place, err := workspace.Real(root.Path); err == nil { // The search reports one that is wrong.
+			places = append(places, place)
+		}
+	}
+	j, err := openJournal(r.ws, places)
 	if err != nil {
 		return exitError, err
 	}
@@ -149,8 +167,9 @@ func (r *replacer) write(ctx context.Context) (status int, err error) {
 		}
 		return status, nil
 	}
-	return announce(r.ws, done, fmt.Sprintf("Made %s in %s. To revert: fsu-grep --undo %s\n",
+	announce(r.ws, done, fmt.Sprintf("Made %s in %s. To revert: fsu-grep --undo %s\n",
 		count(result.Replacements, "replacement"), count(result.Files, "file"), done.ID))
+	return exitFound, nil
 }
 
 func (r *replacer) attempt(ctx context.Context, j *journal.Journal, lock bool) (result replace.Result, done journal.Result, err error) {
@@ -200,7 +219,7 @@ func (r *replacer) conclude(result replace.Result, err error) (int, error) {
 }
 
 func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (status int, err error) {
-	j, err := journal.Open(journal.Config{})
+	j, err := openJournal(ws, nil)
 	if err != nil {
 		return exitError, err
 	}
@@ -216,6 +235,10 @@ func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (
 	bar.stop()
 	if _, ok := errors.AsType[*journal.ConflictError](err); ok {
 		err = fmt.Errorf("%w\n--force goes ahead, and backs up those later changes", err)
+	} else if next, ok := errors.AsType[*journal.NeedsIDError](err); ok {
+		err = fmt.Errorf("%w\nTo revert it all the same: fsu-grep --undo %s", err, next.ID)
+	} else if errors.Is(err, journal.ErrOtherTree) {
+		err = fmt.Errorf("%w\n--force reverts it in this one", err)
 	}
 	if err != nil {
 		return exitError, unchanged(err)
@@ -226,18 +249,24 @@ func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (
 	for _, path := range undone.Unlinked {
 		warn(fmt.Errorf("%s has lost its other hard links, so they may keep the change", ws.Display(path)))
 	}
+	status = exitFound
+	for _, path := range undone.Damaged {
+		warn(fmt.Errorf("%s keeps the change, because its backup is damaged", ws.Display(path)))
+		status = exitError
+	}
 	if s.Print.Quiet {
-		return exitFound, nil
+		return status, nil
 	}
 	text := fmt.Sprintf("Reverted %s (%s): %s.", undone.Entry.ID, undone.Entry.Operation, count(int64(len(undone.Changes)), "path"))
 	if undone.ID != "" {
 		text += " To redo: fsu-grep --undo " + undone.ID
 	}
-	return announce(ws, undone.Result, text+"\n")
+	announce(ws, undone.Result, text+"\n")
+	return status, nil
 }
 
 // announce reports a change that has been made, and stands whatever fails here.
-func announce(ws *workspace.Workspace, done journal.Result, text string) (status int, err error) {
+func announce(ws *workspace.Workspace, done journal.Result, text string) {
 	if note := done.LinkNote(ws); note != "" {
 		warn(errors.New(note))
 	}
@@ -247,7 +276,6 @@ func announce(ws *workspace.Workspace, done journal.Result, text string) (status
 	if _, err := os.Stdout.WriteString(text); err != nil {
 		warn(errors.New(strings.TrimSpace(text)))
 	}
-	return exitFound, nil
 }
 
 // unchanged adds to the error of a transaction that no file was changed.

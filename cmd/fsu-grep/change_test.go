@@ -2,10 +2,12 @@ package main
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
@@ -29,10 +31,10 @@ func tally(t *testing.T, dir string) map[string]int {
 }
 
 // The kill comes when the first, the middle or the last file has its new
-// contents, or soon after the start. The next write settles what it left.
+// contents, or soon after the start. The next write there settles what it left.
 func TestKilledWriteIsWholeOrAbsent(t *testing.T) {
 	const files = 600
-	dir, other := t.TempDir(), filepath.Join(t.TempDir(), "other")
+	dir := t.TempDir()
 	t.Setenv("FSU_STATE_DIR", t.TempDir())
 	name := func(i int) string { return filepath.Join(dir, strconv.Itoa(1000+i)) }
 	for i := range files {
@@ -57,11 +59,13 @@ func TestKilledWriteIsWholeOrAbsent(t *testing.T) {
 		t.Log(<-ended)
 		t.Logf("after the kill: %v", tally(t, dir))
 
-		if err := os.WriteFile(other, []byte("a"), 0o644); err != nil {
-			t.Fatal(err)
+		left := tally(t, dir)
+		if out, _ := exec.Command("fsu-grep", "absent", "-r", "b", "--write", t.TempDir()).CombinedOutput(); !maps.Equal(tally(t, dir), left) {
+			t.Fatalf("a write elsewhere changed the files: %s", out)
 		}
-		if out, err := exec.Command("fsu-grep", "a", "-r", "b", "--write", other).CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
+		out, _ := exec.Command("fsu-grep", "absent", "-r", "b", "--write", dir).CombinedOutput()
+		if left[old] > 0 && left[old] < files && !strings.Contains(string(out), "rolled back") {
+			t.Errorf("recovery said %q", out)
 		}
 		got := tally(t, dir)
 		if got[old+"+"] > 0 {

@@ -39,14 +39,14 @@ var changeFlags = []flag{
 	{
 		long:    "undo",
 		summary: "Revert the change named, or the latest here.",
-		detail: "Takes an id in place of a pattern. Without one, each use steps back through the changes made " +
-			"under the working directory. It refuses if a file has changed since.",
+		detail: "Takes an id in place of a pattern. Without one, each use steps back through the changes that " +
+			"fsu-grep made under the working directory. It refuses if a file has changed since.",
 		turn: func(s *Settings, on bool) { s.Change.Undo = on },
 	},
 	{
 		long:    "force",
 		summary: "With --undo, go ahead over later changes.",
-		detail:  "They are backed up first.",
+		detail:  "They are backed up first. With an id, it also goes ahead in a directory that has replaced the one that was changed.",
 		turn:    func(s *Settings, on bool) { s.Change.Force = on },
 	},
 }

@@ -2,9 +2,7 @@ package journal
 
 import (
 	"io/fs"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"fsu/edit"
 )
@@ -76,7 +74,7 @@ func changesOf(id string, ops []*op) []Change {
 		case o.Mode.IsDir() && o.Kind != MadeDir:
 			clear(files)
 		}
-		if o.Kind == Moved && strings.HasPrefix(filepath.Base(c.Path), parkPrefix) {
+		if o.Kind == Moved && isParked(o.Path) {
 			parked[o.Path] = o.From
 			continue
 		}

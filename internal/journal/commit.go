@@ -51,7 +51,7 @@ func (tx *Tx) Commit() (Result, error) {
 	// The change stands whether or not it can be filed: recovery tries again.
 	leftovers, _ := r.tidy()
 	tx.finish()
-	tx.journal.committed(r.plan)
+	tx.journal.session.committed(r.plan)
 	tx.journal.orderSpares()
 	tx.journal.sweepIfDue(tx.ws, backupSize(ops))
 	return Result{ID: r.plan.ID, Changes: changesOf(r.plan.ID, ops), Leftovers: leftovers}, nil
@@ -104,6 +104,14 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 	for _, o := range writes {
 		o.Inode = o.write.inode
 		paths, size = append(paths, o.write.content.path), size+o.write.size
+	}
+	if tx.journal.config.Shell == nil {
+		if err := tx.journal.session.announce(); err != nil {
+			return err
+		}
+	}
+	if err := tx.noteTrees(ops); err != nil {
+		return err
 	}
 	if err := r.append(frame{Plan: tx.plan(ops)}); err != nil {
 		return err
@@ -206,7 +214,7 @@ func (tx *Tx) apply(ops []*op) error {
 	}
 	c := &commit{Scraps: r.scraps()}
 	for _, o := range ops {
-		c.Hollow = append(c.Hollow, o.hollow...)
+		c.Hollow = append(c.Hollow, o.Hollow...)
 	}
 	return r.mark(c)
 }
@@ -215,10 +223,15 @@ func (tx *Tx) apply(ops []*op) error {
 func (tx *Tx) applyWrites(writes []*op) error {
 	pass := func(workers int, picks func(*op) bool) error {
 		return inParallel(context.Background(), len(writes), workers, func(i int) error {
-			if o := writes[i]; picks(o) {
-				return tx.ws.Explain(string(o.Path), tx.install(o))
+			o := writes[i]
+			if !picks(o) {
+				return nil
 			}
-			return nil
+			err := tx.install(o)
+			if err == nil && o.write.inPlace {
+				tx.noteOverwritten(o)
+			}
+			return tx.ws.Explain(string(o.Path), err)
 		})
 	}
 	for _, linked := range []bool{false, true} {

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -103,43 +102,22 @@ func TestDeathAtEveryStep(t *testing.T) {
 			}
 			ok(t, r.Close())
 			next := r.another()
-			next.withFaults(func(n int) bool { return n > step%23 }, func() { _, _ = next.Recover(t.Context()) })
+			next.withFaults(func(n int) bool { return n > step%23 }, func() { _ = next.Recover(t.Context(), next.ws) })
 			next.recover()
-			switch stands := len(next.entries()) == 1; {
+			entries := next.entries()
+			switch stands := len(entries) == 1 && entries[0].Outcome != RolledBack; {
 			case stands && err != nil && !errors.Is(err, ErrIncomplete), !stands && err == nil:
 				t.Fatalf("step %d: the commit said %v, yet stands is %t", step, err, stands)
 			case stands:
+				r.wantSame(after)
+			case len(entries) == 1 && (len(commands) == 1 || slices.ContainsFunc(entries[0].Changes, func(c Change) bool { return c.Kind == Removed })):
+				r.wantSame(before)
+				next.undo(UndoRequest{ID: entries[0].ID})
 				r.wantSame(after)
 			default:
 				r.wantSame(before)
 			}
 		}
-	})
-}
-
-// dieBeforeMark leaves the commands applied but not committed.
-func (r *rig) dieBeforeMark(commands ...string) {
-	r.t.Helper()
-	tx, err := r.Begin(context.Background(), r.ws, Options{})
-	ok(r.t, errors.Join(err, r.run(tx, commands...)))
-	ok(r.t, errors.Join(tx.prepare(tx.ops), tx.apply(tx.ops)))
-	ok(r.t, tx.record.file.Truncate(tx.record.size-2))
-	tx.finish()
-	ok(r.t, r.Close())
-}
-
-func TestRecoveryLeavesLaterChangesAlone(t *testing.T) {
-	eachLayout(t, func(t *testing.T, l layout) {
-		r := l.rig(t, "a=old", "b=old", "h=old", "i==h", "t=old")
-		r.dieBeforeMark("write a new", "write b new", "write h new", "write n new", "write m new", "trash t")
-		r.make("b=theirs", "h=theirs", "n=theirs", "t=theirs")
-		done := r.another().recover()
-		r.want("a=old", "b=theirs", "h=theirs", "i==h", "n=theirs", "t=theirs")
-		if len(done) != 1 || done[0].Finished || done[0].LeftAlone != 3 {
-			t.Fatalf("recovery reported %+v", done)
-		}
-		r.undo(UndoRequest{ID: done[0].ID, Force: true})
-		r.want("a=old", "b=old", "h=old", "i==h", "n=theirs", "t=old")
 	})
 }
 
@@ -164,20 +142,9 @@ func TestRecoveryGoesByTheDiskForALoneWrite(t *testing.T) {
 	}
 }
 
-func TestOriginalsOfAnInterruptedChangeDoNotExpire(t *testing.T) {
-	r := newRig(t, "a=old", "b=old")
-	r.dieBeforeMark("write a new", "write b new")
-	r.make("b=theirs")
-	id := r.recover()[0].ID
-	r.do("write a later")
-	ok(t, r.sweep(r.ws, time.Now().Add(2*DefaultMaxAge)))
-	r.undo(UndoRequest{ID: id, Force: true})
-	r.want("a=later", "b=old")
-}
-
 func TestNextWriteRecoversAnotherStore(t *testing.T) {
 	r := newRig(t, "a=old", "b=old")
-	openRig(t, r.dir, Config{StateDir: r.config.StateDir, BackupDir: scratchIn(t, "")}).dieBeforeMark("write a new", "write b new")
+	openRig(t, r.dir, Config{StateDir: r.config.StateDir, BackupDir: scratchIn(t, "")}).dieAfterWrites(1, "write a new", "write b new")
 	r.do("write b later")
 	r.want("a=old", "b=later")
 }
@@ -243,6 +210,7 @@ func TestKillAtRandomMoments(t *testing.T) {
 					t.Fatalf("the child reported %q, but the tree is at %d", reported, n)
 				}
 			}
+			r = r.another()
 			for n := generation(r); n > 0; n-- {
 				r.undo(UndoRequest{})
 			}

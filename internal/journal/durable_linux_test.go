@@ -142,6 +142,8 @@ func (d *disk) syncVolume(member string) {
 
 func (d *disk) write(path, args string) {
 	switch {
+	case filepath.Base(path) == recordName && strings.Contains(args, `{\"overwritten\"`):
+		return // Recovery can do without this note.
 	case filepath.Base(path) == recordName && strings.Contains(args, `{\"`):
 		d.record = path
 		if strings.Contains(args, `{\"commit\"`) {

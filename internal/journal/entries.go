@@ -30,6 +30,8 @@ type Entry struct {
 	Reverts     string   // the id of the entry that it undid, if any
 	Undone      bool     // a later entry undid all of it
 	Interrupted bool     // it was rolled back, and holds only what could not go back
+	Outcome     Outcome  // what recovery did with it, if it had to
+	OtherTree   bool     // it was made in another directory that had the same path
 	Changes     []Change // those that the workspace may read
 	Hidden      int      // how many others there are
 	Size        int64    // bytes of backup and trash in Changes
@@ -46,21 +48,33 @@ type visit struct {
 // record that it cannot read; asking for that one by id gives the reason.
 func (j *Journal) history() iter.Seq2[visit, error] {
 	return func(yield func(visit, error) bool) {
-		dirs, err := j.store.list(areaEntries, areaTrash)
+		for v, err := range j.walk(areaEntries, areaTrash) {
+			if (err != nil || v.plan != nil) && !yield(v, err) {
+				return
+			}
+		}
+	}
+}
+
+// walk visits the records of the given areas, newest first. One that cannot be
+// read has no plan.
+func (j *Journal) walk(areas ...string) iter.Seq2[visit, error] {
+	return func(yield func(visit, error) bool) {
+		dirs, err := j.store.list(areas...)
 		if err != nil {
 			yield(visit{}, err)
 			return
 		}
 		reversions := map[string][]reversion{}
 		for _, dir := range dirs {
-			r, err := j.records.load(dir)
-			if err != nil {
-				continue
+			v := visit{record: &record{dir: dir}}
+			if r, err := j.records.load(dir); err == nil {
+				if rev := r.plan.Reverts; rev.ID != "" && r.commit.Salvaged == nil {
+					reversions[rev.ID] = append(reversions[rev.ID], rev)
+				}
+				v = newVisit(r, reversions[r.plan.ID])
 			}
-			if rev := r.plan.Reverts; rev.ID != "" && r.commit.Salvaged == nil {
-				reversions[rev.ID] = append(reversions[rev.ID], rev)
-			}
-			if !yield(newVisit(r, reversions[r.plan.ID]), nil) {
+			if !yield(v, nil) {
 				return
 			}
 		}
@@ -122,7 +136,8 @@ func (j *Journal) entry(ws *workspace.Workspace, v visit) (Entry, bool) {
 	ops := slices.DeleteFunc(slices.Clone(v.ops()), func(o *op) bool { return !o.allowedIn(ws, workspace.Read) })
 	e := Entry{
 		ID: p.ID, Time: p.Time, Operation: p.Operation, Program: p.Program, PID: p.PID,
-		Own: p.Session == j.session, Reverts: p.Reverts.ID, Undone: v.spent, Interrupted: v.commit.Salvaged != nil,
+		Own: p.Session == j.session.token, Reverts: p.Reverts.ID, Undone: v.spent, Interrupted: v.commit.holdsOriginals(),
+		Outcome: v.commit.Outcome, OtherTree: v.inOtherTree(),
 		Changes: changesOf(p.ID, ops), Hidden: len(v.ops()) - len(ops), Size: backupSize(ops),
 	}
 	if e.Hidden == 0 {
@@ -198,7 +213,7 @@ func (j *Journal) load(ws *workspace.Workspace, id string) (*record, error) {
 	return r, nil
 }
 
-var errBackupDamaged = errors.New("its backup is damaged: the bytes no longer match their hash")
+var errBackupDamaged = errors.New("its backup is damaged: it is missing, or no longer matches its hash")
 
 // OldContent writes to w what the file at path held before the entry id. If
 // the entry created the file, the error wraps [fs.ErrNotExist].

@@ -138,6 +138,15 @@ func openRig(t tester, dir string, c Config) *rig {
 // another starts a second session on the same tree and store.
 func (r *rig) another() *rig { return openRig(r.t, r.dir, r.config) }
 
+// command starts a session as a shell command that works in the given places.
+func (r *rig) command(places ...string) *rig {
+	c := r.config
+	for _, place := range places {
+		c.Shell = append(c.Shell, r.path(place))
+	}
+	return openRig(r.t, r.dir, c)
+}
+
 func (r *rig) confine(c workspace.Config) {
 	r.t.Helper()
 	ws, err := workspace.New(c)
@@ -212,8 +221,10 @@ func (r *rig) undo(req UndoRequest) Undone {
 
 func (r *rig) recover() []Recovery {
 	r.t.Helper()
-	done, err := r.Recover(context.Background())
-	ok(r.t, errors.Join(err, r.Close()))
+	var done []Recovery
+	r.config.Recovered = func(settled Recovery) { done = append(done, settled) }
+	ok(r.t, errors.Join(r.Recover(context.Background(), r.ws), r.Close()))
+	r.config.Recovered = nil
 	if left := r.active(); len(left) > 0 {
 		r.t.Fatalf("still active: %v", left)
 	}

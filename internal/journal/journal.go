@@ -14,8 +14,8 @@
 //  5. Delete the scraps and file the transaction as an [Entry].
 //
 // Every action of steps 2 and 3 can be reversed by looking at the disk alone.
-// So a failure and a kill are handled by the same code: before the mark it
-// rolls back, and after the mark it repeats step 5.
+// A failure before the mark rolls back. After a kill, [Journal.Recover] does so
+// too, unless every action was done or someone has touched the files since.
 //
 // All paths are real ones, as [workspace.Workspace.Resolve] returns them, and
 // are checked against the workspace again here.
@@ -48,27 +48,33 @@ type Config struct {
 	BackupDir string
 	// MaxAge is how long the backups that this journal makes are kept.
 	MaxAge time.Duration
-	// MaxSize caps the bytes of all backups in the store. Trash is not counted.
+	// MaxSize caps the bytes of all backups in the store. Trash is not counted,
+	// and nothing younger than a day is removed for it.
 	MaxSize int64
 	// MaxCount, if positive, caps the entries kept for the caller's directories.
 	MaxCount int
+	// Shell is set by a command, as opposed to a server. It lists the real paths
+	// at and below which the command works.
+	Shell []string
+	// Recovered, if set, hears of each interrupted transaction that this journal settles.
+	Recovered func(Recovery)
 }
 
 // A Journal is one session's handle on a store. It is safe for concurrent use.
 type Journal struct {
 	config  Config
 	store   store
-	session string
+	session *session
 	program string
 
 	prepared atomic.Bool  // the directories have been made
-	changed  atomic.Bool  // this session has committed something other than an undo
 	unswept  atomic.Int64 // bytes of backup made since the last sweep
 	sweeper  background
 	commits  atomic.Int64
 	spares   stock
 	records  recordCache
 
+	foreign        sync.Map // the directory of a dead transaction, to the workspace that may not settle it
 	falseExchanges sync.Map // volume to bool, for those that have been tried
 }
 
@@ -80,10 +86,10 @@ func Open(c Config) (*Journal, error) {
 			return nil, err
 		}
 	}
-	if c.StateDir, err = workspace.Real(c.StateDir); err != nil {
+	if c.StateDir, err = workspace.RealPrivate(c.StateDir); err != nil {
 		return nil, err
 	}
-	if c.BackupDir, err = workspace.Real(cmp.Or(c.BackupDir, c.StateDir)); err != nil {
+	if c.BackupDir, err = workspace.RealPrivate(cmp.Or(c.BackupDir, c.StateDir)); err != nil {
 		return nil, err
 	}
 	c.MaxAge = cmp.Or(c.MaxAge, DefaultMaxAge)
@@ -91,7 +97,7 @@ func Open(c Config) (*Journal, error) {
 	return &Journal{
 		config:  c,
 		store:   storeIn(c.BackupDir),
-		session: newToken(),
+		session: startSession(c),
 		program: filepath.Base(os.Args[0]),
 	}, nil
 }
@@ -99,19 +105,13 @@ func Open(c Config) (*Journal, error) {
 // Close waits for background work, such as the expiry of old backups. No
 // transaction may be running.
 func (j *Journal) Close() error {
+	j.session.end()
 	j.sweeper.wg.Wait()
 	j.spares.maker.wg.Wait()
 	for r := j.spares.take(); r != nil; r = j.spares.take() {
 		_ = r.discard() // Recovery deletes what this cannot.
 	}
 	return nil
-}
-
-// committed notes a transaction of this session's.
-func (j *Journal) committed(p *plan) {
-	if !p.isUndo() {
-		j.changed.Store(true)
-	}
 }
 
 // A token is 60 random bits that are fit for a file name.

@@ -60,8 +60,10 @@ func (tx *Tx) MoveAll(moves []Renaming) error {
 // parkPrefix starts the name that an entry has halfway through a move.
 const parkPrefix = ".fsu-moving-"
 
+func isParked(path rawPath) bool { return strings.HasPrefix(filepath.Base(string(path)), parkPrefix) }
+
 func (tx *Tx) park(path string) (string, error) {
-	parked := filepath.Join(filepath.Dir(path), parkPrefix+tx.journal.session+"-"+strconv.Itoa(len(tx.ops)))
+	parked := filepath.Join(filepath.Dir(path), parkPrefix+tx.journal.session.token+"-"+strconv.Itoa(len(tx.ops)))
 	return parked, tx.move(path, parked, false)
 }
 

@@ -22,7 +22,9 @@ import (
 // line with a wrong hash is a write that never finished, and is ignored.
 const (
 	recordMagic  = "fsu-journal "
-	recordHeader = recordMagic + "1\n"
+	recordHeader = recordMagic + "2\n"
+	// Format 1 names no trees, and notes nothing between its renames and its mark.
+	format1Header = recordMagic + "1\n"
 )
 
 var (
@@ -30,13 +32,17 @@ var (
 	errDamaged     = errors.New("its record is damaged")
 )
 
-// A frame has one field set. They come in this order.
+// A frame has one field set. They come in this order, but that a tree comes
+// before whichever frame first names a path in it.
 type frame struct {
-	Temp    rawPath  `json:"temp,omitzero"`  // about to be created in the user's tree
-	Below   rawPath  `json:"below,omitzero"` // a directory below which more of them may lie
-	Plan    *plan    `json:"plan,omitzero"`
-	Renames []rename `json:"renames,omitzero"`
-	Commit  *commit  `json:"commit,omitzero"`
+	Tree        treeID        `json:"tree,omitzero"`
+	Temp        rawPath       `json:"temp,omitzero"`  // about to be created in the user's tree
+	Below       rawPath       `json:"below,omitzero"` // a directory below which more of them may lie
+	Plan        *plan         `json:"plan,omitzero"`
+	Overwritten *overwritten  `json:"overwritten,omitzero"`
+	Renames     []rename      `json:"renames,omitzero"`
+	Rollback    rollbackCause `json:"rollback,omitzero"` // one has begun
+	Commit      *commit       `json:"commit,omitzero"`
 }
 
 // A plan says what a transaction does, for recovery and later for undo.
@@ -49,6 +55,7 @@ type plan struct {
 	Session     string    `json:"session"`
 	Program     string    `json:"program"`
 	PID         int       `json:"pid"`
+	Shell       bool      `json:"shell,omitzero"` // made by a command, not by a server
 	Reverts     reversion `json:"reverts,omitzero"`
 	Ops         []*op     `json:"ops"`
 	// Lone says that Ops is one write, staged in its slot. The exchange that
@@ -61,7 +68,7 @@ func (tx *Tx) plan(ops []*op) *plan {
 	return &plan{
 		ID: tx.lock.nextID(now), Time: now, Expires: now.Add(j.config.MaxAge),
 		Operation: tx.options.Operation, Description: tx.options.Description,
-		Session: j.session, Program: j.program, PID: os.Getpid(),
+		Session: j.session.token, Program: j.program, PID: os.Getpid(), Shell: j.config.Shell != nil,
 		Reverts: tx.reverts, Ops: ops,
 		Lone: len(ops) == 1 && ops[0].Kind == Written && ops[0].Temp == "",
 	}
@@ -78,15 +85,16 @@ func (p *plan) isUndo() bool { return p.Reverts.ID != "" && !p.Reverts.Redo }
 
 // An op is one operation. Its paths are as they stood after the ops before it.
 type op struct {
-	Kind Kind        `json:"kind"`
-	Path rawPath     `json:"path"`
-	From rawPath     `json:"from,omitzero"`
-	Mode fs.FileMode `json:"mode"`
-	Size int64       `json:"size,omitzero"` // of what was displaced, or else of what was made
-	Old  edit.Hash   `json:"old,omitzero"`
-	New  edit.Hash   `json:"new,omitzero"` // for a directory or symlink, its digest
-	Slot int         `json:"slot,omitzero"`
-	Item string      `json:"item,omitzero"` // an earlier trash item that it took out or put back
+	Kind   Kind        `json:"kind"`
+	Path   rawPath     `json:"path"`
+	From   rawPath     `json:"from,omitzero"`
+	Mode   fs.FileMode `json:"mode"`
+	Size   int64       `json:"size,omitzero"` // of what was displaced, or else of what was made
+	Old    edit.Hash   `json:"old,omitzero"`
+	New    edit.Hash   `json:"new,omitzero"` // for a directory or symlink, its digest
+	Slot   int         `json:"slot,omitzero"`
+	Item   string      `json:"item,omitzero"`   // an earlier trash item that it took out or put back
+	Hollow []rawPath   `json:"hollow,omitzero"` // see commit.Hollow
 
 	// The rest is for writes. They are done before any rename, so at the place
 	// where the file was when the transaction began.
@@ -97,7 +105,6 @@ type op struct {
 	Alias  bool    `json:"alias,omitzero"`  // another op writes it, by another name
 
 	renames  []rename
-	hollow   []rawPath // see commit.Hollow
 	write    *pendingWrite
 	links    uint64   // how many names a Linked file has
 	unhashed *content // of a moved file, until the commit sets New
@@ -133,10 +140,17 @@ type commit struct {
 	// Hollow lists directories that could not be renamed and were emptied
 	// instead, deepest first. They are deleted if they are still empty.
 	Hollow []rawPath `json:"hollow,omitzero"`
-	// Salvaged, if set, replaces the plan's ops: the transaction was rolled
-	// back, but these originals could not return to their places.
+	// Salvaged, if set, replaces the plan's ops, as Outcome explains. Without one,
+	// they keep the originals that a rollback could not return to their places.
 	Salvaged []*op `json:"salvaged,omitzero"`
+	// Outcome and Settled say what recovery did, and when.
+	Outcome Outcome   `json:"outcome,omitzero"`
+	Settled time.Time `json:"settled,omitzero"`
 }
+
+func (c *commit) rolledBack() bool { return c.Salvaged != nil && c.Outcome != LeftPartial }
+
+func (c *commit) holdsOriginals() bool { return c.Salvaged != nil && c.Outcome == "" }
 
 // A rawPath is a path that survives JSON: '%' and bytes that are not UTF-8 are
 // written as %XX.
@@ -166,11 +180,16 @@ func (p *rawPath) UnmarshalText(text []byte) error {
 // A record is the directory of a transaction and what its record file says.
 type record struct {
 	dir     string
+	format  int
+	trees   []treeID
 	temps   []rawPath
 	below   pathSet
 	plan    *plan
 	renames []rename
 	commit  *commit
+
+	overwritten map[int]int64 // when each write in place ended, by slot
+	rollback    rollbackCause
 
 	file     *os.File // open and locked while the transaction is ours
 	size     int64
@@ -181,6 +200,8 @@ type record struct {
 }
 
 func (r *record) path() string { return filepath.Join(r.dir, recordName) }
+
+func (r *record) area() string { return filepath.Base(filepath.Dir(r.dir)) }
 
 // append adds a frame to the file, without syncing it.
 func (r *record) append(f frame) error {
@@ -231,6 +252,15 @@ func (r *record) sync(paths []string, size int64) error {
 
 func (r *record) absorb(f frame) {
 	switch {
+	case f.Tree.Path != "":
+		r.trees = append(r.trees, f.Tree)
+	case f.Overwritten != nil:
+		if r.overwritten == nil {
+			r.overwritten = map[int]int64{}
+		}
+		r.overwritten[f.Overwritten.Slot] = f.Overwritten.Time
+	case f.Rollback != "":
+		r.rollback = f.Rollback
 	case f.Temp != "":
 		r.temps = append(r.temps, f.Temp)
 	case f.Below != "":
@@ -250,8 +280,12 @@ func (r *record) load() error {
 	if err != nil {
 		return err
 	}
-	if first, _, whole := bytes.Cut(data, []byte("\n")); whole &&
-		bytes.HasPrefix(first, []byte(recordMagic)) && !bytes.HasPrefix(data, []byte(recordHeader)) {
+	switch first, _, whole := bytes.Cut(data, []byte("\n")); {
+	case bytes.HasPrefix(data, []byte(format1Header)):
+		r.format = 1
+	case bytes.HasPrefix(data, []byte(recordHeader)):
+		r.format = 2
+	case whole && bytes.HasPrefix(first, []byte(recordMagic)):
 		return errNewerFormat
 	}
 	for line := range bytes.Lines(data) {

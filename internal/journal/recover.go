@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,39 +13,61 @@ import (
 	"fsu/internal/workspace"
 )
 
+// An Outcome is what recovery did with a transaction. The values are part of
+// the store's format.
+type Outcome string
+
+// The outcomes of a recovery.
+const (
+	Finished    Outcome = "finished"    // every step had been done, so it stands
+	RolledBack  Outcome = "rolled back" // its entry keeps the new contents
+	LeftPartial Outcome = "partial"     // its files have been touched since, so its entry is the part that was done
+	NotBegun    Outcome = "not begun"   // it had changed nothing, and has no entry
+)
+
 // A Recovery tells of a commit whose process died.
 type Recovery struct {
 	ID        string
 	Operation string
-	// Finished is true if the change stands, and false if it was rolled back.
-	Finished bool
-	// LeftAlone counts the paths that a rollback found changed by someone else.
-	// The entry with this ID has their originals.
-	LeftAlone int
+	Outcome   Outcome
 }
 
-// Recover finishes or rolls back the transactions of processes that died.
+// Describe says what was done, for the user. undo is the caller's way to undo r.ID.
+func (r Recovery) Describe(undo string) string {
+	what := fmt.Sprintf("An earlier change (%s) was interrupted", r.Operation)
+	switch r.Outcome {
+	case Finished:
+		return what + " after its last step, and stands. To revert: " + undo
+	case RolledBack:
+		return what + ", and has now been rolled back. To make it after all: " + undo
+	case LeftPartial:
+		return what + " part of the way. Its files have been touched since, so they stay as they are. To revert the part that was done: " + undo
+	}
+	return what + ", and changed nothing."
+}
+
+// Recover settles the transactions of processes that died, where ws may write.
 // Every write does so too; a server calls this when it starts. If none is under
 // way it creates nothing and does not wait for the lock.
-func (j *Journal) Recover(ctx context.Context) ([]Recovery, error) {
+func (j *Journal) Recover(ctx context.Context, ws *workspace.Workspace) error {
 	if len(j.active()) == 0 {
-		return nil, nil
+		return nil
 	}
 	l, err := j.acquire(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer l.release()
-	return j.recoverAll()
+	return j.recoverAll(ws)
 }
 
 // lock takes the commit lock and deals with what dead processes left behind.
 // A transaction that cannot be recovered does not hold up other work: it stays
 // for the next attempt, and [Journal.Recover] reports it.
-func (j *Journal) lock(ctx context.Context, _ *workspace.Workspace) (*commitLock, error) {
+func (j *Journal) lock(ctx context.Context, ws *workspace.Workspace) (*commitLock, error) {
 	l, err := j.acquire(ctx)
 	if err == nil {
-		_, _ = j.recoverAll()
+		_ = j.recoverAll(ws)
 	}
 	return l, err
 }
@@ -66,28 +89,21 @@ func (j *Journal) active() []string {
 }
 
 // recoverAll needs the commit lock.
-func (j *Journal) recoverAll() ([]Recovery, error) {
-	var done []Recovery
+func (j *Journal) recoverAll(ws *workspace.Workspace) error {
 	var errs []error
 	for _, dir := range j.active() {
-		r := &record{dir: dir}
-		err := r.recover()
-		switch {
-		case errors.Is(err, errClaimed):
-		case err != nil:
+		// A large record is slow to read, and may wait for its own tree for days.
+		if refused, _ := j.foreign.Load(dir); refused == ws {
+			continue
+		}
+		if err := j.recover(ws, &record{dir: dir}); err != nil && !errors.Is(err, errClaimed) {
 			errs = append(errs, fmt.Errorf("cannot recover the transaction in %s: %w", dir, err))
-		case r.plan != nil:
-			rec := Recovery{ID: r.plan.ID, Operation: r.plan.Operation}
-			if r.commit != nil {
-				rec.Finished, rec.LeftAlone = r.commit.Salvaged == nil, len(r.commit.Salvaged)
-			}
-			done = append(done, rec)
 		}
 	}
-	return done, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
-func (r *record) recover() error {
+func (j *Journal) recover(ws *workspace.Workspace, r *record) (err error) {
 	if err := r.claim(0); err != nil {
 		return err
 	}
@@ -95,36 +111,58 @@ func (r *record) recover() error {
 	if err := r.load(); err != nil {
 		return err
 	}
-	if r.commit == nil && r.plan != nil && r.plan.Lone {
-		if err := r.adoptExchange(r.plan.Ops[0]); err != nil {
-			return err
-		}
-	}
 	switch {
-	case r.commit != nil:
-		_, err := r.tidy()
-		return err
-	case r.plan != nil:
-		return r.rollBack()
-	case r.renames == nil:
-		r.findStrays()
+	case !j.worksIn(ws, r):
+		j.foreign.Store(r.dir, ws)
+		return nil
+	case r.plan == nil:
+		if r.renames == nil {
+			r.findStrays()
+		}
+		return r.discard()
+	case r.commit == nil:
+		err = r.settleInterrupted()
+	default:
+		_, err = r.tidy()
 	}
-	return r.discard()
+	if err != nil {
+		return err
+	}
+	outcome := r.outcome()
+	j.session.tookBack.Store(outcome == RolledBack || outcome == NotBegun)
+	if j.config.Recovered != nil {
+		j.config.Recovered(Recovery{r.plan.ID, r.plan.Operation, outcome})
+	}
+	return nil
 }
 
-// adoptExchange counts a lone write as committed if its slot holds the old content.
-func (r *record) adoptExchange(o *op) error {
-	if sum, err := hashIfFile(r.stagedPath(o)); err != nil || sum != o.Old {
-		return err
+// outcome says how a transaction that recovery has settled came out.
+func (r *record) outcome() Outcome {
+	switch {
+	case r.commit == nil:
+		return NotBegun
+	case r.commit.holdsOriginals():
+		return LeftPartial
 	}
-	r.commit = &commit{}
-	return syncPaths([]string{r.dir, parent(o.target())}, 0)
+	return cmp.Or(r.commit.Outcome, Finished)
 }
+
+// A rollbackCause says who began a rollback.
+type rollbackCause string
+
+const (
+	byFailure  rollbackCause = "failure"
+	byRecovery rollbackCause = "recovery"
+)
 
 // rollBack reverses whatever part of the plan was done. It can be interrupted
 // and run again. An original that cannot go back, because someone has used its
 // place since, is filed in an entry rather than lost.
-func (r *record) rollBack() error {
+func (r *record) rollBack(cause rollbackCause) error {
+	// If the note is lost and this is cut short, recovery leaves the files as they are.
+	if r.append(frame{Rollback: cause}) == nil {
+		_ = r.sync(nil, 0)
+	}
 	var salvaged []*op
 	var dirty pathSet
 	for _, n := range slices.Backward(r.renames) {
@@ -150,16 +188,15 @@ func (r *record) rollBack() error {
 	if err := syncPaths(dirty.list, 0); err != nil {
 		return err
 	}
+	if salvaged == nil && cause == byRecovery {
+		return r.fileRolledBack()
+	}
 	if salvaged == nil {
 		_ = r.discard() // The files are as they were; recovery deletes what this cannot.
 		return nil
 	}
 	slices.Reverse(salvaged)
-	if err := r.mark(&commit{Salvaged: salvaged, Scraps: r.scrapsBeside(salvaged)}); err != nil {
-		return err
-	}
-	_, err := r.tidy()
-	return err
+	return r.markAndFile(&commit{Salvaged: salvaged, Scraps: r.scrapsBeside(salvaged)})
 }
 
 // unrename reverses n, if it was done and nobody has built on it.
@@ -173,7 +210,7 @@ func (r *record) unrename(n rename, dirty *pathSet) (salvaged *op, err error) {
 		return nil, err
 	}
 	// Whatever is at a name of our own making, the rename put there.
-	ownName := n.Role == roleKeep || n.Role == roleScrap
+	ownName := n.toOwnName()
 	if id, _ := identify(to, info); !ownName && id.inode != n.Inode {
 		return nil, nil
 	}
@@ -210,19 +247,23 @@ func (r *record) unrename(n rename, dirty *pathSet) (salvaged *op, err error) {
 
 // salvage copies the user's entry at path to a slot.
 func (r *record) salvage(path string, slot int) error {
+	unsynced, err := r.copyToSlot(path, slot)
+	if err != nil {
+		return err
+	}
+	return syncPaths(unsynced, 0)
+}
+
+func (r *record) copyToSlot(path string, slot int) (unsynced []string, err error) {
 	dest := slotPath(r.dir, slot)
 	if err := removeTree(dest); err != nil {
-		return err
+		return nil, err
 	}
 	t, err := scanDisk(path, r.tempPrefix())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	unsynced, err := t.copyTo(context.Background(), dest, true)
-	if err != nil {
-		return err
-	}
-	return syncPaths(unsynced, t.size)
+	return t.copyTo(context.Background(), dest, true)
 }
 
 // scrapsBeside lists all that was staged or set aside, but for the salvaged slots.

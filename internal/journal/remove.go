@@ -98,7 +98,7 @@ func (tx *Tx) scrap(t *tree, o *op) {
 	for i, it := range slices.Backward(t.items) {
 		path := rawPath(filepath.Join(t.path, it.rel))
 		if it.info.IsDir() {
-			o.hollow = append(o.hollow, path)
+			o.Hollow = append(o.Hollow, path)
 			continue
 		}
 		o.renames = append(o.renames, rename{From: path, To: rawPath(aside()), Role: roleScrap, Slot: tx.newSlot(), origin: it.origin, item: i})

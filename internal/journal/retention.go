@@ -1,9 +1,11 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -19,9 +21,12 @@ const (
 	// entryOverhead is what an entry's directory and record take on disk. Counting
 	// it lets the size cap bound the number of entries too.
 	entryOverhead = 8 << 10
-	// sizeGrace is how long the size cap spares each session's latest change, so
-	// that one agent's large change does not take away another's undo.
-	sizeGrace = time.Hour
+	// sizeGrace is how long the size cap spares a backup, so that one agent's
+	// large change does not take away another's undo.
+	sizeGrace = 24 * time.Hour
+	// erasedLife is the age at which an erased entry's record goes too. By then,
+	// nearly all that an undo could reach by stepping over it has expired.
+	erasedLife = 2 * DefaultMaxAge
 )
 
 // sweepIfDue starts a sweep in the background, after a commit that kept size
@@ -43,13 +48,12 @@ func (j *Journal) sweepIfDue(ws *workspace.Workspace, size int64) {
 }
 
 // sweep expires the entries that are past their age, the size cap or the count.
-// The newest stays, and so does any that holds trash, was interrupted or cannot
-// be read.
+// The newest stays, and so does any that holds trash or originals that a rollback
+// could not return, or cannot be read.
 func (j *Journal) sweep(ws *workspace.Workspace, now time.Time) error {
 	var doomed []*record
 	var size int64
 	var count int
-	sessions := map[string]bool{}
 	for v, err := range j.history() {
 		if err != nil {
 			return err
@@ -60,12 +64,15 @@ func (j *Journal) sweep(ws *workspace.Workspace, now time.Time) error {
 		if counted {
 			count++
 		}
-		spared := !sessions[v.plan.Session] && !v.spent && now.Sub(v.plan.Time) < sizeGrace
-		sessions[v.plan.Session] = true
-		due := now.After(v.plan.Expires) || size > j.config.MaxSize && !spared || counted && count > j.config.MaxCount
-		if due && !newest && v.commit.Salvaged == nil {
+		// An interrupted change is kept from when it was settled, which may be long after.
+		age := now.Sub(cmp.Or(v.commit.Settled, v.plan.Time))
+		due := age > v.plan.Expires.Sub(v.plan.Time) || size > j.config.MaxSize && age >= sizeGrace || counted && count > j.config.MaxCount
+		if due && !newest && !v.commit.holdsOriginals() {
 			doomed = append(doomed, v.record)
 		}
+	}
+	if err := j.forgetErased(now); err != nil {
+		return err
 	}
 	if len(doomed) == 0 {
 		return j.emptyExpired()
@@ -85,21 +92,20 @@ func dirsWithoutTrash(records []*record) []string {
 }
 
 // Cleanup deletes the entries that pick accepts, among those wholly where ws may
-// write, and returns them. The newest of ws stays, as does any that holds trash.
+// write, and returns them. It asks about each that ws may see, newest first. Any
+// that holds trash stays.
 func (j *Journal) Cleanup(ctx context.Context, ws *workspace.Workspace, pick func(Entry) bool, dryRun bool) ([]Entry, error) {
 	var entries []Entry
 	err := j.expire(ctx, dryRun, func() ([]string, error) {
 		var doomed []*record
-		newest := true
 		for v, err := range j.history() {
 			if err != nil {
 				return nil, err
 			}
 			e, visible := j.entry(ws, v)
-			if visible && !newest && pick(e) && !v.holdsTrash() && v.writableIn(ws, opsAbout(v.ops(), "")) {
+			if visible && pick(e) && !v.holdsTrash() && v.writableIn(ws, opsAbout(v.ops(), "")) {
 				doomed, entries = append(doomed, v.record), append(entries, e)
 			}
-			newest = newest && !visible
 		}
 		return dirsWithoutTrash(doomed), nil
 	})
@@ -113,18 +119,65 @@ func (j *Journal) expire(ctx context.Context, dryRun bool, choose func() ([]stri
 		_, err := choose()
 		return err
 	}
-	l, err := j.lock(ctx, nil)
+	l, err := j.acquire(ctx)
 	if err != nil {
 		return err
 	}
 	paths, err := choose()
+	var erased []string
 	for _, path := range paths {
-		if err == nil && exists(path) {
-			err = renameNew(path, j.store.path(areaExpired, newToken()))
+		if err != nil || absent(path) {
+			continue
 		}
+		to := j.store.path(areaExpired, newToken())
+		if id := filepath.Base(path); validID(id) {
+			to = j.store.path(areaErased, id)
+			erased = append(erased, to)
+		}
+		err = renameNew(path, to)
 	}
 	l.release()
+	for _, dir := range erased {
+		err = errors.Join(err, stripErased(dir))
+	}
 	return errors.Join(err, j.emptyExpired())
+}
+
+// stripErased deletes all of an erased entry but its record.
+func stripErased(dir string) error {
+	names, err := readNames(dir)
+	return cmp.Or(err, inParallel(context.Background(), len(names), cpuWorkers(), func(i int) error {
+		if names[i] == recordName {
+			return nil
+		}
+		return removeTree(join(dir, names[i]))
+	}))
+}
+
+// forgetErased deletes the old records of erased entries, and notes the newest id among them.
+func (j *Journal) forgetErased(now time.Time) error {
+	dirs, err := j.store.list(areaErased)
+	first := slices.IndexFunc(dirs, func(dir string) bool {
+		made, _ := parseID(filepath.Base(dir))
+		return now.Sub(made) > erasedLife
+	})
+	if first < 0 {
+		return err
+	}
+	newest := max(filepath.Base(dirs[first]), j.store.forgottenUpTo())
+	err = os.WriteFile(j.store.path(forgottenName), []byte(newest), privateRW)
+	for _, dir := range dirs[first:] {
+		if err == nil {
+			err = removeTree(dir)
+		}
+	}
+	return err
+}
+
+// forgottenUpTo returns the id of the newest entry of which no trace is left, or "".
+func (s store) forgottenUpTo() string {
+	id, _ := os.ReadFile(s.path(forgottenName))
+	return string(id)
 }
 
 func (j *Journal) emptyExpired() error {

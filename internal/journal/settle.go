@@ -29,12 +29,20 @@ func (r *record) mark(c *commit) error {
 	return err
 }
 
+func (r *record) markAndFile(c *commit) error {
+	err := r.mark(c)
+	if err == nil {
+		_, err = r.tidy()
+	}
+	return err
+}
+
 // fail rolls back a commit that stopped with err.
 func (r *record) fail(err error) error {
 	if errors.Is(err, errUndecided) {
 		return fmt.Errorf("%w; %w", err, ErrIncomplete)
 	}
-	if rollbackErr := r.rollBack(); rollbackErr != nil {
+	if rollbackErr := r.rollBack(byFailure); rollbackErr != nil {
 		return fmt.Errorf("%w; rolling back failed too (%w), so %w", err, rollbackErr, ErrIncomplete)
 	}
 	if r.commit != nil {

@@ -24,13 +24,16 @@ const (
 	areaActive  = "active"  // running, or left by a process that died
 	areaEntries = "entries" // committed
 	areaTrash   = "trash"   // committed, and put something in the trash
+	areaErased  = "erased"  // expired or cleaned up, but for the record, which shows an undo the gap
 	areaExpired = "expired" // being deleted
 )
 
 const (
 	recordName = "record"
-	privateDir = 0o700
-	privateRW  = 0o600
+	// forgottenName is the file that stands for the erased entries whose records are gone too.
+	forgottenName = "forgotten"
+	privateDir    = 0o700
+	privateRW     = 0o600
 )
 
 func storeIn(dir string) store { return store(filepath.Join(dir, "journal")) }
@@ -99,7 +102,7 @@ func (j *Journal) inStore(use func() error) error {
 func (j *Journal) prepare() error {
 	entry := filepath.Join(j.registry(), edit.Sum([]byte(j.store)).String())
 	dirs := []string{j.registry()}
-	for _, area := range []string{areaActive, areaEntries, areaTrash, areaExpired} {
+	for _, area := range []string{areaActive, areaEntries, areaTrash, areaErased, areaExpired} {
 		dirs = append(dirs, j.store.path(area))
 	}
 	known, _ := os.ReadFile(entry)

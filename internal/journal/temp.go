@@ -46,6 +46,9 @@ func (tx *Tx) newTemp(dir string) (string, error) {
 		vol, err := tx.volumeOf(dir)
 		r.oneDrive = err == nil && vol == tx.volume
 	}
+	if err := tx.noteTree(dir); err != nil {
+		return "", err
+	}
 	if err := r.append(frame{Temp: rawPath(temp)}); err != nil {
 		return "", err
 	}

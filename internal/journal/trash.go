@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +23,8 @@ type TrashItem struct {
 	Path string // where it was
 	Mode fs.FileMode
 	Size int64
+	// OtherTree says that it was in another directory that had the same path.
+	OtherTree bool
 }
 
 // fillsTrash reports whether o makes a new trash item.
@@ -83,7 +84,7 @@ func (j *Journal) Trash(ws *workspace.Workspace) ([]TrashItem, error) {
 		}
 		for _, o := range r.trash() {
 			if o.allowedIn(ws, workspace.Read) {
-				items = append(items, TrashItem{o.trashID(r.plan.ID), r.plan.Time, string(o.Path), o.Mode, o.Size})
+				items = append(items, TrashItem{o.trashID(r.plan.ID), r.plan.Time, string(o.Path), o.Mode, o.Size, r.inOtherTree()})
 			}
 		}
 	}
@@ -102,9 +103,13 @@ func (j *Journal) RestoreTrash(ctx context.Context, ws *workspace.Workspace, id 
 		}
 		if err == nil {
 			for _, o := range r.trash() {
-				if o.trashID(entry) == id && o.allowedIn(ws, workspace.Read) {
-					return tx.atomically(string(o.Path), func() error { return tx.restore(r, o, false) })
+				if o.trashID(entry) != id || !o.allowedIn(ws, workspace.Read) {
+					continue
 				}
+				if r.inOtherTree() {
+					return fmt.Errorf("cannot take back the deletion %s: %w", entry, ErrOtherTree)
+				}
+				return tx.atomically(string(o.Path), func() error { return tx.restore(r, o, false) })
 			}
 		}
 		return fmt.Errorf("trash item %.80q: %w", id, ErrNoEntry)
@@ -128,5 +133,5 @@ func (j *Journal) PurgeTrash(ctx context.Context, ws *workspace.Workspace, pick 
 
 // holdsTrash reports whether the entry r has an item in the trash.
 func (r *record) holdsTrash() bool {
-	return filepath.Base(filepath.Dir(r.dir)) == areaTrash && len(r.trash()) > 0
+	return r.area() == areaTrash && len(r.trash()) > 0
 }

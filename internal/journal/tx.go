@@ -49,23 +49,26 @@ type Tx struct {
 	// metWriter says that a file has been refused for being open for writing.
 	metWriter atomic.Bool
 
-	mu         sync.Mutex
-	lock       *commitLock
-	record     *record // nil until something is staged
-	volume     volume  // of the record
-	ops        []*op
-	tops       map[string]*node     // the overlay, by volume
-	dirs       map[string]*knownDir // by their paths on disk
-	cursors    [2]cursor            // for look
-	written    map[fileKey]*op      // the latest write to each file
-	epoch      int                  // writes to one file merge while it stays the same
-	rewind     []func()             // takes back each change to the overlay, for Try
-	unsynced   []string             // staged files and directories
-	staged     int64                // their bytes
-	names      int                  // temporary names given out
-	slots      int                  // slots given out, besides firstWriteSlot
-	wroteFirst bool                 // firstWriteSlot has been given out
-	finished   bool
+	noting sync.Mutex // orders the frames that parallel writes add
+
+	mu          sync.Mutex
+	lock        *commitLock
+	record      *record // nil until something is staged
+	volume      volume  // of the record
+	ops         []*op
+	tops        map[string]*node     // the overlay, by volume
+	dirs        map[string]*knownDir // by their paths on disk
+	cursors     [2]cursor            // for look
+	inNotedTree map[string]bool      // directories whose tree is in the record
+	written     map[fileKey]*op      // the latest write to each file
+	epoch       int                  // writes to one file merge while it stays the same
+	rewind      []func()             // takes back each change to the overlay, for Try
+	unsynced    []string             // staged files and directories
+	staged      int64                // their bytes
+	names       int                  // temporary names given out
+	slots       int                  // slots given out, besides firstWriteSlot
+	wroteFirst  bool                 // firstWriteSlot has been given out
+	finished    bool
 }
 
 // Begin starts a transaction on the files of ws. It must end in Commit or
@@ -215,6 +218,7 @@ func (tx *Tx) open() (err error) {
 		return err
 	}
 	tx.record.oneDrive = true
+	tx.inNotedTree = map[string]bool{}
 	tx.volume, err = volumeOf(tx.record.dir)
 	return err
 }

@@ -289,8 +289,8 @@ func TestEditsFromTwoProcessesAllLand(t *testing.T) {
 	editAll(r, 0)
 	ok(t, cmd.Wait())
 	r.want("f=" + strings.Repeat("done", 2*each))
-	for range 2 * each {
-		r.undo(UndoRequest{Path: r.path("f")})
+	for _, e := range r.entries() {
+		r.undo(UndoRequest{ID: e.ID})
 	}
 	r.want(text)
 }

@@ -12,20 +12,17 @@ import (
 	"fsu/internal/workspace"
 )
 
-// ErrNothingToUndo says that no entry fits an [UndoRequest].
-var ErrNothingToUndo = errors.New("nothing to undo")
-
 // An UndoRequest picks what to undo.
 //
 // With an ID it is that entry, even one that is itself an undo. Otherwise it is
-// the latest change not yet undone: to Path if that is set; else under Under if
-// that is set; else by this session; or, if this session has changed nothing,
-// by anyone within the workspace.
+// the caller's latest change not yet undone, to Path or under Under if one is
+// set. A command's changes are those of every command. A server's are its own
+// and, for a Path or while it has none, those of servers that ended before it started.
 type UndoRequest struct {
 	ID     string
 	Path   string // undo only what was done to this path
 	Under  string // a directory
-	Force  bool   // go ahead over later changes, which are backed up
+	Force  bool   // go ahead over later changes, which are backed up, and with an ID in another tree
 	DryRun bool
 	// Then, if set, may stage more in the undo's transaction before its commit.
 	Then func(*Tx)
@@ -36,6 +33,8 @@ type Undone struct {
 	Result
 	Entry Entry    // what was undone
 	Lost  []string // paths that cannot come back: deleted for good, or purged
+	// Damaged are the paths that keep the change, because their backups are damaged.
+	Damaged []string
 	// Unlinked are the paths that had other names when they were written, and have
 	// none now. Whatever bears those names still has the change.
 	Unlinked []string
@@ -76,10 +75,7 @@ func (j *Journal) Undo(ctx context.Context, ws *workspace.Workspace, req UndoReq
 	if err != nil {
 		return Undone{}, err
 	}
-	tx.putBack, tx.reverts = true, reversion{ID: v.plan.ID, Redo: v.plan.isUndo()}
-	if len(picked) < len(v.ops()) {
-		tx.reverts.Ops = picked
-	}
+	tx.putBack, tx.reverts = true, reversion{ID: v.plan.ID, Redo: v.plan.isUndo() != (v.commit.Outcome == RolledBack)}
 	if tx.reverts.Redo {
 		tx.options.Operation = "redo"
 	}
@@ -87,10 +83,18 @@ func (j *Journal) Undo(ctx context.Context, ws *workspace.Workspace, req UndoReq
 	if err := u.revertAll(picked); err != nil {
 		return Undone{}, err
 	}
+	// What is left stays a step to be undone, so that a later undo stops there.
+	picked = slices.DeleteFunc(picked, func(i int) bool { return u.damaged.holds(string(v.ops()[i].Path)) })
+	if len(picked) == 0 {
+		return Undone{}, ws.Explain(u.damaged.list[0], fmt.Errorf("cannot undo %s: %w", v.plan.ID, errBackupDamaged))
+	}
+	if len(picked) < len(v.ops()) {
+		tx.reverts.Ops = picked
+	}
 	if req.Then != nil {
 		req.Then(tx)
 	}
-	done := Undone{Lost: u.lost, Unlinked: u.unlinked}
+	done := Undone{Lost: u.lost, Damaged: slices.Sorted(slices.Values(u.damaged.list)), Unlinked: u.unlinked}
 	done.Entry, _ = j.entry(ws, v)
 	done.Result, err = tx.Commit()
 	return done, err
@@ -108,25 +112,10 @@ func (j *Journal) pickByID(ws *workspace.Workspace, req UndoRequest) (visit, []i
 	if !r.writableIn(ws, picked) {
 		return visit{}, nil, fmt.Errorf("backup %s also changed paths that may not be written from here; restore its files one by one", req.ID)
 	}
-	return newVisit(r, nil), picked, nil
-}
-
-func (j *Journal) pickLatest(ws *workspace.Workspace, req UndoRequest) (visit, []int, error) {
-	ownOnly := req.Path == "" && req.Under == "" && j.changed.Load()
-	under := func(o *op) bool { return req.Under == "" || workspace.Within(string(o.Path), req.Under) }
-	for v, err := range j.history() {
-		if err != nil {
-			return visit{}, nil, err
-		}
-		if v.plan.isUndo() || v.commit.Salvaged != nil || ownOnly && v.plan.Session != j.session {
-			continue
-		}
-		picked := v.pending(opsAbout(v.ops(), req.Path))
-		if len(picked) > 0 && slices.ContainsFunc(v.ops(), under) && v.writableIn(ws, picked) {
-			return v, picked, nil
-		}
+	if r.inOtherTree() && !req.Force {
+		return visit{}, nil, fmt.Errorf("cannot undo %s: %w", req.ID, ErrOtherTree)
 	}
-	return visit{}, nil, ErrNothingToUndo
+	return newVisit(r, nil), picked, nil
 }
 
 // pending returns those of the picked ops that have not been undone.
@@ -172,6 +161,7 @@ type undoer struct {
 	record    *record
 	force     bool
 	conflicts pathSet
+	damaged   pathSet
 	lost      []string
 	unlinked  []string
 	lostAt    pathSet // where the lost entries were before the ops now being reverted
@@ -186,19 +176,21 @@ func (u *undoer) revertAll(picked []int) error {
 	for len(ops) > 0 {
 		run := ops[:max(1, independentWrites(ops))]
 		ops = ops[len(run):]
-		conflicts := make([]bool, len(run))
+		errs := make([]error, len(run))
 		err := inParallel(u.tx.ctx, len(run), cpuWorkers(), func(i int) error {
-			err := u.revert(run[i])
-			if conflicts[i] = errors.Is(err, ErrChanged) || errors.Is(err, fs.ErrExist); conflicts[i] {
+			errs[i] = u.revert(run[i])
+			if errors.Is(errs[i], ErrChanged) || errors.Is(errs[i], fs.ErrExist) || errors.Is(errs[i], errBackupDamaged) {
 				return nil
 			}
-			return err
+			return errs[i]
 		})
 		if err != nil {
 			return err
 		}
 		for i, o := range run {
-			if conflicts[i] {
+			if errors.Is(errs[i], errBackupDamaged) {
+				u.damaged.add(string(o.Path))
+			} else if errs[i] != nil {
 				u.conflicts.add(u.tx.ws.Display(u.blame(o)))
 			}
 		}
@@ -234,6 +226,9 @@ func independentWrites(ops []*op) int {
 
 func (u *undoer) revert(o *op) error {
 	path := string(o.Path)
+	if u.damaged.holds(path) {
+		return nil // What came before the write that cannot be undone has to stay too.
+	}
 	if u.lostAt.holds(path) && !o.Linked {
 		if o.Kind == Moved {
 			u.lostAt.add(string(o.From))

@@ -63,25 +63,6 @@ func TestUndoOneFile(t *testing.T) {
 	wantErr(t, err, ErrNothingToUndo)
 }
 
-func TestWhoseChangeIsUndone(t *testing.T) {
-	r := newRig(t, "a=1", "d/b=1", "c=1")
-	other := r.another()
-	r.do("write a 2")
-	other.do("write d/b 2")
-	other.do("write c 2")
-	r.undo(UndoRequest{})
-	r.want("a=1", "c=2", "d/", "d/b=2")
-	_, err := r.tryUndo(UndoRequest{})
-	wantErr(t, err, ErrNothingToUndo)
-
-	r.undo(UndoRequest{Under: r.path("d")})
-	r.want("a=1", "c=2", "d/", "d/b=1")
-	if done := r.another().undo(UndoRequest{}); done.Entry.Own {
-		t.Error("a new session took the entry for its own")
-	}
-	r.want("a=1", "c=1", "d/", "d/b=1")
-}
-
 func TestUndoFollowsCommitOrder(t *testing.T) {
 	r := newRig(t, "a=1", "b=1")
 	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
@@ -113,6 +94,20 @@ func TestDamagedBackupIsNotRestored(t *testing.T) {
 	_, err = r.tryUndo(UndoRequest{Force: true})
 	wantErr(t, err, errBackupDamaged)
 	r.want("a=2")
+}
+
+func TestDamagedBackupDoesNotBlockTheOthers(t *testing.T) {
+	r := newRig(t, "a=1", "b=1", "c=1", "d=1")
+	r.do("write d 2")
+	entry, err := r.load(r.ws, r.do("write a 2", "write b 2", "write c 2").ID)
+	ok(t, err)
+	ok(t, errors.Join(os.WriteFile(entry.backupPath(entry.ops()[0]), []byte("X"), privateRW), os.Remove(entry.backupPath(entry.ops()[2]))))
+	if got := r.undo(UndoRequest{}).Damaged; !slices.Equal(got, []string{r.path("a"), r.path("c")}) {
+		t.Errorf("damaged are %q", got)
+	}
+	_, err = r.tryUndo(UndoRequest{})
+	wantErr(t, err, errBackupDamaged)
+	r.want("a=2", "b=1", "c=2", "d=2")
 }
 
 func TestEntriesOutsideTheWorkspaceAreHidden(t *testing.T) {
@@ -182,7 +177,7 @@ func TestRetention(t *testing.T) {
 	}{
 		"young": {later: DefaultMaxAge - time.Hour, want: 5},
 		"age":   {later: DefaultMaxAge + time.Hour, want: 1},
-		"size":  {config: Config{MaxSize: 2*entryOverhead + 100}, want: 2},
+		"size":  {config: Config{MaxSize: 2*entryOverhead + 100}, later: sizeGrace, want: 2},
 		"count": {config: Config{MaxCount: 3}, want: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -206,19 +201,15 @@ func TestRetention(t *testing.T) {
 	}
 }
 
-func TestSizeCapSparesAChangeJustReported(t *testing.T) {
+func TestSizeCapSparesADay(t *testing.T) {
 	r := openRig(t, scratchIn(t, ""), Config{StateDir: scratchIn(t, ""), MaxSize: entryOverhead})
-	r.make("a=0", "b=0")
+	r.make("a=0")
 	r.do("write a 1")
-	other := r.another()
-	other.do("write b 1")
-	ok(t, errors.Join(r.Close(), other.Close(), r.sweep(r.ws, time.Now())))
-	if got := len(r.entries()); got != 2 {
-		t.Fatalf("%d entries, want the latest of each session", got)
-	}
-	ok(t, r.sweep(r.ws, time.Now().Add(2*sizeGrace)))
-	if got := len(r.entries()); got != 1 {
-		t.Fatalf("%d entries later on, want the newest alone", got)
+	r.do("write a 2")
+	r.do("write a 3")
+	ok(t, errors.Join(r.Close(), r.sweep(r.ws, time.Now().Add(23*time.Hour))))
+	if got := len(r.entries()); got != 3 {
+		t.Fatalf("%d entries, want all", got)
 	}
 }
 
@@ -304,41 +295,6 @@ func TestOddNamesSurviveTheRecord(t *testing.T) {
 	}
 }
 
-// The store in testdata was written by the first release, on a tree at
-// /fixture. It must never be regenerated.
-func TestVersion1StoreStillWorks(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the store holds POSIX paths")
-	}
-	r := newRig(t, "a=new", "cut=new", "e/b=moved", "n=made")
-	ok(t, errors.Join(r.prepare(), os.CopyFS(string(r.store), os.DirFS("testdata/v1"))))
-	records, err := filepath.Glob(r.store.path("*", "*", recordName))
-	ok(t, err)
-	for _, path := range records {
-		data, err := os.ReadFile(path)
-		ok(t, err)
-		var moved []byte
-		for line := range strings.Lines(string(data)) {
-			if sum, body, _ := strings.Cut(strings.TrimSpace(line), " "); sum == edit.Sum([]byte(body)).String() {
-				body = strings.ReplaceAll(body, "/fixture", r.dir)
-				line = edit.Sum([]byte(body)).String() + " " + body + "\n"
-			}
-			moved = append(moved, line...)
-		}
-		ok(t, os.WriteFile(path, moved, privateRW))
-	}
-	if done := r.recover(); len(done) != 1 || done[0].Finished {
-		t.Fatalf("recovery reported %+v", done)
-	}
-	// Whatever this machine's clock says, new entries must sort after those.
-	ok(t, os.WriteFile(filepath.Join(r.config.StateDir, "lock"), []byte("20270103-000000-0000000000000000"), privateRW))
-	// A sweep would expire the old entries.
-	ok(t, os.WriteFile(r.store.path("swept"), nil, privateRW))
-	r.undo(UndoRequest{})
-	r.undo(UndoRequest{})
-	r.want("a=old", "cut=old", "d/", "d/b=moved", "t=trashed")
-}
-
 func TestIsTemp(t *testing.T) {
 	temp := (&record{dir: newToken()}).tempPrefix() + "12"
 	for name, want := range map[string]bool{temp: true, temp + asideSuffix: true, temp + ".go": false, ".fsu-notes": false, ".fsu-meeting-1": false} {
@@ -350,7 +306,7 @@ func TestIsTemp(t *testing.T) {
 
 func TestUnreadableRecords(t *testing.T) {
 	for want, damage := range map[error]*strings.Replacer{
-		errNewerFormat: strings.NewReplacer(recordHeader, recordMagic+"2\n"),
+		errNewerFormat: strings.NewReplacer(recordHeader, recordMagic+"3\n"),
 		errDamaged:     strings.NewReplacer(`"write"`, `"wrote"`),
 	} {
 		r := newRig(t, "a=1", "b=1")
@@ -364,8 +320,7 @@ func TestUnreadableRecords(t *testing.T) {
 		// Recovery must not guess either.
 		active := r.store.path(areaActive, "x")
 		ok(t, errors.Join(r.Close(), os.Rename(filepath.Dir(path), active)))
-		_, err = r.Recover(t.Context())
-		wantErr(t, err, want)
+		wantErr(t, r.Recover(t.Context(), r.ws), want)
 		r.do("write a 3")
 		if names, _ := readNames(active); len(names) < 2 {
 			t.Error("the backup was deleted")

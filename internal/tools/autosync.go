@@ -54,12 +54,12 @@ func (c *call) mirror(tx *journal.Tx) string {
 
 // withNote adds a line to the text of a reply, which may be a JSON object, and
 // to the Message of its structured content.
-func (r Reply) withNote(note string) Reply {
+func (r Reply) withNote(key, note string) Reply {
 	if note == "" {
 		return r
 	}
 	if body, isJSON := strings.CutSuffix(r.Text, "}"); isJSON && strings.HasPrefix(body, `{"`) {
-		r.Text = body + `,"autosync":` + jsonText(note) + "}"
+		r.Text = body + "," + jsonText(key) + ":" + jsonText(note) + "}"
 	} else {
 		r.Text += "\n" + note
 	}

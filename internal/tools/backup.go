@@ -17,24 +17,27 @@ import (
 )
 
 type backupParams struct {
-	Action          string   `param:"action" default:"list" enum:"list,info,compare,restore,undo_last,undo_chain,cleanup,list_trash,restore_trash,purge_trash"`
-	BackupID        string   `param:"backup_id" help:"For info, compare and restore"`
-	SDID            string   `param:"sd_id" help:"For restore_trash, or to purge one item"`
-	FilePath        string   `param:"file_path" alias:"path" doc:"Only this file"`
-	Force           bool     `param:"force" doc:"Undo over later changes" help:"What it overwrites is backed up"`
-	DryRun          *bool    `param:"dry_run" doc:"Default true for cleanup, purge_trash"`
-	OlderThanDays   *float64 `param:"older_than_days" min:"0" help:"For cleanup and purge_trash it defaults to 7; 0 means any age"`
-	Limit           int      `param:"limit,rare" min:"1" help:"The most lines to list: 20 backups or 50 paths, unless given"`
-	Offset          int      `param:"offset,rare" min:"0" help:"Lines of a list to pass over. A cut reply gives the value"`
-	FilterOperation string   `param:"filter_operation,rare" help:"Part of the name of the tool that made the change, such as edit, delete or batch"`
-	FilterPath      string   `param:"filter_path,rare" help:"Part of a path, in any case"`
-	NewerThanHours  float64  `param:"newer_than_hours,rare" min:"0" help:"Only what is younger than this"`
+	Action          string  `param:"action" default:"list" enum:"list,info,compare,restore,undo_last,undo_chain,cleanup,list_trash,restore_trash,purge_trash"`
+	BackupID        string  `param:"backup_id" help:"For info, compare, restore and cleanup"`
+	SDID            string  `param:"sd_id" help:"For restore_trash, or to purge one item"`
+	FilePath        string  `param:"file_path" alias:"path" doc:"Only this file"`
+	Force           bool    `param:"force" doc:"Undo over later changes" help:"What it overwrites is backed up. With backup_id, it also goes ahead in a directory that has replaced the one that was changed"`
+	DryRun          *bool   `param:"dry_run" doc:"Default true for cleanup, purge_trash"`
+	OlderThanDays   float64 `param:"older_than_days" min:"0" help:"For cleanup and purge_trash it defaults to 7, and is at least 1 without all or an id. 0 means unset"`
+	All             bool    `param:"all" help:"Let cleanup and purge_trash erase recent items too"`
+	Limit           int     `param:"limit,rare" min:"1" help:"The most lines to list: 20 backups or 50 paths, unless given"`
+	Offset          int     `param:"offset,rare" min:"0" help:"Lines of a list to pass over. A cut reply gives the value"`
+	FilterOperation string  `param:"filter_operation,rare" help:"Part of the name of the tool that made the change, such as edit, delete or batch"`
+	FilterPath      string  `param:"filter_path,rare" help:"Part of a path, in any case"`
+	NewerThanHours  float64 `param:"newer_than_hours,rare" min:"0" help:"Only what is younger than this"`
 }
 
 const (
 	defaultBackupLines = 20
 	defaultPathLines   = 50
 	defaultExpiryDays  = 7
+	// recentDays is the age below which erasing takes an id or all, since models fill in small numbers.
+	recentDays = 1
 )
 
 func backupTool() *Tool {
@@ -45,21 +48,21 @@ func backupTool() *Tool {
 		Summary: "Undo changes and restore deleted files. undo_last steps back one call, however many files it changed.",
 		Help: `| Action | Does |
 |---|---|
-| undo_last | Takes back this server's latest change that is not yet undone. A server that has changed nothing takes back the latest in its directories. With file_path, takes back the latest change to that file alone, by anyone. |
+| undo_last | Takes back this server's latest change that is not yet undone. A server that has changed nothing steps back through the changes of servers that ended before it started. With file_path, takes back the latest change to that file alone, if it is by this server or one of those. Any other change takes restore and its id. |
 | restore | Takes back backup_id, or its part about file_path. Restoring the id that an undo returned redoes the change. |
 | list, undo_chain | List backups, newest first: all of them, or those of file_path. |
 | info | Lists what backup_id changed. |
 | compare | Shows how file_path differs now from before backup_id. |
-| cleanup | Deletes old backups, but never the newest. |
+| cleanup | Deletes backup_id, or else old backups but never the newest. |
 | list_trash, restore_trash, purge_trash | List deleted items, put sd_id back, or erase items for good. |
 
-An undo is refused if a file has changed since, unless force. cleanup and purge_trash only report until they get dry_run:false. Backups also expire by themselves; trash does not.`,
+An undo is refused if a file has changed since, unless force. cleanup and purge_trash only report until they get dry_run:false, and erase what is under a day old only by id or with all:true. Backups also expire by themselves; trash does not.`,
 		ReadingActions: []string{"list", "info", "compare", "undo_chain", "list_trash"},
 		Examples: []Example{
 			{Does: "Undo the last change", Args: `{"action":"undo_last"}`, Want: "Undid edit_file", After: []string{anEdit}},
 			{Does: "See a file's history", Args: `{"action":"undo_chain","file_path":"notes.txt"}`, Want: "edit_file", After: []string{anEdit}},
 			{Does: "List the trash", Args: `{"action":"list_trash"}`, Want: "notes.txt", After: []string{aDelete}},
-			{Does: "Empty the trash", Args: `{"action":"purge_trash","older_than_days":0,"dry_run":false}`, Want: "Erased 1 item", After: []string{aDelete}},
+			{Does: "Empty the trash", Args: `{"action":"purge_trash","all":true,"dry_run":false}`, Want: "Erased 1 item", After: []string{aDelete}},
 		},
 	}, backup)
 }
@@ -82,7 +85,17 @@ func backup(c *call, p *backupParams) (Reply, error) {
 	if errors.Is(err, journal.ErrNoEntry) {
 		err = fmt.Errorf("%w; the actions list, info and list_trash show what there is", err)
 	}
+	if next, ok := errors.AsType[*journal.NeedsIDError](err); ok {
+		err = fmt.Errorf("%w. To take it back all the same: %s", next, restoreCall(next.ID))
+	}
+	if errors.Is(err, journal.ErrOtherTree) {
+		err = fmt.Errorf(`%w. Action "restore" with that backup_id and force:true takes it back in this one`, err)
+	}
 	return reply, err
+}
+
+func restoreCall(id string) string {
+	return fmt.Sprintf(`backup({action:"restore", backup_id:%q})`, id)
 }
 
 // check refuses a call that lacks an id, or has one that its action would ignore.
@@ -91,8 +104,8 @@ func (p *backupParams) check() error {
 	switch {
 	case needsID && p.BackupID == "":
 		return fmt.Errorf(`%s needs backup_id; action "list" shows the ids`, p.Action)
-	case p.BackupID != "" && !needsID && p.Action != "undo_last":
-		return fmt.Errorf("%s takes no backup_id; info, compare and restore do", p.Action)
+	case p.BackupID != "" && !needsID && p.Action != "undo_last" && p.Action != "cleanup":
+		return fmt.Errorf("%s takes no backup_id; info, compare, restore and cleanup do", p.Action)
 	case p.Action == "restore_trash" && p.SDID == "" && p.FilePath == "":
 		return errors.New(`restore_trash needs sd_id; action "list_trash" shows the ids`)
 	case p.SDID != "" && !strings.HasSuffix(p.Action, "_trash"), strings.HasPrefix(p.BackupID, "sd-"):
@@ -138,16 +151,23 @@ func (p *backupParams) dryRun() bool {
 	if p.DryRun != nil {
 		return *p.DryRun
 	}
-	return p.Action == "cleanup" || p.Action == "purge_trash"
+	return p.erases()
+}
+
+func (p *backupParams) erases() bool { return p.Action == "cleanup" || p.Action == "purge_trash" }
+
+// minDays is the age that something must have reached to be chosen.
+func (p *backupParams) minDays() float64 {
+	if !p.erases() || p.All || p.BackupID != "" || p.SDID != "" {
+		return p.OlderThanDays
+	}
+	return max(cmp.Or(p.OlderThanDays, defaultExpiryDays), recentDays)
 }
 
 // fitsAge reports whether something made at t passes the age filters.
-func (p *backupParams) fitsAge(t time.Time, defaultDays float64) bool {
-	if p.OlderThanDays != nil {
-		defaultDays = *p.OlderThanDays
-	}
+func (p *backupParams) fitsAge(t time.Time) bool {
 	hours := math.Max(time.Since(t).Hours(), 0)
-	return hours >= 24*defaultDays && (p.NewerThanHours == 0 || hours < p.NewerThanHours)
+	return hours >= 24*p.minDays() && (p.NewerThanHours == 0 || hours < p.NewerThanHours)
 }
 
 func (p *backupParams) fitsPath(path string) bool {
@@ -159,8 +179,8 @@ func containsFold(s, part string) bool {
 }
 
 // fits reports whether e passes every filter.
-func (p *backupParams) fits(e journal.Entry, defaultDays float64) bool {
-	return p.fitsAge(e.Time, defaultDays) &&
+func (p *backupParams) fits(e journal.Entry) bool {
+	return p.fitsAge(e.Time) &&
 		(strings.EqualFold(p.FilterOperation, "all") || containsFold(e.Operation, p.FilterOperation)) &&
 		(p.FilePath == "" || changes(e, p.FilePath)) &&
 		slices.ContainsFunc(e.Changes, func(c journal.Change) bool { return p.fitsPath(c.Path) })
@@ -198,6 +218,8 @@ func origin(e journal.Entry) string {
 	return fmt.Sprintf("%s, by another session (%s, pid %d)", ago(e.Time), e.Program, e.PID)
 }
 
+const otherTreeMark = " (in another directory that had this path)"
+
 func (c *call) entryLine(e journal.Entry) string {
 	what := count(len(e.Changes), "path")
 	if len(e.Changes) == 1 {
@@ -209,6 +231,13 @@ func (c *call) entryLine(e journal.Entry) string {
 		line += " (interrupted and rolled back; holds the originals that could not go back)"
 	case e.Undone:
 		line += " (undone)"
+	case e.Outcome == journal.RolledBack:
+		line += " (interrupted and rolled back; restore makes the change)"
+	case e.Outcome == journal.LeftPartial:
+		line += " (interrupted; the part that was done)"
+	}
+	if e.OtherTree {
+		line += otherTreeMark
 	}
 	return line
 }

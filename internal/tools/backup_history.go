@@ -26,7 +26,7 @@ func (c *call) listBackups(p *backupParams) (Reply, error) {
 		if err := errors.Join(err, c.ctx.Err()); err != nil {
 			return Reply{}, err
 		}
-		if p.fits(e, 0) {
+		if p.fits(e) {
 			lines = append(lines, c.entryLine(e))
 		}
 	}
@@ -149,7 +149,7 @@ func (c *call) undo(p *backupParams) (Reply, error) {
 	}
 	out, e := c.newPage(), done.Entry
 	out.add(fmt.Sprintf("%s %s %s, made %s: %s.", outcome(p.dryRun(), "Undid", "undo"), e.Operation, e.ID, origin(e), count(len(done.Changes), "path")))
-	if len(done.Changes)+len(done.Lost) == 0 {
+	if len(done.Changes)+len(done.Lost)+len(done.Damaged) == 0 {
 		out.add(" Everything was already as before.")
 	}
 	if done.ID != "" && len(done.Changes) > 0 {
@@ -157,6 +157,9 @@ func (c *call) undo(p *backupParams) (Reply, error) {
 	}
 	listLines(out, p, defaultBackupLines, done.Lost, func(path string) string {
 		return "Not restored, because it was deleted for good: " + c.ws.Display(path)
+	})
+	listLines(out, p, defaultBackupLines, done.Damaged, func(path string) string {
+		return "Not restored, because its backup is damaged: " + c.ws.Display(path)
 	})
 	listLines(out, p, defaultBackupLines, done.Unlinked, func(path string) string {
 		return c.ws.Display(path) + " has lost its other hard links, so they may keep the change."
@@ -174,7 +177,22 @@ func (c *call) undo(p *backupParams) (Reply, error) {
 }
 
 func (c *call) cleanBackups(p *backupParams) (Reply, error) {
-	pick := func(e journal.Entry) bool { return p.fits(e, defaultExpiryDays) }
+	seen := 0
+	pick := func(e journal.Entry) bool {
+		if p.BackupID != "" {
+			return e.ID == p.BackupID && p.fits(e)
+		}
+		if e.OtherTree {
+			return false
+		}
+		seen++
+		return seen > 1 && p.fits(e) // The first is the newest.
+	}
+	if p.BackupID != "" {
+		if _, err := c.journal.Entry(c.ws, p.BackupID); err != nil {
+			return Reply{}, err
+		}
+	}
 	entries, err := c.journal.Cleanup(c.ctx, c.ws, pick, p.dryRun())
 	if err != nil {
 		return Reply{}, erasureError(p, len(entries), err)
@@ -199,8 +217,8 @@ func erasureReply[T any](out *page, p *backupParams, noun string, size int64, it
 	if p.dryRun() && len(items) > 0 {
 		out.add(" dry_run:false does it.")
 	}
-	if len(items) == 0 && p.OlderThanDays == nil {
-		out.add(fmt.Sprintf(" older_than_days is %d unless given.", defaultExpiryDays))
+	if len(items) == 0 && !p.All && p.BackupID == "" && p.SDID == "" {
+		out.add(fmt.Sprintf(" Only what is over %g days old was considered; an id or all:true erases recent items.", p.minDays()))
 	}
 	listLines(out, p, defaultBackupLines, items, line)
 	return Reply{Text: out.String()}

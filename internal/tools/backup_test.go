@@ -3,6 +3,8 @@ package tools
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"testing"
 )
@@ -36,7 +38,9 @@ func TestBackupStepsBackAndRedoes(t *testing.T) {
 	h.ok("backup", `{action:"undo_last", file_path:"b.txt"}`)
 	h.wantFile("b.txt", "one\n")
 	h.ok("backup", `{action:"undo_last"}`)
-	h.another().ok("backup", `{action:"undo_last"}`, "another session")
+	other := h.another()
+	id := backupIDPattern.FindString(other.fails("backup", `{action:"undo_last"}`, "another session", `action:"restore"`).Text)
+	other.ok("backup", fmt.Sprintf(`{action:"restore", backup_id:%q}`, id), "another session")
 	h.wantFile("a.txt", "one\n")
 	h.fails("backup", `{action:"undo_last"}`, "nothing to undo")
 	// The session's own undo is no outside change.
@@ -69,11 +73,14 @@ func TestBackupListsAndCleansUp(t *testing.T) {
 	h.ok("backup", `{filter_operation:"all", filter_path:"sub/b", newer_than_hours:1}`, "2 backups")
 	h.ok("backup", fmt.Sprintf(`{action:"info", backup_id:%q}`, first), "changed a.txt")
 
-	h.ok("backup", `{action:"cleanup", dry_run:false}`, "Erased 0 backups")
-	for _, args := range []string{``, `, dry_run:false, preview:true`} {
-		h.ok("backup", `{action:"cleanup", older_than_days:0`+args+`}`, "Would erase 2 backups")
+	for _, age := range []string{"null", "0", "1e-12"} {
+		h.ok("backup", `{action:"cleanup", dry_run:false, older_than_days:`+age+`}`, "Erased 0 backups", "all:true")
 	}
-	h.ok("backup", `{action:"cleanup", older_than_days:0, dry_run:false}`, "Erased 2 backups")
+	h.ok("backup", fmt.Sprintf(`{action:"cleanup", backup_id:%q}`, first), "Would erase 1 backup", first)
+	for _, args := range []string{``, `, dry_run:false, preview:true`} {
+		h.ok("backup", `{action:"cleanup", all:true`+args+`}`, "Would erase 2 backups")
+	}
+	h.ok("backup", `{action:"cleanup", all:true, dry_run:false}`, "Erased 2 backups")
 	h.ok("backup", `{}`, "2 backups", "delete_file")
 	h.fails("backup", fmt.Sprintf(`{action:"restore", backup_id:%q}`, first), "not found")
 }
@@ -94,9 +101,9 @@ func TestBackupTrash(t *testing.T) {
 		t.Errorf("the tree is %v", got)
 	}
 
-	h.ok("backup", `{action:"purge_trash", dry_run:false}`, "Erased 0 items")
-	h.ok("backup", `{action:"purge_trash", older_than_days:0}`, "Would erase 1 item")
-	h.ok("backup", `{action:"purge_trash", older_than_days:0, dry_run:false}`, "Erased 1 item")
+	h.ok("backup", `{action:"purge_trash", dry_run:false, older_than_days:0}`, "Erased 0 items", "all:true")
+	h.ok("backup", `{action:"purge_trash", all:true}`, "Would erase 1 item")
+	h.ok("backup", `{action:"purge_trash", all:true, dry_run:false}`, "Erased 1 item")
 	h.ok("backup", `{action:"list_trash"}`, "Nothing found")
 }
 
@@ -109,7 +116,7 @@ func TestBackupSeesOnlyAllowedPaths(t *testing.T) {
 	h.start(settings)
 
 	h.ok("backup", `{}`, "No backups")
-	h.ok("backup", `{action:"purge_trash", older_than_days:0, dry_run:false}`, "Erased 0")
+	h.ok("backup", `{action:"purge_trash", all:true, dry_run:false}`, "Erased 0")
 	h.fails("backup", `{action:"undo_last"}`, "nothing to undo")
 	for _, action := range []string{"info", "compare", "restore"} {
 		h.fails("backup", fmt.Sprintf(`{action:%q, backup_id:%q}`, action, id), "not found", "!.env")
@@ -122,7 +129,8 @@ func TestBackupArguments(t *testing.T) {
 		`{action:"restore"}`:                                "needs backup_id",
 		`{action:"info", backup_id:"../../lock"}`:           "not found",
 		`{action:"restore", backup_id:"sd-1"}`:              "sd_id",
-		`{action:"cleanup", backup_id:"1", dry_run:false}`:  "takes no backup_id",
+		`{action:"cleanup", backup_id:"1", dry_run:false}`:  "not found",
+		`{action:"purge_trash", backup_id:"1"}`:             "takes no backup_id",
 		`{action:"restore_trash"}`:                          "needs sd_id",
 		`{action:"restore_trash", sd_id:"sd-../../x"}`:      "not found",
 		`{action:"undo_chain"}`:                             "needs file_path",
@@ -130,4 +138,16 @@ func TestBackupArguments(t *testing.T) {
 	} {
 		h.fails("backup", args, want)
 	}
+}
+
+func TestReplyTellsOfRecovery(t *testing.T) {
+	h := newHarness(t, files{"a.txt": "one\n"})
+	id := h.changeText("a.txt", "one", "two")
+	store := filepath.Join(h.settings.StateDir, "journal")
+	if err := os.Rename(filepath.Join(store, "entries", id), filepath.Join(store, "active", "AAAAAAAAAAAA")); err != nil {
+		t.Fatal(err)
+	}
+	next := h.another()
+	next.ok("read_file", `{path:"a.txt"}`, "was interrupted", "stands", id)
+	next.ok("read_file", `{path:"a.txt"}`, "!interrupted")
 }

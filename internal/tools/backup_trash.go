@@ -10,22 +10,26 @@ import (
 )
 
 // fitsTrash reports whether a trash item passes every filter.
-func (p *backupParams) fitsTrash(item journal.TrashItem, defaultDays float64) bool {
-	if p.SDID != "" {
-		defaultDays = 0
+func (p *backupParams) fitsTrash(item journal.TrashItem) bool {
+	if item.OtherTree && p.SDID == "" && p.Action != "list_trash" {
+		return false
 	}
 	return (p.SDID == "" || p.SDID == item.ID) && (p.FilePath == "" || p.FilePath == item.Path) &&
-		p.fitsPath(item.Path) && p.fitsAge(item.Time, defaultDays)
+		p.fitsPath(item.Path) && p.fitsAge(item.Time)
 }
 
 func (c *call) findTrash(p *backupParams) ([]journal.TrashItem, error) {
 	items, err := c.journal.Trash(c.ws)
-	return slices.DeleteFunc(items, func(item journal.TrashItem) bool { return !p.fitsTrash(item, 0) }), err
+	return slices.DeleteFunc(items, func(item journal.TrashItem) bool { return !p.fitsTrash(item) }), err
 }
 
 func (c *call) trashLine(item journal.TrashItem) string {
 	what := extent(journal.Change{Mode: item.Mode, Size: item.Size})
-	return fmt.Sprintf("%s %s (%s), deleted %s", item.ID, c.ws.Display(item.Path), what, ago(item.Time))
+	line := fmt.Sprintf("%s %s (%s), deleted %s", item.ID, c.ws.Display(item.Path), what, ago(item.Time))
+	if item.OtherTree {
+		line += otherTreeMark
+	}
+	return line
 }
 
 func (c *call) listTrash(p *backupParams) (Reply, error) {
@@ -63,8 +67,7 @@ func (c *call) restoreTrash(p *backupParams) (Reply, error) {
 }
 
 func (c *call) purgeTrash(p *backupParams) (Reply, error) {
-	pick := func(item journal.TrashItem) bool { return p.fitsTrash(item, defaultExpiryDays) }
-	items, err := c.journal.PurgeTrash(c.ctx, c.ws, pick, p.dryRun())
+	items, err := c.journal.PurgeTrash(c.ctx, c.ws, p.fitsTrash, p.dryRun())
 	if err != nil {
 		return Reply{}, erasureError(p, len(items), err)
 	}

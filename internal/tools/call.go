@@ -31,10 +31,20 @@ type call struct {
 	meter *meter
 	// mirrorNote says what auto-sync left out of the call's change.
 	mirrorNote string
+	// recoveryNote says what recovery had done before the call began.
+	recoveryNote string
 }
 
 // budget is the most text that the reply may hold, in bytes.
-func (c *call) budget() int { return c.settings.MaxResponseSize }
+func (c *call) budget() int { return c.settings.MaxResponseSize - c.noteRoom() }
+
+// noteRoom is what the note of a recovery takes from the reply's budget.
+func (c *call) noteRoom() int {
+	if c.recoveryNote == "" {
+		return 0
+	}
+	return min(jsonLength(c.recoveryNote)+len(`,"recovery":`), c.settings.MaxResponseSize/2)
+}
 
 // progress reports that done out of total units are finished; total is 0 if it
 // is unknown. It may be called often, and from several goroutines.
@@ -57,6 +67,7 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	case <-s.recovered:
 	case <-ctx.Done():
 	}
+	c.recoveryNote = s.recoveries.take()
 
 	var args any
 	var reply Reply
@@ -70,8 +81,10 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	if err != nil {
 		reply = Reply{Text: explain(tool, err, c.budget()), IsError: true}
 	}
-	reply = reply.withNote(c.mirrorNote)
-	reply.Text = clip(validText(reply.Text), c.budget())
+	reply = reply.withNote("autosync", c.mirrorNote)
+	// A call that writes may have done some recovery itself.
+	reply = reply.withNote("recovery", strings.TrimSpace(c.recoveryNote+"\n"+s.recoveries.take()))
+	reply.Text = clip(validText(reply.Text), s.settings.MaxResponseSize)
 	s.record(tool, args, reply, time.Since(start))
 	return reply
 }

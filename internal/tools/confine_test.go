@@ -65,7 +65,9 @@ func (tr *trial) request(dir, extra string) Request {
 		if tr.row.tool() == "git" {
 			tr.commitAll(".", "Before")
 		}
-		tr.wide.call(tool, fill(args)) // Where even that server is refused, there is no history.
+		if tr.call(tool, fill(args)).IsError {
+			tr.wide.call(tool, fill(args)) // Where even that server is refused, there is no history.
+		}
 	}
 	return Request{Tool: tr.row.tool(), Args: "{" + extra + fill(tr.row.args) + "}"}
 }

@@ -29,8 +29,8 @@ var moreChanges = []string{
 	`backup action:'restore',backup_id:'BACKUP'`,
 	`backup action:'restore',backup_id:'BACKUP',file_path:'d/f.js'`,
 	`backup action:'restore_trash',sd_id:'TRASH'`,
-	`backup action:'purge_trash',older_than_days:0`,
-	`backup action:'cleanup',older_than_days:0`,
+	`backup action:'purge_trash',all:true`,
+	`backup action:'cleanup',all:true`,
 	`git action:'commit',message:'m',paths:['d']`,
 	`git action:'restore',staged:true,rev:'HEAD~1',paths:['d']`,
 	`git action:'branch',name:'new'`,
@@ -71,7 +71,7 @@ func TestDryRunsChangeNothing(t *testing.T) {
 			t.Parallel()
 			tr := newTrial(t, row)
 			args := tr.request(tr.ordinary(), "FLAG,").Args
-			if err := tr.wide.journal.Close(); err != nil {
+			if err := tr.journal.Close(); err != nil {
 				t.Fatal(err)
 			}
 			tr.checkDryRun(row.tool(), func(flag string) string { return strings.Replace(args, "FLAG", flag, 1) })

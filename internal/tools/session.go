@@ -31,6 +31,7 @@ type Session struct {
 	// recovered is closed when the journal's recovery at start-up has ended.
 	recovered    chan struct{}
 	stopRecovery context.CancelFunc
+	recoveries   recoveryNotes
 }
 
 // NewSession checks the settings and returns a session. It does no work that

@@ -17,6 +17,7 @@ func (s *Session) openJournal() (err error) {
 	s.journal, err = journal.Open(journal.Config{
 		StateDir: s.settings.StateDir, BackupDir: s.settings.BackupDir,
 		MaxAge: s.settings.BackupMaxAge, MaxCount: s.settings.BackupMaxCount,
+		Recovered: s.noteRecovery,
 	})
 	if err != nil {
 		return err
@@ -26,10 +27,7 @@ func (s *Session) openJournal() (err error) {
 	s.stopRecovery = cancel
 	go func() {
 		defer close(s.recovered)
-		recoveries, err := s.journal.Recover(ctx)
-		for _, r := range recoveries {
-			s.settings.Log.Warn("settled an interrupted change", "id", r.ID, "operation", r.Operation, "finished", r.Finished, "left_alone", r.LeftAlone)
-		}
+		err := s.journal.Recover(ctx, s.workspace.Load())
 		if err != nil && ctx.Err() == nil {
 			s.settings.Log.Error("cannot settle an interrupted change", "error", err)
 		}

@@ -19,6 +19,20 @@ func CacheDir() (string, error) {
 	return locate("FSU_CACHE_DIR", os.UserCacheDir, "fsu")
 }
 
+// RealPrivate is [Real] for a directory of fsu's own.
+func RealPrivate(dir string) (string, error) {
+	createIfRedirected(dir)
+	return Real(dir)
+}
+
+// createIfRedirected creates a directory under AppData. Windows redirects those
+// of a packaged app, and the real path shows that only once the directory exists.
+func createIfRedirected(dir string) {
+	if runtime.GOOS == "windows" && !withinFold(dir, os.TempDir()) && withinAny(dir, []string{os.Getenv("LocalAppData"), os.Getenv("AppData")}) {
+		_ = os.MkdirAll(dir, 0o700) // Whoever needs it will meet the cause.
+	}
+}
+
 func locate(variable string, parent func() (string, error), name string) (string, error) {
 	if dir := os.Getenv(variable); dir != "" {
 		return filepath.Abs(dir)

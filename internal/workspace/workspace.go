@@ -123,6 +123,9 @@ func (w *Workspace) protect(private []string) {
 			private = append(private, dir)
 		}
 	}
+	for _, dir := range private {
+		createIfRedirected(dir)
+	}
 	w.private = realPaths(private)
 	w.gitFiles = realPaths(gitFiles(w.roots))
 }
