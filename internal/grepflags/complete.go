@@ -91,7 +91,8 @@ func zshCompletion() string {
 	for _, s := range spellings() {
 		attach, value := "", ""
 		if s.arg != "" {
-			if attach = "+"; len(s.text) > 2 {
+			attach = "+"
+			if len(s.text) > 2 {
 				attach = "="
 			}
 			value = ":" + s.arg + ":" + zshAction(s)

@@ -26,7 +26,8 @@ func readConfig(path string) ([]string, error) {
 	lines, err := ReadLines(path)
 	var args []string
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			args = append(args, line)
 		}
 	}

@@ -76,7 +76,8 @@ var filterFlags = []flag{
 		summary: "Filter less; may be given up to three times.",
 		detail:  "-u is --no-ignore, -uu adds --hidden, and -uuu adds --binary.",
 		set: func(s *Settings, _ string) error {
-			switch s.Filter.unrestricted++; s.Filter.unrestricted {
+			s.Filter.unrestricted++
+			switch s.Filter.unrestricted {
 			case 1:
 				s.Filter.noIgnore(true)
 			case 2:

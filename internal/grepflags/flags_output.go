@@ -137,7 +137,8 @@ var outputFlags = []flag{
 		summary: "Say when to use colour.",
 		detail:  "auto, the default, uses it on a terminal unless NO_COLOR is set or TERM is dumb.",
 		set: func(s *Settings, v string) error {
-			if s.Color = Auto; v != "auto" {
+			s.Color = Auto
+			if v != "auto" {
 				s.Color = choose(v != "never")
 			}
 			return nil
@@ -179,7 +180,8 @@ var outputFlags = []flag{
 		long: "path-separator", arg: "SEP",
 		summary: "Show paths with this byte between their parts.",
 		set: func(s *Settings, v string) error {
-			if s.Print.PathSeparator = unescape(v); len(s.Print.PathSeparator) > 1 {
+			s.Print.PathSeparator = unescape(v)
+			if len(s.Print.PathSeparator) > 1 {
 				return fmt.Errorf("%q is more than one byte (in a shell that expands /, write //)", v)
 			}
 			return nil

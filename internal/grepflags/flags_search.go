@@ -170,7 +170,8 @@ var searchFlags = []flag{
 		detail: "Covers gzip, bzip2, xz, LZMA, LZ4, Brotli, Zstandard and compress, by file name. " +
 			"Archives are not unpacked. Cancels --pre.",
 		turn: func(s *Settings, on bool) {
-			if s.SearchZip = on; on {
+			s.SearchZip = on
+			if on {
 				s.Pre = ""
 			}
 		},

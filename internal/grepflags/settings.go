@@ -12,7 +12,7 @@ import (
 // An Action is what a run of the command does.
 type Action uint8
 
-// The actions. Those from ShortHelp on answer at once, whatever else is given.
+// The actions. Those from ShortHelp on print their text, whatever other flags are given.
 const (
 	Search Action = iota
 	ListFiles
@@ -46,7 +46,7 @@ func choose(on bool) Choice {
 // Or returns the choice, or fallback if none was made.
 func (c Choice) Or(fallback bool) bool { return c == On || c == Auto && fallback }
 
-// Binary is the user's wish for files that hold a NUL.
+// Binary says how to treat files that hold a NUL.
 type Binary uint8
 
 // The ways to treat binary files.
@@ -111,7 +111,7 @@ type Filter struct {
 	unrestricted                        int
 }
 
-// Settings are the flags as given, with later ones laid over earlier ones.
+// Settings are the flags as given, where later ones override earlier ones.
 // Defaults that depend on the terminal or the paths are left open.
 type Settings struct {
 	Action Action
@@ -160,7 +160,7 @@ func defaults() *Settings {
 	return &Settings{Print: print.DefaultConfig(), Colors: print.DefaultColors()}
 }
 
-// act sets the action, unless one that answers at once is already set.
+// act sets the action. Only help or a version can override help or a version.
 func (s *Settings) act(a Action) {
 	if s.Action < ShortHelp || a >= ShortHelp {
 		s.Action = a
@@ -186,13 +186,15 @@ func (s *Settings) sort(key string, reverse bool) error {
 }
 
 func (s *Settings) binary(mode Binary, on bool) {
-	if s.Binary = BinaryAuto; on {
+	s.Binary = BinaryAuto
+	if on {
 		s.Binary = mode
 	}
 }
 
 func (s *Settings) buffering(mode print.Buffering, on bool) {
-	if s.Print.Buffering = print.WhenIdle; on {
+	s.Print.Buffering = print.WhenIdle
+	if on {
 		s.Print.Buffering = mode
 	}
 }

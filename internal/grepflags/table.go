@@ -21,7 +21,7 @@ type flag struct {
 
 	// set takes the flag's value; a switch that can fail has one too.
 	set func(s *Settings, value string) error
-	// turn throws a switch.
+	// turn sets a switch on or off.
 	turn func(s *Settings, on bool)
 }
 

@@ -18,7 +18,7 @@ func store[T any](dst *T, value T) error {
 	return nil
 }
 
-// maxNumber is where counts saturate. It is beyond any real count, and leaves
+// maxNumber is used in place of any larger count. It is beyond any real count, and leaves
 // room to add to it.
 const maxNumber = math.MaxInt >> 2
 

@@ -96,7 +96,7 @@ type Outcome struct {
 	Output
 }
 
-// A Pipeline is a list of steps whose references are known to be sound.
+// A Pipeline is a list of steps whose references are known to be valid.
 type Pipeline struct {
 	steps []Step
 	index map[string]int
@@ -135,7 +135,7 @@ func notInID(r rune) bool {
 	return r != '-' && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
 }
 
-// link finds what the step at index i needs.
+// link records the earlier steps that the step at index i refers to.
 func (p *Pipeline) link(i int) (err error) {
 	s := &p.steps[i]
 	ids := slices.Clone(s.Inputs())
@@ -143,7 +143,8 @@ func (p *Pipeline) link(i int) (err error) {
 		return fmt.Errorf("it has %d inputs, and may have at most %d", len(ids), MaxSteps)
 	}
 	if s.Condition != nil {
-		if err = s.Condition.check(); s.Condition.StepRef != "" {
+		err = s.Condition.check()
+		if s.Condition.StepRef != "" {
 			ids = append(ids, s.Condition.StepRef)
 		}
 	}

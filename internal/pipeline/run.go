@@ -76,10 +76,11 @@ func (p *Pipeline) Run(ctx context.Context, env Env, opts Options) []Outcome {
 	return r.outcomes
 }
 
-// finish takes the step at index i to its outcome.
+// finish runs the step at index i if it should run, and records its outcome.
 func (r *run) finish(ctx context.Context, i int) {
-	o, announce := &r.outcomes[i], sync.OnceFunc(func() { close(r.states[i].prepared) })
+	o := &r.outcomes[i]
 	o.Step = &r.steps[i]
+	markPrepared := sync.OnceFunc(func() { close(r.states[i].prepared) })
 	defer func() {
 		if cause := recover(); cause != nil {
 			o.Err = fmt.Errorf("internal error: %v", cause)
@@ -88,46 +89,54 @@ func (r *run) finish(ctx context.Context, i int) {
 			o.Status, o.Output = Failed, Output{}
 			r.noteFailure(int64(i))
 		}
-		announce()
+		markPrepared()
 		close(r.states[i].done)
 	}()
+	o.Status, o.Output, o.Err = r.attempt(ctx, i, markPrepared)
+}
+
+// attempt calls markPrepared once the paths that the step touches are known.
+func (r *run) attempt(ctx context.Context, i int, markPrepared func()) (Status, Output, error) {
 	for _, earlier := range r.needs[i] {
 		<-r.states[earlier].done
 	}
 	if r.stopped(i) {
-		return
+		return NotRun, Output{}, nil
 	}
-	var runs bool
-	if runs, o.Err = r.decide(i); !runs {
-		o.Status = Skipped
-		return
+	if runs, err := r.decide(i); !runs {
+		return Skipped, Output{}, err
 	}
-	var task Task
-	if task, o.Err = r.prepare(i); o.Err != nil {
-		return
+	task, err := r.prepare(i)
+	if err != nil {
+		return Failed, Output{}, err
 	}
 	r.states[i].reads, r.states[i].writes = newPathSet(task.Reads), newPathSet(task.Writes)
-	announce()
+	markPrepared()
 	r.await(i, r.states[i].conflicts)
-	if o.Err = ctx.Err(); o.Err == nil && !r.stopped(i) {
-		o.Status = Done
-		o.Output, o.Err = task.Run(ctx)
+	if ctx.Err() != nil || r.stopped(i) {
+		return NotRun, Output{}, ctx.Err()
 	}
+	output, err := task.Run(ctx)
+	return Done, output, err
 }
 
 func (r *run) stopped(i int) bool { return r.firstFailure.Load() < int64(i) }
 
 func (r *run) noteFailure(i int64) {
-	for first := r.firstFailure.Load(); r.StopOnError && i < first && !r.firstFailure.CompareAndSwap(first, i); {
-		first = r.firstFailure.Load()
+	for r.StopOnError {
+		first := r.firstFailure.Load()
+		if first < i || r.firstFailure.CompareAndSwap(first, i) {
+			return
+		}
 	}
 }
 
-// await waits for the steps before i that matter.
+// await waits for each step before i for which matters is true.
 func (r *run) await(i int, matters func(*state) bool) {
 	for earlier := range i {
 		s := &r.states[earlier]
-		if <-s.prepared; matters(s) {
+		<-s.prepared
+		if matters(s) {
 			<-s.done
 		}
 	}
@@ -174,7 +183,7 @@ func (r *run) prepare(i int) (task Task, err error) {
 	if room < 0 {
 		err = fmt.Errorf("its templates come to over %d MiB", maxFilled>>20)
 	}
-	if err = cmp.Or(err, checkFilled(s.Params, args)); err != nil {
+	if err := cmp.Or(err, checkFilled(s.Params, args)); err != nil {
 		return Task{}, err
 	}
 	return r.env.Prepare(s, args, inputs)

@@ -10,7 +10,8 @@ func AnyLineBreak(regex string) string {
 	var source strings.Builder
 	for regex != "" {
 		var token string
-		if token, regex = NextToken(regex); token == `\n` || !spaced && (token == "\n" || token == "\r\n") {
+		token, regex = NextToken(regex)
+		if token == `\n` || !spaced && (token == "\n" || token == "\r\n") {
 			token = `(?:\r?\n)`
 		}
 		source.WriteString(token)
@@ -45,7 +46,8 @@ func classLength(regex string) int {
 			rest := strings.TrimPrefix(strings.TrimPrefix(regex[i+1:], "^"), "]")
 			i = len(regex) - len(rest) - 1
 		case ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

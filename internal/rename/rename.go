@@ -94,6 +94,7 @@ func (r *Rule) replacer() (Namer, error) {
 		template = pattern.Template(*r.Replace)
 	}
 	return func(name string, _ int) string {
+		// An edit.Rule would take a CR or LF in the name for a line ending.
 		var spans []edit.Span
 		old := []byte(name)
 		for m := range matcher.All(old) {
@@ -130,7 +131,7 @@ func mapValid(name string, change func(string) string) string {
 type Move struct{ From, To string }
 
 // Plan returns the moves that rename paths, leaving out the names that stay.
-// They are to be made all at once, as they may form chains and swaps. check vets
+// They are to be made all at once, as they may form chains and swaps. check tests
 // each new base name.
 func Plan(paths []string, namer Namer, check func(name string) error) (moves []Move, conflicts []Conflict) {
 	claimed := map[string]bool{}

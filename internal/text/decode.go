@@ -23,8 +23,8 @@ func Decoding(charset encoding.Encoding, r io.Reader) io.Reader {
 	return transform.NewReader(r, decoder)
 }
 
-// An asciiShortcut spares its decoder, which takes a nanosecond a byte, the
-// pieces that it would leave as they are.
+// An asciiShortcut copies pieces that are all ASCII. Its decoder would give the
+// same bytes, at a nanosecond each.
 type asciiShortcut struct{ transform.Transformer }
 
 func (s asciiShortcut) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {

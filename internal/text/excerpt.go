@@ -52,7 +52,9 @@ func (e *Excerpt) keepHead(p []byte) {
 	}
 	if n := int(min(e.skip, int64(len(p)))); n > 0 {
 		e.before += bytes.Count(p[:n], []byte(LF))
-		e.skip, e.midLine, p = e.skip-int64(n), p[n-1] != '\n', p[n:]
+		e.skip -= int64(n)
+		e.midLine = p[n-1] != '\n'
+		p = p[n:]
 	}
 	e.kept = append(e.kept, p[:min(len(p), e.limit-len(e.kept))]...)
 }
