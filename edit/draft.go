@@ -17,8 +17,8 @@ type Draft struct {
 	// changes is the sum of the edits so far, as spans of the original.
 	changes []Span
 	impact  Impact
-	// The last edit is pending until something needs the text that it leaves, so
-	// a single edit copies nothing. Then it is spliced from text into spare.
+	// pending is the last edit. It is not applied to text until Text is called, so a
+	// single edit copies nothing. The two buffers, text and spare, then change places.
 	pending     []Span
 	text, spare []byte
 	copied      bool // text is no longer the original

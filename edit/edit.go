@@ -105,7 +105,8 @@ func newCountError(old []byte, matches []Span, w Which) *CountError {
 	e := &CountError{Which: w, Found: len(matches)}
 	line, offset := 1, 0
 	for _, m := range matches[:min(len(matches), maxListedLines)] {
-		line, offset = line+text.LineAt(old[offset:], m.Start-offset)-1, m.Start
+		line += text.LineAt(old[offset:], m.Start-offset) - 1
+		offset = m.Start
 		e.Lines = append(e.Lines, line)
 	}
 	return e

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"fsu/edit/internal/view"
 	"fsu/internal/text"
 )
 
@@ -371,8 +372,8 @@ func TestToleranceChangesOnlyBlanks(t *testing.T) {
 	}
 }
 
-// Ignoring case makes the region the whole text, and changes nothing else in a text with no capitals.
-func TestRegionHidesNoMatch(t *testing.T) {
+// Ignoring case takes a compiled pattern, and changes nothing in a text with no capitals.
+func TestPlainSearchAgreesWithPattern(t *testing.T) {
 	rng := rand.New(rand.NewPCG(11, 12))
 	for i := range 4000 {
 		old, e := randomText(rng, 300), Replace{Old: string(randomText(rng, 5)), New: "x", Which: all, TolerantWhitespace: i%2 == 0}
@@ -388,7 +389,7 @@ func TestLooseViewAgreesWithRegexp(t *testing.T) {
 	rng, edges, runs := rand.New(rand.NewPCG(13, 14)), regexp.MustCompile(`(?m)^[ \t\r]+|[ \t\r]+$`), regexp.MustCompile(`[ \t\r]+`)
 	for range 2000 {
 		old := randomText(rng, 40)
-		if got, want := looseView(old, whole(old)).text, runs.ReplaceAll(edges.ReplaceAll(old, nil), []byte(" ")); !bytes.Equal(got, want) {
+		if got, want := view.Loose(old).Text, runs.ReplaceAll(edges.ReplaceAll(old, nil), []byte(" ")); !bytes.Equal(got, want) {
 			t.Fatalf("%q: got %q, want %q", old, got, want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fsu/edit/internal/lines"
+	"fsu/edit/internal/view"
 	"fsu/internal/text"
 )
 
@@ -52,11 +53,11 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 	if in.New == "" {
 		return nil, errors.New("the text to insert is empty")
 	}
-	if endsLinesWithCR(old) {
+	if view.EndsLinesWithCR(old) {
 		// With LF in place of each CR, the offsets are the same.
 		in.Anchor = strings.ReplaceAll(string(text.CR.Apply([]byte(in.Anchor))), "\r", "\n")
 		in.New = strings.ReplaceAll(string(text.CR.Apply([]byte(in.New))), "\r", "\n")
-		spans, err := in.Spans(lfView(old, whole(old)).text)
+		spans, err := in.Spans(view.LF(old).Text)
 		for i := range spans {
 			spans[i].New = text.CR.Apply(spans[i].New)
 		}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"fsu/edit/internal/lines"
+	"fsu/edit/internal/view"
 	"fsu/internal/text"
 	"fsu/match"
 )
@@ -55,27 +56,27 @@ var unescaper = strings.NewReplacer(`\r\n`, "\n", `\n`, "\n", `\t`, "\t")
 // findNearMiss takes time in proportion to the size of old. It returns nil if
 // nothing is close.
 func findNearMiss(old, want []byte) *NearMiss {
-	hay, needle := looseView(old, whole(old)), looseView(want, whole(want)).text
+	hay, needle := view.Loose(old), view.Loose(want).Text
 	inHay, inNeedle, cause := -1, 0, CauseUnknown
 	unescaped := unescaper.Replace(string(want))
 	for mistake, corrected := range [][]byte{CauseWhitespace: want, CauseEscapes: []byte(unescaped), CauseLineNumbers: withoutLineNumbers(want)} {
-		corrected = looseView(corrected, whole(corrected)).text
+		corrected = view.Loose(corrected).Text
 		if len(bytes.TrimSpace(corrected)) == 0 {
 			continue
 		}
-		inHay = match.Index(hay.text, corrected)
+		inHay = match.Index(hay.Text, corrected)
 		if inHay >= 0 {
 			cause = Cause(mistake)
 			break
 		}
 	}
 	if inHay < 0 && len(needle) >= gramLen {
-		inHay, inNeedle = bestAnchor(hay.text, needle)
+		inHay, inNeedle = bestAnchor(hay.Text, needle)
 	}
 	if inHay < 0 {
 		return nil
 	}
-	near := comparePassage(old, hay.offset(inHay), want, text.LineAt(needle, inNeedle)-1)
+	near := comparePassage(old, hay.Offset(inHay), want, text.LineAt(needle, inNeedle)-1)
 	if near != nil {
 		near.Cause = cause
 	}
@@ -118,7 +119,7 @@ func bestAnchor(hay, needle []byte) (inHay, inNeedle int) {
 			grams++
 		}
 	}
-	// A shift gets all its votes within len(needle) steps, so a ring holds them.
+	// A shift gets all its votes within len(needle) steps, so the counters can be reused in turn.
 	type tally struct{ shift, votes int }
 	ring, best := make([]tally, len(needle)), tally{}
 	for i := 0; i+gramLen <= len(hay); i++ {
@@ -151,8 +152,8 @@ func bestAnchor(hay, needle []byte) (inHay, inNeedle int) {
 	return inNeedle + best.shift, inNeedle
 }
 
-// comparePassage lays want over old so that its line number anchor, from 0, is
-// on the line at offset, and reports the nearest difference above, else below.
+// comparePassage compares want with old line by line, pairing its line number anchor,
+// from 0, with the line at offset. It reports the nearest difference above, or else below.
 func comparePassage(old []byte, offset int, want []byte, anchor int) *NearMiss {
 	wantLines, _ := cutEndings(want)
 	anchor = min(anchor, len(wantLines)-1)

@@ -2,11 +2,10 @@ package edit
 
 import (
 	"bytes"
-	"slices"
 	"sync"
 
 	"fsu/edit/internal/lines"
-	"fsu/internal/text"
+	"fsu/edit/internal/view"
 	"fsu/match"
 )
 
@@ -68,9 +67,9 @@ func (r Replace) find(old, want []byte, policy endingPolicy) ([]Span, error) {
 	if len(want) == 0 {
 		return nil, ErrEmptyText
 	}
-	v := &view{text: old}
+	v := &view.View{Text: old}
 	if policy != exactEndings && bytes.IndexByte(want, '\n') >= 0 {
-		v = lfView(old, r.region(old, want))
+		v = view.LF(old)
 	}
 	matches, err := r.matches(v, want)
 	if err == nil && r.TolerantWhitespace && policy == fitEndings {
@@ -85,42 +84,20 @@ func (r Replace) find(old, want []byte, policy endingPolicy) ([]Span, error) {
 	return r.Which.pick(old, matches)
 }
 
-// region returns a run of whole lines that holds every match of want, whatever its
-// line endings and blanks. It spares making a view of the rest of a large text.
-func (r Replace) region(old, want []byte) match.Span {
-	words := bytes.Fields(want)
-	if r.IgnoreCase || len(words) == 0 {
-		return whole(old)
-	}
-	longest := slices.MaxFunc(words, func(a, b []byte) int { return len(a) - len(b) })
-	first := match.Index(old, longest)
-	if first < 0 {
-		return match.Span{}
-	}
-	end := 0 // of the last line that holds the word
-	for next := first; next >= 0; next = match.Index(old[end:], longest) {
-		end = text.LineEnd(old, end+next)
-	}
-	breaks := match.Count(want, '\n')
-	return match.Span{Start: lines.Back(old, text.LineStart(old, first), breaks), End: lines.Skip(old, end, breaks)}
-}
-
 // matches returns each place of want in v. When there must be only one, it
-// includes a second that overlaps the first: that is as ambiguous as any other.
-func (r Replace) matches(v *view, want []byte) ([]Span, error) {
-	next, err := r.finder(v.text, want)
+// includes a second that overlaps the first, since that makes want ambiguous too.
+func (r Replace) matches(v *view.View, want []byte) ([]Span, error) {
+	next, err := r.finder(v.Text, want)
 	if err != nil {
 		return nil, err
 	}
 	var found []Span
-	if len(want) == 1 { // One byte may match very often, and is quick to count.
-		found = make([]Span, 0, min(match.Count(v.text, want[0]), MaxMatches))
-	}
 	for m, ok := next(0); ok; {
 		if len(found) == MaxMatches {
 			return nil, ErrTooManyMatches
 		}
-		found = appendMatch(found, v.span(m.Start, m.End), len(v.text))
+		start, end := v.Range(m.Start, m.End)
+		found = append(found, Span{Start: start, End: end})
 		first := m
 		m, ok = next(m.End)
 		if !ok && len(found) == 1 && r.Which == (Which{}) {

@@ -2,13 +2,12 @@ package edit
 
 import (
 	"errors"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
+	"fsu/edit/internal/view"
 	"fsu/internal/text"
 	"fsu/match"
 )
@@ -47,7 +46,8 @@ func Compile(patterns []string, replacement string, opts match.Options) (*Rule, 
 		r.policy = regexEndings(strings.Join(patterns, "|"), replacement)
 	}
 	var err error
-	if r.pattern, err = compileLines(patterns, opts); err != nil {
+	r.pattern, err = compileLines(patterns, opts)
+	if err != nil {
 		return nil, err
 	}
 	r.ignoresEndings = opts.Literal && !opts.WholeLine && !r.pattern.SpansLines()
@@ -62,7 +62,7 @@ func Compile(patterns []string, replacement string, opts match.Options) (*Rule, 
 		return r, nil
 	}
 	r.template = r.pattern.Template(replacement)
-	if err := errors.Join(r.template.Check(), checkBackslashGroups(r.pattern, replacement)); err != nil {
+	if err := r.template.Check(); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -82,7 +82,7 @@ func (r *Rule) setLiteral(patterns []string, replacement string) []string {
 	return texts
 }
 
-// compileLines compiles patterns to match within a line, if they can be meant so.
+// compileLines compiles patterns to match within a line, unless they ask to span lines.
 func compileLines(patterns []string, opts match.Options) (*match.Pattern, error) {
 	if !opts.Multiline {
 		opts.StrictBreaks = true // Spelling a line break is then an error.
@@ -96,6 +96,7 @@ func compileLines(patterns []string, opts match.Options) (*match.Pattern, error)
 }
 
 // choosesLineBreak reports whether a pattern has a class of nothing but LF and CR.
+// The option CRLF makes that an error.
 func choosesLineBreak(patterns []string, opts match.Options) bool {
 	if !slices.ContainsFunc(patterns, func(p string) bool { return strings.Contains(p, `\n`) }) {
 		return false
@@ -103,21 +104,6 @@ func choosesLineBreak(patterns []string, opts match.Options) bool {
 	opts.CRLF = true
 	_, err := match.Compile(patterns, opts)
 	return err != nil
-}
-
-var (
-	backslashGroup = regexp.MustCompile(`(?:^|[^\\])\\([1-9])`)
-	dollarGroup    = regexp.MustCompile(`\$[\w{]`)
-)
-
-// checkBackslashGroups refuses \1 where it can only have been meant as a group, as in
-// sed and Python. It would be written as it stands, over the text that it captured.
-func checkBackslashGroups(pattern *match.Pattern, replacement string) error {
-	found := backslashGroup.FindStringSubmatch(replacement)
-	if found == nil || pattern.Groups() < int(found[1][0]-'0') || dollarGroup.MatchString(strings.ReplaceAll(replacement, "$$", "")) {
-		return nil
-	}
-	return fmt.Errorf(`the replacement has \%s, which is not a group here: write ${%[1]s}. If you mean that very text, make the pattern's groups (?:...)`, found[1])
 }
 
 // Pattern returns what r looks for, in text whose lines end in LF.
@@ -149,16 +135,17 @@ func (r *Rule) AppendSpans(spans []Span, old []byte) ([]Span, error) {
 	v := r.view(old)
 	first, added := len(spans), 0
 	var buffer []byte
-	for found := range m.All(v.text) {
-		if found.Start == found.End && !r.takesEmptyMatch(v.text, found.Start) {
+	for found := range m.All(v.Text) {
+		if found.Start == found.End && !r.takesEmptyMatch(v.Text, found.Start) {
 			continue
 		}
 		if cap(buffer) < usualText {
 			buffer = make([]byte, 0, min(added, maxBuffer)+2*usualText)
 		}
-		buffer = r.template.Append(buffer, m, v.text, found)
-		s := v.span(found.Start, found.End)
-		s.New, buffer = slices.Clip(buffer), buffer[len(buffer):]
+		buffer = r.template.Append(buffer, m, v.Text, found)
+		s := Span{New: slices.Clip(buffer)}
+		s.Start, s.End = v.Range(found.Start, found.End)
+		buffer = buffer[len(buffer):]
 		added += len(s.New)
 		switch {
 		case added > maxAdded:
@@ -166,17 +153,17 @@ func (r *Rule) AppendSpans(spans []Span, old []byte) ([]Span, error) {
 		case len(spans)-first == maxMatches:
 			return nil, ErrTooManyMatches
 		}
-		spans = appendMatch(spans, s, len(old))
+		spans = append(spans, s)
 	}
 	r.policy.apply(old, spans[first:])
 	return spans, m.Err()
 }
 
-func (r *Rule) view(old []byte) *view {
+func (r *Rule) view(old []byte) *view.View {
 	if r.policy == exactEndings || r.ignoresEndings {
-		return &view{text: old}
+		return &view.View{Text: old}
 	}
-	return lfView(old, whole(old))
+	return view.LF(old)
 }
 
 // takesEmptyMatch reports whether new text may go at offset.
@@ -241,7 +228,7 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 	}
 	miss := new(NotFoundError)
 	if rule.ConfinedToLines() {
-		_, miss.AcrossLines = rule.multiline().Matcher().Find(rule.view(old).text, 0)
+		_, miss.AcrossLines = rule.multiline().Matcher().Find(rule.view(old).Text, 0)
 	}
 	return nil, miss
 }

@@ -87,17 +87,6 @@ func narrow(old []byte, spans []Span) []Span {
 	return out
 }
 
-// appendMatch is append for the matches in a text of size bytes. Growing the list is
-// most of their cost, so it estimates their total from the share of the text read so far.
-func appendMatch(found []Span, s Span, size int) []Span {
-	if n := len(found); n == cap(found) {
-		const least, mostGrowth = 2, 32
-		expected := int(float64(n) * float64(size) / float64(s.End+1))
-		found = append(make([]Span, 0, min(expected+n/2, mostGrowth*n, MaxMatches)+least), found...)
-	}
-	return append(found, s)
-}
-
 // AppendChangedLines appends to out the parts of s that change old, leaving out
 // the lines that stay the same.
 func (s Span) AppendChangedLines(out []Span, old []byte) []Span {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"fsu/edit/internal/indent"
+	"fsu/edit/internal/view"
 )
 
 // looseMatches finds want with any blanks. It falls back on the exact matches
@@ -12,14 +13,14 @@ func (r Replace) looseMatches(old, want []byte, exact []Span) ([]Span, error) {
 	if len(bytes.TrimSpace(want)) == 0 {
 		return exact, nil
 	}
-	found, err := r.matches(looseView(old, r.region(old, want)), looseView(want, whole(want)).text)
-	matches, floor := found[:0], 0
+	found, err := r.matches(view.Loose(old), view.Loose(want).Text)
+	matches, previousEnd := found[:0], 0
 	for _, s := range found {
-		// Blanks at an edge of want stand for the file's blanks there, or for
-		// the edge of a line, but never for nothing inside a word.
+		// If want starts or ends with blanks, the file must have blanks there too,
+		// or the start or end of a line.
 		start, end := s.Start, s.End
 		if isBlank(want[0]) {
-			for s.Start > floor && isBlank(old[s.Start-1]) {
+			for s.Start > previousEnd && isBlank(old[s.Start-1]) {
 				s.Start--
 			}
 			if start > 0 && !isBlank(old[start-1]) && old[start-1] != '\n' && !atLineEnd(old, start) {
@@ -32,13 +33,15 @@ func (r Replace) looseMatches(old, want []byte, exact []Span) ([]Span, error) {
 				continue
 			}
 		}
-		matches, floor = append(matches, s), s.End
+		matches, previousEnd = append(matches, s), s.End
 	}
 	if len(matches) == 0 || len(matches) > 1 && len(exact) == 1 && r.Which == (Which{}) {
 		return exact, err
 	}
 	return matches, err
 }
+
+func isBlank(b byte) bool { return b == ' ' || b == '\t' }
 
 func atLineEnd(data []byte, offset int) bool {
 	return offset == len(data) || data[offset] == '\n' || data[offset] == '\r'

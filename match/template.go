@@ -87,8 +87,12 @@ func (p *Pattern) resolveGroup(name string) int {
 }
 
 // Check reports the first reference to a group that the pattern lacks. Append
-// expands such a reference to nothing, which is rarely what its author meant.
+// expands such a reference to nothing, which is rarely what its author meant. It
+// also reports \1 where that can only have been meant as a group, as in sed and Python.
 func (t *Template) Check() error {
+	if len(t.parts) == 1 && t.pattern != nil {
+		return t.checkBackslashes()
+	}
 	for _, part := range t.parts {
 		if part.name == "" || part.group >= 0 {
 			continue
@@ -101,6 +105,18 @@ func (t *Template) Check() error {
 			}
 		}
 		return fmt.Errorf("%s: write $$ for a dollar sign", problem)
+	}
+	return nil
+}
+
+// checkBackslashes looks for \1 in a template that has no other reference.
+func (t *Template) checkBackslashes() error {
+	text := t.parts[0].text
+	for i := 1; i < len(text); i++ {
+		afterBackslash := text[i-1] == '\\' && (i == 1 || text[i-2] != '\\')
+		if digit := text[i]; afterBackslash && '1' <= digit && digit <= '9' && int(digit-'0') <= t.pattern.Groups() {
+			return fmt.Errorf(`the replacement has \%c, which is not a group here: write ${%[1]c}. If you mean that very text, make the pattern's groups (?:...)`, digit)
+		}
 	}
 	return nil
 }

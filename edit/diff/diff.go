@@ -24,7 +24,7 @@ const (
 	longSpan = 4 << 10
 )
 
-// Diff is a change told line by line.
+// Diff describes a change line by line.
 type Diff struct {
 	// Added and Removed count lines.
 	Added, Removed int
@@ -121,7 +121,7 @@ type walker struct {
 func (w *walker) block(old []byte, spans []edit.Span) error {
 	offset := 0
 	for c := range lineChanges(old, spans) {
-		w.emitContext(w.pass(old[offset:c.start]))
+		w.emitContext(w.skipUnchanged(old[offset:c.start]))
 		w.emit('-', c.removed, c.added)
 		w.emit('+', c.added, c.removed)
 		offset = c.end
@@ -129,13 +129,13 @@ func (w *walker) block(old []byte, spans []edit.Span) error {
 			return w.err
 		}
 	}
-	w.held = bytes.Clone(w.pass(old[offset:]))
+	w.held = bytes.Clone(w.skipUnchanged(old[offset:]))
 	return w.err
 }
 
-// pass goes over unchanged lines, and returns those that a change right after
+// skipUnchanged goes over unchanged lines, and returns those that a change right after
 // them would show.
-func (w *walker) pass(same []byte) []byte {
+func (w *walker) skipUnchanged(same []byte) []byte {
 	if len(w.held) > 0 {
 		same, w.held = append(w.held, same...), nil
 	}

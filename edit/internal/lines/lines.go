@@ -34,10 +34,6 @@ func Complete(data []byte) bool { return len(data) == 0 || data[len(data)-1] == 
 
 // Skip returns the offset n lines after offset, or the end of data.
 func Skip(data []byte, offset, n int) int {
-	const stride = 512 // Counting the lines in this many bytes is quicker than visiting each.
-	for ; n > stride && offset < len(data); offset = min(offset+stride, len(data)) {
-		n -= bytes.Count(data[offset:min(offset+stride, len(data))], []byte("\n"))
-	}
 	for ; n > 0 && offset < len(data); n-- {
 		offset = text.LineEnd(data, offset)
 	}
@@ -52,15 +48,9 @@ func Back(data []byte, offset, n int) int {
 	return offset
 }
 
-// compareBlock is how many bytes are compared at once, before they are one by one.
-const compareBlock = 256
-
 // CommonPrefix returns the length of the whole characters that a and b start with.
 func CommonPrefix(a, b []byte) int {
 	n := 0
-	for n+compareBlock <= min(len(a), len(b)) && bytes.Equal(a[n:][:compareBlock], b[n:][:compareBlock]) {
-		n += compareBlock
-	}
 	for n < len(a) && n < len(b) && a[n] == b[n] {
 		n++
 	}
@@ -73,9 +63,6 @@ func CommonPrefix(a, b []byte) int {
 // CommonSuffix returns the length of the whole characters that a and b end with.
 func CommonSuffix(a, b []byte) int {
 	n := 0
-	for n+compareBlock <= min(len(a), len(b)) && bytes.Equal(a[len(a)-n-compareBlock:][:compareBlock], b[len(b)-n-compareBlock:][:compareBlock]) {
-		n += compareBlock
-	}
 	for n < len(a) && n < len(b) && a[len(a)-1-n] == b[len(b)-1-n] {
 		n++
 	}
