@@ -15,8 +15,10 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -57,17 +59,25 @@ type conn struct {
 	cancels       sync.Map // request ID to context.CancelCauseFunc
 	fail          context.CancelCauseFunc
 	ending        <-chan struct{}
+	// stalled holds a channel that closes once the running change has to wait for the write lock.
+	stalled atomic.Pointer[chan struct{}]
 
-	// These belong to the goroutine that reads. The channels close when every
-	// call so far is done, and when the last call that changes files is.
-	allDone, changeDone chan struct{}
-	hasRoots            bool
-	rootsAnswered       context.CancelFunc
+	// These belong to the goroutine that reads.
+	allDone       chan struct{}  // closes when every call so far is done
+	changes       []queuedChange // those that may not be done, oldest first
+	hasRoots      bool
+	rootsAnswered context.CancelFunc
 
 	mu         sync.Mutex
 	out        io.Writer
 	outBlocked bool // a write was abandoned
 	rootsAsked time.Time
+}
+
+// A queuedChange is a call that changes files or, with no tool, a wait for the roots.
+type queuedChange struct {
+	tools.Request
+	done chan struct{}
 }
 
 func (c *conn) SessionID() string                                   { return "stdio" }
@@ -83,9 +93,10 @@ func Serve(ctx context.Context, session *tools.Session, in io.Reader, out io.Wri
 	idle := make(chan struct{})
 	close(idle)
 	c := &conn{
-		session: session, out: out, fail: fail, ending: ctx.Done(), allDone: idle, changeDone: idle, rootsAnswered: func() {},
+		session: session, out: out, fail: fail, ending: ctx.Done(), allDone: idle, rootsAnswered: func() {},
 		notifications: make(chan mcp.JSONRPCNotification, 1), running: make(chan struct{}, maxRunning),
 	}
+	c.stalled.Store(new(make(chan struct{})))
 	c.register()
 	ctx = c.server.WithContext(ctx, c)
 
@@ -228,12 +239,12 @@ func (c *conn) dispatch(ctx context.Context, message string) {
 		c.rootsAnswered()
 	case m.Method == mcp.MethodToolsCall && !m.ID.IsNil():
 		request := tools.Request{Tool: m.Params.Name, Args: args.Raw}
-		callCtx, cancel := context.WithCancelCause(context.WithValue(ctx, requestKey{}, request))
+		callCtx, cancel := context.WithCancelCause(ctx)
 		c.cancels.Store(m.ID.String(), cancel)
-		c.enqueue(c.session.Changes(request), func() {
+		c.enqueue(request, c.session.Changes(request), func(request tools.Request) {
 			defer c.cancels.Delete(m.ID.String())
 			defer cancel(nil)
-			answer(callCtx)
+			answer(context.WithValue(callCtx, requestKey{}, request))
 		})
 	case err == nil && (m.Method == "notifications/initialized" || m.Method == mcp.MethodNotificationRootsListChanged):
 		c.requestRoots(ctx)
@@ -248,19 +259,61 @@ func (c *conn) dispatch(ctx context.Context, message string) {
 
 // enqueue makes calls that are sent together act as if they ran in order: reads
 // overlap each other, and a change runs alone.
-func (c *conn) enqueue(changes bool, run func()) {
-	turn, earlier, done := c.changeDone, c.allDone, make(chan struct{})
-	if c.allDone = done; changes {
-		turn, c.changeDone = earlier, done
+func (c *conn) enqueue(request tools.Request, changes bool, run func(tools.Request)) {
+	for len(c.changes) > 0 && isClosed(c.changes[0].done) {
+		c.changes = c.changes[1:]
+	}
+	if len(c.changes) == 0 {
+		c.changes = nil // The array holds their arguments, which may be large.
+	}
+	ahead, earlier, done := c.changes, c.allDone, make(chan struct{})
+	c.allDone = done
+	if changes {
+		c.changes = append(c.changes, queuedChange{request, done})
 	}
 	go func() {
-		<-turn
+		if changes {
+			<-earlier
+			stalled := *c.stalled.Load()
+			request.Waiting = sync.OnceFunc(func() { close(stalled) })
+		} else {
+			request.Overtakes = c.awaitChanges(request, ahead)
+		}
 		c.running <- struct{}{}
-		run()
+		run(request)
 		<-c.running
+		if changes && isClosed(*c.stalled.Load()) {
+			c.stalled.Store(new(make(chan struct{})))
+		}
 		<-earlier
 		close(done)
 	}()
+}
+
+// awaitChanges waits for the changes that were sent before a read. While another
+// process keeps them from the write lock, a read of other files overtakes them.
+func (c *conn) awaitChanges(read tools.Request, ahead []queuedChange) (overtakes bool) {
+	if len(ahead) == 0 {
+		return false
+	}
+	last := ahead[len(ahead)-1].done
+	select {
+	case <-last:
+	case <-*c.stalled.Load():
+		if slices.ContainsFunc(ahead, func(q queuedChange) bool { return q.Tool == "" || read.SharesFileWith(q.Request) }) {
+			<-last
+		}
+	}
+	return !isClosed(last)
+}
+
+func isClosed(c chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
 }
 
 // requestRoots asks a client that shook hands for its roots, and holds later calls back until it answers.
@@ -270,7 +323,7 @@ func (c *conn) requestRoots(ctx context.Context) {
 	}
 	c.rootsAnswered()
 	ctx, c.rootsAnswered = context.WithTimeout(ctx, rootsTimeout)
-	c.enqueue(true, func() { <-ctx.Done() })
+	c.enqueue(tools.Request{}, true, func(tools.Request) { <-ctx.Done() })
 	c.send(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "id": rootsID, "method": mcp.MethodListRoots})
 }
 

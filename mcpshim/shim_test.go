@@ -40,13 +40,14 @@ func TestReadsOverlapAndChangesRunAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		idle := make(chan struct{})
 		close(idle)
-		c := &conn{allDone: idle, changeDone: idle, running: make(chan struct{}, maxRunning)}
+		c := &conn{allDone: idle, running: make(chan struct{}, maxRunning)}
+		c.stalled.Store(new(make(chan struct{})))
 		began, starts := time.Now(), make([]time.Duration, 6)
 		for i, call := range []struct {
 			changes bool
 			takes   time.Duration
 		}{{false, 5}, {false, 1}, {true, 1}, {true, 1}, {false, 3}, {false, 1}} {
-			c.enqueue(call.changes, func() {
+			c.enqueue(tools.Request{}, call.changes, func(tools.Request) {
 				starts[i] = time.Since(began)
 				time.Sleep(call.takes)
 			})
@@ -54,6 +55,36 @@ func TestReadsOverlapAndChangesRunAlone(t *testing.T) {
 		<-c.allDone
 		if want := []time.Duration{0, 0, 5, 6, 7, 7}; !slices.Equal(starts, want) || time.Since(began) != 10 {
 			t.Errorf("the calls started at %v and ended at %v, want %v and 10ns", starts, time.Since(began), want)
+		}
+	})
+}
+
+func TestReadsOfOtherFilesOvertakeAChangeThatWaitsForTheLock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		idle := make(chan struct{})
+		close(idle)
+		c := &conn{allDone: idle, running: make(chan struct{}, maxRunning)}
+		c.stalled.Store(new(make(chan struct{})))
+		began, starts := time.Now(), make([]string, 3)
+		read := func(i int, args string) {
+			c.enqueue(tools.Request{Tool: "read_file", Args: args}, false, func(r tools.Request) {
+				starts[i] = fmt.Sprint(time.Since(began), r.Overtakes)
+			})
+		}
+		change := tools.Request{Tool: "edit_file", Args: `{"path":"src/a.go"}`}
+		c.enqueue(change, true, func(r tools.Request) {
+			time.Sleep(time.Second)
+			r.Waiting()
+			time.Sleep(time.Minute)
+		})
+		read(0, `{"path":"b.go"}`)
+		read(1, `{"paths":["b.go","/work/src/a.go"]}`)
+		<-c.allDone
+		c.enqueue(change, true, func(tools.Request) { time.Sleep(time.Second) })
+		read(2, `{"path":"b.go"}`)
+		<-c.allDone
+		if want := []string{"1s true", "1m1s false", "1m2s false"}; !slices.Equal(starts, want) {
+			t.Errorf("the reads started at %q, want %q", starts, want)
 		}
 	})
 }

@@ -53,7 +53,7 @@ func (c *call) mirror(tx *journal.Tx) string {
 }
 
 // withNote adds a line to the text of a reply, which may be a JSON object, and
-// to the Message of its structured content.
+// to the Message or Note of its structured content.
 func (r Reply) withNote(key, note string) Reply {
 	if note == "" {
 		return r
@@ -66,8 +66,11 @@ func (r Reply) withNote(key, note string) Reply {
 	if value := reflect.Indirect(reflect.ValueOf(r.Structured)); value.Kind() == reflect.Struct {
 		noted := reflect.New(value.Type()).Elem()
 		noted.Set(value)
-		if message := noted.FieldByName("Message"); message.Kind() == reflect.String {
-			message.SetString(message.String() + "\n" + note)
+		for _, name := range []string{"Message", "Note"} {
+			if field := noted.FieldByName(name); field.Kind() == reflect.String {
+				field.SetString(strings.TrimPrefix(field.String()+"\n"+note, "\n"))
+				break
+			}
 		}
 		r.Structured = noted.Interface()
 	}

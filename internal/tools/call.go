@@ -20,6 +20,10 @@ type Request struct {
 	// Progress, if set, hears how a long call is going, a few times a second and
 	// never after Call returns. Done rises every time; total is 0 if unknown.
 	Progress func(done, total float64, message string)
+	// Waiting, if set, is called when the call has waited a second for the write lock.
+	Waiting func()
+	// Overtakes says that the call runs before an earlier change, which is waiting so.
+	Overtakes bool
 }
 
 // A call is what a handler works with.
@@ -31,6 +35,8 @@ type call struct {
 	meter *meter
 	// mirrorNote says what auto-sync left out of the call's change.
 	mirrorNote string
+	// linkNote tells of the hard links that changed along with the call's files.
+	linkNote string
 	// recoveryNote says what recovery had done before the call began.
 	recoveryNote string
 }
@@ -60,11 +66,12 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	}
 	c := &call{Session: s, ctx: ctx, ws: s.workspace.Load(), meter: startMeter(request.Progress)}
 	defer c.meter.stop()
+	c.ctx = c.withWaitNotice(request)
 	defer s.indexes.yield()()
 
 	// No call may see the half of a change that a killed process left.
 	select {
-	case <-s.recovered:
+	case <-s.ready:
 	case <-ctx.Done():
 	}
 	c.recoveryNote = s.recoveries.take()
@@ -81,7 +88,10 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	if err != nil {
 		reply = Reply{Text: explain(tool, err, c.budget()), IsError: true}
 	}
-	reply = reply.withNote("autosync", c.mirrorNote)
+	reply = reply.withNote("autosync", c.mirrorNote).withNote("links", c.linkNote)
+	if request.Overtakes {
+		reply = reply.withNote("pending", overtakeNote)
+	}
 	// A call that writes may have done some recovery itself.
 	reply = reply.withNote("recovery", strings.TrimSpace(c.recoveryNote+"\n"+s.recoveries.take()))
 	reply.Text = clip(validText(reply.Text), s.settings.MaxResponseSize)

@@ -46,6 +46,14 @@ func (m *meter) tick(done, total int64, message string) {
 	}
 }
 
+// announce reports message at once, and with each heartbeat until the next tick.
+func (m *meter) announce(message string) {
+	m.mu.Lock()
+	m.message = message
+	m.mu.Unlock()
+	m.beat()
+}
+
 func (m *meter) beat() {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -28,6 +28,8 @@ type Session struct {
 	baselines baselines
 	// writing holds a token while one of the session's calls commits.
 	writing chan struct{}
+	// ready is closed when recovery has ended, or has waited a second for the write lock.
+	ready chan struct{}
 	// recovered is closed when the journal's recovery at start-up has ended.
 	recovered    chan struct{}
 	stopRecovery context.CancelFunc

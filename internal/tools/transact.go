@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"fsu/edit"
@@ -25,8 +26,13 @@ func (s *Session) openJournal() (err error) {
 	s.writing, s.recovered = make(chan struct{}, 1), make(chan struct{})
 	ctx, cancel := context.WithCancel(context.Background())
 	s.stopRecovery = cancel
+	s.ready = make(chan struct{})
+	admitCalls := sync.OnceFunc(func() { close(s.ready) })
+	// Reads do not queue behind another process, and a change recovers for itself.
+	ctx = journal.WithWaitNotice(ctx, func(string) { admitCalls() })
 	go func() {
 		defer close(s.recovered)
+		defer admitCalls()
 		err := s.journal.Recover(ctx, s.workspace.Load())
 		if err != nil && ctx.Err() == nil {
 			s.settings.Log.Error("cannot settle an interrupted change", "error", err)
@@ -87,6 +93,7 @@ func (c *call) commit(run func() (journal.Result, error)) (journal.Result, error
 		return result, reportError(err.Error()) // the usual "Nothing was written" would be untrue
 	}
 	if err == nil && result.ID != "" {
+		c.linkNote = result.LinkNote(c.ws)
 		c.baselines.wrote(result)
 	}
 	return result, err
