@@ -148,7 +148,11 @@ func (c *call) undo(p *backupParams) (Reply, error) {
 		return Reply{}, err
 	}
 	out, e := c.newPage(), done.Entry
-	out.add(fmt.Sprintf("%s %s %s, made %s: %s.", outcome(p.dryRun(), "Undid", "undo"), e.Operation, e.ID, origin(e), count(len(done.Changes), "path")))
+	verb := outcome(p.dryRun(), "Undid", "undo")
+	if e.Outcome == journal.RolledBack {
+		verb += " the rollback of"
+	}
+	out.add(fmt.Sprintf("%s %s %s, made %s: %s.", verb, e.Operation, e.ID, origin(e), count(len(done.Changes), "path")))
 	if len(done.Changes)+len(done.Lost)+len(done.Damaged) == 0 {
 		out.add(" Everything was already as before.")
 	}
@@ -196,6 +200,9 @@ func (c *call) cleanBackups(p *backupParams) (Reply, error) {
 	entries, err := c.journal.Cleanup(c.ctx, c.ws, pick, p.dryRun())
 	if err != nil {
 		return Reply{}, erasureError(p, len(entries), err)
+	}
+	if p.BackupID != "" && len(entries) == 0 {
+		return Reply{}, fmt.Errorf("backup %s stays: it holds trash (see purge_trash), has paths that may not be written from here, or does not fit the filters", p.BackupID)
 	}
 	var size int64
 	for _, e := range entries {

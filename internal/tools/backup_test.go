@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -102,6 +103,8 @@ func TestBackupTrash(t *testing.T) {
 	}
 
 	h.ok("backup", `{action:"purge_trash", dry_run:false, older_than_days:0}`, "Erased 0 items", "all:true")
+	holder := backupIDPattern.FindString(h.ok("backup", `{action:"list_trash"}`).Text)
+	h.fails("backup", fmt.Sprintf(`{action:"cleanup", backup_id:%q, dry_run:false}`, holder), "holds trash")
 	h.ok("backup", `{action:"purge_trash", all:true}`, "Would erase 1 item")
 	h.ok("backup", `{action:"purge_trash", all:true, dry_run:false}`, "Erased 1 item")
 	h.ok("backup", `{action:"list_trash"}`, "Nothing found")
@@ -141,13 +144,26 @@ func TestBackupArguments(t *testing.T) {
 }
 
 func TestReplyTellsOfRecovery(t *testing.T) {
-	h := newHarness(t, files{"a.txt": "one\n"})
+	// The first reply fills its budget, and must still have room for the note.
+	h := newHarness(t, files{"a.txt": "one\n", "long.txt": strings.Repeat("some text\n", 1000)}, func(s *Settings) { s.MaxResponseSize = 2000 })
 	id := h.changeText("a.txt", "one", "two")
 	store := filepath.Join(h.settings.StateDir, "journal")
 	if err := os.Rename(filepath.Join(store, "entries", id), filepath.Join(store, "active", "AAAAAAAAAAAA")); err != nil {
 		t.Fatal(err)
 	}
 	next := h.another()
-	next.ok("read_file", `{path:"a.txt"}`, "was interrupted", "stands", id)
+	next.ok("read_file", `{path:"long.txt"}`, "was interrupted", "stands", id)
 	next.ok("read_file", `{path:"a.txt"}`, "!interrupted")
+}
+
+func TestUndoNamesADamagedBackup(t *testing.T) {
+	h := newHarness(t, files{"a.txt": "one\n", "b.txt": "one\n"})
+	id := backupIDPattern.FindString(h.ok("project_replace", `{find:"one", replace:"two"}`).Text)
+	if err := os.Remove(filepath.Join(h.settings.StateDir, "journal", "entries", id, "0")); err != nil {
+		t.Fatal(err)
+	}
+	h.ok("backup", `{action:"undo_last"}`, ": 1 path", "its backup is damaged")
+	if got := h.snapshot(); got["a.txt"] == got["b.txt"] {
+		t.Errorf("the tree is %v", got)
+	}
 }

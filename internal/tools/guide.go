@@ -44,7 +44,7 @@ A failed call says what was written, which is nearly always nothing.`
 - An older state: backup({action:"list"}), then action "compare" or "restore" with the backup_id.
 - A file as last committed: git({action:"restore", paths, rev:"HEAD"}), which keeps a backup.
 - A deleted file: backup({action:"list_trash"}), then action "restore_trash" with the sd_id.
-- After a crash, an unfinished change is rolled back or completed by itself.`
+- After a crash, an unfinished change is rolled back unless its files were touched since; the next reply says which.`
 )
 
 // Instructions returns what a client should tell its model about the server.
