@@ -121,7 +121,7 @@ func TestCases(t *testing.T) {
 				t.Errorf("%s %#q (%s) in %q: FindLine disagrees with All", c.flags, c.pattern, name, c.text)
 			}
 		}
-		if c.want != "" && !satisfies(p.Required(), text) {
+		if c.want != "" && !satisfies(p.Required(), text, Span{0, len(text)}) {
 			t.Errorf("%s %#q: Required hides %q", c.flags, c.pattern, c.text)
 		}
 	}
@@ -221,16 +221,21 @@ func describe(need *Need) string {
 		return strings.Join(parts, " ")
 	case need.Op == NeedAny:
 		return "(" + strings.Join(parts, "|") + ")"
-	case need.FoldASCII:
-		return fmt.Sprintf("~%s", need.Text)
 	}
-	return string(need.Text)
+	mark := func(on bool, sign string) string { return map[bool]string{true: sign}[on] }
+	return fmt.Sprintf("%s%s%s%s", mark(need.FoldASCII, "~"), mark(need.BreakBefore, "<"), need.Text, mark(need.BreakAfter, ">"))
 }
 
 func TestRequiredKeepsLongLiterals(t *testing.T) {
 	for pattern, want := range map[string]string{
-		`\bfoo_bar\b`:       "foo_bar",
-		`^static \w+_irq\(`: "static  _irq(",
+		`\bfoo_bar\b`:       "<foo_bar>",
+		`\bfoo\B`:           "<foo",
+		`\s+foo\s*\(`:       "<foo> <(>",
+		`\s*foo\s*x`:        "foo x",
+		`(^|\W)(a|bc)$`:     "(<a>|<bc>)",
+		`\b.foo`:            "foo",
+		`(?i)\bif\b|^do`:    "(~<if>|~<do)",
+		`^static \w+_irq\(`: "<static > _irq(>",
 		`(?i)pm_resume`:     "(~pm_resume|~pm_reſume)",
 		`colou?r_(fg|bg)`:   "(color_fg|color_bg|colour_fg|colour_bg)",
 		`foo\d+|bar.*baz`:   "(foo|bar baz)",

@@ -26,12 +26,16 @@ type Need struct {
 	Op        NeedOp
 	Text      []byte
 	FoldASCII bool
-	Parts     []*Need
+	// BreakBefore and BreakAfter say that Text does not start, or does not end,
+	// between two ASCII word characters (letters, digits and underscores). With
+	// both, a Text made of such characters is a whole word.
+	BreakBefore, BreakAfter bool
+	Parts                   []*Need
 }
 
-// Required returns a condition that every match satisfies, for an index to rule
-// texts out with. It may be too weak, but never hides a match. The result is shared
-// and must not be changed.
+// Required returns a condition that the text round every match satisfies, for an
+// index to rule texts out with. It may be too weak, but never hides a match. The
+// result is shared and must not be changed.
 func (p *Pattern) Required() *Need {
 	return p.lazyRequired.get(func() *Need { return needOf(p.root) })
 }
@@ -54,6 +58,20 @@ const (
 type spelling struct {
 	text string
 	fold bool
+	// These are as in Need. If text is empty, they are equal.
+	breakBefore, breakAfter bool
+}
+
+// wordBreak spells a place that is not inside an ASCII word.
+var wordBreak = []spelling{{breakBefore: true, breakAfter: true}}
+
+func (s spelling) followedBy(next spelling) spelling {
+	return spelling{
+		text:        s.text + next.text,
+		fold:        s.fold || next.fold,
+		breakBefore: s.breakBefore || s.text == "" && next.breakBefore,
+		breakAfter:  next.breakAfter || next.text == "" && s.breakAfter,
+	}
 }
 
 // A needReader reads a pattern from left to right. The text read so far satisfies
@@ -72,8 +90,12 @@ func needOf(n *syntax.Node) *Need {
 
 func (r *needReader) read(n *syntax.Node) {
 	if n.Op == syntax.OpConcat || n.Op == syntax.OpCapture {
-		for _, sub := range n.Subs {
+		breaks := wordBreaks(n.Subs)
+		for i, sub := range n.Subs {
 			r.read(sub)
+			if breaks[i] {
+				r.append(wordBreak)
+			}
 		}
 	} else if all, ok := spell(n); ok {
 		r.append(all)
@@ -128,7 +150,7 @@ func (r *needReader) cut(keep int) {
 	for i, tail := range r.tails {
 		parts[i] = &Need{}
 		if tail.text != "" {
-			parts[i] = &Need{Op: NeedText, Text: []byte(tail.text), FoldASCII: tail.fold}
+			parts[i] = &Need{Op: NeedText, Text: []byte(tail.text), FoldASCII: tail.fold, BreakBefore: tail.breakBefore, BreakAfter: tail.breakAfter}
 		}
 	}
 	r.needs = append(r.needs, combine(NeedAny, parts))
@@ -138,8 +160,11 @@ func (r *needReader) cut(keep int) {
 func (r *needReader) shorten(keep int) {
 	var short []spelling
 	for _, tail := range r.tails {
-		tail.text = tail.text[max(0, len(tail.text)-keep):]
-		tail.fold = tail.fold && tail.text != ""
+		if keep == 0 {
+			tail = spelling{}
+		} else if len(tail.text) > keep {
+			tail.text, tail.breakBefore = tail.text[len(tail.text)-keep:], false
+		}
 		if !slices.Contains(short, tail) {
 			short = append(short, tail)
 		}
@@ -157,7 +182,7 @@ func join(heads, tails []spelling) (all []spelling, ok bool) {
 			if len(head.text)+len(tail.text) > maxSpellingLen {
 				return nil, false
 			}
-			all = append(all, spelling{head.text + tail.text, head.fold || tail.fold})
+			all = append(all, head.followedBy(tail))
 		}
 	}
 	return all, true
@@ -166,6 +191,8 @@ func join(heads, tails []spelling) (all []spelling, ok bool) {
 // spell returns every string that n can match, if they are few and short.
 func spell(n *syntax.Node) (all []spelling, ok bool) {
 	switch {
+	case n.MaxLen == 0 && sideOf(n, false) == breaksWord:
+		return wordBreak, true
 	case n.MaxLen == 0:
 		return []spelling{{}}, true
 	case n.MaxLen > maxSpellingLen:
@@ -214,7 +241,7 @@ func spellClass(n *syntax.Node) (all []spelling, ok bool) {
 		case len(all) == maxClassSpellings:
 			return nil, false
 		case r < utf8.RuneSelf || n.RawBytes:
-			all = append(all, spelling{string([]byte{byte(r)}), bothCases})
+			all = append(all, spelling{text: string([]byte{byte(r)}), fold: bothCases})
 		default:
 			all = append(all, spelling{text: string(r)})
 		}

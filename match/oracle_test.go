@@ -117,17 +117,27 @@ func flatten(groups []Span) (slots []int) {
 	return slots
 }
 
-func satisfies(need *Need, text []byte) bool {
+var insideWord = regexp.MustCompile(`^\w\w`)
+
+// satisfies reports whether the part of text within a span meets need.
+func satisfies(need *Need, text []byte, within Span) bool {
 	switch need.Op {
 	case NeedText:
+		part, want := text[within.Start:within.End], need.Text
 		if need.FoldASCII {
-			return bytes.Contains(lowerASCII(text), lowerASCII(need.Text))
+			part, want = lowerASCII(part), lowerASCII(want)
 		}
-		return bytes.Contains(text, need.Text)
+		joins := func(at int) bool { return within.Start+at > 0 && insideWord.Match(text[within.Start+at-1:]) }
+		for at := range part {
+			if bytes.HasPrefix(part[at:], want) && (!need.BreakBefore || !joins(at)) && (!need.BreakAfter || !joins(at+len(want))) {
+				return true
+			}
+		}
+		return false
 	case NeedAll:
-		return !slices.ContainsFunc(need.Parts, func(part *Need) bool { return !satisfies(part, text) })
+		return !slices.ContainsFunc(need.Parts, func(part *Need) bool { return !satisfies(part, text, within) })
 	case NeedAny:
-		return slices.ContainsFunc(need.Parts, func(part *Need) bool { return satisfies(part, text) })
+		return slices.ContainsFunc(need.Parts, func(part *Need) bool { return satisfies(part, text, within) })
 	}
 	return true
 }
@@ -154,7 +164,7 @@ func checkAgainstRegexp(t *testing.T, expr string, texts [][]byte, engines ...st
 		for name, m := range matchers {
 			var got [][]int
 			for match := range m.All(text) {
-				if !satisfies(p.Required(), text[match.Start:match.End]) {
+				if !satisfies(p.Required(), text, match) {
 					t.Fatalf("%#q: Required hides the match %q", expr, text[match.Start:match.End])
 				}
 				if syntax.CharStart(text, match.Start) == match.Start { // regexp never splits a character
@@ -389,7 +399,7 @@ func FuzzCompile(f *testing.F) {
 			if match, ok := m.Find(text, 0); ok {
 				got = flatten(m.Captures(text, match))
 			}
-			if !slices.Equal(got, want) || got != nil && !satisfies(p.Required(), text[got[0]:got[1]]) {
+			if !slices.Equal(got, want) || got != nil && !satisfies(p.Required(), text, Span{got[0], got[1]}) {
 				t.Fatalf("%s: got %v, want %v", name, got, want)
 			}
 		}
