@@ -89,15 +89,21 @@ type answer struct {
 
 func (c command) answer() (a answer, err error) {
 	err = c.pipe(func(_ int, out io.Reader) error {
-		lines := bufio.NewScanner(out)
-		lines.Buffer(drainBuffer, 1<<30)
-		for lines.Scan() {
+		return eachLine(out, func(line []byte) {
 			a.lines++
-			a.sum += xxhash.Sum64(lines.Bytes())
-		}
-		return lines.Err()
+			a.sum += xxhash.Sum64(line)
+		})
 	})
 	return a, err
+}
+
+func eachLine(out io.Reader, use func(line []byte)) error {
+	lines := bufio.NewScanner(out)
+	lines.Buffer(drainBuffer, 1<<30)
+	for lines.Scan() {
+		use(lines.Bytes())
+	}
+	return lines.Err()
 }
 
 // sameAnswer runs both commands, which also warms the caches for timing them.

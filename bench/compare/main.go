@@ -40,6 +40,8 @@ var suites = []suite{
 	{"edit", "Editing and reading over MCP", (*bench).editAndRead},
 	{"reads", "Every tool that changes no file, and git", (*bench).reads},
 	{"server", "search_files with the index", (*bench).serverQueries},
+	{"calls", "search_files for names from call sites", (*bench).callSites},
+	{"gocalls", "The same on Go's source tree", (*bench).goCallSites},
 	{"fff", "search_files beside fff", (*bench).besideFFF},
 	{"identifiers", "search_files for random identifiers", (*bench).randomIdentifiers},
 	{"broad", "Queries that an index hardly narrows", (*bench).broadQueries},
@@ -60,6 +62,7 @@ var largeSuites = []suite{
 // A bench is the setting of one suite.
 type bench struct {
 	runs    int
+	seed    uint64 // 0 draws one
 	only    *regexp.Regexp
 	bin     string // holds the programs under test
 	data    string // keeps downloads and corpora between runs
@@ -74,6 +77,7 @@ func main() {
 	flag.StringVar(&b.bin, "bin", "bin", "`directory` that holds fsu-grep, fsu-mcp and baseline")
 	flag.StringVar(&b.tree, "tree", "", "search this `directory` instead of the Linux tree")
 	flag.StringVar(&b.chart, "chart", "", "draw the ratios to ripgrep in this SVG `file`")
+	flag.Uint64Var(&b.seed, "seed", 0, "draw the same names from call sites as the run that printed this `number`")
 	only := flag.String("only", "", "run only the queries that match this `regexp`")
 	flag.Usage = usage
 	flag.Parse()

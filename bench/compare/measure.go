@@ -65,12 +65,12 @@ func median[T time.Duration | float64](values []T) T {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-func geometricMean(values []float64) float64 {
+func geometricMean[T time.Duration | float64](values []T) T {
 	sum := 0.0
 	for _, v := range values {
-		sum += math.Log(v)
+		sum += math.Log(float64(v))
 	}
-	return math.Exp(sum / float64(len(values)))
+	return T(math.Exp(sum / float64(len(values))))
 }
 
 // A race is one row of a table: the same work, by fsu and by a peer.

@@ -162,12 +162,17 @@ func askFFF(fff *server, q query, all bool) (lines int, took time.Duration, err 
 	if regexp.QuoteMeta(pattern) == pattern {
 		request["mode"] = "plain"
 	}
+	return fff.askDriver(request)
+}
+
+// askDriver has the driver of a peer library run a search and time it.
+func (s *server) askDriver(request object) (lines int, took time.Duration, err error) {
 	var reply struct {
 		Lines       int
 		Nanoseconds time.Duration
 	}
-	if err = fff.send(request); err == nil {
-		err = fff.receive(&reply)
+	if err = s.send(request); err == nil {
+		err = s.receive(&reply)
 	}
 	return reply.Lines, reply.Nanoseconds, err
 }
