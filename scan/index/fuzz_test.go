@@ -6,8 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"fsu/match"
 	"fsu/scan"
 )
@@ -28,10 +26,8 @@ func corpus(t testing.TB, rng *rand.Rand) map[string]string {
 		}
 		return b.String()
 	}
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text(4000))
-	must(t, err)
 	files := map[string]string{
-		"large": text(16_000), "marked": "\xef\xbb\xbf" + text(9000), "utf16": utf16, "empty": "",
+		"large": text(16_000), "marked": "\xef\xbb\xbf" + text(9000), "utf16": toUTF16(t, text(4000)), "empty": "",
 		"one line": strings.ReplaceAll(text(14_000), "\n", " "), "late NUL": text(4000) + "\x00", "latin1": "\xe9cole\n",
 	}
 	for _, word := range vocabulary {
@@ -49,8 +45,8 @@ func randomPattern(rng *rand.Rand, depth int) string {
 	a, b := randomPattern(rng, depth-1), randomPattern(rng, rng.IntN(depth))
 	return []string{
 		"(?:" + a + "|" + b + ")", a + `.*` + b, a + `\s*` + b, a + `\w*\n\w*` + b, "(?i:" + a + ")", a + "(?:" + b + ")?",
-		"[a-cK]?" + a, a + `(?s:.*)` + b, "^" + a, "(?:" + a + "){1,2}",
-	}[rng.IntN(10)]
+		"[a-cK]?" + a, a + `(?s:.*)` + b, "^" + a, "(?:" + a + "){1,2}", `\b` + a + `\b`, `\s` + a + `\W*$`,
+	}[rng.IntN(12)]
 }
 
 func FuzzIndexHidesNoMatch(f *testing.F) {

@@ -21,6 +21,7 @@ type gram = uint32
 
 const (
 	gramBits   = 17
+	gramMask   = 1<<gramBits - 1
 	shortGram  = 4
 	longGram   = 8
 	jointAfter = 3 // bytes before the joint in a long gram
@@ -50,7 +51,9 @@ const (
 )
 
 // classes has a bit for each byte of a view that is in each class.
-type classes struct{ underscore, capital, small uint64 }
+type classes struct{ underscore, capital, small, digit uint64 }
+
+func (c *classes) word() uint64 { return c.underscore | c.capital | c.small | c.digit }
 
 // mark enters the grams of text, cut down by mask. If the case of text is not
 // known, it leaves out the grams that depend on it.
@@ -96,7 +99,7 @@ func starts(length, window int) uint64 { return 1<<uint(max(0, min(length-window
 
 // gramsOf appends the grams of text, the most telling first. It leaves the table empty, as it found it.
 func (t *gramTable) gramsOf(grams []gram, text []byte, caseKnown bool) []gram {
-	t.mark(text, 1<<gramBits-1, caseKnown)
+	t.mark(text, gramMask, caseKnown)
 	for _, kind := range []byte{tellingGram, commonGram} {
 		for at := 0; ; {
 			i := bytes.IndexByte(t[at:], kind)
@@ -141,6 +144,7 @@ func classifyPortable(views []classes, text []byte) {
 			c.underscore = c.underscore>>8 | highBits(^((low ^ '_'*ones) + 0x7f*ones | w))
 			c.capital = c.capital>>8 | highBits(letter&^(w<<2))
 			c.small = c.small>>8 | highBits(letter&(w<<2))
+			c.digit = c.digit>>8 | highBits((low+(0x80-'0')*ones)&^(low+(0x80-'9'-1)*ones)&^w)
 		}
 		views[i] = c
 	}

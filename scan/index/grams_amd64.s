@@ -65,11 +65,15 @@ step:
 	VPCMPEQB  Y8, Y0, Y1   \
 	VPADDB    Y9, Y0, Y2   \
 	VPADDB    Y10, Y0, Y3  \
+	VPADDB    Y12, Y0, Y4  \
+	VPCMPGTB  Y4, Y13, Y4  \
 	VPCMPGTB  Y2, Y11, Y2  \
 	VPCMPGTB  Y3, Y11, Y3  \
 	VPMOVMSKB Y1, AX       \
 	VPMOVMSKB Y2, BX       \
 	VPMOVMSKB Y3, DX       \
+	VPMOVMSKB Y4, R8       \
+	MOVL      R8, (classes_digit+to)(DI)      \
 	MOVL      AX, (classes_underscore+to)(DI) \
 	MOVL      BX, (classes_capital+to)(DI)    \
 	MOVL      DX, (classes_small+to)(DI)
@@ -83,6 +87,8 @@ TEXT ·classifyAVX2(SB), NOSPLIT, $0-24
 	SPLAT(0x3f3f3f3f, X9, Y9)   // 0x80 - 'A'
 	SPLAT(0x1f1f1f1f, X10, Y10) // 0x80 - 'a'
 	SPLAT(0x9a9a9a9a, X11, Y11) // 0x80 + 26
+	SPLAT(0x50505050, X12, Y12) // 0x80 - '0'
+	SPLAT(0x8a8a8a8a, X13, Y13) // 0x80 + 10
 
 view:
 	CLASSIFY32(0, 0)

@@ -16,10 +16,13 @@ const (
 	// Half of it adds a tenth to the index and spares a fifth of the reading.
 	blockSize = 64 << 10
 	readSize  = 4 * blockSize
+	// overlap is how much of a read is marked again with the next, so that each
+	// gram and each word lies whole in one piece. The halves only add false keys.
+	overlap = max(longGram, maxWord)
 
 	signatureWords = 1 << gramBits / 64
 	// A signature is halved while at most this share of its bits would be set.
-	densityPercent = 35
+	densityPercent = 37
 )
 
 // A signer turns files into blocks and their signatures, in buffers that it reuses.
@@ -40,7 +43,7 @@ type signer struct {
 // and blocks that are valid until the next call.
 func (s *signer) sign(f fsys.File, size int64, proceed func() error) (fileRecord, []blockRecord, error) {
 	if s.buf == nil {
-		s.buf = make([]byte, longGram+readSize)
+		s.buf = make([]byte, overlap+readSize)
 	}
 	s.blocks = s.blocks[:0]
 	if s.unfinished {
@@ -50,7 +53,7 @@ func (s *signer) sign(f fsys.File, size int64, proceed func() error) (fileRecord
 	s.words, s.unfinished = min(signatureWords, 1<<bits.Len64(uint64(size)/32)), true
 
 	// The bytes of buf before space repeat the end of the read before.
-	space := s.buf[longGram:]
+	space := s.buf[overlap:]
 	n, err := f.Fill(space[:min(size, readSize)], 0)
 	bom := text.SniffBOM(space[:n])
 	record, start := fileRecord{State: plainText}, bom.Len()
@@ -71,7 +74,9 @@ func (s *signer) sign(f fsys.File, size int64, proceed func() error) (fileRecord
 		for at := start; at < n; {
 			held := int(min(record.Length-block.Offset, blockSize))
 			end, ends := blockEnd(space[:n], at, blockSize-held)
-			s.table.mark(s.buf[longGram+at-min(held, longGram-1):longGram+end], gram(64*s.words-1), true)
+			piece, mask := s.buf[overlap+at-min(held, overlap):overlap+end], gram(64*s.words-1)
+			s.table.mark(piece, mask, true)
+			s.table.markWords(piece, mask)
 			record.Length += int64(end - at)
 			if size > blockSize || bom.IsUTF16() {
 				lineEnds += int64(match.Count(space[at:end], '\n'))
@@ -81,7 +86,7 @@ func (s *signer) sign(f fsys.File, size int64, proceed func() error) (fileRecord
 				block = blockRecord{Offset: record.Length, LineEnds: lineEnds}
 			}
 		}
-		copy(s.buf[:longGram], s.buf[n:])
+		copy(s.buf[:overlap], s.buf[n:])
 		if err = proceed(); err == nil {
 			n, err = io.ReadAtLeast(rest, space, 1)
 		}

@@ -171,8 +171,13 @@ func (f *blockFilter) meeting(need *match.Need, within blockSet) blockSet {
 		}
 		return union
 	case match.NeedText:
-		for line := range bytes.SplitSeq(need.Text, []byte("\n")) {
-			if within = f.holding(line, !need.FoldASCII, within); f.wholeFiles {
+		lines := bytes.Split(need.Text, []byte("\n"))
+		for i, line := range lines {
+			words := wholeWords(line, need.BreakBefore || i > 0, need.BreakAfter || i < len(lines)-1)
+			f.grams = appendKeys(f.grams[:0], words, !need.FoldASCII)
+			f.grams = f.table.gramsOf(f.grams, line, !need.FoldASCII)
+			within = f.holding(f.grams, within)
+			if f.wholeFiles {
 				f.spread(within)
 			}
 		}
@@ -180,15 +185,14 @@ func (f *blockFilter) meeting(need *match.Need, within blockSet) blockSet {
 	return within
 }
 
-// holding returns the blocks in within that have the grams of text.
-func (f *blockFilter) holding(text []byte, caseKnown bool, within blockSet) blockSet {
-	f.grams = f.table.gramsOf(f.grams[:0], text, caseKnown)
+// holding returns the blocks in within that have the grams.
+func (f *blockFilter) holding(grams []gram, within blockSet) blockSet {
 	set := slices.Clone(within)
 	for i := range f.groups {
 		g, members := &f.groups[i], set[f.groupAt[i]:f.groupAt[i+1]]
 		left := intersect(members, members)
-		for n := 0; left && n < min(len(f.grams), maxGrams); n++ {
-			row := f.mapped[g.Segment].read(int(g.Offset)+int(f.grams[n]&(g.Rows-1))*len(members), len(members))
+		for n := 0; left && n < min(len(grams), maxGrams); n++ {
+			row := f.mapped[g.Segment].read(int(g.Offset)+int(grams[n]&(g.Rows-1))*len(members), len(members))
 			if row == nil {
 				f.damaged = true
 				return set
