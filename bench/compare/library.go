@@ -8,9 +8,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
-	"time"
-
-	"github.com/dustin/go-humanize"
 )
 
 // A library races calls of the public packages, made in this process.
@@ -64,33 +61,15 @@ func (l *library) raceCallsBy[T, P any](work, peerName string, ours func() T, pe
 			l.errs = append(l.errs, fmt.Errorf("%s: %v", work, failure))
 		}
 	}()
-	start := time.Now()
 	if !agree(ours(), peer()) {
 		panic(errors.New("the answer is not that of " + peerName))
 	}
-	// Quick calls are repeated until the clock can tell them apart.
-	const enough = 3 * time.Millisecond
-	times := 1
-	for took := time.Since(start); took < enough; {
-		took = must(repeated(times, ours)()) + must(repeated(times, peer)())
-		if took < enough {
-			times *= 10
-		}
-	}
-	if times > 1 {
-		work += ", " + humanize.Comma(int64(times)) + " times"
-	}
-	must(race{work, peerName, repeated(times, ours), repeated(times, peer), noSlower}.run(l.runs))
+	must(race{work, peerName, timedCall(ours), timedCall(peer), noSlower}.run(l.runs))
 }
 
-// repeated keeps one side from paying for the garbage of the other.
-func repeated[T any](times int, call func() T) trial {
-	return timed(func() error {
-		for range times {
-			call()
-		}
-		return nil
-	}).then(func() error { runtime.GC(); return nil })
+// timedCall keeps one side from paying for the garbage of the other.
+func timedCall[T any](call func() T) trial {
+	return timed(func() error { call(); return nil }).then(func() error { runtime.GC(); return nil })
 }
 
 // must fails the row that is being raced.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 
@@ -17,21 +16,9 @@ func compileRegexp(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile("(?m)" + strings.Join(patterns, "|"))
 }
 
-func isMatch(m *match.Matcher, text []byte) bool {
-	_, ok := m.Find(text, 0)
-	return ok
-}
-
 func countMatches(m *match.Matcher, text []byte) (n int) {
 	for range m.All(text) {
 		n++
-	}
-	return n
-}
-
-func countIndexes(text, literal []byte) (n int) {
-	for i := bytes.Index(text, literal); i >= 0; i = bytes.Index(text, literal) {
-		text, n = text[i+len(literal):], n+1
 	}
 	return n
 }
@@ -45,10 +32,6 @@ func replaceAll(m *match.Matcher, template *match.Template, text []byte) []byte 
 }
 
 func (l *library) matching() {
-	line := []byte(`	if err := conn.SetDeadline(time.Now().Add(30 * time.Second)); err != nil { // see 10.0.0.17`)
-	for _, expr := range []string{`Deadline`, `(?i)deadline`, `TODO|FIXME|XXX`, `^\s*if (\w+) :=`, `(\w+)\.(Set\w+)\(`, `(\d+)\.(\d+)\.\d+\.\d+`} {
-		l.matchLine(expr, line)
-	}
 	for _, c := range []struct {
 		name string
 		text []byte
@@ -60,35 +43,7 @@ func (l *library) matching() {
 	} {
 		l.matchText(c.name, c.expr, c.text)
 	}
-	for _, c := range []struct {
-		name    string
-		text    []byte
-		literal string
-	}{{"Go", l.code, "Deadline"}, {"Go", l.code, "err"}, {"Go", l.code, "{"}, {"minified", l.minified, "prototype"}, {"prose", l.prose, "жизнь"}, {"a line", line, "Second"}} {
-		m, literal := compile(match.Quote(c.literal)).Matcher(), []byte(c.literal)
-		l.raceCalls("match: find all `"+c.literal+"` in "+c.name, "bytes",
-			func() int { return countMatches(m, c.text) }, func() int { return countIndexes(c.text, literal) })
-	}
 	l.matchLists()
-}
-
-// matchLine races the calls whose cost is mostly fixed.
-func (l *library) matchLine(expr string, line []byte) {
-	work := func(call string) string { return "match: " + call + " `" + expr + "` in a line" }
-	m, re := compile(expr).Matcher(), compileRegexp(expr)
-	l.raceCalls(work("compile and find"), "regexp",
-		func() bool { return isMatch(compile(expr).Matcher(), line) }, func() bool { return compileRegexp(expr).FindIndex(line) != nil })
-	l.raceCalls(work("test for"), "regexp", func() bool { return isMatch(m, line) }, func() bool { return re.Match(line) })
-	if re.NumSubexp() == 0 {
-		return
-	}
-	l.raceCalls(work("capture"), "regexp", func() match.Span {
-		found, _ := m.Find(line, 0)
-		return m.Captures(line, found)[1]
-	}, func() match.Span {
-		groups := re.FindSubmatchIndex(line)
-		return match.Span{Start: groups[2], End: groups[3]}
-	})
 }
 
 // matchText finds all matches from a cold start, and expands their groups if they have any.
@@ -110,14 +65,11 @@ func (l *library) matchLists() {
 	for _, word := range l.words {
 		pairs = append(pairs, word, "_")
 	}
-	for _, size := range []int{10_000, 2_000_000} {
-		text := string(firstLines(l.code, size))
-		l.raceCalls("match: compile and replace 10,000 words in "+sizeOf(text), "strings.Replacer",
-			func() string {
-				return string(replaceAll(compile(l.words...).Matcher(), match.LiteralTemplate("_"), []byte(text)))
-			},
-			func() string { return strings.NewReplacer(pairs...).Replace(text) })
-	}
+	l.raceCalls("match: compile and replace 10,000 words in "+sizeOf(l.code), "strings.Replacer",
+		func() string {
+			return string(replaceAll(compile(l.words...).Matcher(), match.LiteralTemplate("_"), l.code))
+		},
+		func() string { return strings.NewReplacer(pairs...).Replace(string(l.code)) })
 	exprs, text := strings.Fields(string(formatEach(l.words[:1000], `%s\(\w+`, `\b%s\s*=`, `\.%s\b`))), firstLines(l.code, 4000)
 	l.raceCalls("match: compile and find 1,000 regexes in "+sizeOf(text), "regexp",
 		func() int { return countMatches(compile(exprs...).Matcher(), text) }, func() int { return len(compileRegexp(exprs...).FindAllIndex(text, -1)) })

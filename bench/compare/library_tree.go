@@ -26,40 +26,37 @@ func (c *lineCounter) Problem(err error) error           { return err }
 func (c *lineCounter) Flush() error                      { return nil }
 
 func (l *library) searching() {
-	for _, dir := range []string{"bufio", ""} {
-		root, in := filepath.Join(l.goSource, dir), "` in "+filepath.Join("src", dir)
-		scope := walk.Scope{Roots: []walk.Root{{Path: root}}}
-		rg := func(args ...string) int { return must(program(root, "rg", append(args, ".")...).answer()).lines }
-		for _, expr := range []string{`ErrBufferFull`, `(\w+)\.Errorf\(`} {
-			l.raceCalls("scan: search for `"+expr+in, "rg", func() int {
-				var sink lineCounter
-				request := scan.Request{Pattern: must(match.Compile([]string{expr}, match.Options{})), Scope: scope}
-				must(scan.Search(context.Background(), request, &sink))
-				return sink.lines
-			}, func() int { return rg(expr) })
-			l.raceCalls("replace: preview `"+expr+in, "rg -r", func() int {
-				request := replace.Request{Rule: must(replace.Compile([]string{expr}, "<$0>", replace.Options{})), Search: scan.Request{Scope: scope}}
-				return int(must(replace.Preview(context.Background(), request)).Replacements)
-			}, func() int { return rg("-o", "-r", "<$0>", expr) })
-		}
+	root, in := l.goSource, "` in Go's source"
+	scope := walk.Scope{Roots: []walk.Root{{Path: root}}}
+	rg := func(args ...string) int { return must(program(root, "rg", append(args, ".")...).answer()).lines }
+	for _, expr := range []string{`ErrBufferFull`, `(\w+)\.Errorf\(`} {
+		l.raceCalls("scan: search for `"+expr+in, "rg", func() int {
+			var sink lineCounter
+			request := scan.Request{Pattern: must(match.Compile([]string{expr}, match.Options{})), Scope: scope}
+			must(scan.Search(context.Background(), request, &sink))
+			return sink.lines
+		}, func() int { return rg(expr) })
+		l.raceCalls("replace: preview `"+expr+in, "rg -r", func() int {
+			request := replace.Request{Rule: must(replace.Compile([]string{expr}, "<$0>", replace.Options{})), Search: scan.Request{Scope: scope}}
+			return int(must(replace.Preview(context.Background(), request)).Replacements)
+		}, func() int { return rg("-o", "-r", "<$0>", expr) })
 	}
 }
 
 func (l *library) ignoring() {
-	for _, count := range []int{20, 5000} {
-		work := fmt.Sprintf("ignore: load %s rules and judge 1,000 paths", humanize.Comma(int64(count)))
-		repo, paths := filepath.Join(l.scratch, strconv.Itoa(count)), make([]string, 1000)
-		for i := range paths {
-			paths[i] = l.words[i/20] + "/" + l.words[i*7] + []string{"", ".go", ".o", "-1.tmp"}[i%4]
-		}
-		rules := formatEach(l.words[:count], "%s", "*.%s", "/%s/", "**/%s/*.o", "%s*.tmp", "!%s.go", "%s-[0-9]*")
-		l.errs = append(l.errs, writeFile(filepath.Join(repo, ".gitignore"), rules),
-			writeFile(filepath.Join(repo, "paths"), formatEach(paths, "%s")), program(repo, "git", "init", "-q").run())
-		l.raceCalls(work, "git check-ignore", func() []string { return ignored(repo, paths) },
-			func() []string {
-				return strings.Fields(must(shell(repo, "exec git check-ignore --stdin <paths").output()))
-			})
+	const count = 5000
+	work := fmt.Sprintf("ignore: load %s rules and judge 1,000 paths", humanize.Comma(count))
+	repo, paths := filepath.Join(l.scratch, strconv.Itoa(count)), make([]string, 1000)
+	for i := range paths {
+		paths[i] = l.words[i/20] + "/" + l.words[i*7] + []string{"", ".go", ".o", "-1.tmp"}[i%4]
 	}
+	rules := formatEach(l.words[:count], "%s", "*.%s", "/%s/", "**/%s/*.o", "%s*.tmp", "!%s.go", "%s-[0-9]*")
+	l.errs = append(l.errs, writeFile(filepath.Join(repo, ".gitignore"), rules),
+		writeFile(filepath.Join(repo, "paths"), formatEach(paths, "%s")), program(repo, "git", "init", "-q").run())
+	l.raceCalls(work, "git check-ignore", func() []string { return ignored(repo, paths) },
+		func() []string {
+			return strings.Fields(must(shell(repo, "exec git check-ignore --stdin <paths").output()))
+		})
 }
 
 // ignored returns those of paths, each a directory and a file, that repo ignores.

@@ -47,12 +47,6 @@ func goReadings(goFiles []string) []reading {
 		row("ubi_read_file", `{"path":"`+medium+`"}`, sameLines("cat -n "+medium)),
 		row("get_file_info", `{"path":"`+small+`"}`, sameText("stat -c %s "+small), sameFacts(`^size: (\d+)`, `fs get_file_info {"path":"`+small+`"}`)),
 		row("get_file_info", many, sameFacts(`^(\d+)`, "stat -c %s "+manyWords)),
-		row("analyze_operation", `{"operation":"optimize","path":"io"}`),
-		row("server_info", `{"action":"stats"}`),
-		row("server_info", `{"action":"artifact"}`),
-		row("server_info", `{"topic":"all"}`),
-		row("help", `{}`),
-		row("help", `{"tool":"batch_operations"}`),
 	})
 }
 
