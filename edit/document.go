@@ -73,8 +73,13 @@ func (d *Document) Verbatim() bool { return d.bom == text.NoBOM && d.codec.IsUTF
 // Encode turns spans of Text into spans of the file's bytes. The mark, and
 // whatever did not decode, stay as they are unless a span removes them.
 func (d *Document) Encode(spans []Span) ([]Span, error) {
-	if d.rawText && d.invalid && !d.named && slices.ContainsFunc(spans, d.addsUnicode) {
-		return nil, ErrMixesEncodings
+	if d.rawText && d.invalid && !d.named {
+		if slices.ContainsFunc(spans, d.addsUnicode) {
+			return nil, ErrMixesEncodings
+		}
+		if err := CheckCuts(d.raw, spans); err != nil {
+			return nil, err
+		}
 	}
 	if d.rawText || d.codec.IsUTF8() && !d.invalid {
 		return shift(slices.Clone(spans), d.bom.Len()), nil
@@ -97,6 +102,11 @@ func (d *Document) Encode(spans []Span) ([]Span, error) {
 			return nil, fmt.Errorf("line %d: %w", text.LineAt(d.Text, s.Start), err)
 		}
 		encoded[i] = Span{offsets[2*i], offsets[2*i+1], raw}
+	}
+	if !d.named {
+		if err := CheckCuts(body, encoded); err != nil {
+			return nil, err
+		}
 	}
 	// Pieces that are right alone can be wrong together: a lone lead byte takes
 	// its new neighbour, or a stateful encoding is left in the wrong state.

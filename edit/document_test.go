@@ -3,6 +3,7 @@ package edit
 import (
 	"errors"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -61,6 +62,7 @@ func TestLossyWritesAreRefused(t *testing.T) {
 
 func TestBytesOutsideTheEditNeverChange(t *testing.T) {
 	rng := rand.New(rand.NewPCG(9, 10))
+	followsHighByte := regexp.MustCompile(`[^\x00-\x7f]OLD`)
 	for _, enc := range []struct {
 		mark, old, now string
 		pieces         []string
@@ -77,7 +79,11 @@ func TestBytesOutsideTheEditNeverChange(t *testing.T) {
 		for range 3000 {
 			parts := []string{enc.mark + noise(), noise(), noise()}
 			raw, want := strings.Join(parts, enc.old), strings.Join(parts, enc.now)
-			if got, err := applyRaw(raw, nil, Replace{Old: "OLD", New: "new!", Which: all}); err != nil || got != want {
+			got, err := applyRaw(raw, nil, Replace{Old: "OLD", New: "new!", Which: all})
+			if errors.Is(err, ErrSplitsCharacter) && enc.mark == "x" && followsHighByte.MatchString(raw) {
+				continue
+			}
+			if err != nil || got != want {
 				t.Fatalf("%q became %q, %v; want %q", raw, got, err, want)
 			}
 		}

@@ -185,11 +185,14 @@ func (r *rewriter) change(b *block, bom text.BOM, mark int) (err error) {
 			b.spans[i].End += mark
 		}
 	}
-	return err
+	if err != nil || b.named {
+		return err
+	}
+	return edit.CheckCuts(b.raw, b.spans)
 }
 
 func (r *rewriter) changeEncoded(b *block) error {
-	doc, err := edit.Decode(b.raw, r.charset)
+	doc, err := edit.Decode(b.raw, text.CharsetOf(b.raw, r.charset))
 	if err != nil {
 		return err
 	}

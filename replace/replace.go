@@ -6,7 +6,8 @@
 // succeeds only if every file could be read and every expectation holds.
 //
 // Bytes outside the matches are copied. Line endings, a byte order mark, UTF-16
-// and bytes that are not UTF-8 survive, and binary files are left alone. Memory
+// and bytes that are not UTF-8 survive. Binary files, version control stores and
+// other work trees are left alone: see [Spared]. Memory
 // holds a block for each worker and an identity for each changed file.
 package replace
 
@@ -34,6 +35,7 @@ type Request struct {
 	// except for MaxCount. Streams and converted files cannot be replaced.
 	Search scan.Request
 	// Charset is the encoding of files with no byte order mark. Nil means UTF-8.
+	// A file that is valid UTF-8, and more than ASCII, is UTF-8 whatever this says.
 	Charset encoding.Encoding
 	// Open opens a regular file that the search reported, and defaults to
 	// [os.Open]. The name of the result is the name that a Transaction is given.
@@ -106,6 +108,8 @@ type Result struct {
 	Plan edit.Hash
 	// Search counts what was searched and what was left out.
 	Search scan.Summary
+	// Spared counts what else was left out.
+	Spared Spared
 	// Warnings holds the faults found in ignore files, and the entries that
 	// went away before they could be searched.
 	Warnings []error

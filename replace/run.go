@@ -35,6 +35,9 @@ type runner struct {
 	seen     map[fileid.ID]struct{}
 	previous chan struct{}
 	warnings []error
+	guard    Guard
+	// namedWorktrees holds the tops of the linked work trees that the roots lie in.
+	namedWorktrees map[string]bool
 
 	// Only the worker whose turn it is uses these.
 	result     Result
@@ -75,6 +78,8 @@ func run(ctx context.Context, req *Request, tx Transaction) (Result, error) {
 	group.Wait()
 
 	r.result.Search, r.result.Warnings, r.result.Plan = summary, r.warnings, r.plan.Sum()
+	r.result.Spared = r.guard.Spared
+	r.result.Spared.Worktrees = summary.Worktrees
 	switch {
 	case r.ctx.Err() != nil:
 		return r.result, context.Cause(r.ctx)
@@ -97,7 +102,8 @@ func (req *Request) search() (scan.Request, error) {
 	}
 	s.Pattern = req.Rule.Candidates()
 	s.Options = scan.Options{Detail: scan.Presence, Binary: scan.BinarySkip, NamedBinary: scan.BinarySkip}
-	s.Charset = req.Charset
+	s.Charset, s.KeepUTF8 = req.Charset, true
+	s.Scope.Rules.SkipGit, s.Scope.Rules.SkipWorktrees = true, true
 	return s, nil
 }
 
@@ -148,6 +154,10 @@ func (r *runner) File(found *scan.File) error {
 		return nil
 	} else if err != nil {
 		r.queue(job{problem: err}) // It has a match, so even its going away counts.
+		return nil
+	}
+	if r.spares(file, found.Named) {
+		_ = file.Close() // It was only read.
 		return nil
 	}
 	id, size, err := fileid.Of(file)

@@ -26,6 +26,9 @@ func (w *worker) searchFile(name fileName, src source, rest job) (split bool) {
 		bom := text.SniffBOM(w.in.pending())
 		src.start = int64(bom.Len())
 		charset, binary = w.opts.charset(bom, binary)
+		if charset != nil && w.opts.KeepUTF8 && bom == text.NoBOM && showsUTF8(src) {
+			charset = nil
+		}
 		if charset == nil {
 			w.in.dropMark(bom.Len())
 		} else {
@@ -140,6 +143,22 @@ func firstNUL(src source) int64 {
 		in.inspect()
 	}
 	return in.firstNUL
+}
+
+// showsUTF8 is [text.CharsetOf]'s test for a file, which it reads a block at a time.
+func showsUTF8(src source) bool {
+	in := takeInput()
+	defer inputs.Put(in)
+	in.terminator = '\n'
+	in.reset(src, 0, noLimit)
+	shown := false
+	for block := in.next(); len(block) > 0; block = in.next() {
+		if !text.MayBeUTF8(block) {
+			return false
+		}
+		shown = shown || !text.IsASCII(block)
+	}
+	return shown
 }
 
 // searchWhole searches w.in as one block.

@@ -26,7 +26,7 @@ func (w *worker) planFor(root *walk.Dir) *index.Plan {
 // searchListed queues the files of a walk that the index has done for us.
 func (w *worker) searchListed(root *walk.Dir, plan *index.Plan) {
 	listed := plan.Listed
-	w.totals.add(Summary{Files: listed.Others, Bytes: listed.Bytes, Binary: listed.Binary, Ignored: listed.Ignored})
+	w.totals.add(Summary{Files: listed.Others, Bytes: listed.Bytes, Binary: listed.Binary, Ignored: listed.Ignored, Worktrees: listed.Worktrees})
 	for _, err := range listed.Problems {
 		w.report(err)
 	}

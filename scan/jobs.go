@@ -59,6 +59,9 @@ func (w *worker) claim(dir *walk.Dir) *walk.Dir {
 func (w *worker) searchDir(dir *walk.Dir, plan *index.Plan) {
 	entries, ignored := dir.Select(w.list(dir, plan), w.report)
 	w.totals.Ignored += int64(ignored)
+	if dir.Rules.SkippedWorktree() {
+		w.totals.Worktrees++
+	}
 	w.searchEntries(filesJob{dir: dir, plan: plan}, entries)
 }
 

@@ -63,6 +63,8 @@ type Options struct {
 	KeepBOM bool
 	// Charset, if set, is the encoding of the files with no byte order mark.
 	Charset encoding.Encoding
+	// KeepUTF8 exempts from Charset the files that are valid UTF-8 and more than ASCII.
+	KeepUTF8 bool
 }
 
 // Detail is how much a search finds out about each file.

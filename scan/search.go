@@ -182,5 +182,6 @@ func (s *Summary) add(other Summary) {
 	s.Bytes += other.Bytes
 	s.Binary += other.Binary
 	s.Ignored += other.Ignored
+	s.Worktrees += other.Worktrees
 	s.Problems += other.Problems
 }

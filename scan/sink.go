@@ -103,6 +103,8 @@ type Summary struct {
 	Binary int64
 	// Ignored counts the files and directories that ignore rules left out.
 	Ignored int64
+	// Worktrees counts the linked work trees that the scope left out.
+	Worktrees int64
 	// Problems counts the calls of Sink.Problem.
 	Problems int64
 }

@@ -103,7 +103,6 @@ func newReplacer(ws *workspace.Workspace, s *grepflags.Settings) (*replacer, err
 		return nil, err
 	}
 	r.Search, r.Charset, r.Open = job.Request, job.Charset, r.open
-	r.Search.Scope.Rules.SkipGit = true
 	r.Search.Scope.Skip = func(rel string, _ bool) bool { return journal.IsTemp(path.Base(rel)) }
 	if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() {
 		r.output = info
@@ -193,7 +192,7 @@ func (r *replacer) conclude(result replace.Result, err error) (int, error) {
 	}
 	if _, ok := errors.AsType[*replace.IncompleteError](err); ok {
 		next := "Mend that, or leave it out with -g '!GLOB'"
-		if errors.Is(err, edit.ErrMixesEncodings) {
+		if errors.Is(err, edit.ErrMixesEncodings) || errors.Is(err, edit.ErrSplitsCharacter) {
 			next += ". A run of its own can name a file's encoding, as in -E latin1"
 		}
 		return exitError, fmt.Errorf("%w\n%s", err, next)
@@ -209,8 +208,9 @@ func (r *replacer) conclude(result replace.Result, err error) (int, error) {
 	if r.protected > 0 {
 		left = append(left, count(r.protected, "file")+" of git's or fsu's own")
 	}
+	left = append(left, result.Spared.Phrases()...)
 	if left != nil && !r.quiet && !r.report.settings.NoMessages {
-		warn(fmt.Errorf("left alone: %s", strings.Join(left, " and ")))
+		warn(fmt.Errorf("left alone: %s", strings.Join(left, ", ")))
 	}
 	if result.Files == 0 {
 		return exitNotFound, nil

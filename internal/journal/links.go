@@ -33,7 +33,7 @@ func (tx *Tx) isIgnored(path string) bool {
 	if strings.Contains(path, separator+"node_modules"+separator) {
 		return true
 	}
-	filter, err := ignore.New(ignore.Config{Hidden: true, NoRgignore: true, Ceiling: cmp.Or(tx.ws.RootOf(path), tx.ws.Base())})
+	filter, err := ignore.New(ignore.Config{Hidden: true, NoRgignore: true, GitCase: true, Ceiling: cmp.Or(tx.ws.RootOf(path), tx.ws.Base())})
 	return err == nil && filter.Ignores(path)
 }
 

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fsu/internal/journal"
 	"fsu/internal/rename"
 	"fsu/internal/workspace"
+	"fsu/replace"
 	"fsu/scan/ignore"
 )
 
@@ -29,8 +31,9 @@ func (r *batchRename) run(b *batch) (Reply, error) {
 	b.dryRun = b.dryRun || r.Preview
 	var paths []string
 	var moves []rename.Move
+	var guard replace.Guard
 	err = b.execute("", func() (err error) {
-		if paths, err = r.files(b.call); err != nil {
+		if paths, err = r.files(b.call, &guard); err != nil {
 			return err
 		}
 		var conflicts []rename.Conflict
@@ -54,6 +57,9 @@ func (r *batchRename) run(b *batch) (Reply, error) {
 	if len(lines) < len(moves) {
 		lines = append(lines, fmt.Sprintf("[%d of %d listed.]", len(lines), len(moves)))
 	}
+	if spared := guard.Phrases(); spared != nil {
+		lines = append(lines, "Left out: "+strings.Join(spared, ", ")+".")
+	}
 	if len(moves) == 0 && r.Mode == "find_replace" {
 		lines = append(lines, `find is exact text; for a regex, use mode:"regex_rename" and pattern.`)
 	}
@@ -64,7 +70,7 @@ func (r *batchRename) run(b *batch) (Reply, error) {
 }
 
 // files returns the real paths of the files to rename, in name order.
-func (r *batchRename) files(c *call) ([]string, error) {
+func (r *batchRename) files(c *call, guard *replace.Guard) ([]string, error) {
 	wanted := func(string) bool { return true }
 	if r.FilePattern != "" {
 		glob, err := ignore.CompileGlobs([]string{r.FilePattern}, false)
@@ -87,8 +93,9 @@ func (r *batchRename) files(c *call) ([]string, error) {
 		return []string{path}, nil
 	}
 	scope.alsoSkip(func(rel string, isDir bool) bool { return isDir && !r.Recursive || !isDir && !wanted(rel) })
-	paths, _, err := c.listFiles(c.searchToChange(scope))
-	return paths, err
+	paths, summary, err := c.listFiles(c.searchToChange(scope))
+	guard.Worktrees = summary.Worktrees
+	return slices.DeleteFunc(paths, guard.SparesStored), err
 }
 
 // occupied returns the moves whose new names belong to entries that stay. The

@@ -65,7 +65,7 @@ func (c *call) planEdits(tx *journal.Tx, r editRequest) (*editPlan, error) {
 	case !t.exists:
 		return nil, c.ws.Explain(t.path, fs.ErrNotExist)
 	}
-	doc, err := decodeText(t.old, charset)
+	doc, err := decodeText(t.old, text.CharsetOf(t.old, charset))
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", c.ws.Display(t.path), err)
 	}

@@ -74,6 +74,7 @@ func (c *call) walkTree(name string, depth int, includeIgnored bool, visit func(
 		reader := cmp.Or(c.find("read_file"), c.find("ubi_read_file"))
 		return "", n, fmt.Errorf("%w; use %s", c.ws.Explain(scope.root.Path, workspace.ErrNotDir), reader.Name)
 	}
+	scope.Rules.SkipWorktrees = false // It would be listed as an empty directory.
 	walker, err := walk.New(&scope.Scope)
 	if err != nil {
 		return "", n, err

@@ -1,9 +1,11 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"iter"
 	"path/filepath"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"fsu/internal/text"
 	"fsu/internal/workspace"
 	"fsu/match"
+	"fsu/replace"
 	"fsu/scan"
 	"fsu/scan/ignore"
 )
@@ -58,6 +61,7 @@ type stagedSearch struct {
 
 	found   []string // real paths
 	skipped skipped
+	guard   replace.Guard
 }
 
 func (b *batch) newStagedSearch(pattern *match.Pattern, filter fileFilter) *stagedSearch {
@@ -100,7 +104,17 @@ func (s *stagedSearch) output(withContent bool) (out pipeline.Output, err error)
 		out.Files = append(out.Files, file)
 	}
 	out.Notes = s.skipped.notes(true)
+	if spared := s.guard.Phrases(); spared != nil {
+		out.Notes = append(out.Notes, "Skipped "+strings.Join(spared, ", ")+".")
+	}
 	return out, nil
+}
+
+// add notes a matching file, unless it is one that a later step must not change.
+func (s *stagedSearch) add(path string, named bool, content io.ReaderAt) {
+	if !s.guard.SparesStored(path) && (named || !s.guard.SparesBinary(path, content)) {
+		s.found = append(s.found, path)
+	}
 }
 
 // search adds the matching files at or below a real path.
@@ -151,7 +165,15 @@ func (s *stagedSearch) searchDisk(scope scope) error {
 	req := s.searchToChange(&scope)
 	req.Pattern, req.Options = s.pattern, scan.Options{Detail: scan.Presence, NamedBinary: scan.BinaryAsText}
 	paths, summary, err := s.listFiles(req)
-	s.found = append(s.found, paths...)
+	for _, path := range paths {
+		file, _, err := workspace.OpenReal(path)
+		if err != nil {
+			return s.ws.Explain(path, err)
+		}
+		s.add(path, path == scope.root.Path, file)
+		_ = file.Close() // It was only read.
+	}
+	s.skipped.Worktrees += summary.Worktrees
 	s.skipped.Binary += summary.Binary
 	s.skipped.Ignored += summary.Ignored
 	return err
@@ -207,7 +229,7 @@ func (s *stagedSearch) searchStaged(path string, named bool) error {
 	}
 	n, searchErr := countIn(s.searcher, content)
 	if n > 0 {
-		s.found = append(s.found, path)
+		s.add(path, named, bytes.NewReader(raw))
 	}
 	return errors.Join(err, searchErr)
 }

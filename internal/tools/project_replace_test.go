@@ -10,7 +10,7 @@ import (
 
 func TestProjectReplaceScope(t *testing.T) {
 	h := newHarness(t, files{
-		".gitignore": "dist/\n", ".git/index": "Alpha\n", ".env": "Alpha\n", "logo.png": "Alpha\x00", "dist/a.js": "Alpha\n",
+		".gitignore": "dist/\n", ".git/config": "Alpha\n", ".env": "Alpha\n", "logo.png": "Alpha\x00", "dist/a.js": "Alpha\n",
 		"a/server.go": "a Alpha\n", "b/server.go": "b Alpha\n", "secret.key": "Alpha\n", "../outside/o": "Alpha\n",
 	}, func(s *Settings) { s.Deny = []string{"*.key"} })
 	h.symlink("../outside", "link")

@@ -123,6 +123,9 @@ func (r *replaceReport) leftOut(result replace.Result) string {
 	if result.Search.Ignored > 0 {
 		text += " (include_ignored:true adds them)"
 	}
+	for _, phrase := range result.Spared.Phrases() {
+		text += ", " + phrase
+	}
 	text += "."
 	for _, warning := range result.Warnings[:min(len(result.Warnings), maxWarnings)] {
 		text += "\nPassed over: " + clip(warning.Error(), maxRowBytes)

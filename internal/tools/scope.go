@@ -43,7 +43,7 @@ func (c *call) openScope(name string, filter fileFilter) (*scope, error) {
 	s := &scope{root: root, filter: filter}
 	s.Roots = []walk.Root{{File: root.File, Abs: root.Path, Path: root.Path}}
 	s.Rules = scopeRules(root.Root, filter.IncludeIgnored)
-	if err := s.applyFilter(); err != nil {
+	if err := s.applyFilter(c.ws); err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -53,7 +53,10 @@ func (c *call) openScope(name string, filter fileFilter) (*scope, error) {
 
 // scopeRules returns the rules of every search in the allowed directory root.
 func scopeRules(root string, withIgnored bool) ignore.Config {
-	return ignore.Config{Hidden: true, SkipGit: true, NoRgignore: true, Ceiling: root, NoDot: withIgnored, NoVCS: withIgnored}
+	return ignore.Config{
+		Hidden: true, SkipGit: true, SkipWorktrees: true, GitCase: true, NoRgignore: true,
+		Ceiling: root, NoDot: withIgnored, NoVCS: withIgnored,
+	}
 }
 
 // deniedBelow returns the walk.Scope.Deny that confines a walk from dir, or nil if none is needed.
@@ -93,15 +96,14 @@ func (f *fileFilter) lists() []globList {
 	}
 }
 
-func (s *scope) applyFilter() error {
+func (s *scope) applyFilter(ws *workspace.Workspace) error {
 	for _, list := range s.filter.lists() {
 		var keep, drop []string
 		for _, item := range list.items {
-			item, negated := strings.CutPrefix(item, "!")
-			if negated || list.exclude {
-				drop = append(drop, s.globsFor(item, list.types)...)
+			if globs, negated := s.readItem(ws, item, list.types); negated || list.exclude {
+				drop = append(drop, globs...)
 			} else {
-				keep = append(keep, s.globsFor(item, list.types)...)
+				keep = append(keep, globs...)
 			}
 		}
 		if err := errors.Join(s.dropGlobs(drop, list.types), s.keepGlobs(keep, list.types)); err != nil {
@@ -151,7 +153,54 @@ func asHints(texts []string) []string {
 	return texts
 }
 
-// globsFor returns the globs that one item of a filter stands for.
+// globSyntax holds the characters that can make a path mean something else as a glob.
+const globSyntax = `\*?[]{}!`
+
+// readItem returns the globs that one item of a filter stands for. A path that
+// exists is that path, whatever its characters. A plain name also matches at any depth.
+func (s *scope) readItem(ws *workspace.Workspace, item string, types bool) (globs []string, negated bool) {
+	if !types {
+		globs = s.existing(ws, item)
+	}
+	if globs != nil && strings.ContainsAny(filepath.ToSlash(item), globSyntax) {
+		return globs, false
+	}
+	if rest, ok := strings.CutPrefix(item, "!"); ok {
+		globs, _ = s.readItem(ws, rest, types)
+		return globs, true
+	}
+	return append(globs, s.globsFor(item, types)...), false
+}
+
+// existing returns a glob for each entry below the scope's root that path names,
+// whether it starts there, at the allowed directory or at the top.
+func (s *scope) existing(ws *workspace.Workspace, path string) (globs []string) {
+	for _, name := range []string{filepath.Join(s.root.Path, path), filepath.Join(s.root.Root, path), path} {
+		real, err := ws.Resolve(name, workspace.Read)
+		if err != nil || real == s.root.Path || !workspace.Within(real, s.root.Path) {
+			continue
+		}
+		if _, err := ws.Lstat(real); err == nil {
+			rel, _ := filepath.Rel(s.root.Path, real) // It lies within.
+			globs = append(globs, "/"+escapeGlob(filepath.ToSlash(rel), globSyntax))
+		}
+	}
+	return globs
+}
+
+// escapeGlob makes each of chars in glob stand for itself.
+func escapeGlob(glob, chars string) string {
+	var escaped []byte
+	for _, b := range []byte(glob) {
+		if strings.IndexByte(chars, b) >= 0 {
+			escaped = append(escaped, '\\')
+		}
+		escaped = append(escaped, b)
+	}
+	return string(escaped)
+}
+
+// globsFor reads an item as a glob, a name or an extension.
 func (s *scope) globsFor(item string, types bool) []string {
 	item = filepath.ToSlash(item)
 	switch {
@@ -176,7 +225,7 @@ func (s *scope) globsFor(item string, types bool) []string {
 
 // anchored returns the spellings of glob that start at the scope's root. It may
 // have been written from there, from the allowed directory or in full, and its
-// brackets may be part of a name, as in app/[id]/page.tsx.
+// brackets and braces may be part of a name, as in app/[id]/page.tsx.
 func (s *scope) anchored(glob string) []string {
 	if rest, ok := strings.CutPrefix(glob, "./"); ok {
 		glob = "/" + rest
@@ -189,8 +238,8 @@ func (s *scope) anchored(glob string) []string {
 		}
 	}
 	for _, glob := range globs {
-		if strings.Contains(glob, "[") && !strings.Contains(glob, `\`) {
-			globs = append(globs, strings.ReplaceAll(glob, "[", `\[`))
+		if strings.ContainsAny(glob, "[{") && !strings.Contains(glob, `\`) {
+			globs = append(globs, escapeGlob(glob, "["), escapeGlob(glob, "[{}"))
 		}
 	}
 	return globs
@@ -212,6 +261,7 @@ type skipped struct {
 	Binary     int64 `json:"binary"`
 	Ignored    int64 `json:"ignored"`
 	Unreadable int64 `json:"unreadable"`
+	Worktrees  int64 `json:"worktrees,omitempty"`
 	// Errors holds the first few reasons for Unreadable.
 	Errors []string `json:"errors,omitempty"`
 }
@@ -225,6 +275,9 @@ func (k *skipped) notes(withIgnored bool) []string {
 	}
 	if k.Binary > 0 {
 		notes = append(notes, fmt.Sprintf("Skipped %s; one given as path is searched.", count(k.Binary, "binary file")))
+	}
+	if k.Worktrees > 0 {
+		notes = append(notes, fmt.Sprintf("Skipped %s; one given as path is searched.", count(k.Worktrees, "linked worktree")))
 	}
 	if k.Ignored > 0 && withIgnored {
 		notes = append(notes, fmt.Sprintf("Skipped %s (.gitignore and the like); include_ignored:true adds them.", count(k.Ignored, "ignored path")))
@@ -270,6 +323,6 @@ func (c *call) search(scope *scope, req scan.Request, hits hitSink) (files int64
 	req.Binary, req.NamedBinary = scan.BinarySkip, scan.BinaryAsText
 	sink := &scopeSink{hitSink: hits, call: c}
 	summary, err := c.scan(req, sink)
-	sink.skipped.Binary, sink.skipped.Ignored = summary.Binary, summary.Ignored
+	sink.skipped.Binary, sink.skipped.Ignored, sink.skipped.Worktrees = summary.Binary, summary.Ignored, summary.Worktrees
 	return summary.Files, sink.skipped, err
 }

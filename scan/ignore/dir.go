@@ -9,16 +9,20 @@ import (
 
 // A Dir holds the rules in force in one directory.
 type Dir struct {
-	filter   *Filter
-	parent   *Dir   // nil for the topmost directory whose rules are read
-	name     string // the absolute path if there is no parent
-	depth    int
-	rules    cursors
-	globs    cursors
-	inputs   []string
-	origins  []origin // of the lists of rules added here
-	gitRules bool     // .gitignore counts here
-	gitFold  bool     // the repository sets core.ignoreCase
+	filter          *Filter
+	parent          *Dir   // nil for the topmost directory whose rules are read
+	name            string // the absolute path if there is no parent
+	depth           int
+	rules           cursors
+	globs           cursors
+	inputs          []string
+	origins         []origin // of the lists of rules added here
+	gitRules        bool     // .gitignore counts here
+	gitFold         bool     // the repository sets core.ignoreCase
+	isStart         bool
+	skippedWorktree bool
+	// toAnchor holds the names that lead down to Config.Dir, if the walk will pass it.
+	toAnchor []string
 }
 
 // An origin is the file that a list of rules came from.
@@ -52,11 +56,18 @@ var ignoreFiles = [...]struct {
 // Child returns the state of d's subdirectory name, which is yet to be loaded.
 // It is safe for concurrent use after [Dir.Load], and does not keep name.
 func (d *Dir) Child(name string) *Dir {
-	return &Dir{
+	child := &Dir{
 		filter: d.filter, parent: d, name: strings.Clone(name), depth: d.depth + 1,
 		rules: d.rules.descend(name), globs: d.globs.descend(name),
 		gitRules: d.gitRules, gitFold: d.gitFold,
 	}
+	if len(d.toAnchor) > 0 && d.toAnchor[0] == name {
+		child.toAnchor = d.toAnchor[1:]
+		if len(child.toAnchor) == 0 {
+			child.anchorFlagRules(nil)
+		}
+	}
+	return child
 }
 
 // Load adds the directory's own rules. Call it once on each Dir, a start too,
@@ -64,6 +75,10 @@ func (d *Dir) Child(name string) *Dir {
 // contents of a file in it. The errors are warnings: d is usable after them.
 func (d *Dir) Load(has Markers, read func(name string) ([]byte, error)) []error {
 	if has == 0 {
+		return nil
+	}
+	if has&markGit != 0 && d.filter.cfg.SkipWorktrees && !d.isStart && findRepository(d.path(), d.readInput).isLinked() {
+		d.skippedWorktree = true
 		return nil
 	}
 	var errs []error
@@ -78,6 +93,10 @@ func (d *Dir) Load(has Markers, read func(name string) ([]byte, error)) []error 
 	}
 	return errs
 }
+
+// SkippedWorktree reports, after [Dir.Load], whether [Config.SkipWorktrees] leaves
+// out all of d's entries. It is false for a nil Dir.
+func (d *Dir) SkippedWorktree() bool { return d != nil && d.skippedWorktree }
 
 // Inputs returns the files outside the walked listings that d's own rules were
 // read from, or would be if they existed. While none of them changes, appears
@@ -147,7 +166,7 @@ func (d *Dir) enterRepository(withExclude bool) []error {
 // addGlobal applies git's configuration as it stands in repo, which may be zero.
 func (d *Dir) addGlobal(repo repository) []error {
 	config := loadGitConfig(repo, d.readInput)
-	d.gitFold = config.ignoreCase
+	d.gitFold = config.ignoreCase && d.filter.cfg.GitCase
 	if d.filter.cfg.NoGlobal || config.excludesFile == "" {
 		return nil
 	}
@@ -157,7 +176,11 @@ func (d *Dir) addGlobal(repo repository) []error {
 // Start returns the state of a directory where a walk begins, with the rules
 // that reach it from above. It is yet to be loaded. The errors are warnings.
 // The directory itself is not judged: what the user names is searched.
-func (f *Filter) Start(absDir string) (*Dir, []error) {
+func (f *Filter) Start(absDir string) (*Dir, []error) { return f.StartAs(absDir, absDir) }
+
+// StartAs is Start for a directory that the user spelled as given, which is the
+// path that [Config.Globs] and [Config.Files] see.
+func (f *Filter) StartAs(absDir, given string) (*Dir, []error) {
 	absDir = filepath.Clean(absDir)
 	errs := slices.Clone(f.fileErrs)
 	levels, inputs := f.levelsAbove(absDir)
@@ -171,7 +194,8 @@ func (f *Filter) Start(absDir string) (*Dir, []error) {
 		errs = append(errs, d.addGlobal(repository{})...)
 	}
 	d.inputs = append(inputs, d.inputs...)
-	f.addFlagRules(d, absDir)
+	d.isStart = true
+	d.addFlagRules(given)
 	return d, errs
 }
 
@@ -233,33 +257,6 @@ func (d *Dir) loadAbove(l level) []error {
 		}
 	}
 	return errs
-}
-
-// addFlagRules brings the globs and the extra ignore files from the working
-// directory to the start. A start outside it is matched by its absolute path.
-func (f *Filter) addFlagRules(d *Dir, start string) {
-	if f.globs.root == nil && len(f.cfg.Files) == 0 {
-		return
-	}
-	var files cursors
-	for i, root := range f.files {
-		files = files.with(root, rankOf(fromFlag, i))
-		d.origins = append(d.origins, origin{rankOf(fromFlag, i), f.cfg.Files[i]})
-	}
-	d.globs = d.globs.with(f.globs.root, 0)
-	way, err := filepath.Rel(f.cfg.Dir, start)
-	if err != nil || !filepath.IsLocal(way) {
-		way = start
-	}
-	if f.cfg.Dir != "" && way != "." {
-		for name := range strings.SplitSeq(way, string(filepath.Separator)) {
-			files, d.globs = files.descend(name), d.globs.descend(name)
-		}
-	}
-	d.rules = slices.Concat(d.rules, files)
-	for _, path := range f.cfg.Files {
-		d.inputs = append(d.inputs, f.abs(path))
-	}
 }
 
 // physical resolves symlinks, as git does before it looks for a repository.

@@ -44,9 +44,10 @@ func resolve(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// gitConfig holds the few settings of git's that bear on ignore rules.
+// gitConfig holds the few settings of git's that bear on ignore rules and attributes.
 type gitConfig struct {
 	excludesFile   string
+	attributesFile string
 	ignoreCase     bool
 	worktreeConfig bool
 
@@ -82,6 +83,7 @@ func readGitConfig(repo repository, read readFunc, remotes []string) *gitConfig 
 	}
 	if xdg != "" {
 		c.excludesFile = filepath.Join(xdg, "git", "ignore")
+		c.attributesFile = filepath.Join(xdg, "git", "attributes")
 	}
 	if !gitBool(os.Getenv("GIT_CONFIG_NOSYSTEM")) {
 		c.loadFile(cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"), 0)
@@ -131,6 +133,8 @@ func (c *gitConfig) set(name, value string) {
 	switch name {
 	case "core.excludesfile":
 		c.excludesFile = c.expandHome(value)
+	case "core.attributesfile":
+		c.attributesFile = c.expandHome(value)
 	case "core.ignorecase":
 		c.ignoreCase = gitBool(value)
 	case "extensions.worktreeconfig":

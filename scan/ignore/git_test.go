@@ -12,7 +12,7 @@ import (
 )
 
 // asGit lists what "git ls-files --others" does.
-var asGit = Config{Hidden: true, SkipGit: true, NoDot: true}
+var asGit = Config{GitCase: true, Hidden: true, SkipGit: true, NoDot: true}
 
 func TestHardCases(t *testing.T) {
 	data, err := os.ReadFile("testdata/gitignore-cases.json")

@@ -30,8 +30,12 @@ type Config struct {
 	NoGlobal     bool // drop the global excludes
 	NoParent     bool // drop the ignore files above the start
 	NoRequireGit bool // apply git's rules outside repositories, and across their edges
-	SkipGit      bool // leave out anything named .git, whatever else says
+	SkipGit      bool // leave out .git, .svn, .hg and the like, whatever else says
 	FoldCase     bool // match ignore files in either case
+	GitCase      bool // match git's own in either case where core.ignoreCase says so
+
+	// SkipWorktrees leaves out all that is in a linked git work tree below the start.
+	SkipWorktrees bool
 
 	// Files are more ignore files, anchored at Dir. Later ones win.
 	Files []string
@@ -68,7 +72,7 @@ const (
 	Keep     Verdict = iota
 	Ignored          // by an ignore rule
 	Hidden           // by its leading dot, or a mark
-	Filtered         // by a glob, a file type or SkipGit
+	Filtered         // by a glob, a file type, SkipGit or SkipWorktrees
 )
 
 // Markers is a set of the names that change a directory's rules.
@@ -157,7 +161,7 @@ func (d *Dir) Decide(name string, isDir bool) Verdict { return d.DecideMarked(na
 // whatever its name, as Windows does.
 func (d *Dir) DecideMarked(name string, isDir, hidden bool) Verdict {
 	f := d.filter
-	if f.cfg.SkipGit && len(name) == len(".git") && strings.EqualFold(name, ".git") {
+	if d.skippedWorktree || f.cfg.SkipGit && isStoreName(name, isDir) {
 		return Filtered
 	}
 	if f.globs.root != nil {

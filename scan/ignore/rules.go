@@ -98,6 +98,9 @@ func (l *ruleList) add(line string, syn syntax) error {
 	}
 	if rest, ok := strings.CutSuffix(pattern, "/"); ok {
 		pattern, flags = rest, flags|dirOnly
+		if !syn.git && endsInEscape(pattern) { // To git, the rule then matches nothing.
+			pattern = pattern[:len(pattern)-1]
+		}
 	}
 	globs, err := parseGlob(strings.TrimPrefix(pattern, "/"), syn)
 	if errors.Is(err, errTooLarge) { // Finding that out took as long as keeping it would.
@@ -138,12 +141,14 @@ func trimTrailingSpace(line string, syn syntax) string {
 	if !syn.git {
 		trimmed = strings.TrimRightFunc(line, unicode.IsSpace)
 	}
-	backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`))
-	if backslashes%2 == 1 && strings.HasPrefix(line[len(trimmed):], " ") {
+	if endsInEscape(trimmed) && strings.HasPrefix(line[len(trimmed):], " ") {
 		return line[:len(trimmed)+1]
 	}
 	return trimmed
 }
+
+// endsInEscape reports whether text ends in a backslash that escapes what follows.
+func endsInEscape(text string) bool { return (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1 }
 
 // readRegular reads a file that need not exist. Anything but a regular file
 // counts as absent, so that a FIFO cannot hang a search.

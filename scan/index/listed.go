@@ -23,7 +23,7 @@ type Listed struct {
 	// Others counts the rest of the files in scope, Bytes their text, and
 	// Binary those of them that are binary.
 	Others, Bytes, Binary int64
-	Ignored               int64
+	Ignored, Worktrees    int64
 	Problems              []error
 }
 
@@ -33,6 +33,7 @@ func (l *Listed) add(other *Listed) {
 	l.Bytes += other.Bytes
 	l.Binary += other.Binary
 	l.Ignored += other.Ignored
+	l.Worktrees += other.Worktrees
 }
 
 // A summary lets a query pass over all below a directory at once.
@@ -62,6 +63,9 @@ func (d *dirNode) summarize(records []fileRecord) *summary {
 		return d.summary
 	}
 	s := &summary{Ignored: int64(d.ignored), first: math.MaxUint32, open: len(d.problems) > 0}
+	if d.rules.SkippedWorktree() {
+		s.Worktrees = 1
+	}
 	names := []byte(d.rel)
 	for i := range d.nodes {
 		n := &d.nodes[i]
@@ -94,7 +98,7 @@ func (r *resident) locate(root *walk.Dir, rel string) *dirNode {
 	top := r.root
 	for name := range strings.FieldsFuncSeq(rel, func(c rune) bool { return c == '/' }) {
 		n := top.find(name)
-		if n == nil || n.dir == nil {
+		if n == nil || n.dir == nil || n.dir.rules.SkippedWorktree() {
 			return nil
 		}
 		top = n.dir
@@ -165,12 +169,14 @@ func (l *lister) mayMatch(s *summary) bool {
 func (l *lister) listDir(out *Listed, d *dirNode) {
 	s, nodes := d.summary, d.nodes
 	switch countTo := l.Scope.CountTo; {
+	case d.rules.SkippedWorktree():
+		out.Worktrees++
 	case l.mayMatch(s):
 	case l.Scope.Skip == nil:
 		out.add(&s.Listed)
 		return
 	case countTo > 0 && out.Others-out.Binary > countTo:
-		if s.Binary+s.Ignored == 0 {
+		if s.Binary+s.Ignored+s.Worktrees == 0 {
 			return
 		}
 		nodes = s.notText

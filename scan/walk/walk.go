@@ -104,7 +104,7 @@ func (w *Walker) Open(root Root, report func(error)) *Dir {
 		return nil
 	}
 	var problems []error
-	d.Rules, problems = w.filter.Start(d.Abs)
+	d.Rules, problems = w.filter.StartAs(d.Abs, cmp.Or(root.Abs, root.Path))
 	for _, err := range problems {
 		report(err)
 	}
