@@ -34,7 +34,7 @@ func searchFilesTool() *Tool {
 		Help: `
 Contents are also searched when path is a file, or with count_only, output_format, context_lines, whole_word or multiline, unless include_content is false.
 
-- Hidden files are searched. .git, symlinks, binary files and ignored files are not, but whatever is given as path always is. No file is too large.
+- Hidden files are searched. .git, .svn and the like, linked worktrees, symlinks, binary files and ignored files are not, but whatever is given as path always is. No file is too large.
 - Without literal, code can be pasted as it is: a[i] finds both that text and what the regex matches, and foo( or a || b are exact text. Regexes have ripgrep's syntax, with no look-around or back-references.
 - A pattern with a line break matches across lines, in LF and CRLF files alike.
 - A name search tests the base name, or the path if the pattern holds a slash.
