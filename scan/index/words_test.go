@@ -28,7 +28,7 @@ func TestWholeWordsNarrowTheSearch(t *testing.T) {
 	for pattern, opts := range map[string]match.Options{
 		`rq`: {Word: true}, `RQ`: {Word: true, Case: match.CaseInsensitive}, `\brq\b`: {}, `\(rq\)`: {}, `^\s*rq\s*=`: {},
 	} {
-		if got := f.agree(watched, f.request(pattern, opts)); !strings.Contains(got, "f(rq)") || watched.candidates > 20 {
+		if got := f.agree(watched, f.request(pattern, opts)); !strings.Contains(got, "f(rq)") || watched.candidates > len(files)/4 {
 			t.Errorf("%#q has %d candidates and finds %s", pattern, watched.candidates, got)
 		}
 	}
