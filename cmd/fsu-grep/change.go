@@ -257,7 +257,11 @@ func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (
 	if s.Print.Quiet {
 		return status, nil
 	}
-	text := fmt.Sprintf("Reverted %s (%s): %s.", undone.Entry.ID, undone.Entry.Operation, count(int64(len(undone.Changes)), "path"))
+	what := undone.Entry.ID
+	if undone.Entry.Outcome == journal.RolledBack {
+		what = "the rollback of " + what
+	}
+	text := fmt.Sprintf("Reverted %s (%s): %s.", what, undone.Entry.Operation, count(int64(len(undone.Changes)), "path"))
 	if undone.ID != "" {
 		text += " To redo: fsu-grep --undo " + undone.ID
 	}
