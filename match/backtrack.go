@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"time"
 
 	"fsu/match/internal/backtrack"
@@ -41,7 +42,8 @@ func (m *Matcher) backtrackLine(lines []byte, at int) (Span, bool) {
 		at = min(text.End+1, len(lines))
 		if ok, err := m.backtracker.Matches(); ok {
 			return Span{text.Start, at}, true
-		} else if m.failed(err) || at == len(lines) {
+		} else if err != nil || at == len(lines) {
+			m.err = cmp.Or(err, m.err)
 			return Span{}, false
 		}
 	}
@@ -61,9 +63,11 @@ func (m *Matcher) backtrackFind(hay []byte, at int) (Span, bool) {
 			b.load(hay, text)
 		}
 		var err error
-		if b.slots, err = b.Find(at); b.slots != nil {
+		b.slots, err = b.Find(at)
+		if b.slots != nil {
 			return Span{b.slots[0], b.slots[1]}, true
-		} else if m.failed(err) {
+		} else if err != nil {
+			m.err = err
 			break
 		}
 	}
@@ -100,11 +104,4 @@ func (m *Matcher) backtrackGroups(hay []byte, match Span) []int {
 		}
 	}
 	return nil
-}
-
-func (m *Matcher) failed(err error) bool {
-	if err != nil {
-		m.err = err
-	}
-	return err != nil
 }

@@ -1,6 +1,10 @@
 package match
 
-import "fsu/match/internal/syntax"
+import (
+	"slices"
+
+	"fsu/match/internal/syntax"
+)
 
 // Candidates returns a pattern with which a search finds every text in which a [Matcher]
 // of p finds a match. With asLF, that is once the text's line endings, CRLF or CR, have
@@ -8,7 +12,7 @@ import "fsu/match/internal/syntax"
 func (p *Pattern) Candidates(asLF bool) *Pattern {
 	root := p.root
 	if asLF {
-		root = anyEnding(root)
+		root = mapLeaves(root, anyEnding)
 	}
 	if root.MinLen == 0 && p.NamesTextEnd() {
 		// A search passes over an empty match after the final newline.
@@ -22,23 +26,42 @@ func (p *Pattern) Candidates(asLF bool) *Pattern {
 	return wide
 }
 
-// anyEnding returns n itself if line endings make no difference to it.
-func anyEnding(n *syntax.Node) *syntax.Node {
+var (
+	cr = syntax.Chars(syntax.Class{{Lo: '\r', Hi: '\r'}})
+	lf = syntax.Chars(syntax.Class{{Lo: '\n', Hi: '\n'}})
+)
+
+// anyEnding makes a leaf take CRLF and CR for LF.
+func anyEnding(leaf *syntax.Node) *syntax.Node {
 	switch {
-	case n.Look == syntax.LookStartLine:
+	case leaf.Look == syntax.LookStartLine:
 		return syntax.Assert(syntax.LookStartCRLF)
-	case n.Look == syntax.LookEndLine:
+	case leaf.Look == syntax.LookEndLine:
 		return syntax.Assert(syntax.LookEndCRLF)
-	case n.Class.Contains('\n'):
-		cr, lf := syntax.Chars(syntax.Class{{Lo: '\r', Hi: '\r'}}), syntax.Chars(syntax.Class{{Lo: '\n', Hi: '\n'}})
-		return syntax.Alternate(n, syntax.Concat(cr, syntax.Repeat(lf, 0, 1, false)))
+	case leaf.Class.Contains('\n'):
+		return syntax.Alternate(orCRLF(leaf), cr)
 	}
-	subs, changed := make([]*syntax.Node, len(n.Subs)), false
+	return leaf
+}
+
+// orCRLF makes a leaf that matches LF match CRLF too.
+func orCRLF(leaf *syntax.Node) *syntax.Node {
+	if !leaf.Class.Contains('\n') {
+		return leaf
+	}
+	return syntax.Alternate(syntax.Concat(cr, lf), leaf)
+}
+
+// mapLeaves returns n with each leaf changed. That is n itself if none changes.
+func mapLeaves(n *syntax.Node, change func(*syntax.Node) *syntax.Node) *syntax.Node {
+	if len(n.Subs) == 0 {
+		return change(n)
+	}
+	subs := make([]*syntax.Node, len(n.Subs))
 	for i, sub := range n.Subs {
-		subs[i] = anyEnding(sub)
-		changed = changed || subs[i] != sub
+		subs[i] = mapLeaves(sub, change)
 	}
-	if !changed {
+	if slices.Equal(subs, n.Subs) {
 		return n
 	}
 	return n.With(subs)

@@ -5,9 +5,8 @@
 // [Matcher] from it. The text need not be valid UTF-8.
 //
 // A search lets a vector kernel skip to the places that hold a rare part of the
-// pattern, and runs a lazily built DFA only round those. With no such part, the DFA
-// reads several stretches of the text at once. Both are built on first use, so
-// compiling a pattern and trying it on a short text takes a few microseconds.
+// pattern, and runs a lazily built DFA only near those. With no such part, the DFA
+// reads several stretches of the text at once. Both are built on first use.
 package match
 
 import (
@@ -51,21 +50,10 @@ type Pattern struct {
 	backtrack *backtrack.Program
 
 	// No search needs all of these, so they are built on first use.
-	lazyFilter               lazy[prefilter.Filter]
-	lazyProgram              lazy[nfa.Program]
-	lazyForward, lazyReverse lazy[dfa.Automaton]
-	lazyRequired             lazy[Need]
-}
-
-// A lazy is sync.OnceValue without its allocations, which would be a third of Compile's.
-type lazy[T any] struct {
-	once  sync.Once
-	value *T
-}
-
-func (l *lazy[T]) get(build func() *T) *T {
-	l.once.Do(func() { l.value = build() })
-	return l.value
+	filter           func() *prefilter.Filter // nil if none is likely to save time
+	program          func() *nfa.Program
+	forward, reverse func() *dfa.Automaton
+	required         func() *Need
 }
 
 // Compile builds a Pattern that matches wherever one of patterns does, preferring
@@ -77,6 +65,9 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 		return nil, opts.explain(fault)
 	}
 	p := &Pattern{opts: opts, root: opts.surround(tree.Root), names: tree.Names}
+	if config.LoneCR && opts.Multiline {
+		p.root = mapLeaves(p.root, orCRLF)
+	}
 	p.looks = p.root.Looks
 	p.spansLines = opts.spansLines(p.root)
 	p.edge = syntax.Edge(opts.terminator())
@@ -85,7 +76,8 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 	}
 	if p.root.Backtracks {
 		var err error
-		if p.backtrack, err = backtrack.Compile(p.root, len(p.names), opts.sizeLimit()/bytesPerSourceByte, BacktrackLimit); err != nil {
+		p.backtrack, err = backtrack.Compile(p.root, len(p.names), opts.sizeLimit()/bytesPerSourceByte, BacktrackLimit)
+		if err != nil {
 			return nil, opts.explain(&syntax.Error{Offset: -1, Reason: err.Error()})
 		}
 		p.root = backtrack.Relax(p.root, p.edge)
@@ -109,23 +101,11 @@ func (p *Pattern) analyze() {
 			p.literal = text
 		}
 	}
-}
-
-// filter returns nil if none is likely to pay.
-func (p *Pattern) filter() *prefilter.Filter {
-	return p.lazyFilter.get(func() *prefilter.Filter { return prefilter.New(p.root, p.edge) })
-}
-
-func (p *Pattern) program() *nfa.Program {
-	return p.lazyProgram.get(func() *nfa.Program { return nfa.Compile(p.runnable, p.edge, false) })
-}
-
-func (p *Pattern) forward() *dfa.Automaton {
-	return p.lazyForward.get(func() *dfa.Automaton { return dfa.New(p.program()) })
-}
-
-func (p *Pattern) reverse() *dfa.Automaton {
-	return p.lazyReverse.get(func() *dfa.Automaton { return dfa.New(nfa.Compile(p.runnable, p.edge, true)) })
+	p.filter = sync.OnceValue(func() *prefilter.Filter { return prefilter.New(p.root, p.edge) })
+	p.program = sync.OnceValue(func() *nfa.Program { return nfa.Compile(p.runnable, p.edge, false) })
+	p.forward = sync.OnceValue(func() *dfa.Automaton { return dfa.New(p.program()) })
+	p.reverse = sync.OnceValue(func() *dfa.Automaton { return dfa.New(nfa.Compile(p.runnable, p.edge, true)) })
+	p.required = sync.OnceValue(func() *Need { return needOf(p.root) })
 }
 
 func (o Options) explain(fault *syntax.Error) *Error {

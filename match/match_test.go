@@ -212,3 +212,15 @@ func TestMatchesThatLookFarAheadAgreeWithRegexp(t *testing.T) {
 		}
 	}
 }
+
+func TestLoneCRTakesCRLFForOneLineBreak(t *testing.T) {
+	for _, expr := range []string{`a\sb`, `a[^x]b`, `(?s)a.b`, `a[\n]b`, `a\x0ab`, `a\r\nb`, `a\r?\nb`, `a$\s^b`} {
+		p, err := Compile([]string{expr}, Options{CRLF: true, LoneCR: true, Multiline: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := p.Matcher().Find([]byte("a\r\nb\r\n"), 0); got != (Span{0, 4}) {
+			t.Errorf("%s: got %v, want the first four bytes", expr, got)
+		}
+	}
+}

@@ -27,12 +27,10 @@ type Matcher struct {
 	lastHay []byte
 	lastEnd int
 
-	// coldBytes is how much more text to search before the fast engines are built.
-	coldBytes  int
+	filter     *prefilter.Filter // nil if none is likely to save time
 	cacheLimit int
 
 	// The engines are made when first needed.
-	filter           *prefilter.Filter // stays nil if none pays
 	forward, reverse *dfa.DFA
 	machine          *nfa.Machine
 	// parallel stands in for forward once that builds states too fast.
@@ -44,10 +42,7 @@ type Matcher struct {
 
 // Matcher returns a new Matcher. It is cheap: caches grow as they are used.
 func (p *Pattern) Matcher() *Matcher {
-	m := &Matcher{p: p, score: filterScore{saved: maxSaved}, cacheLimit: cmp.Or(p.opts.CacheLimit, DefaultCacheLimit)}
-	if p.root.Size <= maxColdSize {
-		m.coldBytes = coldBytes
-	}
+	m := &Matcher{p: p, filter: p.filter(), score: filterScore{saved: maxSaved}, cacheLimit: cmp.Or(p.opts.CacheLimit, DefaultCacheLimit)}
 	if p.backtrack != nil {
 		m.backtracker = &backtracker{Searcher: p.backtrack.Searcher()}
 	}

@@ -36,9 +36,7 @@ type Need struct {
 // Required returns a condition that the text round every match satisfies, for an
 // index to rule texts out with. It may be too weak, but never hides a match. The
 // result is shared and must not be changed.
-func (p *Pattern) Required() *Need {
-	return p.lazyRequired.get(func() *Need { return needOf(p.root) })
-}
+func (p *Pattern) Required() *Need { return p.required() }
 
 const (
 	// maxSpellings bounds the strings that one stretch of a pattern is expanded to.

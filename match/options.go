@@ -37,7 +37,8 @@ type Options struct {
 	DotAll bool
 	// CRLF makes ^, $ and . treat "\r\n" as a line ending.
 	CRLF bool
-	// LoneCR lets . and classes match, under CRLF, a CR that no LF follows.
+	// LoneCR lets . and classes match, under CRLF, a CR that no LF follows. With
+	// Multiline, whatever matches LF then also matches CRLF as one character.
 	LoneCR bool
 	// StrictBreaks makes it an error to spell a line terminator even in a choice of
 	// single characters, as in (,|\n), which ripgrep takes for a class.

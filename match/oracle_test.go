@@ -72,10 +72,9 @@ func randomText(r *rand.Rand, pieces []string) []byte {
 	return text
 }
 
-// engines has a way to send a search down each path, once a matcher is warm.
+// engines has a way to send a search down each path.
 var engines = map[string]func(m *Matcher){
-	"default":       func(m *Matcher) { *m = *m.p.Matcher() },
-	"filtered":      func(*Matcher) {},
+	"default":       func(*Matcher) {},
 	"unfiltered":    func(m *Matcher) { m.filter = nil },
 	"tiny cache":    func(m *Matcher) { m.filter, m.cacheLimit = nil, 2000 },
 	"paused filter": func(m *Matcher) { m.score = filterScore{pause: 40} },
@@ -88,7 +87,6 @@ func variants(p *Pattern, names ...string) map[string]*Matcher {
 	for name, choose := range engines {
 		if len(names) == 0 || slices.Contains(names, name) {
 			m := p.Matcher()
-			m.coldBytes, m.filter = -1, p.filter()
 			choose(m)
 			matchers[name] = m
 		}

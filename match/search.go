@@ -19,7 +19,7 @@ type hit struct {
 func (m *Matcher) search(hay []byte, at int, eager bool) (hit, bool) {
 	switch {
 	// A Unicode word boundary needs whole characters, which not every DFA reads.
-	case m.coldBytes >= 0 && m.staysCold(len(hay)-at), !m.p.chars && m.p.root.Looks&syntax.LooksUnicode != 0:
+	case !m.p.chars && m.p.root.Looks&syntax.LooksUnicode != 0:
 		if slots := m.nfa().Find(hay, at); slots != nil {
 			return hit{slots[0], slots[1], true}, true
 		}
@@ -33,9 +33,9 @@ func (m *Matcher) search(hay []byte, at int, eager bool) (hit, bool) {
 		var ok bool
 		switch {
 		case m.filter == nil:
-			h, ok = m.scan(hay, at, at+scanBytes, eager)
+			h, ok = m.scanLong(hay, at, at+scanBytes, eager)
 		case m.score.pause > 0:
-			h, ok = m.scan(hay, at, at+min(m.score.pause, scanBytes), eager)
+			h, ok = m.scanLong(hay, at, at+min(m.score.pause, scanBytes), eager)
 			m.score.pause -= h.end - at + 1
 		default:
 			h, ok = m.checkCandidates(hay, at, eager)
@@ -48,23 +48,11 @@ func (m *Matcher) search(hay []byte, at int, eager bool) (hit, bool) {
 	return hit{}, false
 }
 
-// staysCold reports whether to search so many bytes with the NFA alone.
-func (m *Matcher) staysCold(size int) bool {
-	m.coldBytes -= size + 1
-	if m.coldBytes < 0 {
-		m.filter = m.p.filter()
-	}
-	return m.coldBytes >= 0
-}
-
 const (
-	// coldBytes is about how much text the NFA reads in the time that it takes to build
-	// a filter and a DFA, if the pattern has at most maxColdSize instructions.
-	coldBytes, maxColdSize = 512, 100
 	// scanBytes is how much text is scanned before the choice of engine is reviewed.
 	scanBytes = 32 << 10
-	// nearBytes is how far a match is sought in one lane before it is worth finding
-	// roughly with several and reading again.
+	// nearBytes is how far the DFA reads in order before it reads several lanes at
+	// once. Lanes are faster, but only tell roughly where a match is.
 	nearBytes = 128
 	// cachedStates is about where a DFA outgrows the processor's cache.
 	cachedStates = 5000
@@ -75,14 +63,14 @@ const (
 	bytesPerState = 30
 )
 
-// scan reads a long stretch of text. With no match, the hit's end is where to go on,
+// scanLong reads a long stretch of text. With no match, the hit's end is where to go on,
 // at until or later.
-func (m *Matcher) scan(hay []byte, at, until int, eager bool) (hit, bool) {
+func (m *Matcher) scanLong(hay []byte, at, until int, eager bool) (hit, bool) {
 	if m.parallel != nil {
-		return m.read(hay, at, until, eager)
+		return m.scanShort(hay, at, until, eager)
 	}
 	if !eager {
-		h, ok := m.read(hay, at, min(until, at+nearBytes), false)
+		h, ok := m.scanShort(hay, at, min(until, at+nearBytes), false)
 		if ok || h.end >= until {
 			return h, ok
 		}
@@ -91,14 +79,14 @@ func (m *Matcher) scan(hay []byte, at, until int, eager bool) (hit, bool) {
 	from, end, ok := m.dfa().Scan(hay, at, until)
 	h := hit{from: from, end: end}
 	if ok && !eager {
-		h, _ = m.run(hay, from, len(hay)+1, false)
+		h, _ = m.runDFA(hay, from, len(hay)+1, false)
 	}
-	m.review(h.end - at)
+	m.reviewEngine(h.end - at)
 	return h, ok
 }
 
-// read is scan for a short stretch.
-func (m *Matcher) read(hay []byte, at, until int, eager bool) (hit, bool) {
+// scanShort is scanLong for a short stretch.
+func (m *Matcher) scanShort(hay []byte, at, until int, eager bool) (hit, bool) {
 	if m.parallel != nil {
 		from, end, ok := m.parallel.Scan(hay, at, until)
 		if !ok || eager {
@@ -106,13 +94,13 @@ func (m *Matcher) read(hay []byte, at, until int, eager bool) (hit, bool) {
 		}
 		at, until = from, len(hay)+1
 	}
-	h, ok := m.run(hay, at, until, eager)
-	m.review(h.end - at)
+	h, ok := m.runDFA(hay, at, until, eager)
+	m.reviewEngine(h.end - at)
 	return h, ok
 }
 
-// run has the DFA read in one lane.
-func (m *Matcher) run(hay []byte, at, until int, eager bool) (hit, bool) {
+// runDFA reads the text in order, with no lanes.
+func (m *Matcher) runDFA(hay []byte, at, until int, eager bool) (hit, bool) {
 	if root := m.p.root; eager || root.MinLen == root.MaxLen {
 		end, ok := m.dfa().Forward(hay, at, until, eager)
 		return hit{from: at, end: end}, ok
@@ -121,9 +109,9 @@ func (m *Matcher) run(hay []byte, at, until int, eager bool) (hit, bool) {
 	return hit{max(at, start), end, start >= 0}, ok
 }
 
-// review replaces a DFA that spends its time building states. It is told how many
+// reviewEngine replaces a DFA that spends its time building states. It is told how many
 // bytes the DFA has just read.
-func (m *Matcher) review(read int) {
+func (m *Matcher) reviewEngine(read int) {
 	m.readSinceReview += read
 	if m.forward.Built() > cachedStates {
 		m.score.discount = slowScanDiscount
@@ -138,9 +126,9 @@ func (m *Matcher) review(read int) {
 	m.readSinceReview, m.builtAtReview = 0, m.forward.Built()
 }
 
-// checkCandidates runs the DFA only round the filter's candidates, until the text ends
-// or the filter stops saving time. With no match, the hit's end is where to go on. The DFA never
-// returns to text that it has read, which keeps the search linear.
+// checkCandidates runs the DFA only near the filter's candidates, until the text ends or
+// the filter stops saving time. With no match, the hit's end is where to go on. The DFA
+// never returns to text that it has read, which keeps the search linear.
 func (m *Matcher) checkCandidates(hay []byte, at int, eager bool) (hit, bool) {
 	filter, root := m.filter, m.p.root
 	for next := at - filter.Lead; at <= len(hay); {
@@ -151,9 +139,9 @@ func (m *Matcher) checkCandidates(hay []byte, at int, eager bool) (hit, bool) {
 		}
 		until := candidate + filter.Lead + 1
 		switch verdict {
-		case prefilter.Exhausted:
+		case prefilter.NoCandidate:
 			return hit{end: len(hay) + 1}, false
-		case prefilter.False:
+		case prefilter.Rejected:
 			next = candidate + 1
 			if !m.score.addCost(falseCandidateCost + filter.Needles) {
 				return hit{end: m.earliest(hay, at, candidate)}, false
@@ -168,11 +156,11 @@ func (m *Matcher) checkCandidates(hay []byte, at int, eager bool) (hit, bool) {
 				}
 			}
 			return hit{candidate, end, true}, true
-		case prefilter.Blind:
+		case prefilter.Undecided:
 			until = len(hay) + 1
 		}
 		from := m.earliest(hay, at, candidate)
-		h, ok := m.read(hay, from, max(until, from+1), eager)
+		h, ok := m.scanShort(hay, from, max(until, from+1), eager)
 		if ok || !m.score.addCost(falseNeedleCost+filter.Needles+confirmedByteCost*(h.end-from)) {
 			return h, ok
 		}
@@ -210,17 +198,17 @@ const (
 	slowScanDiscount   = 3
 	// maxSaved keeps the filter in use through some hundred false candidates in a row.
 	maxSaved = 8 << 10
-	// pauseBytes makes retrying a hopeless filter cost a few percent.
+	// pauseBytes makes retrying a filter that does not help cost a few percent.
 	pauseBytes = 32 * maxSaved
 )
 
-func (l *filterScore) addSaving(skipped int) { l.saved = min(l.saved+skipped, maxSaved) }
+func (s *filterScore) addSaving(skipped int) { s.saved = min(s.saved+skipped, maxSaved) }
 
 // addCost reports whether the filter is still worth using.
-func (l *filterScore) addCost(cost int) bool {
-	l.saved -= cost >> l.discount
-	if l.saved < 0 {
-		l.saved, l.pause = maxSaved, pauseBytes
+func (s *filterScore) addCost(cost int) bool {
+	s.saved -= cost >> s.discount
+	if s.saved < 0 {
+		s.saved, s.pause = maxSaved, pauseBytes
 	}
-	return l.pause <= 0
+	return s.pause <= 0
 }

@@ -123,8 +123,8 @@ func (a *Automaton) mergeKinds() {
 }
 
 // canonicalize replaces the first bytes of a character with the lowest ones that
-// lead to the same outcome. Otherwise Chinese text would give each state hundreds
-// of offshoots that differ in nothing.
+// lead to the same result. Otherwise Chinese text would give each state hundreds
+// of successors that differ in nothing.
 func (a *Automaton) canonicalize(partial []byte) {
 	size := bits.LeadingZeros8(^partial[0])
 	first := rune(partial[0] & (0x7F >> size))

@@ -70,9 +70,9 @@ type DFA struct {
 	*Automaton
 	table []uint32
 	keys  keySet
-	// openings remembers what a match that starts at some character does first,
+	// firstSteps remembers what a match that starts at some character does first,
 	// which for a long list of words is most of the work of a step.
-	openings map[opening]outcome
+	firstSteps map[firstInput]firstStep
 
 	// starts has the first state for each kind of preceding character. They take
 	// the rows below startsEnd. Going forward, to be in one is to be idle: no match
@@ -90,17 +90,17 @@ type DFA struct {
 	// deadEnds is nil until a search has read far past its match.
 	deadEnds map[deadEnd]struct{}
 
-	key          []byte
-	threads      []uint32
-	stack        []uint32
-	seen, landed nfa.Set
+	key           []byte
+	threads       []uint32
+	stack         []uint32
+	seen, reached nfa.Set
 }
 
 // DFA returns a new DFA whose states take about limit bytes at most.
 func (a *Automaton) DFA(limit int) *DFA {
 	d := &DFA{
-		Automaton: a, limit: min(limit, maxLimit), keys: newKeySet(), openings: map[opening]outcome{},
-		seen: nfa.NewSet(a.prog), landed: nfa.NewSet(a.prog),
+		Automaton: a, limit: min(limit, maxLimit), keys: newKeySet(), firstSteps: map[firstInput]firstStep{},
+		seen: nfa.NewSet(a.prog), reached: nfa.NewSet(a.prog),
 	}
 	d.reset()
 	return d
@@ -112,7 +112,7 @@ func (d *DFA) Built() int { return d.built }
 func (d *DFA) reset() {
 	d.keys.clear()
 	d.ForgetDeadEnds()
-	clear(d.openings)
+	clear(d.firstSteps)
 	d.table, d.size = d.table[:0], 0
 	d.resets++
 	for kind, merged := range d.kinds {
@@ -159,7 +159,7 @@ func (d *DFA) intern(key []byte) uint32 {
 func (d *DFA) facts(state uint32) uint32 { return d.table[state+d.width+1] }
 
 // next returns the transition from state on a byte or endOfText. Building it may
-// empty the table, which voids every other state that the caller holds.
+// empty the table, which invalidates every other state that the caller holds.
 func (d *DFA) next(state uint32, input int) uint32 {
 	cell := state + d.width
 	if input != endOfText {

@@ -44,8 +44,8 @@ func (d *DFA) Scan(hay []byte, at, until int) (from, pos int, found bool) {
 type block struct {
 	starts [lanes]int
 	states [lanes]uint32
-	// live counts the lanes that matter: none after one that is about to match.
-	// The others shadow the first.
+	// live counts the lanes before the first that has found a match. The others no
+	// longer matter, and repeat the steps of lane 0.
 	live int
 }
 
@@ -58,7 +58,7 @@ func (d *DFA) scanBlock(hay []byte, at, length int) (from, pos int, found bool) 
 	resets, done := d.resets, 0
 	matchFrom, matchEnd := 0, -1
 	for b.live > 0 && resets == d.resets {
-		done = d.stride(hay, &b, done, length)
+		done = d.runLanes(hay, &b, done, length)
 		if done == length {
 			break
 		}
@@ -78,7 +78,7 @@ func (d *DFA) scanBlock(hay []byte, at, length int) (from, pos int, found bool) 
 		}
 	}
 	switch {
-	case resets != d.resets: // the lanes' states are void
+	case resets != d.resets: // the table was emptied, so the lanes' states are invalid
 		pos, found = d.Forward(hay, at, at+lanes*length, true)
 		return at, pos, found
 	case matchEnd >= 0:
@@ -108,11 +108,11 @@ func (d *DFA) stepLanes(hay []byte, b *block, done int) (lane, end int) {
 	return 0, -1
 }
 
-// stride moves all lanes from offset done until one meets a special transition or
+// runLanes moves all lanes from offset done until one meets a special transition or
 // they reach length, and returns the new offset. Bounds checks would spill the
 // states from their registers: the lanes lie within hay, and a state plus a column
 // within the table.
-func (d *DFA) stride(hay []byte, b *block, done, length int) int {
+func (d *DFA) runLanes(hay []byte, b *block, done, length int) int {
 	table, columns := unsafe.Pointer(unsafe.SliceData(d.table)), &d.columns
 	step := func(state uint32, last *byte, i int) uint32 {
 		// Adding the column first leaves only the load itself to wait for the state.

@@ -71,7 +71,7 @@ func (d *DFA) finish(hay []byte, state uint32, lastIdle, at, until int, eager bo
 				return -1, at, false
 			}
 		}
-		if matched != 0 && at%deadEndStride == 0 && at-pos > deadEndStride && d.markDeadEnd(state, at) {
+		if matched != 0 && at%deadEndStride == 0 && (d.deadEnds != nil || at-pos > deadEndStride) && d.markDeadEnd(state, at) {
 			break
 		}
 		to, input := uint32(unknown), endOfText

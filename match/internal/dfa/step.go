@@ -65,15 +65,15 @@ func (d *DFA) consume(unread []byte) []byte {
 // step advances the threads over one character, which began lag bytes ago.
 func (d *DFA) step(r rune, kind syntax.Kind, lag int) {
 	looks := d.holding[d.key[keyKind]][kind]
-	var fresh outcome
+	var fresh firstStep
 	if d.key[keySeeking] != 0 {
-		fresh = d.open(opening{r, looks})
+		fresh = d.firstStep(firstInput{r, looks})
 	}
 	d.seen.Clear()
-	d.landed.Clear()
+	d.reached.Clear()
 	early := min(int(d.key[keyEarly]), len(d.threads))
 	matched := d.advance(d.threads[:early], r, looks)
-	survivors := len(d.landed.Members)
+	earlyLeft := len(d.reached.Members)
 	if matched {
 		lag |= byEarly
 	} else {
@@ -81,46 +81,46 @@ func (d *DFA) step(r rune, kind syntax.Kind, lag int) {
 	}
 	if !matched {
 		for _, pc := range fresh.threads {
-			d.landed.Add(pc)
+			d.reached.Add(pc)
 		}
 	}
 	if matched || fresh.matched {
 		d.key[keyLag], d.key[keySeeking] = byte(lag), 0
 	}
 	if d.key[keyEarly] == notCounted {
-		survivors = len(d.landed.Members)
+		earlyLeft = len(d.reached.Members)
 	}
-	d.key[keyEarly] = byte(min(survivors, notCounted-1))
-	d.threads = append(d.threads[:0], d.landed.Members...)
+	d.key[keyEarly] = byte(min(earlyLeft, notCounted-1))
+	d.threads = append(d.threads[:0], d.reached.Members...)
 	d.key[keyKind] = byte(d.kinds[kind])
 }
 
-// An opening is the first character of a match and the assertions that hold before it.
-type opening struct {
+// A firstInput is the first character of a match and the assertions that hold before it.
+type firstInput struct {
 	r     rune
 	looks syntax.Look
 }
 
-// An outcome is the threads left after an opening, and whether an empty match precedes it.
-type outcome struct {
+// A firstStep is the threads left after a firstInput, and whether an empty match precedes it.
+type firstStep struct {
 	threads []uint32
 	matched bool
 }
 
-func (d *DFA) open(o opening) outcome {
-	result, known := d.openings[o]
+func (d *DFA) firstStep(o firstInput) firstStep {
+	result, known := d.firstSteps[o]
 	if !known {
 		d.seen.Clear()
-		d.landed.Clear()
+		d.reached.Clear()
 		result.matched = d.advance([]uint32{d.prog.Start}, o.r, o.looks)
-		result.threads = slices.Clone(d.landed.Members)
-		d.openings[o] = result
+		result.threads = slices.Clone(d.reached.Members)
+		d.firstSteps[o] = result
 		d.size += 4*len(result.threads) + 2*keyOverhead
 	}
 	return result
 }
 
-// advance adds to d.landed where the threads are after r, most preferred first,
+// advance adds to d.reached where the threads are after r, most preferred first,
 // and reports whether one of them matches before it.
 func (d *DFA) advance(threads []uint32, r rune, looks syntax.Look) (matched bool) {
 	p := d.prog
@@ -135,14 +135,14 @@ func (d *DFA) advance(threads []uint32, r rune, looks syntax.Look) (matched bool
 			switch inst.Op {
 			case nfa.OpClass:
 				if p.Classes[inst.Arg].Contains(r) {
-					d.landed.Add(inst.Next)
+					d.reached.Add(inst.Next)
 				}
 				break path
 			case nfa.OpSplit:
 				// A long list of words is mostly choices between characters.
 				if first := &p.Insts[inst.Next]; first.Op == nfa.OpClass {
 					if p.Classes[first.Arg].Contains(r) {
-						d.landed.Add(first.Next)
+						d.reached.Add(first.Next)
 					}
 					pc = inst.Arg
 					continue

@@ -77,7 +77,7 @@ func (m *Machine) backtrack(hay []byte, start, end int, exact bool) []int {
 	clear(m.visited)
 	m.resetSlots(start)
 	for from := start; from <= end && (from == start || !exact); from++ {
-		if !exact && !m.mayStart(hay, from) {
+		if !exact && p.Chars && syntax.CharStart(hay, from) != from {
 			continue
 		}
 		m.stack = append(m.stack[:0], job{index: p.Start, pos: from})
@@ -97,14 +97,6 @@ func (m *Machine) backtrack(hay []byte, start, end int, exact bool) []int {
 		}
 	}
 	return nil
-}
-
-// mayStart rules out most of the places where no match does.
-func (m *Machine) mayStart(hay []byte, at int) bool {
-	if at < len(hay) && hay[at] < utf8.RuneSelf {
-		return m.prog.opening.Contains(rune(hay[at]))
-	}
-	return !m.prog.Chars || syntax.CharStart(hay, at) == at
 }
 
 func (m *Machine) pop() job {

@@ -113,7 +113,7 @@ func (c *compiler) alternate(branches [][]*syntax.Node, next uint32) uint32 {
 		return c.sequence(branches[0], next)
 	}
 	var entry uint32
-	all := forks(branches)
+	all := groupBranches(branches)
 	for i, f := range slices.Backward(all) {
 		first := c.alternate(f.tails, next)
 		if f.head != nil {
@@ -127,8 +127,8 @@ func (c *compiler) alternate(branches [][]*syntax.Node, next uint32) uint32 {
 	return entry
 }
 
-// A fork is branches that begin with the same literal, or with no head one branch.
-type fork struct {
+// A branchGroup is the branches that begin with the literal head. If head is nil, it is one branch.
+type branchGroup struct {
 	head  *syntax.Node
 	tails [][]*syntax.Node
 }
@@ -136,23 +136,23 @@ type fork struct {
 const (
 	// maxLiteralRanges is the size of the largest set of characters equal but for case.
 	maxLiteralRanges = 4
-	// maxForkSearch exceeds the size of any alphabet, and keeps forks linear.
-	maxForkSearch = 512
+	// maxGroupSearch exceeds the size of any alphabet, and keeps the grouping linear.
+	maxGroupSearch = 512
 )
 
-// forks groups branches by their first literal. A branch joins an earlier fork only
-// past forks that cannot match where it does, so the order of preference holds.
+// groupBranches groups branches by their first literal. A branch joins an earlier group
+// only if no group in between can match where it does, so the order of preference holds.
 // The result reuses the memory of branches.
-func forks(branches [][]*syntax.Node) []fork {
-	all := make([]fork, 0, min(len(branches), 8))
+func groupBranches(branches [][]*syntax.Node) []branchGroup {
+	all := make([]branchGroup, 0, min(len(branches), 8))
 next:
 	for at, branch := range branches {
 		alone := branches[at : at+1 : at+1]
 		if len(branch) == 0 || branch[0].Op != syntax.OpClass || len(branch[0].Class) > maxLiteralRanges {
-			all = append(all, fork{tails: alone})
+			all = append(all, branchGroup{tails: alone})
 			continue
 		}
-		for i := len(all) - 1; i >= max(0, len(all)-maxForkSearch) && all[i].head != nil; i-- {
+		for i := len(all) - 1; i >= max(0, len(all)-maxGroupSearch) && all[i].head != nil; i-- {
 			if all[i].head == branch[0] {
 				all[i].tails = append(all[i].tails, branch[1:])
 				continue next
@@ -161,7 +161,8 @@ next:
 				break
 			}
 		}
-		all, alone[0] = append(all, fork{branch[0], alone}), branch[1:]
+		all = append(all, branchGroup{branch[0], alone})
+		alone[0] = branch[1:]
 	}
 	return all
 }

@@ -93,7 +93,7 @@ func (m *Parallel) buildMoves(before, after syntax.Kind) *moves {
 	machine, reached := NewMachine(m.prog, 0), threads{seen: NewSet(m.prog)}
 	closure := func(pc uint32) (set bitSet) {
 		reached.clear()
-		machine.spread(&reached, pc, 0, syntax.Holding(before, after))
+		machine.addThreads(&reached, pc, 0, syntax.Holding(before, after))
 		for _, pc := range reached.pcs {
 			set = set.or(single(int(m.bit[pc])))
 		}

@@ -27,7 +27,7 @@ func (m *Machine) pike(hay []byte, pos, end int, exact bool) []int {
 	for seed := true; pos <= end && (seed || len(now.pcs) > 0); seed = !exact && best == nil {
 		if seed {
 			m.resetSlots(pos)
-			m.spread(now, p.Start, pos, looks)
+			m.addThreads(now, p.Start, pos, looks)
 		}
 		r, size := syntax.Invalid, 1
 		if pos < end {
@@ -39,7 +39,7 @@ func (m *Machine) pike(hay []byte, pos, end int, exact bool) []int {
 			inst, slots := p.Insts[pc], now.slots[i*width:][:width]
 			if inst.Op == OpClass && p.Classes[inst.Arg].Contains(r) {
 				copy(m.slots, slots)
-				m.spread(later, inst.Next, pos+size, looks)
+				m.addThreads(later, inst.Next, pos+size, looks)
 			} else if inst.Op == OpMatch && (!exact || pos == end) {
 				best = m.best
 				copy(best, slots)
@@ -52,8 +52,8 @@ func (m *Machine) pike(hay []byte, pos, end int, exact bool) []int {
 	return best
 }
 
-// spread adds to t every thread that pc reaches without consuming.
-func (m *Machine) spread(t *threads, pc uint32, pos int, looks syntax.Look) {
+// addThreads adds to t every thread that pc reaches without consuming.
+func (m *Machine) addThreads(t *threads, pc uint32, pos int, looks syntax.Look) {
 	m.stack = append(m.stack[:0], job{index: pc})
 	for len(m.stack) > 0 {
 		j := m.pop()

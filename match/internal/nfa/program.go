@@ -6,11 +6,7 @@
 // means the same, or when the pattern can match part of a character.
 package nfa
 
-import (
-	"math"
-
-	"fsu/match/internal/syntax"
-)
+import "fsu/match/internal/syntax"
 
 // Op is the kind of an instruction.
 type Op uint8
@@ -53,8 +49,6 @@ type Program struct {
 	Edge    syntax.Edge
 	Chars   bool // it reads characters, not bytes
 	Reverse bool // it reads from right to left
-	// opening holds at least the ASCII characters that a match can start before.
-	opening Class
 }
 
 // ReadsChars reports whether the program for root reads whole characters. If not,
@@ -72,26 +66,7 @@ func Compile(root *syntax.Node, edge syntax.Edge, reverse bool) *Program {
 	}
 	c.Insts, c.Classes = make([]Inst, 0, root.Size+1), make([]Class, 0, min(root.Size, 8))
 	c.Start = c.compile(root, c.emit(OpMatch, 0, 0))
-	c.addOpening(c.Start, maxOpeningDepth)
 	return c.Program
-}
-
-// maxOpeningDepth bounds the search for the opening, which only has to help small patterns.
-const maxOpeningDepth = 8
-
-func (p *Program) addOpening(pc uint32, depth int) {
-	switch inst := p.Insts[pc]; {
-	case depth == 0 || inst.Op == OpMatch:
-		p.opening.low[0], p.opening.low[1] = math.MaxUint64, math.MaxUint64
-	case inst.Op == OpClass:
-		p.opening.low[0] |= p.Classes[inst.Arg].low[0]
-		p.opening.low[1] |= p.Classes[inst.Arg].low[1]
-	case inst.Op == OpSplit:
-		p.addOpening(inst.Arg, depth-1)
-		fallthrough
-	default:
-		p.addOpening(inst.Next, depth-1)
-	}
 }
 
 // read returns the character or byte at hay[at], and its size.

@@ -72,17 +72,17 @@ var asciiFrequency = [utf8.RuneSelf]uint16{
 type frequencies [256]float64
 
 var (
-	plainFrequencies   = sync.OnceValue(func() *frequencies { return newFrequencies(false) })
-	foreignFrequencies = sync.OnceValue(func() *frequencies { return newFrequencies(true) })
+	asciiFrequencies    = sync.OnceValue(func() *frequencies { return newFrequencies(false) })
+	nonASCIIFrequencies = sync.OnceValue(func() *frequencies { return newFrequencies(true) })
 )
 
 // newFrequencies expects bytes above ASCII to be rare, unless the pattern asks for
 // one: then the text is probably in its script, where the first byte of a character
 // says little and the last says most.
-func newFrequencies(foreign bool) *frequencies {
+func newFrequencies(nonASCII bool) *frequencies {
 	var f frequencies
 	scale := 0.002
-	if foreign {
+	if nonASCII {
 		scale = 1
 	}
 	for b := range f {

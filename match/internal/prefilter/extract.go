@@ -25,23 +25,23 @@ type factor struct {
 
 type extractor struct {
 	edge syntax.Edge
-	// foreign means that the pattern asks for a character above ASCII.
-	foreign     bool
+	// nonASCII means that the pattern asks for a character above ASCII.
+	nonASCII    bool
 	frequencies *frequencies
 	spelled     map[*syntax.Node][]needle
 	workLeft    int
 }
 
 func newExtractor(root *syntax.Node, edge syntax.Edge) *extractor {
-	foreign := (root.Wide || root.RawBytes) && root.Any(func(n *syntax.Node) bool {
+	nonASCII := (root.Wide || root.RawBytes) && root.Any(func(n *syntax.Node) bool {
 		return len(n.Class) > 0 && n.Class[0].Lo >= utf8.RuneSelf
 	})
-	expected := plainFrequencies
-	if foreign {
-		expected = foreignFrequencies
+	expected := asciiFrequencies
+	if nonASCII {
+		expected = nonASCIIFrequencies
 	}
 	return &extractor{
-		edge: edge, foreign: foreign, frequencies: expected(),
+		edge: edge, nonASCII: nonASCII, frequencies: expected(),
 		spelled: map[*syntax.Node][]needle{}, workLeft: maxWork,
 	}
 }
@@ -91,7 +91,7 @@ func (x *extractor) inside(n *syntax.Node) factor {
 		all.needles, all.before = append(all.needles, f.needles...), append(all.before, f.before...)
 		all.distance = max(all.distance, f.distance)
 		if max(len(n.Subs), len(all.needles)) > maxNeedles {
-			return factor{cost: useless}
+			return factor{cost: infiniteCost}
 		}
 	}
 	all.cost = x.factor(all.needles).cost

@@ -28,7 +28,8 @@ type needle struct {
 	// open means that the needle covers the pattern up to the node being read, so
 	// that the next node may lengthen it.
 	open bool
-	// loose means that finding the needle does not prove a match of what it covers.
+	// loose means that the needle may occur where the part of the pattern that it
+	// covers does not match.
 	loose bool
 	// leads and trails mean that the first or last byte is a line ending next to
 	// the match, which is missing where the text begins or ends.
@@ -224,7 +225,8 @@ func (x *extractor) spell(n *syntax.Node) []needle {
 func leadBytes(c syntax.Class) (set byteSet) {
 	var lo, hi [utf8.UTFMax]byte
 	for _, r := range c {
-		if utf8.EncodeRune(hi[:], r.Hi); !set.has(hi[0]) {
+		utf8.EncodeRune(hi[:], r.Hi)
+		if !set.has(hi[0]) {
 			utf8.EncodeRune(lo[:], r.Lo)
 			set.addRange(syntax.Range{Lo: rune(lo[0]), Hi: rune(hi[0])})
 		}

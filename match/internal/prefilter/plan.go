@@ -20,7 +20,7 @@ const (
 	// neighbourBias is how much likelier a byte is, next to another of the same
 	// needle, than its frequency says.
 	neighbourBias = 2.5
-	useless       = math.MaxFloat64
+	infiniteCost  = math.MaxFloat64
 )
 
 // A plan is the offsets at which a kernel tests for a set of needles.
@@ -44,10 +44,10 @@ func (x *extractor) plan(needles []needle) plan {
 		}
 	}
 	if shortest == 0 || longest == 0 {
-		return plan{cost: useless}
+		return plan{cost: infiniteCost}
 	}
 	stops := func(first, both float64) float64 { return min(first*refineCost, maxRefineCost) + both*candidateCost }
-	offsets, rates := rarestOffsets([]needle{x.probeable(needles, shortest)}, shortest, simd.ProbeOffsets)
+	offsets, rates := rarestOffsets([]needle{x.mergeForProbe(needles, shortest)}, shortest, simd.ProbeOffsets)
 	best := plan{offsets: offsets, probe: true, cost: probeCost + stops(rates[2], rates[simd.ProbeOffsets-1])}
 	if best.cost > 3*teddyCost {
 		offsets, rates = rarestOffsets(needles, longest, simd.TeddyOffsets)
@@ -64,9 +64,9 @@ func (x *extractor) plan(needles []needle) plan {
 	return best
 }
 
-// probeable returns the needle that a simd.Probe can test in place of all the given
+// mergeForProbe returns the needle that a simd.Probe can test in place of all the given
 // ones. It only counts on offsets where at most one bit varies.
-func (x *extractor) probeable(needles []needle, length int) needle {
+func (x *extractor) mergeForProbe(needles []needle, length int) needle {
 	merged := needle{places: make([]*place, length)}
 	places := make([]place, length)
 	for i := range places {
@@ -103,7 +103,7 @@ func rarestOffsets(needles []needle, length, count int) (offsets []int, rates []
 			}
 			return n.rate(offset)
 		}
-		best, bestRate, bestNeighbour := 0, useless, false
+		best, bestRate, bestNeighbour := 0, infiniteCost, false
 		for offset := range length {
 			if slices.Contains(offsets, offset) {
 				continue

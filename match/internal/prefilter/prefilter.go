@@ -37,33 +37,33 @@ type Filter struct {
 	// A match has at most distance bytes before its needle, all of them in before.
 	before   byteSet
 	distance int
-	// leading is set if distance is above farBack. It may return nil.
+	// leading is set if distance is above maxLookBack. It may return nil.
 	leading func() *Filter
 }
 
-// farBack is how far a match may seem to reach back from its needle before it is
+// maxLookBack is how far a match may seem to reach back from its needle before it is
 // worth searching for its start. Only long lines, as in logs, get that far.
-const farBack = 256
+const maxLookBack = 256
 
-// optimism admits filters that look somewhat worse than none. The estimates are
-// rough, and a search drops a filter that does not pay.
-const optimism = 5
+// costTolerance admits filters that look somewhat worse than none. The estimates are
+// rough, and a search drops a filter that does not save time.
+const costTolerance = 5
 
-// New returns a filter for the pattern, or nil if none is likely to pay.
+// New returns a filter for the pattern, or nil if none is likely to save time.
 func New(root *syntax.Node, edge syntax.Edge) *Filter {
 	x := newExtractor(root, edge)
 	best := x.best(root, true)
 	// The candidates of a few plain literals are matches, so none is wasted.
 	plain := len(best.needles) <= buckets && !slices.ContainsFunc(best.needles, func(n needle) bool { return !n.certain() })
 	// Characters above ASCII are costed as common, but much text has none.
-	if best.cost == useless || best.cost > optimism*automatonCost && !plain && !x.foreign {
+	if best.cost == infiniteCost || best.cost > costTolerance*automatonCost && !plain && !x.nonASCII {
 		if words := newWordSet(root); words != nil {
 			return &Filter{words: words}
 		}
 		return nil
 	}
 	f := x.filter(best)
-	if f.distance > farBack {
+	if f.distance > maxLookBack {
 		f.leading = sync.OnceValue(func() *Filter { return newLeading(root, edge) })
 	}
 	return f
@@ -111,15 +111,15 @@ type Verdict uint8
 
 // The verdicts.
 const (
-	Exhausted Verdict = iota // there is no candidate
-	False                    // no needle starts here after all
-	Possible                 // a needle starts here
-	Certain                  // a match starts here, and none earlier
-	Blind                    // the filter cannot judge the rest of the text
+	NoCandidate Verdict = iota // there is no candidate
+	Rejected                   // no needle starts here after all
+	Possible                   // a needle starts here
+	Certain                    // a match starts here, and none earlier
+	Undecided                  // the filter cannot judge the rest of the text
 )
 
 // Next returns the first candidate from at. No needle starts before it. To find
-// the matches from some position on, at must be Lead less.
+// the matches from some position on, pass that position minus Lead.
 func (f *Filter) Next(hay []byte, at int) (int, Verdict) {
 	if at < 0 {
 		return at, Possible
@@ -135,13 +135,13 @@ func (f *Filter) Next(hay []byte, at int) (int, Verdict) {
 		return f.words.next(hay, at)
 	}
 	if f.tail > 0 && (i < 0 || at+i > len(hay)-f.tail) {
-		return max(at, len(hay)-f.tail), Blind
+		return max(at, len(hay)-f.tail), Undecided
 	}
 	if i < 0 {
-		return len(hay), Exhausted
+		return len(hay), NoCandidate
 	}
 	at += i
-	verdict := False
+	verdict := Rejected
 	for ; candidates != 0 && verdict != Certain; candidates &= candidates - 1 {
 		checks := f.checks[bits.TrailingZeros8(candidates)%buckets]
 		for i := range checks {
@@ -166,8 +166,8 @@ func (f *Filter) Length(text []byte) int {
 // Earliest returns a position, not before from, that no match precedes if no needle
 // starts between from and candidate.
 func (f *Filter) Earliest(hay []byte, from, candidate int) int {
-	at := f.back(hay, max(from, candidate-min(f.distance, farBack)), candidate)
-	if f.leading == nil || at != candidate-farBack {
+	at := f.back(hay, max(from, candidate-min(f.distance, maxLookBack)), candidate)
+	if f.leading == nil || at != candidate-maxLookBack {
 		return at
 	}
 	if leading := f.leading(); leading != nil {

@@ -44,9 +44,9 @@ func (x *extractor) nibbleRate(b nibbles) float64 {
 	return min(sum, 1)
 }
 
-// sharpen spends spare buckets on the sets that nibbles describe worst. One bucket
+// splitNeedles uses spare buckets for the sets that nibbles describe worst. One bucket
 // for a tab or a space, say, would also allow a closing parenthesis.
-func (x *extractor) sharpen(needles []needle, offsets []int) []needle {
+func (x *extractor) splitNeedles(needles []needle, offsets []int) []needle {
 	for len(needles) < buckets {
 		worst, at, excess := -1, 0, 1.2
 		for i, n := range needles {
@@ -61,15 +61,15 @@ func (x *extractor) sharpen(needles []needle, offsets []int) []needle {
 		}
 		first, second := needles[worst], needles[worst]
 		first.places, second.places = slices.Clone(first.places), slices.Clone(first.places)
-		exact, rest := peel(first.places[at].set)
+		exact, rest := splitExact(first.places[at].set)
 		first.places[at], second.places[at] = x.place(exact), x.place(rest)
 		needles[worst], needles = first, append(needles, second)
 	}
 	return needles
 }
 
-// peel splits off a part of a set that nibbles describe exactly.
-func peel(set byteSet) (exact, rest byteSet) {
+// splitExact splits off a part of a set that nibbles describe exactly.
+func splitExact(set byteSet) (exact, rest byteSet) {
 	var wanted uint16
 	for high := range 16 {
 		if wanted == 0 {
@@ -89,8 +89,8 @@ func (x *extractor) newTeddy(needles []needle, p plan) (*simd.Teddy, [buckets][]
 	var members [buckets][]needle
 	var allowed [buckets][simd.TeddyOffsets]nibbles
 	var rates [buckets]float64
-	for _, n := range x.sharpen(needles, p.offsets[:firstStage]) {
-		best, bestRate := 0, useless
+	for _, n := range x.splitNeedles(needles, p.offsets[:firstStage]) {
+		best, bestRate := 0, infiniteCost
 		for i := range buckets {
 			rate := 1.0
 			for k, offset := range p.offsets[:firstStage] {

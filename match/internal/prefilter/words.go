@@ -47,7 +47,8 @@ func extendHash(hash uint64, b byte) uint64 {
 func newWordSet(root *syntax.Node) *wordSet {
 	w, whole := &wordSet{headLen: 8}, true
 	for root.Op == syntax.OpCapture || root.Op == syntax.OpConcat {
-		root, whole = skipLooks(root.Subs)[0], whole && root.Op == syntax.OpCapture
+		whole = whole && root.Op == syntax.OpCapture
+		root = skipLooks(root.Subs)[0]
 	}
 	if root.Op != syntax.OpAlternate || len(root.Subs) <= maxNeedles {
 		return nil
@@ -56,7 +57,8 @@ func newWordSet(root *syntax.Node) *wordSet {
 	for _, branch := range root.Subs {
 		start, items := len(text), skipLooks(branch.Sequence())
 		text = syntax.AppendLiteral(text, items[:min(len(items), maxNeedleLen)])
-		w.headLen, ends = min(w.headLen, len(text)-start), append(ends, len(text))
+		w.headLen = min(w.headLen, len(text)-start)
+		ends = append(ends, len(text))
 		if w.headLen < minWordLen {
 			return nil
 		}
@@ -105,7 +107,7 @@ func (w *wordSet) next(hay []byte, at int) (int, Verdict) {
 	for ; ; at++ {
 		at = w.skip(hay, at)
 		if at+w.headLen > len(hay) {
-			return len(hay), Exhausted
+			return len(hay), NoCandidate
 		}
 		if _, rank := w.preferred(hay[at:]); rank == partial {
 			return at, Possible

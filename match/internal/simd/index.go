@@ -2,8 +2,8 @@ package simd
 
 import "bytes"
 
-// Index is bytes.Index. It needs no preparation: a probe starts with bytes from all
-// over needle, and each false candidate teaches it one that tells the two apart.
+// Index is bytes.Index. It needs no preparation: the probe starts with bytes from all over
+// needle, and after each false candidate it also tests the first byte that differed.
 func Index(hay, needle []byte) int {
 	last := len(needle) - 1
 	if !hasVectors || last < 1 || len(hay)-last < vectorSize {

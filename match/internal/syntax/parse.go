@@ -91,7 +91,7 @@ type parser struct {
 	names                []string
 	named                map[string]int // the number of each group that has a name
 	references           []reference
-	ban                  *Error // the first, which the choice round it may yet excuse
+	ban                  *Error // the first use of a banned character, unless choice withdraws it
 	properties           map[string]Class
 	shared               map[sharedKey]*Node
 	items                []*Node // of the sequences being read, outermost first
@@ -128,8 +128,8 @@ func (p *parser) parseAll(patterns []string) (*Tree, *Error) {
 	return &Tree{Root: root, Names: p.names}, p.checkReferences()
 }
 
-// choice joins branches, and if they amount to a class that has some member left,
-// goes back to the ban that there was before them.
+// choice joins branches. As in ripgrep, a choice of single characters such as (,|\n)
+// counts as a class, so a banned one among them is no error: p.ban goes back to before.
 func (p *parser) choice(branches []*Node, before *Error) *Node {
 	isSingle := func(n *Node) bool { _, ok := n.literal(); return ok }
 	isOther := func(n *Node) bool { return n.Op != OpClass || len(n.Class) > 0 && !isSingle(n) }
@@ -273,9 +273,11 @@ func (p *parser) letters() int {
 	}
 	items := p.items
 	for _, r := range p.text[start:max(start, end)] {
-		items, p.sawUpper = append(items, p.printable(r)), p.sawUpper || 'A' <= r && r <= 'Z'
+		items = append(items, p.printable(r))
+		p.sawUpper = p.sawUpper || 'A' <= r && r <= 'Z'
 	}
-	p.items, p.pos, p.sawLiteral = items, max(start, end), p.sawLiteral || end > start
+	p.items, p.pos = items, max(start, end)
+	p.sawLiteral = p.sawLiteral || end > start
 	return p.pos - start
 }
 

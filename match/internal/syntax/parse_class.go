@@ -22,14 +22,14 @@ type sharedKey struct {
 	flags Flags
 }
 
-func (p *parser) note(c char) {
+func (p *parser) noteCase(c char) {
 	p.sawLiteral = true
 	p.sawUpper = p.sawUpper || unicode.IsUpper(c.r)
 }
 
 func (p *parser) literal(at int, c char) *Node {
 	if !c.raw {
-		p.note(c)
+		p.noteCase(c)
 	}
 	if ' ' <= c.r && c.r <= '~' { // which no Config bans
 		return p.printable(c.r)
@@ -153,7 +153,8 @@ func (p *parser) bracket(start int) Class {
 	negate := p.skipBlanks() && p.eat("^")
 	c := p.bracketOpening().union(p.bracketUnion())
 	for {
-		switch p.chargeMerge(start, c); {
+		p.countMerge(start, c)
+		switch {
 		case p.eat("&&"):
 			c = c.intersect(p.bracketUnion())
 		case p.eat("--"):
@@ -174,7 +175,7 @@ func (p *parser) bracket(start int) Class {
 // and ends a class whose operations take quadratic time within a second.
 const mergesPerInstruction = 30
 
-func (p *parser) chargeMerge(at int, c Class) {
+func (p *parser) countMerge(at int, c Class) {
 	p.merged += len(c)
 	p.checkSize(at, p.merged/mergesPerInstruction)
 }
@@ -199,7 +200,7 @@ func (p *parser) bracketUnion() Class {
 		start := p.pos
 		if set, ok := p.nestedSet(); ok {
 			sets = sets.union(set)
-			p.chargeMerge(start, sets)
+			p.countMerge(start, sets)
 			continue
 		}
 		lo, set, isSet := p.bracketItem()
@@ -215,7 +216,7 @@ func (p *parser) bracketUnion() Class {
 		}
 		if isSet {
 			sets = sets.union(set)
-			p.chargeMerge(start, sets)
+			p.countMerge(start, sets)
 		} else if p.err == nil {
 			ranges = append(ranges, Range{lo, hi})
 		}
@@ -291,6 +292,6 @@ func (p *parser) bracketItem() (r rune, set Class, isSet bool) {
 	case !c.raw && !p.has(Unicode) && c.r >= utf8.RuneSelf:
 		p.fail(start, "Unicode not allowed here: without it, a class holds bytes")
 	}
-	p.note(c)
+	p.noteCase(c)
 	return c.r, nil, false
 }

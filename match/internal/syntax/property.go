@@ -28,21 +28,21 @@ func property(query string) Class {
 	case "sc", "script":
 		return script(value)
 	case "scx", "scriptextensions":
-		return borrow("scx=", maps.Keys(unicode.Scripts), unabbreviate(scriptAliases, value))
+		return regexp2Class("scx=", maps.Keys(unicode.Scripts), unabbreviate(scriptAliases, value))
 	case "gcb", "graphemeclusterbreak":
-		return borrow("gcb=", strings.FieldsSeq(graphemeBreaks), value)
+		return regexp2Class("gcb=", strings.FieldsSeq(graphemeBreaks), value)
 	case "sb", "sentencebreak":
-		return borrow("sb=", strings.FieldsSeq(sentenceBreaks), value)
+		return regexp2Class("sb=", strings.FieldsSeq(sentenceBreaks), value)
 	case "wb", "wordbreak":
-		return borrow("wb=", strings.FieldsSeq(wordBreaks), value)
+		return regexp2Class("wb=", strings.FieldsSeq(wordBreaks), value)
 	}
 	return nil
 }
 
-// borrow reads a table of regexp2 that the standard library lacks, such as Emoji.
+// regexp2Class reads a table of regexp2 that the standard library lacks, such as Emoji.
 // Only a name among those known reaches regexp2, so that its own syntax, which
 // grows with each version, never becomes ours.
-func borrow(key string, known iter.Seq[string], name string) Class {
+func regexp2Class(key string, known iter.Seq[string], name string) Class {
 	exact, found := spelling(known, name)
 	if !found {
 		return nil
@@ -142,5 +142,5 @@ func binaryProperty(name string) Class {
 	if c := lookupTable(unicode.Properties, name); c != nil {
 		return c
 	}
-	return borrow("", strings.FieldsSeq(borrowedProperties), name)
+	return regexp2Class("", strings.FieldsSeq(regexp2Properties), name)
 }

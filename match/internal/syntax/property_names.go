@@ -39,7 +39,7 @@ const propertyAliases = `
 	uideo=unifiedideograph upper=uppercase vs=variationselector wspace=whitespace xidc=xidcontinue xids=xidstart`
 
 // The binary properties that ripgrep knows and Go's tables lack.
-const borrowedProperties = `
+const regexp2Properties = `
 	Bidi_Mirrored Case_Ignorable Changes_When_Casefolded Changes_When_Casemapped Changes_When_Lowercased
 	Changes_When_Titlecased Changes_When_Uppercased Default_Ignorable_Code_Point Emoji Emoji_Component
 	Emoji_Modifier Emoji_Modifier_Base Emoji_Presentation Extended_Pictographic Grapheme_Base Grapheme_Extend

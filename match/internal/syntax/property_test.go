@@ -15,7 +15,7 @@ var foreignProperties = []string{
 
 // listedProperties returns each name that our own lists promise.
 func listedProperties() []string {
-	names := strings.Fields(borrowedProperties)
+	names := strings.Fields(regexp2Properties)
 	for key, values := range map[string]string{"gcb=": graphemeBreaks, "sb=": sentenceBreaks, "wb=": wordBreaks} {
 		for value := range strings.FieldsSeq(values) {
 			names = append(names, key+value)
