@@ -158,6 +158,8 @@ func (s *lineScanner) stepLine(at int) int {
 	if !s.spansLines {
 		_, matched := s.matcher.FindLine(s.block[:line.End], at)
 		selected = matched != s.opts.Invert
+	} else if !s.opts.Invert {
+		selected = s.matchesAlone(line)
 	}
 	left := s.trailing - 1
 	if selected {
@@ -170,6 +172,29 @@ func (s *lineScanner) stepLine(at int) int {
 		s.trailing, s.ended = left, s.ended || left == 0
 	}
 	return line.End
+}
+
+// matchesAlone reports whether a pattern that spans lines matches in the text of one
+// line, which is how ripgrep judges the context after MaxCount. It fills in s.found.
+func (s *lineScanner) matchesAlone(line match.Span) bool {
+	if _, ok := s.matcher.Find(s.trimEnding(line), 0); !ok {
+		return false
+	}
+	s.found, s.resume = runMatches{kept: s.found.kept[:0]}, line.Start
+	s.findRest(line.End)
+	return true
+}
+
+// trimEnding returns the text of lines without the last line ending.
+func (s *lineScanner) trimEnding(lines match.Span) []byte {
+	line := s.block[lines.Start:lines.End]
+	if n := len(line) - 1; line[n] == s.terminator {
+		line = line[:n]
+		if s.crlf && n > 0 && line[n-1] == '\r' {
+			line = line[:n-1]
+		}
+	}
+	return line
 }
 
 func (s *lineScanner) lineAt(start int) match.Span {
@@ -402,13 +427,7 @@ func (s *lineScanner) eachMatch(lines match.Span) (count int64) {
 		}
 		return s.found.count
 	}
-	line := s.block[lines.Start:lines.End]
-	if n := len(line) - 1; line[n] == s.terminator {
-		line = line[:n]
-		if s.crlf && n > 0 && line[n-1] == '\r' {
-			line = line[:n-1]
-		}
-	}
+	line := s.trimEnding(lines)
 	for m := range s.matcher.All(line) {
 		count++
 		if s.listing && (s.opts.MaxMatches <= 0 || count <= int64(s.opts.MaxMatches)) {

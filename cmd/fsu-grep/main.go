@@ -87,10 +87,19 @@ func show(text string) (status int, err error) {
 
 const backtrackVersion = "PCRE2 syntax is available (through the regexp2 library, with no JIT)\n"
 
+// programName is rg under a link of that name, since callers know ripgrep's
+// errors by their first words.
+func programName() string {
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "rg" {
+		return "rg"
+	}
+	return "fsu-grep"
+}
+
 // versionLine leads with ripgrep's name and version when the program is run as
 // rg, since editors read them to decide which flags they may use.
 func versionLine() string {
-	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "rg" {
+	if programName() == "rg" {
 		return fmt.Sprintf("ripgrep %s (compatible: fsu-grep %s)\n", ripgrepVersion, version.Version)
 	}
 	return fmt.Sprintf("fsu-grep %s (compatible: ripgrep %s)\n", version.Version, ripgrepVersion)

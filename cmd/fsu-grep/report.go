@@ -28,7 +28,7 @@ func warn(err error) {
 		}
 		text = strings.Join(lines, "\n")
 	}
-	_, _ = os.Stderr.WriteString("fsu-grep: " + text + "\n") // there is nowhere else to complain
+	_, _ = os.Stderr.WriteString(programName() + ": " + text + "\n") // there is nowhere else to complain
 }
 
 // A reporter tells the user of the problems that a search outlives.
