@@ -5,7 +5,7 @@ import (
 
 	"fsu/scan/index"
 	"fsu/scan/internal/fsys"
-	"fsu/scan/walk"
+	"fsu/scan/internal/walker"
 )
 
 // batchSize returns the number of files in one job: enough to make the queue's
@@ -20,7 +20,7 @@ func (s *search) batchSize() int {
 	return 32
 }
 
-func (w *worker) searchRootDir(dir *walk.Dir) {
+func (w *worker) searchRootDir(dir *walker.Dir) {
 	if plan := w.planFor(dir); plan != nil && plan.Listed != nil {
 		w.searchListed(dir, plan)
 	} else {
@@ -30,9 +30,9 @@ func (w *worker) searchRootDir(dir *walk.Dir) {
 
 // A dirJob searches a subdirectory of parent.
 type dirJob struct {
-	parent *walk.Dir
+	parent *walker.Dir
 	name   string
-	plan   *index.Plan
+	plan   *indexPlan
 }
 
 func (j *dirJob) run(w *worker) {
@@ -48,15 +48,16 @@ func (j *dirJob) run(w *worker) {
 }
 
 // claim takes up a job's reservation of dir. It returns nil if the job is not to be done.
-func (w *worker) claim(dir *walk.Dir) *walk.Dir {
-	if dir = dir.Claim(w.report); dir != nil && w.stopped.Load() {
+func (w *worker) claim(dir *walker.Dir) *walker.Dir {
+	dir = dir.Claim(w.report)
+	if dir != nil && w.stopped.Load() {
 		dir.Release()
 		return nil
 	}
 	return dir
 }
 
-func (w *worker) searchDir(dir *walk.Dir, plan *index.Plan) {
+func (w *worker) searchDir(dir *walker.Dir, plan *indexPlan) {
 	entries, ignored := dir.Select(w.list(dir, plan), w.report)
 	w.totals.Ignored += int64(ignored)
 	if dir.Rules.SkippedWorktree() {
@@ -97,8 +98,8 @@ func cutBatch(entries []fsys.Entry, size int) (files, rest []fsys.Entry) {
 
 // A filesJob searches some files of one directory.
 type filesJob struct {
-	dir   *walk.Dir
-	plan  *index.Plan // or nil
+	dir   *walker.Dir
+	plan  *indexPlan // or nil
 	files []fsys.Entry
 }
 
@@ -106,7 +107,8 @@ type filesJob struct {
 type reservedFilesJob filesJob
 
 func (j *reservedFilesJob) run(w *worker) {
-	if j.dir = w.claim(j.dir); j.dir != nil {
+	j.dir = w.claim(j.dir)
+	if j.dir != nil {
 		(*filesJob)(j).run(w)
 	}
 }
@@ -118,7 +120,8 @@ func (j *filesJob) run(w *worker) {
 	for len(j.files) > 0 && !w.stopped.Load() {
 		entry := j.files[0]
 		j.files = j.files[1:]
-		if w.totals.Files++; w.pattern == nil {
+		w.totals.Files++
+		if w.pattern == nil {
 			w.out.addPath(listedFile, j.dir.Prefix, entry.Name)
 		} else if j.search(w, entry) {
 			return
@@ -136,7 +139,8 @@ func (j *filesJob) search(w *worker, entry fsys.Entry) (requeued bool) {
 	}
 	var advice index.Advice
 	if j.plan != nil {
-		if advice = j.plan.Advise(j.dir, entry); w.skipFile(name, advice) {
+		advice = j.plan.advise(j.dir, entry)
+		if w.skipFile(name, advice) {
 			return false
 		}
 	}

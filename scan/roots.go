@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"fsu/scan/internal/fsys"
+	"fsu/scan/internal/walker"
 	"fsu/scan/walk"
 )
 
@@ -38,7 +39,7 @@ func (w *worker) searchRoot(root walk.Root, rest job) (requeued bool) {
 	if root.Stream != nil {
 		return w.wantsContent(name) && w.awaitTurn() && w.searchRootStream(name, root.Stream, rest)
 	}
-	switch kind, err := root.Kind(); {
+	switch kind, err := walker.KindOf(root); {
 	case err != nil:
 		w.report(err)
 	case kind == fsys.Directory:

@@ -24,7 +24,7 @@ import (
 	"fsu/scan/index"
 	"fsu/scan/internal/fsys"
 	"fsu/scan/internal/ordered"
-	"fsu/scan/walk"
+	"fsu/scan/internal/walker"
 )
 
 const (
@@ -46,14 +46,14 @@ func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
 	if err := ctx.Err(); err != nil {
 		return Summary{}, err
 	}
-	walker, err := walk.New(&req.Scope)
+	steps, err := walker.New(&req.Scope)
 	if err != nil {
 		return Summary{}, err
 	}
 	s := &search{
 		req:     &req,
 		pattern: req.Pattern,
-		walker:  walker,
+		walker:  steps,
 		workers: min(cmp.Or(max(req.Workers, 0), runtime.GOMAXPROCS(0)), maxWorkers, max(1, fsys.MaxOpen()/filesPerWorker)),
 		player:  replayer{opts: req.settled(req.Pattern), sink: sink, onSkip: req.Scope.OnSkip},
 		began:   time.Now(),
@@ -83,7 +83,7 @@ func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
 type search struct {
 	req      *Request
 	pattern  *match.Pattern
-	walker   *walk.Walker
+	walker   *walker.Walker
 	workers  int
 	queue    *ordered.Queue[job, delivery]
 	drafts   sync.Pool // its New is nil if the sink takes none
@@ -149,7 +149,8 @@ func (s *search) work() {
 		}
 	}
 	w.out.recycle()
-	if w.in.source = (source{}); w.in.capacity() <= blockSize {
+	w.in.source = source{}
+	if w.in.capacity() <= blockSize {
 		inputs.Put(w.in)
 	}
 	s.summaryMu.Lock()

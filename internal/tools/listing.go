@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fsu/internal/workspace"
+	"fsu/scan"
 	"fsu/scan/walk"
 )
 
@@ -75,12 +76,8 @@ func (c *call) walkTree(name string, depth int, includeIgnored bool, visit func(
 		return "", n, fmt.Errorf("%w; use %s", c.ws.Explain(scope.root.Path, workspace.ErrNotDir), reader.Name)
 	}
 	scope.Rules.SkipWorktrees = false // It would be listed as an empty directory.
-	walker, err := walk.New(&scope.Scope)
-	if err != nil {
-		return "", n, err
-	}
 	problems := scopeSink{call: c}
-	err = walker.Tree(c.ctx, scope.Roots[0], depth, func(node walk.Node) {
+	err = scan.List(c.ctx, scope.Scope, depth, func(node walk.Node) {
 		if n.total++; node.Type.IsDir() {
 			n.dirs++
 		}

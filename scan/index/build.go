@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"fsu/scan/ignore"
-	"fsu/scan/walk"
+	"fsu/scan/tree"
 )
 
 // A Tree is a directory to index. Its rules say only what is worth indexing: a
@@ -40,51 +40,56 @@ const progressInterval = 100 * time.Millisecond
 // Build makes or refreshes the index of a tree, and reads only the files that
 // have changed. It waits for any other process that is building it. progress,
 // if set, is called now and then from another goroutine.
-func (c *Cache) Build(ctx context.Context, tree Tree, progress func(Stats)) (Stats, error) {
-	u := update{cache: c, tree: tree, survey: survey{ctx: ctx}, progress: progress}
-	var err error
-	if u.tree.Dir, err = realPath(tree.Dir); err != nil {
+func (c *Cache) Build(ctx context.Context, t Tree, progress func(Stats)) (Stats, error) {
+	cfg, err := t.config()
+	if err != nil {
 		return Stats{}, err
 	}
+	u := update{ctx: ctx, cache: c, config: cfg, progress: progress}
 	if err := u.run(); err != nil {
-		return Stats{}, fmt.Errorf("indexing %s: %w", tree.Dir, err)
+		return Stats{}, fmt.Errorf("indexing %s: %w", t.Dir, err)
 	}
 	u.snapshot.close()
 	return u.stats, nil
 }
 
+func (t Tree) config() (tree.Config, error) {
+	dir, err := realPath(t.Dir)
+	return tree.Config{Dir: dir, Rules: t.Rules, Deny: t.Deny}, err
+}
+
 // An update brings one index up to date.
 type update struct {
+	ctx      context.Context
 	cache    *Cache
-	tree     Tree // with its real path
-	survey   survey
-	progress func(Stats)
-	// suspects are the stamps of files that may have changed without them.
-	suspects []stamp
+	config   tree.Config
+	progress func(Stats) // or nil
+	// pause, if set, is called between steps, and may block.
+	pause func()
+	// suspects are the stamps of files that may have changed and kept them.
+	suspects []uint64
 	// trustsSegments spares reading the whole index to look for damage.
 	trustsSegments bool
 
-	// The results.
-	walker   *walk.Walker
-	root     *dirNode
+	builder *builder
+
+	// The results. The tree may be set after an error too.
+	tree     *tree.Tree
 	snapshot *snapshot
 	stats    Stats
 }
 
-func (u *update) run() (err error) {
-	if u.walker, err = walk.New(&walk.Scope{Rules: u.tree.Rules, Deny: u.tree.Deny}); err != nil {
-		return err
-	}
-	if info, err := os.Stat(u.tree.Dir); err != nil || !info.IsDir() {
+func (u *update) run() error {
+	if info, err := os.Stat(u.config.Dir); err != nil || !info.IsDir() {
 		return cmp.Or(err, errors.New("it is not a directory"))
 	}
-	unlock, err := u.cache.lock(u.survey.ctx, u.tree.Dir)
+	unlock, err := u.cache.lock(u.ctx, u.config.Dir)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 
-	dir := u.cache.dirFor(u.tree.Dir)
+	dir := u.cache.dirFor(u.config.Dir)
 	old := u.reusable(dir)
 	c, err := u.build(dir, old)
 	if err == nil {
@@ -100,26 +105,42 @@ func (u *update) run() (err error) {
 	return err
 }
 
-func (u *update) build(dir string, old *catalog) (*catalog, error) {
-	s := &u.survey
-	s.known, s.builder = old, newBuilder(dir, old)
-	s.rootPrefix, s.workers = dirPrefix(u.tree.Dir), runtime.GOMAXPROCS(0)
-	s.began, s.stamper = time.Now(), stamperFor(u.tree.Dir)
-	var problem error
-	root := u.walker.Open(walk.Root{Path: u.tree.Dir}, func(err error) { problem = err })
-	if root == nil {
-		return nil, problem
-	}
-	root.Prefix = ""
-	u.root = &dirNode{}
+func (u *update) build(dir string, old *catalog) (_ *catalog, err error) {
+	u.builder = newBuilder(dir, old)
 	stop := u.reportProgress()
-	s.run(u.root, root)
+	u.tree, err = tree.Survey(u.ctx, u.config, old, u)
 	stop()
-	if err := s.ctx.Err(); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	u.stats = s.builder.stats()
-	return s.builder.finish(u.root)
+	u.stats = u.builder.stats()
+	return u.builder.finish(u.tree)
+}
+
+// Proceed implements tree.Indexer, as does NewWorker.
+func (u *update) Proceed() error {
+	if u.pause != nil {
+		u.pause()
+	}
+	if u.builder != nil && u.builder.failed.Load() {
+		return errNotWritten
+	}
+	return u.ctx.Err()
+}
+
+func (u *update) NewWorker() func(tree.File) uint32 {
+	s := &signer{keep: u.builder.keep}
+	return func(f tree.File) uint32 {
+		record, blocks, err := s.sign(f, u.Proceed)
+		if err != nil {
+			return 0
+		}
+		record.Stamp = f.Stamp()
+		if record.Stamp == 0 {
+			return 0
+		}
+		return u.builder.addFile(record, blocks, f.Size())
+	}
 }
 
 func (b *builder) stats() Stats { return Stats{Read: b.files.Load(), ReadBytes: b.bytes.Load()} }
@@ -133,7 +154,7 @@ func (u *update) reportProgress() (stop func()) {
 		for tick := time.Tick(progressInterval); ; {
 			select {
 			case <-tick:
-				u.progress(u.survey.builder.stats())
+				u.progress(u.builder.stats())
 			case <-done:
 				return
 			}
@@ -192,14 +213,14 @@ func (u *update) reusable(dir string) *catalog {
 	var checks sync.WaitGroup
 	for i, s := range c.segments {
 		if !retired[i] && !u.trustsSegments {
-			checks.Go(func() { retired[i] = u.survey.proceed() == nil && !segmentIsSound(dir, s) })
+			checks.Go(func() { retired[i] = u.Proceed() == nil && !segmentIsSound(dir, s) })
 		}
 	}
 	checks.Wait()
 	for i := range c.files {
 		for _, b := range c.blocksOf(&c.files[i]) {
 			if retired[c.groups[b.Group].Segment] {
-				c.files[i].forget()
+				c.Forget(uint32(i))
 			}
 		}
 	}
@@ -207,11 +228,11 @@ func (u *update) reusable(dir string) *catalog {
 	return c
 }
 
-func (c *catalog) forgetAll(stamps []stamp) {
+func (c *catalog) forgetAll(stamps []uint64) {
 	slices.Sort(stamps)
 	for n := range c.files {
 		if _, found := slices.BinarySearch(stamps, c.files[n].Stamp); found {
-			c.files[n].forget()
+			c.Forget(uint32(n))
 		}
 	}
 }

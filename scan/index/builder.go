@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"fsu/scan/internal/fsys"
+	"fsu/scan/tree"
 )
 
 // segmentSize is the size at which the signatures in hand are written out,
@@ -54,7 +54,8 @@ func (b *builder) keep(signature []uint64) (group, member uint32) {
 	group, member = (*draft).number, uint32(len((*draft).signatures))
 	(*draft).signatures = append((*draft).signatures, signature)
 	var full []*draftGroup
-	if b.draftBytes += 8 * len(signature); b.draftBytes >= segmentSize {
+	b.draftBytes += 8 * len(signature)
+	if b.draftBytes >= segmentSize {
 		full = b.takeDrafts()
 	}
 	b.mu.Unlock()
@@ -106,22 +107,24 @@ func (b *builder) addFile(record fileRecord, blocks []blockRecord, size int64) u
 
 // finish returns the catalog of just what the tree holds, in the tree's order,
 // and renumbers the tree's files to suit.
-func (b *builder) finish(tree *dirNode) (*catalog, error) {
-	if b.write(b.takeDrafts()); b.err != nil {
+func (b *builder) finish(t *tree.Tree) (*catalog, error) {
+	b.write(b.takeDrafts())
+	if b.err != nil {
 		return nil, b.err
 	}
 	c := compactor{from: &b.all, to: emptyCatalog(), groups: map[uint32]uint32{}, segments: map[uint32]uint32{}}
 	var entries, names int
-	tree.each(func(d *dirNode) {
-		entries += len(d.listing)
-		for _, e := range d.listing {
+	t.Listings(func(_ uint64, listing []tree.Entry) {
+		entries += len(listing)
+		for _, e := range listing {
 			names += len(e.Name)
 		}
 	})
 	c.to.files, c.to.blocks = slices.Grow(c.to.files, len(b.all.files)), make([]blockRecord, 0, len(b.all.blocks))
 	c.to.entries, c.to.names = make([]entryRecord, 0, entries), make([]byte, 0, names)
 	c.files = make([]uint32, len(b.all.files))
-	tree.each(c.addDir)
+	t.Renumber(c.addFile)
+	t.Listings(c.addDir)
 	return c.to, nil
 }
 
@@ -133,25 +136,10 @@ type compactor struct {
 	groups, segments map[uint32]uint32
 }
 
-func (c *compactor) addDir(d *dirNode) {
-	for i := range d.nodes {
-		if n := &d.nodes[i]; n.record != 0 {
-			n.record = c.addFile(n.record)
-		}
-	}
-	listing, nodes := d.listing, d.nodes
-	if d.listing = nil; d.stamp == 0 {
-		return
-	}
-	c.to.dirs = append(c.to.dirs, dirRecord{d.stamp, uint32(len(c.to.entries)), uint32(len(listing))})
+func (c *compactor) addDir(stamp uint64, listing []tree.Entry) {
+	c.to.dirs = append(c.to.dirs, dirRecord{stamp, uint32(len(c.to.entries)), uint32(len(listing))})
 	for _, e := range listing {
-		entry := entryRecord{NameAt: uint32(len(c.to.names)), NameLength: uint16(len(e.Name)), Kind: e.Kind}
-		if len(nodes) > 0 && d.nameOf(&nodes[0]) == e.Name {
-			if e.Kind == fsys.Regular {
-				entry.File = nodes[0].record
-			}
-			nodes = nodes[1:]
-		}
+		entry := entryRecord{NameAt: uint32(len(c.to.names)), File: e.Record, NameLength: uint16(len(e.Name)), Kind: e.Kind}
 		c.to.entries, c.to.names = append(c.to.entries, entry), append(c.to.names, e.Name...)
 	}
 }

@@ -9,11 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/gofrs/flock"
+
+	"fsu/scan/tree"
 )
 
 // The files of one index, beside its segments.
@@ -40,12 +41,9 @@ type Cache struct {
 
 func (c *Cache) home() string { return filepath.Join(c.Dir, "index") }
 
-func (c *Cache) dirFor(tree string) string {
-	return filepath.Join(c.home(), fmt.Sprintf("%016x", xxhash.Sum64String(tree)))
+func (c *Cache) dirFor(root string) string {
+	return filepath.Join(c.home(), fmt.Sprintf("%016x", xxhash.Sum64String(root)))
 }
-
-// dirPrefix returns the form of a directory's path that starts those below it.
-func dirPrefix(dir string) string { return strings.TrimSuffix(filepath.ToSlash(dir), "/") + "/" }
 
 func realPath(path string) (string, error) {
 	abs, err := filepath.Abs(path)
@@ -64,18 +62,18 @@ func (c *Cache) Plan(q Query) *Plan {
 	if err != nil {
 		return nil
 	}
-	for tree, below := root, ""; tree != below; tree, below = filepath.Dir(tree), tree {
-		stored, err := os.Stat(filepath.Join(c.dirFor(tree), catalogName))
+	for top, below := root, ""; top != below; top, below = filepath.Dir(top), top {
+		stored, err := os.Stat(filepath.Join(c.dirFor(top), catalogName))
 		if err != nil {
 			continue
 		}
-		if tree != root && spend(root, catalogCost*stored.Size()) > 0 {
+		if top != root && budgetLeft(root, catalogCost*stored.Size()) > 0 {
 			return nil
 		}
-		if s, err := openSnapshot(c.dirFor(tree)); err == nil {
+		if s, err := openSnapshot(c.dirFor(top)); err == nil {
 			defer s.close()
-			noteUse(c.dirFor(tree))
-			return newPlan(s, q, tree, root)
+			noteUse(c.dirFor(top))
+			return newPlan(s, q, top, root)
 		}
 	}
 	return nil
@@ -85,9 +83,9 @@ func (c *Cache) Plan(q Query) *Plan {
 // it takes to load one of a catalog.
 const catalogCost = 2
 
-// spend takes the cost of scanning dir from a budget of bytes, and returns what
+// budgetLeft takes the cost of scanning dir from a budget of bytes, and returns what
 // is left. It looks no further once that is nothing.
-func spend(dir string, budget int64) int64 {
+func budgetLeft(dir string, budget int64) int64 {
 	// The separator keeps anything but a directory from being opened.
 	f, err := os.Open(dir + string(filepath.Separator))
 	if err != nil {
@@ -97,13 +95,13 @@ func spend(dir string, budget int64) int64 {
 	for budget > 0 && err == nil {
 		var entries []fs.DirEntry
 		entries, err = f.ReadDir(64)
-		budget -= openCost * int64(len(entries))
+		budget -= tree.OpenCost * int64(len(entries))
 		for _, e := range entries {
 			if budget <= 0 {
 				break
 			}
 			if e.IsDir() {
-				budget = spend(filepath.Join(dir, e.Name()), budget)
+				budget = budgetLeft(filepath.Join(dir, e.Name()), budget)
 			} else if info, err := e.Info(); err == nil {
 				budget -= info.Size()
 			}
@@ -120,9 +118,9 @@ func noteUse(dir string) {
 	}
 }
 
-// lock waits until this process alone may write the index of tree.
-func (c *Cache) lock(ctx context.Context, tree string) (unlock func(), err error) {
-	dir := c.dirFor(tree)
+// lock waits until this process alone may write the index of the tree at root.
+func (c *Cache) lock(ctx context.Context, root string) (unlock func(), err error) {
+	dir := c.dirFor(root)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -131,7 +129,7 @@ func (c *Cache) lock(ctx context.Context, tree string) (unlock func(), err error
 		return nil, err
 	}
 	unlock = func() { _ = lock.Close() }
-	if err := os.WriteFile(filepath.Join(dir, treeName), []byte(tree), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, treeName), []byte(root), 0o600); err != nil {
 		unlock()
 		return nil, err
 	}
@@ -157,7 +155,7 @@ type storedIndex struct {
 	dir  string
 	size int64
 	used time.Time
-	gone bool // its tree is
+	gone bool // its tree no longer exists
 }
 
 // prune removes the indexes of trees that are gone, and those past the limit.
@@ -182,16 +180,17 @@ func (c *Cache) prune() {
 
 // describe fails for a directory that is not one of our indexes.
 func (c *Cache) describe(dir string) (storedIndex, bool) {
-	tree, err := os.ReadFile(filepath.Join(dir, treeName))
-	if err != nil || c.dirFor(string(tree)) != dir {
+	root, err := os.ReadFile(filepath.Join(dir, treeName))
+	if err != nil || c.dirFor(string(root)) != dir {
 		return storedIndex{}, false
 	}
-	_, err = os.Stat(string(tree))
+	_, err = os.Stat(string(root))
 	index := storedIndex{dir: dir, gone: errors.Is(err, fs.ErrNotExist)}
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
 		if info, err := e.Info(); err == nil {
-			if index.size += info.Size(); e.Name() == treeName {
+			index.size += info.Size()
+			if e.Name() == treeName {
 				index.used = info.ModTime()
 			}
 		}

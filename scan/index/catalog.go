@@ -2,15 +2,15 @@ package index
 
 import (
 	"errors"
+	"iter"
 	"math/bits"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
-	"fsu/scan/internal/fsys"
+	"fsu/scan/tree"
 )
 
 // The catalog file is a header followed by the tables of a catalog, in the
@@ -60,7 +60,7 @@ type groupRecord struct {
 func (g *groupRecord) rowBytes() int { return int(g.Members+7) / 8 }
 
 type fileRecord struct {
-	Stamp stamp
+	Stamp uint64
 	// Length is that of the text or, in a binaryFile, the offset of the first NUL.
 	Length             int64
 	FirstBlock, Blocks uint32
@@ -82,22 +82,20 @@ const (
 // state is atomic because a record can be forgotten while searches read it.
 func (f *fileRecord) state() fileState { return fileState(atomic.LoadUint32((*uint32)(&f.State))) }
 
-func (f *fileRecord) forget() { atomic.StoreUint32((*uint32)(&f.State), uint32(forgotten)) }
-
 type blockRecord struct {
 	Offset, LineEnds int64 // of the text before it
 	Group, Member    uint32
 }
 
 type dirRecord struct {
-	Stamp               stamp
+	Stamp               uint64
 	FirstEntry, Entries uint32
 }
 
 type entryRecord struct {
 	NameAt, File uint32
 	NameLength   uint16
-	Kind         fsys.Kind
+	Kind         uint8
 	_            [5]byte
 }
 
@@ -163,27 +161,40 @@ func (c *catalog) blocksOf(f *fileRecord) []blockRecord {
 	return c.blocks[f.FirstBlock : f.FirstBlock+f.Blocks]
 }
 
-// findFile returns the number of the trusted record with stamp s, or 0.
-func (c *catalog) findFile(s stamp) uint32 {
-	n, ok := c.fileByStamp.find(s, len(c.files), func(i int) stamp { return c.files[i].Stamp })
+// Find implements tree.Catalog, as do the next three methods.
+func (c *catalog) Find(stamp uint64) uint32 {
+	n, ok := c.fileByStamp.find(stamp, len(c.files), func(i int) uint64 { return c.files[i].Stamp })
 	if !ok || c.files[n].state() == forgotten {
 		return 0
 	}
 	return uint32(n)
 }
 
-// listing appends the entries of the directory with stamp s, each tagged with
-// the number of its file record.
-func (c *catalog) listing(entries []fsys.Entry, s stamp) ([]fsys.Entry, bool) {
-	n, ok := c.dirByStamp.find(s, len(c.dirs), func(i int) stamp { return c.dirs[i].Stamp })
+var contents = [...]tree.Content{
+	plainText: tree.Text, markedText: tree.Text, decodedText: tree.Text, binaryFile: tree.Binary, opaque: tree.Unknown,
+}
+
+func (c *catalog) Record(number uint32) tree.Record {
+	f := &c.files[number]
+	return tree.Record{Stamp: f.Stamp, Length: f.Length, Content: contents[f.state()]}
+}
+
+func (c *catalog) Forget(number uint32) {
+	atomic.StoreUint32((*uint32)(&c.files[number].State), uint32(forgotten))
+}
+
+func (c *catalog) Listing(stamp uint64) iter.Seq[tree.Entry] {
+	n, ok := c.dirByStamp.find(stamp, len(c.dirs), func(i int) uint64 { return c.dirs[i].Stamp })
 	if !ok {
-		return entries, false
+		return nil
 	}
-	entries = slices.Grow(entries, int(c.dirs[n].Entries))
-	for _, e := range c.entries[c.dirs[n].FirstEntry:][:c.dirs[n].Entries] {
-		entries = append(entries, fsys.Entry{Name: unsafe.String(&c.names[e.NameAt], e.NameLength), Kind: e.Kind, Tag: e.File})
+	return func(yield func(tree.Entry) bool) {
+		for _, e := range c.entries[c.dirs[n].FirstEntry:][:c.dirs[n].Entries] {
+			if !yield(tree.Entry{Name: unsafe.String(&c.names[e.NameAt], e.NameLength), Record: e.File, Kind: e.Kind}) {
+				return
+			}
+		}
 	}
-	return entries, true
 }
 
 // A stampTable finds records by open addressing; stamps are hashes already.
@@ -193,7 +204,7 @@ type stampTable struct {
 	slots []uint32 // a record's number plus one
 }
 
-func (t *stampTable) find(s stamp, count int, stampAt func(int) stamp) (int, bool) {
+func (t *stampTable) find(s uint64, count int, stampAt func(int) uint64) (int, bool) {
 	t.once.Do(func() {
 		t.slots = make([]uint32, 2<<bits.Len(uint(count)))
 		for n := range count {
@@ -204,8 +215,8 @@ func (t *stampTable) find(s stamp, count int, stampAt func(int) stamp) (int, boo
 	return int(n) - 1, n != 0 && s != 0
 }
 
-func (t *stampTable) slot(s stamp, stampAt func(int) stamp) *uint32 {
-	for at := uint64(s); ; at++ {
+func (t *stampTable) slot(s uint64, stampAt func(int) uint64) *uint32 {
+	for at := s; ; at++ {
 		if slot := &t.slots[at&uint64(len(t.slots)-1)]; *slot == 0 || stampAt(int(*slot)-1) == s {
 			return slot
 		}

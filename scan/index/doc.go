@@ -23,8 +23,7 @@
 // # Freshness
 //
 // The catalog knows a file or directory only by its stamp: a hash of its name,
-// identity, size and times. A Cache has the search stat each file that it
-// would skip, and look that stamp up. A Live index spares even the stats where
-// inotify can tell it of every change: the kernel queues an event before the
-// writer's call returns, so a query that first drains the queue is not stale.
+// identity, size and times. With a [Cache], the search stats each file that it
+// would skip, and looks that stamp up; this is called a sweep. A [Live] index
+// spares the sweep where package tree can follow every change.
 package index

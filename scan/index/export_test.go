@@ -4,7 +4,7 @@ import "time"
 
 // WatchTuned is Watch with another pace, and a limit on watches if positive.
 func (c *Cache) WatchTuned(tree Tree, tick time.Duration, maxWatches int) (*Live, error) {
-	return c.watch(tree, tuning{tick: tick, maxWatches: maxWatches})
+	return c.watch(tree, tick, maxWatches)
 }
 
 // Update does at once what the background does when an update is due.
@@ -14,18 +14,16 @@ func (l *Live) Update() { _, _ = l.update() }
 func (l *Live) Watches() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.resident == nil {
+	if l.tree == nil {
 		return 0
 	}
-	return len(l.resident.dirs)
+	return l.tree.Status().Watches
 }
-
-var ErrWatchLimit, ErrLostEvents = errWatchLimit, errLostEvents
 
 // Backlog is the work that the unindexed files add to a search.
 func (l *Live) Backlog() int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.catchUp()
-	return l.resident.backlog
+	return l.tree.Status().Backlog
 }

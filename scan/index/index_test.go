@@ -15,7 +15,7 @@ import (
 	"fsu/internal/testenv"
 	"fsu/match"
 	"fsu/scan"
-	"fsu/scan/index"
+	"fsu/scan/tree"
 )
 
 func numberedFiles(n int) map[string]string {
@@ -142,7 +142,7 @@ func TestQueueOverflow(t *testing.T) {
 	live := f.watchOrSkip()
 	f.flood()
 	f.write("d/c", "after_the_flood\n")
-	if f.finds(live, "after_the_flood"); !errors.Is(live.Status().Sweeps, index.ErrLostEvents) {
+	if f.finds(live, "after_the_flood"); !errors.Is(live.Status().Sweeps, tree.ErrLostEvents) {
 		t.Errorf("status %+v", live.Status())
 	}
 	if live.Update(); live.Status().Sweeps != nil {

@@ -2,17 +2,15 @@ package index
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"fsu/scan/internal/fsys"
-	"fsu/scan/walk"
+	"fsu/scan/tree"
 )
 
 // A Live keeps the index of one tree fresh in the background, for a process
@@ -21,8 +19,8 @@ import (
 // A search that uses it must deny just what its Tree denies.
 type Live struct {
 	cache  *Cache
-	tree   Tree
-	tuning tuning
+	config tree.Config
+	tick   time.Duration
 	ctx    context.Context
 	stop   context.CancelFunc
 	done   chan struct{}
@@ -32,14 +30,15 @@ type Live struct {
 	load      sync.Once
 
 	// readers is held for reading by queries, which take it under mu and go on
-	// without mu. Changing the resident tree or closing the snapshot waits for them.
+	// without mu. Closing the snapshot waits for them.
 	readers sync.RWMutex
 
 	mu       sync.Mutex
 	snapshot *snapshot
-	resident *resident // nil while searches sweep
-	suspects []stamp   // since the last update began
-	stale    bool      // an update is due at once
+	tree     *tree.Tree // nil while searches stat each file
+	events   int        // of the tree, when they were last counted
+	suspects []uint64   // as in update, since the last one began
+	stale    bool       // an update is due at once
 	status   Status
 }
 
@@ -54,29 +53,25 @@ type Status struct {
 	Err error
 }
 
-// tuning holds what tests change.
-type tuning struct {
-	tick       time.Duration
-	maxWatches int
-}
-
 // Watch starts to keep the index of a tree. It returns at once, and
 // refuses a tree on a virtual file system, where reading a file may download it.
-func (c *Cache) Watch(tree Tree) (*Live, error) { return c.watch(tree, tuning{tick: tick}) }
+func (c *Cache) Watch(t Tree) (*Live, error) { return c.watch(t, tick, 0) }
 
-func (c *Cache) watch(tree Tree, t tuning) (_ *Live, err error) {
-	if tree.Dir, err = realPath(tree.Dir); err != nil {
+func (c *Cache) watch(t Tree, tick time.Duration, maxWatches int) (*Live, error) {
+	cfg, err := t.config()
+	if err != nil {
 		return nil, err
 	}
-	root, err := fsys.WorkingDir().OpenDir(tree.Dir, false)
+	root, err := fsys.WorkingDir().OpenDir(cfg.Dir, false)
 	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: tree.Dir, Err: err}
+		return nil, &fs.PathError{Op: "open", Path: cfg.Dir, Err: err}
 	}
 	defer root.Close()
 	if root.Virtual() {
-		return nil, fmt.Errorf("%s is on a FUSE or virtual file system, which is indexed only on request", tree.Dir)
+		return nil, fmt.Errorf("%s is on a FUSE or virtual file system, which is indexed only on request", cfg.Dir)
 	}
-	l := &Live{cache: c, tree: tree, tuning: t, done: make(chan struct{})}
+	cfg.Watch, cfg.MaxWatches = true, maxWatches
+	l := &Live{cache: c, config: cfg, tick: tick, done: make(chan struct{})}
 	l.ctx, l.stop = context.WithCancel(context.Background())
 	go l.maintain()
 	return l, nil
@@ -89,7 +84,7 @@ func (l *Live) Close() {
 	l.load.Do(func() {})
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.dropResident(l.ctx.Err())
+	l.dropTree(l.ctx.Err())
 	l.setSnapshot(nil)
 }
 
@@ -113,18 +108,18 @@ type swept struct{ live *Live }
 func (s swept) Plan(q Query) *Plan { return s.live.plan(q, false) }
 
 func (l *Live) plan(q Query, trustEvents bool) *Plan {
-	rel, inside := l.below(q.Root)
-	if !inside {
+	if !strings.HasPrefix(tree.Prefix(q.Root.Abs), tree.Prefix(l.config.Dir)) {
 		return nil
 	}
 	l.loadStored()
 	var plan *Plan
 	var damaged *snapshot
-	l.read(q.Root, rel, trustEvents && !q.EveryFile && l.covers(q.Scope), func(s *snapshot, top *dirNode) {
-		if plan = newPlan(s, q, l.tree.Dir, q.Root.Abs); plan == nil {
+	l.read(func(s *snapshot, t *tree.Tree) {
+		plan = newPlan(s, q, l.config.Dir, q.Root.Abs)
+		if plan == nil {
 			damaged = s
-		} else if top != nil {
-			plan.Listed = plan.list(q, top)
+		} else if t != nil && trustEvents && !q.EveryFile {
+			plan.Listed = plan.list(t, q)
 		}
 	})
 	if damaged != nil {
@@ -133,22 +128,19 @@ func (l *Live) plan(q Query, trustEvents bool) *Plan {
 	return plan
 }
 
-// read calls use with the snapshot, if there is one, after applying every
-// change made so far. If resident is set and the tree in memory holds root,
-// which is at rel, then top is its node. Several reads may run at once.
-func (l *Live) read(root *walk.Dir, rel string, resident bool, use func(s *snapshot, top *dirNode)) {
-	s, top := func() (_ *snapshot, top *dirNode) {
+// read applies every change made so far. If there is a snapshot, it then calls
+// use with that and its tree, which may be nil. Several reads may run at once.
+func (l *Live) read(use func(*snapshot, *tree.Tree)) {
+	s, t := func() (*snapshot, *tree.Tree) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.catchUp(); resident && l.resident != nil {
-			top = l.resident.locate(root, rel)
-		}
+		l.catchUp()
 		l.readers.RLock()
-		return l.snapshot, top
+		return l.snapshot, l.tree
 	}()
 	defer l.readers.RUnlock()
 	if s != nil {
-		use(s, top)
+		use(s, t)
 	}
 }
 
@@ -157,26 +149,16 @@ func (l *Live) discard(s *snapshot) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.snapshot == s {
-		l.dropResident(errDamaged)
+		l.dropTree(errDamaged)
 		l.setSnapshot(nil)
 		l.stale, l.status.Ready = true, false
 	}
 }
 
-func (l *Live) below(root *walk.Dir) (rel string, inside bool) {
-	return strings.CutPrefix(dirPrefix(root.Abs), dirPrefix(l.tree.Dir))
-}
-
-// covers reports whether the resident tree is the scope s, before its Skip.
-func (l *Live) covers(s *walk.Scope) bool {
-	return !s.Follow && !s.OneFileSystem && s.MaxDepth == nil && s.MaxFileSize == nil &&
-		reflect.DeepEqual(s.Rules, l.tree.Rules)
-}
-
 // loadStored lets searches use the index that an earlier process left.
 func (l *Live) loadStored() {
 	l.load.Do(func() {
-		if s, err := openSnapshot(l.cache.dirFor(l.tree.Dir)); err == nil {
+		if s, err := openSnapshot(l.cache.dirFor(l.config.Dir)); err == nil {
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			l.setSnapshot(s)
@@ -194,27 +176,21 @@ func (l *Live) setSnapshot(s *snapshot) {
 }
 
 func (l *Live) catchUp() {
-	r := l.resident
-	if r == nil {
+	if l.tree == nil {
 		return
 	}
-	r.catchUp(l.ctx)
-	l.suspects, r.suspects = append(l.suspects, r.suspects...), nil
-	if r.failure != nil {
-		l.dropResident(r.failure)
+	forgotten, err := l.tree.CatchUp(l.ctx)
+	l.suspects = append(l.suspects, forgotten...)
+	if err != nil {
+		l.dropTree(err)
 	}
 }
 
-func (l *Live) dropResident(why error) {
-	if r := l.resident; r != nil {
-		// Closing waits for the kernel to retire every watch.
-		go r.watcher.close()
+// dropTree makes searches stat each file, for the given reason.
+func (l *Live) dropTree(why error) {
+	if l.tree != nil {
+		l.tree.Close()
 	}
-	l.resident, l.status.Sweeps = nil, why
-	l.stale = l.stale || passes(why)
-}
-
-// passes reports whether a new resident tree may do better than one that failed with err.
-func passes(err error) bool {
-	return errors.Is(err, errLostEvents) || errors.Is(err, errNewRules) || errors.Is(err, errMoved) || errors.Is(err, errUnread)
+	l.tree, l.events, l.status.Sweeps = nil, 0, why
+	l.stale = l.stale || tree.Temporary(why)
 }

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"time"
+
+	"fsu/scan/tree"
 )
 
 const (
@@ -52,8 +54,9 @@ func (l *Live) maintain() {
 		l.loadStored()
 		worked, err := l.update()
 		p.note(rested, worked, err != nil)
-		for ended := time.Now(); l.sleep(l.tuning.tick); {
-			if rested = time.Since(ended); p.due(rested, l.need()) {
+		for ended := time.Now(); l.sleep(l.tick); {
+			rested = time.Since(ended)
+			if p.due(rested, l.need()) {
 				break
 			}
 		}
@@ -75,14 +78,16 @@ func (l *Live) need() need {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.catchUp()
-	r, busy := l.resident, false
-	if r != nil {
-		busy, r.events = r.events > 0, 0
+	var now tree.Status
+	if l.tree != nil {
+		now = l.tree.Status()
 	}
+	busy := now.Events > l.events
+	l.events = now.Events
 	switch {
 	case l.stale:
 		return needNow
-	case r == nil || r.backlog <= maxBacklog:
+	case now.Backlog <= maxBacklog:
 		return needNone
 	case busy:
 		return needSoon
@@ -90,18 +95,11 @@ func (l *Live) need() need {
 	return needNow
 }
 
-// update sweeps the tree into a new index and a new resident tree, while the
-// old ones serve, and returns how long it took. The new tree has a watcher of
+// update makes a new index and a new tree in memory while the old ones
+// serve, and returns how long it took. The new tree has a watcher of
 // its own, whose events wait in the kernel until it takes over.
 func (l *Live) update() (time.Duration, error) {
-	u := update{cache: l.cache, tree: l.tree, survey: survey{ctx: l.ctx, pause: l.pause, skipsVirtual: true}}
-	r := &resident{
-		dir: l.tree.Dir, changing: &l.readers, maxWatches: l.tuning.maxWatches,
-		dirs: map[int32]*dirNode{}, inputs: map[string]stamp{}, linked: map[*dirNode]bool{},
-	}
-	if r.watcher, r.failure = newWatcher(); r.failure == nil {
-		u.survey.watch, u.survey.mountNames = r.watch, r.watcher.mountNames
-	}
+	u := update{ctx: l.ctx, cache: l.cache, config: l.config, pause: l.pause}
 	l.mu.Lock()
 	l.catchUp()
 	u.suspects, l.suspects, l.stale = l.suspects, nil, false
@@ -113,11 +111,9 @@ func (l *Live) update() (time.Duration, error) {
 	began := time.Now()
 	err := u.run()
 	if err == nil {
-		r.walker, r.catalog, r.root = u.walker, u.snapshot.catalog, u.root
-		r.stamper = u.survey.stamper
-		r.adopt(r.root, u.survey.began)
+		u.tree.Start(u.snapshot.catalog)
 	}
-	l.install(&u, r, err)
+	l.install(&u, err)
 	stats := u.stats // so that the rest of u, with the old catalog, is garbage
 	if stats.ReadBytes > segmentSize || stats.Files > manyFiles {
 		debug.FreeOSMemory()
@@ -130,25 +126,27 @@ func (l *Live) update() (time.Duration, error) {
 	return worked, err
 }
 
-func (l *Live) install(u *update, r *resident, err error) {
+func (l *Live) install(u *update, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.catchUp()
-	if l.status.Err = err; err != nil {
+	l.status.Err = err
+	if err != nil {
 		l.suspects = append(l.suspects, u.suspects...)
-		if r.watcher != nil {
-			go r.watcher.close()
+		if u.tree != nil {
+			u.tree.Close()
 		}
 		return
 	}
-	// The old tree's watches may be what kept the new one from having enough.
-	l.stale = l.resident != nil && errors.Is(r.failure, errWatchLimit)
-	l.dropResident(nil)
+	hadTree := l.tree != nil
+	l.dropTree(nil)
 	u.snapshot.forgetAll(l.suspects)
 	l.setSnapshot(u.snapshot)
+	l.tree, l.stale = u.tree, false
 	l.status.Ready, l.status.Stats = true, u.stats
-	if l.status.Sweeps = r.failure; r.watcher != nil {
-		l.resident = r
-		l.catchUp()
+	l.catchUp()
+	// The old tree's watches may be what kept the new one from having enough.
+	if hadTree && errors.Is(l.status.Sweeps, tree.ErrWatchLimit) {
+		l.stale = true
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"fsu/match"
 	"fsu/scan"
 	"fsu/scan/index"
+	"fsu/scan/tree"
 )
 
 var modelSeeds = flag.Int("seeds", 1, "runs of the model test in each mode")
@@ -155,7 +156,7 @@ var modelModes = map[string]func(f *fixture) (index.Source, func()){
 	},
 	"past the watch limit": func(f *fixture) (index.Source, func()) {
 		live := f.watch(2)
-		if err := live.Status().Sweeps; !errors.Is(err, index.ErrWatchLimit) {
+		if err := live.Status().Sweeps; !errors.Is(err, tree.ErrWatchLimit) {
 			f.Skip("the limit was not what stopped the watching: ", err)
 		}
 		return live, live.Update

@@ -1,8 +1,6 @@
 package index
 
 import (
-	"io/fs"
-	"syscall"
 	"testing"
 	"time"
 )
@@ -33,16 +31,6 @@ func TestPaceOverAnHour(t *testing.T) {
 		}
 		if p.note(time.Hour, worked, false); !p.due(2*time.Second, needNow) {
 			t.Errorf("%s: still slow after a calm", name)
-		}
-	}
-}
-
-func TestOnlyLastingProblemsAreKept(t *testing.T) {
-	for errno, kept := range map[syscall.Errno]bool{syscall.EACCES: true, syscall.EMFILE: false} {
-		var r resident
-		r.adopt(&dirNode{problems: []error{&fs.PathError{Op: "open", Path: "d", Err: errno}}}, time.Now())
-		if (r.failure == nil) != kept || !kept && !passes(r.failure) {
-			t.Errorf("%v: %v", errno, r.failure)
 		}
 	}
 }

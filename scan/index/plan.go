@@ -1,11 +1,11 @@
 package index
 
 import (
-	"path"
+	"iter"
 
 	"fsu/internal/text"
 	"fsu/match"
-	"fsu/scan/internal/fsys"
+	"fsu/scan/tree"
 	"fsu/scan/walk"
 )
 
@@ -18,7 +18,7 @@ type Source interface {
 
 // A Query is the part of a search below one root directory.
 type Query struct {
-	Root *walk.Dir
+	Root tree.Root
 	// Scope is the one that opened Root.
 	Scope *walk.Scope
 	// Pattern is nil if files are only listed.
@@ -30,34 +30,43 @@ type Query struct {
 }
 
 // A Plan says what a query may skip. It is safe for concurrent use.
+//
+// It speaks of files as they were indexed, and looks at none. The search must
+// compare a file's stamp before it skips any of it, unless the file is in Listed.
 type Plan struct {
 	// Listed, if set, spares the walk.
-	Listed *Listed
+	Listed *tree.Listing
+	// Top and Root are the real paths of the indexed tree and of the query's root.
+	Top, Root string
 
-	stamper
 	snapshot    *snapshot
 	candidates  blockSet
-	rootPrefix  string // the real path of the query's root, and a slash
 	skipsBinary func(int64) bool
 }
 
 // newPlan returns nil if the snapshot is damaged.
-func newPlan(s *snapshot, q Query, tree, realRoot string) *Plan {
+func newPlan(s *snapshot, q Query, top, root string) *Plan {
 	candidates, err := s.filter(q.Pattern)
 	if err != nil {
 		return nil
 	}
-	return &Plan{stamper: stamperFor(tree), snapshot: s, candidates: candidates, rootPrefix: dirPrefix(realRoot), skipsBinary: q.SkipsBinary}
+	return &Plan{Top: top, Root: root, snapshot: s, candidates: candidates, skipsBinary: q.SkipsBinary}
 }
 
-// Listing appends the entries of dir, if they are known to be unchanged.
-func (p *Plan) Listing(entries []fsys.Entry, dir *walk.Dir) ([]fsys.Entry, bool) {
-	info, err := dir.Handle.Info()
-	if err != nil {
-		return entries, false
+// list has t do the query's walk.
+func (p *Plan) list(t *tree.Tree, q Query) *tree.Listing {
+	query := tree.Query{Root: q.Root, Scope: q.Scope, SkipsBinary: q.SkipsBinary}
+	if q.Pattern != nil {
+		query.Candidates = p.snapshot.filesIn(p.candidates)
 	}
-	return p.snapshot.listing(entries, p.stampOf(p.rootPrefix+dir.Rel, info))
+	return t.List(query)
 }
+
+// Listing returns the entries of the directory with a stamp, or nil.
+func (p *Plan) Listing(stamp uint64) iter.Seq[tree.Entry] { return p.snapshot.Listing(stamp) }
+
+// Find returns the number of the record of the file with a stamp, or 0.
+func (p *Plan) Find(stamp uint64) uint32 { return p.snapshot.Find(stamp) }
 
 // A Verdict is what a search must do with a file.
 type Verdict uint8
@@ -78,31 +87,16 @@ type Advice struct {
 	Verdict Verdict
 	// Length is that of the file's text or, if it is Binary, the offset of its first NUL.
 	Length int64
+	// Stamp is that of the file for which the advice holds.
+	Stamp uint64
+
 	record *fileRecord
 }
 
-// Advise judges an entry of dir, as it is now.
-func (p *Plan) Advise(dir *walk.Dir, entry fsys.Entry) Advice {
-	record := &p.snapshot.files[entry.Tag]
-	advice := p.advise(record)
-	// To scan is never wrong, and Parts checks the stamp itself.
-	if p.Listed != nil || entry.Tag != 0 && advice.Verdict <= ScanParts {
-		return advice
-	}
-	info, err := dir.Handle.Stat(entry.Name, dir.Follows())
-	if err != nil {
-		return Advice{}
-	}
-	if now := p.stampOf(entry.Name, info); entry.Tag == 0 {
-		return p.advise(&p.snapshot.files[p.snapshot.findFile(now)])
-	} else if now != record.Stamp {
-		return Advice{}
-	}
-	return advice
-}
-
-func (p *Plan) advise(record *fileRecord) Advice {
-	advice := Advice{Length: record.Length, record: record}
+// Advise judges the file that has the record with that number.
+func (p *Plan) Advise(number uint32) Advice {
+	record := &p.snapshot.files[number]
+	advice := Advice{Length: record.Length, Stamp: record.Stamp, record: record}
 	switch state := record.state(); state {
 	case forgotten, opaque:
 	case binaryFile:
@@ -132,12 +126,9 @@ type Part struct {
 	LineEnds int64
 }
 
-// Parts appends the parts of the open file that may match, and returns where
-// its text starts. If the file has changed since the advice, it appends none.
-func (p *Plan) Parts(parts []Part, advice Advice, name string, file fsys.File) (_ []Part, textStart int64) {
-	if info, err := file.Info(); err != nil || p.stampOf(path.Base(name), info) != advice.record.Stamp {
-		return parts, 0
-	}
+// Parts appends the parts of a file that may match, and returns where its text
+// starts. If the file has been forgotten since the advice, there are none.
+func (p *Plan) Parts(parts []Part, advice Advice) (_ []Part, textStart int64) {
 	blocks := p.snapshot.blocksOf(advice.record)
 	for i := range blocks {
 		if !p.snapshot.has(p.candidates, &blocks[i]) {

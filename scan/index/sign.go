@@ -8,7 +8,7 @@ import (
 
 	"fsu/internal/text"
 	"fsu/match"
-	"fsu/scan/internal/fsys"
+	"fsu/scan/tree"
 )
 
 const (
@@ -41,7 +41,8 @@ type signer struct {
 
 // sign reads a file. It returns its record, without a stamp or block numbers,
 // and blocks that are valid until the next call.
-func (s *signer) sign(f fsys.File, size int64, proceed func() error) (fileRecord, []blockRecord, error) {
+func (s *signer) sign(f tree.File, proceed func() error) (fileRecord, []blockRecord, error) {
+	size := f.Size()
 	if s.buf == nil {
 		s.buf = make([]byte, overlap+readSize)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"fsu/match"
 	"fsu/scan/internal/fsys"
+	"fsu/scan/tree"
 )
 
 const (
@@ -95,12 +96,9 @@ func (s *snapshot) findOwners() []uint32 {
 	return owners
 }
 
-// A fileSet has a bit for each file record.
-type fileSet []uint64
-
 // filesIn returns the files that have a block in set.
-func (s *snapshot) filesIn(set blockSet) fileSet {
-	owners, files := s.owners(), make(fileSet, len(s.files)/64+1)
+func (s *snapshot) filesIn(set blockSet) tree.RecordSet {
+	owners, files := s.owners(), make(tree.RecordSet, len(s.files)/64+1)
 	for at, members := range set {
 		for ; members != 0; members &= members - 1 {
 			file := owners[8*at+bits.TrailingZeros8(members)]
@@ -108,16 +106,6 @@ func (s *snapshot) filesIn(set blockSet) fileSet {
 		}
 	}
 	return files
-}
-
-// holdsAny reports whether any record from first to last is in the set.
-func (s fileSet) holdsAny(first, last uint32) bool {
-	for at := first; at <= last; at = (at | 63) + 1 {
-		if word := s[at/64] >> (at % 64); word != 0 {
-			return at+uint32(bits.TrailingZeros64(word)) <= last
-		}
-	}
-	return false
 }
 
 // filter returns the blocks that may hold a match of pattern.

@@ -1,12 +1,12 @@
-// Package walk decides which files are in the scope of a search.
-//
-// It offers the steps of a walk (open a root, list a directory, enter a
-// child) and leaves their scheduling to the caller, so that the search and the
-// index share one definition of scope.
+// Package walk describes the scope of a search: where its walk starts, and what
+// it leaves out. A scope is data, which the walk of the disk and the tree in
+// memory both read.
 package walk
 
 import (
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"fsu/scan/ignore"
@@ -55,14 +55,33 @@ type Scope struct {
 	// CountTo, if set, lets a search stop counting the text files that an index
 	// rules out once it has counted more than this many, which spares Skip the rest.
 	CountTo int64
-	// Deny is a second Skip, for what every search of the tree leaves out. An
-	// index.Live applies its own once, and does not call this one.
+	// Deny is a second Skip, for what every search of the tree leaves out. A
+	// tree in memory applies its own once, and does not call this one.
 	Deny func(rel string, isDir bool) bool
 	// OnSkip, if set, is told why each entry was left out, unless by Skip or
 	// Deny. It is called from several goroutines, in no set order.
 	OnSkip func(path, why string)
 }
 
-func (s *Scope) rejects(rel string, isDir bool) bool {
+// Rejects reports whether Deny or Skip leaves an entry out.
+func (s *Scope) Rejects(rel string, isDir bool) bool {
 	return s.Deny != nil && s.Deny(rel, isDir) || s.Skip != nil && s.Skip(rel, isDir)
+}
+
+// A Node is an entry that scan.List found.
+type Node struct {
+	Name string
+	// Depth is 1 for an entry of the root.
+	Depth int
+	// Type is fs.ModeDir, fs.ModeSymlink, fs.ModeIrregular, or 0 for a file.
+	Type fs.FileMode
+	// Ignored marks a directory that the rules keep a search out of.
+	Ignored bool
+}
+
+// A LoopError reports a link to a directory that holds it.
+type LoopError struct{ Link, Ancestor string }
+
+func (e *LoopError) Error() string {
+	return fmt.Sprintf("File system loop found: %s points to an ancestor %s", e.Link, e.Ancestor)
 }

@@ -1,4 +1,9 @@
-package walk
+// Package walker applies a scope to the disk.
+//
+// It offers the steps of a walk (open a root, list a directory, enter a child)
+// and leaves their scheduling to the caller, so that the search, the listing and
+// the tree in memory all leave out the same files.
+package walker
 
 import (
 	"cmp"
@@ -12,6 +17,7 @@ import (
 	"fsu/internal/text"
 	"fsu/scan/ignore"
 	"fsu/scan/internal/fsys"
+	"fsu/scan/walk"
 )
 
 // maxDepth bounds the nesting of directories, since the paths of a chain take
@@ -22,12 +28,12 @@ const separator = string(filepath.Separator)
 
 // A Walker applies one Scope.
 type Walker struct {
-	scope  *Scope
+	scope  *walk.Scope
 	filter *ignore.Filter
 }
 
 // New compiles the scope's rules.
-func New(scope *Scope) (*Walker, error) {
+func New(scope *walk.Scope) (*Walker, error) {
 	filter, err := ignore.New(scope.Rules)
 	if err != nil {
 		return nil, err
@@ -58,8 +64,8 @@ type Dir struct {
 	confined bool
 }
 
-// Kind tells what a root that is not a stream names.
-func (r Root) Kind() (fsys.Kind, error) {
+// KindOf tells what a root that is not a stream names.
+func KindOf(r walk.Root) (fsys.Kind, error) {
 	var info fs.FileInfo
 	var err error
 	if r.File != nil {
@@ -78,7 +84,7 @@ func (r Root) Kind() (fsys.Kind, error) {
 	return fsys.Special, nil
 }
 
-func (r Root) absolute() (string, error) {
+func absolute(r walk.Root) (string, error) {
 	if r.Abs != "" {
 		return r.Abs, nil
 	}
@@ -87,10 +93,10 @@ func (r Root) absolute() (string, error) {
 
 // Open opens a root that is a directory, and reports the rules above it that
 // it could not read. The result is nil if the root itself could not be.
-func (w *Walker) Open(root Root, report func(error)) *Dir {
+func (w *Walker) Open(root walk.Root, report func(error)) *Dir {
 	d := &Dir{Prefix: prefixOf(root.Path), walker: w, confined: root.File != nil}
 	var err error
-	d.Abs, err = root.absolute()
+	d.Abs, err = absolute(root)
 	if err == nil && root.File != nil {
 		d.Handle, err = fsys.DirOf(root.File)
 	} else if err == nil {
@@ -134,7 +140,8 @@ func (w *Walker) Resume(handle fsys.Dir, rel string, rules *ignore.Dir) *Dir {
 // not be opened, which is reported, or turns out to be out of scope.
 func (d *Dir) Enter(name string, report func(error)) *Dir {
 	child := &Dir{Prefix: d.Prefix + name + separator, walker: d.walker, parent: d, depth: d.depth + 1, confined: d.confined}
-	if child.Rel = child.Prefix; d.Rel != d.Prefix || separator != "/" {
+	child.Rel = child.Prefix
+	if d.Rel != d.Prefix || separator != "/" {
 		child.Rel = d.Rel + name + "/"
 	}
 	var err error
@@ -163,7 +170,8 @@ func (d *Dir) identify() error {
 		return nil
 	}
 	info, err := d.Handle.Info()
-	if d.id = info.ID; err != nil {
+	d.id = info.ID
+	if err != nil {
 		d.Release()
 	}
 	return err
@@ -227,7 +235,7 @@ func (d *Dir) Select(listing []fsys.Entry, report func(error)) (kept []fsys.Entr
 		}
 		if scope.Skip != nil || scope.Deny != nil {
 			rel = append(append(rel[:0], d.Rel...), e.Name...)
-			if scope.rejects(unsafe.String(&rel[0], len(rel)), isDir) {
+			if scope.Rejects(unsafe.String(&rel[0], len(rel)), isDir) {
 				continue
 			}
 		}
@@ -291,13 +299,6 @@ func (d *Dir) readRules(name string) ([]byte, error) {
 	return data[:n], nil
 }
 
-// A LoopError reports a link to a directory that holds it.
-type LoopError struct{ Link, Ancestor string }
-
-func (e *LoopError) Error() string {
-	return fmt.Sprintf("File system loop found: %s points to an ancestor %s", e.Link, e.Ancestor)
-}
-
 // resolve returns the kind of a link's target, or Special if it leads nowhere.
 func (d *Dir) resolve(name string, report func(error)) fsys.Kind {
 	info, err := d.Handle.Stat(name, true)
@@ -307,7 +308,7 @@ func (d *Dir) resolve(name string, report func(error)) fsys.Kind {
 	}
 	for above := d; above != nil && info.Kind == fsys.Directory; above = above.parent {
 		if above.id == info.ID {
-			report(&LoopError{Link: d.Prefix + name, Ancestor: above.Path()})
+			report(&walk.LoopError{Link: d.Prefix + name, Ancestor: above.Path()})
 			return fsys.Special
 		}
 	}

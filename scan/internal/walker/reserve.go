@@ -1,4 +1,4 @@
-package walk
+package walker
 
 import (
 	"io/fs"
@@ -17,7 +17,7 @@ const anchorLevels = 24
 // openLevels leaves descriptors for several chains of directories, and for files.
 var openLevels = sync.OnceValue(func() int { return fsys.MaxOpen() / 16 })
 
-func (d *Dir) keeper() *Dir {
+func (d *Dir) anchorOrSelf() *Dir {
 	if d.anchor != nil {
 		return d.anchor
 	}
@@ -27,7 +27,7 @@ func (d *Dir) keeper() *Dir {
 // anchorBelow gives a directory that has just been opened its anchor, if it needs one.
 func (d *Dir) anchorBelow(parent *Dir) {
 	if d.depth > anchorLevels && d.depth%anchorLevels != 0 && d.depth > openLevels() {
-		d.anchor = parent.keeper()
+		d.anchor = parent.anchorOrSelf()
 		d.anchor.Hold(1)
 	}
 }
@@ -47,7 +47,7 @@ func (d *Dir) Release() {
 
 // Reserve allows n calls of Claim. Unlike Hold, it may let the directory close
 // in the meantime.
-func (d *Dir) Reserve(n int) { d.keeper().Hold(n) }
+func (d *Dir) Reserve(n int) { d.anchorOrSelf().Hold(n) }
 
 // Claim takes up one reservation, and returns the directory open, for the
 // caller to Release. The result is nil after an error, which is reported.

@@ -1,4 +1,4 @@
-package index
+package tree
 
 import (
 	"bytes"
@@ -75,7 +75,7 @@ func mountNames(mountinfo string) map[string]bool {
 func (w *watcher) add(dir fsys.Dir) (int32, error) {
 	id, err := unix.InotifyAddWatch(w.fd, "/proc/self/fd/"+strconv.Itoa(dir.FD()), watchedEvents|unix.IN_EXCL_UNLINK)
 	if errors.Is(err, unix.ENOSPC) {
-		err = errWatchLimit
+		err = ErrWatchLimit
 	}
 	return int32(id), err
 }
@@ -105,7 +105,7 @@ func (w *watcher) drain(handle func(event)) (complete bool) {
 				handle(event{
 					watch:   int32(binary.NativeEndian.Uint32(raw)),
 					name:    string(bytes.TrimRight(name, "\x00")),
-					relists: mask&(entryEvents|unix.IN_ISDIR) != 0,
+					entries: mask&(entryEvents|unix.IN_ISDIR) != 0,
 				})
 			}
 			raw = raw[unix.SizeofInotifyEvent+len(name):]

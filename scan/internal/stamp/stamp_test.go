@@ -1,4 +1,4 @@
-package index
+package stamp
 
 import (
 	"testing"
@@ -9,8 +9,8 @@ import (
 
 func TestStampsOutlastARemount(t *testing.T) {
 	const fine, coarse = 1_700_000_000_123_456_789, 1_700_000_000_000_000_000
-	on := func(rootDevice, device uint64, changed int64) stamp {
-		return stamper{rootDevice}.stampOf("a", fsys.Info{Changed: changed, ID: fsys.ID{Device: device, Inode: 2}})
+	on := func(rootDevice, device uint64, changed int64) uint64 {
+		return Maker{rootDevice}.Of("a", fsys.Info{Changed: changed, ID: fsys.ID{Device: device, Inode: 2}})
 	}
 	if on(40, 40, fine) != on(41, 41, fine) {
 		t.Error("a new device number changed a stamp")
@@ -30,7 +30,7 @@ func TestTimesSettleLaterWhereTheyAreCoarse(t *testing.T) {
 		local   bool
 		atLeast time.Duration
 	}{{fine, true, 10 * time.Millisecond}, {fine, false, 2 * time.Second}, {coarse, true, 2 * time.Second}} {
-		if wait := settlesAt(fsys.Info{Changed: c.changed.UnixNano()}, c.local).Sub(c.changed); wait <= c.atLeast {
+		if wait := SettlesAt(fsys.Info{Changed: c.changed.UnixNano()}, c.local).Sub(c.changed); wait <= c.atLeast {
 			t.Errorf("%+v settles after only %v", c, wait)
 		}
 	}

@@ -1,143 +1,150 @@
-package index
+package tree
 
 import (
 	"context"
 	"errors"
 	"io/fs"
 	"path"
-	"runtime"
 	"slices"
 	"time"
 
 	"fsu/scan/ignore"
 	"fsu/scan/internal/fsys"
-	"fsu/scan/walk"
+	"fsu/scan/internal/walker"
 )
 
 // An event says that something happened to a name in a watched directory.
 type event struct {
 	watch   int32
 	name    string // empty for the directory itself
-	relists bool   // the name came or went, or is a directory
+	entries bool   // the name came or went, or is a directory
 }
 
 // A change gathers the events of one directory.
 type change struct {
 	dir     *dirNode
 	names   map[string]bool
-	relists bool
+	entries bool // as in event, for any of the names
 }
 
-// catchUp applies every change made before the call. Unless it fails, the tree is then current.
-func (r *resident) catchUp(ctx context.Context) {
-	for range maxRounds {
-		if r.failure != nil || r.applyEvents(ctx) {
-			return
+// CatchUp applies every change made before the call. After an error the tree
+// lists nothing, and should be closed.
+//
+// It returns the stamps of the files that had an event and yet kept their stamp.
+// It has forgotten their records, and no later catalog may trust those stamps.
+func (t *Tree) CatchUp(ctx context.Context) (forgotten []uint64, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for round := 1; t.failure == nil && !t.applyEvents(ctx); round++ {
+		if round == maxRounds {
+			t.fail(errMoved)
 		}
 	}
-	r.fail(errMoved)
+	forgotten, t.forgotten = t.forgotten, nil
+	return forgotten, t.failure
 }
 
 // applyEvents reports false if a directory moved while its events were being
 // applied; the event of that move is then in the queue.
-func (r *resident) applyEvents(ctx context.Context) (done bool) {
-	changes := r.drain()
-	for input, was := range r.inputs {
-		if now, _ := inputStamp(input); now != was {
-			r.fail(errNewRules)
+func (t *Tree) applyEvents(ctx context.Context) (done bool) {
+	changes := t.drain()
+	for path, was := range t.ruleFiles {
+		if now, _ := ruleFileStamp(path); now != was {
+			t.fail(errNewRules)
 		}
 	}
-	if len(changes)+len(r.missed)+len(r.linked) == 0 {
+	if len(changes)+len(t.missed)+len(t.linked) == 0 {
 		return true
 	}
-	r.changing.Lock()
-	defer r.changing.Unlock()
-	root, err := fsys.WorkingDir().OpenDir(r.dir, false)
+	t.readers.Lock()
+	defer t.readers.Unlock()
+	root, err := fsys.WorkingDir().OpenDir(t.cfg.Dir, false)
 	if err != nil {
-		r.fail(errMoved)
+		t.fail(errMoved)
 		return true
 	}
 	defer root.Close()
-	// All that is gone goes first, since a moved directory keeps its watch.
+	// Old directories are dropped before new ones are added, since one that moved keeps its watch.
 	for _, c := range changes {
-		r.dropTouchedDirs(c)
+		t.dropTouchedDirs(c)
 	}
 	shared := map[uint64]bool{}
-	missed := r.missed
-	r.missed = nil
+	missed := t.missed
+	t.missed = nil
 	for _, c := range append(missed, changes...) {
-		if r.dirs[c.dir.watch] == c.dir && !r.apply(ctx, root, c, shared) {
-			r.missed = append(r.missed, c)
+		if t.dirs[c.dir.watch] == c.dir && !t.apply(ctx, root, c, shared) {
+			t.missed = append(t.missed, c)
 		}
 	}
-	r.markLinked(shared)
-	r.checkLinked(root)
-	return len(r.missed) == 0
+	t.markLinked(shared)
+	t.checkLinked(root)
+	return len(t.missed) == 0
 }
 
-func (r *resident) drain() (changes []*change) {
+func (t *Tree) drain() (changes []*change) {
 	byDir := map[*dirNode]*change{}
-	complete := r.watcher.drain(func(e event) {
-		r.events++
-		d := r.dirs[e.watch]
+	complete := t.watcher.drain(func(e event) {
+		t.events++
+		d := t.dirs[e.watch]
 		switch {
-		case d == nil, e.name == "" && d != r.root: // Its parent hears of it too.
+		case d == nil, e.name == "" && d != t.root: // Its parent gets an event too.
 			return
 		case e.name == "":
-			r.fail(errMoved)
-		case ignore.MarkerOf(e.name) != 0 && d == r.root:
-			r.fail(errNewRules)
+			t.fail(errMoved)
+		case ignore.MarkerOf(e.name) != 0 && d == t.root:
+			t.fail(errNewRules)
 		case ignore.MarkerOf(e.name) != 0:
 			// New rules are applied by surveying their directory as if it were new.
-			d, e = d.parent, event{name: path.Base(d.rel), relists: true}
+			d, e = d.parent, event{name: path.Base(d.rel), entries: true}
 		}
 		c := byDir[d]
 		if c == nil {
 			c = &change{dir: d, names: map[string]bool{}}
 			byDir[d], changes = c, append(changes, c)
 		}
-		c.names[e.name], c.relists = true, c.relists || e.relists
+		c.names[e.name] = true
+		c.entries = c.entries || e.entries
 	})
 	if !complete {
-		r.fail(errLostEvents)
+		t.fail(ErrLostEvents)
 	}
 	return changes
 }
 
-func (r *resident) dropTouchedDirs(c *change) {
+func (t *Tree) dropTouchedDirs(c *change) {
 	for name := range c.names {
 		if n := c.dir.find(name); n != nil && n.dir != nil {
-			r.drop(n.dir)
+			t.drop(n.dir)
 		}
 	}
 }
 
-func (r *resident) drop(top *dirNode) {
+func (t *Tree) drop(top *dirNode) {
 	top.each(func(d *dirNode) {
-		if r.dirs[d.watch] == d {
-			r.watcher.remove(d.watch)
-			delete(r.dirs, d.watch)
+		if t.dirs[d.watch] == d {
+			t.watcher.remove(d.watch)
+			delete(t.dirs, d.watch)
 		}
-		delete(r.linked, d)
+		delete(t.linked, d)
 	})
 }
 
 // apply brings one directory up to date, and adds to shared the inodes of its
 // changed files that have several names. It fails if the directory has moved.
-func (r *resident) apply(ctx context.Context, root fsys.Dir, c *change, shared map[uint64]bool) bool {
+func (t *Tree) apply(ctx context.Context, root fsys.Dir, c *change, shared map[uint64]bool) bool {
 	d := c.dir
 	handle, err := root.OpenDirBelow("./" + d.rel)
 	if err != nil {
 		return false
 	}
 	d.changed()
-	dir := r.walker.Resume(handle, d.rel, d.rules)
+	dir := t.walker.Resume(handle, d.rel, d.rules)
 	defer dir.Release()
 	if info, err := handle.Info(); err != nil || info.ID != d.id {
 		return false
 	}
-	if c.relists && r.failure == nil && !d.sameEntries(handle, c.names) {
-		r.relist(ctx, dir, c, shared)
+	if c.entries && t.failure == nil && !d.sameEntries(handle, c.names) {
+		t.relist(ctx, dir, c, shared)
 	}
 	for name := range c.names {
 		n := d.find(name)
@@ -153,10 +160,11 @@ func (r *resident) apply(ctx context.Context, root fsys.Dir, c *change, shared m
 			continue
 		}
 		n.inode = info.ID.Inode
-		r.owe(n, info.Size)
-		if number := r.catalog.findFile(r.stampOf(name, info)); number != 0 {
-			r.catalog.files[number].forget()
-			r.suspects = append(r.suspects, r.catalog.files[number].Stamp)
+		t.dropRecord(n, info.Size)
+		now := t.stamps.Of(name, info)
+		if number := t.catalog.Find(now); number != 0 {
+			t.catalog.Forget(number)
+			t.forgotten = append(t.forgotten, now)
 		}
 	}
 	return true
@@ -182,39 +190,41 @@ func (d *dirNode) sameEntries(handle fsys.Dir, names map[string]bool) bool {
 	return true
 }
 
-func (r *resident) relist(ctx context.Context, dir *walk.Dir, c *change, shared map[uint64]bool) {
+func (t *Tree) relist(ctx context.Context, dir *walker.Dir, c *change, shared map[uint64]bool) {
 	d := c.dir
-	gone := func(error) { r.fail(errMoved) }
-	listing := dir.List(&r.lister, gone)
+	gone := func(error) { t.fail(errMoved) }
+	listing := dir.List(&t.lister, gone)
 	kept, ignored := dir.Select(listing, gone)
 	before := dirNode{rel: d.rel, nodes: d.nodes}
 	d.setEntries(listing, kept, ignored)
 	for i, e := range kept {
 		n, isDir := &d.nodes[i], e.Kind == fsys.Directory
 		if old := before.find(e.Name); old != nil && (old.dir != nil) == isDir && (!isDir || !c.names[e.Name]) {
-			*n, old.dir, old.owed = *old, nil, 0
+			*n = *old
+			old.dir, old.backlog = nil, 0
 			continue
 		}
 		if isDir {
-			n.dir = r.surveyNew(ctx, dir, d.nameOf(n), shared)
+			n.dir = t.surveyNew(ctx, dir, d.nameOf(n), shared)
 			n.dir.parent = d
 		}
 	}
 	for _, left := range before.nodes {
-		if r.backlog -= left.owed; left.dir != nil {
-			r.drop(left.dir)
+		t.backlog -= left.backlog
+		if left.dir != nil {
+			t.drop(left.dir)
 		}
 	}
 }
 
-func (r *resident) surveyNew(ctx context.Context, parent *walk.Dir, name string, shared map[uint64]bool) *dirNode {
+func (t *Tree) surveyNew(ctx context.Context, parent *walker.Dir, name string, shared map[uint64]bool) *dirNode {
 	top := &dirNode{rel: parent.Rel + name + "/"}
-	s := survey{ctx: ctx, stamper: r.stamper, known: r.catalog, watch: r.watch, mountNames: r.watcher.mountNames, skipsVirtual: true, rootPrefix: dirPrefix(r.dir), workers: runtime.GOMAXPROCS(0), began: time.Now()}
+	s, began := survey{Tree: t, proceed: ctx.Err}, time.Now()
 	if dir := parent.Enter(name, top.report); dir != nil {
 		s.run(top, dir)
 	}
-	r.fail(ctx.Err())
-	r.adopt(top, s.began)
+	t.fail(ctx.Err())
+	t.track(top, began)
 	top.each(func(d *dirNode) {
 		for _, n := range d.nodes {
 			if n.linked {
@@ -227,35 +237,38 @@ func (r *resident) surveyNew(ctx context.Context, parent *walk.Dir, name string,
 
 // markLinked notes the files that have gained a second name, of which their
 // own directory is not told.
-func (r *resident) markLinked(inodes map[uint64]bool) {
+func (t *Tree) markLinked(inodes map[uint64]bool) {
 	if len(inodes) == 0 {
 		return
 	}
-	r.root.each(func(d *dirNode) {
+	t.root.each(func(d *dirNode) {
 		for i := range d.nodes {
 			if n := &d.nodes[i]; n.dir == nil && inodes[n.inode] {
-				n.linked, r.linked[d] = true, true
+				n.linked, t.linked[d] = true, true
 			}
 		}
 	})
 }
 
-func (r *resident) checkLinked(root fsys.Dir) {
+// checkLinked stats the files that can change with no event.
+func (t *Tree) checkLinked(root fsys.Dir) {
 	checked := 0
-	for d := range r.linked {
+	for d := range t.linked {
 		for i := range d.nodes {
 			n := &d.nodes[i]
 			if !n.linked || n.record == 0 {
 				continue
 			}
-			if checked++; checked > maxLinked {
-				r.fail(errManyLinks)
+			checked++
+			if checked > maxLinked {
+				t.fail(errManyLinks)
 				return
 			}
-			record := &r.catalog.files[n.record]
-			if info, err := root.Stat(n.path, false); err != nil || r.stampOf(n.name(), info) != record.Stamp || record.state() == forgotten {
+			info, err := root.Stat(n.path, false)
+			now := t.stamps.Of(n.name(), info)
+			if err != nil || now != t.catalog.Record(n.record).Stamp || t.catalog.Find(now) == 0 {
 				d.changed()
-				r.owe(n, info.Size)
+				t.dropRecord(n, info.Size)
 			}
 		}
 	}
