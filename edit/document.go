@@ -24,8 +24,8 @@ var (
 
 // Document is a file seen as text.
 type Document struct {
-	// Text is the file as valid UTF-8 with no byte order mark. It shares the
-	// file's memory when no conversion is needed.
+	// Text is the file as UTF-8 with no byte order mark. Bytes that do not decode are
+	// U+FFFD, but see PrepareFor. It shares the file's memory if nothing is converted.
 	Text []byte
 
 	raw     []byte
@@ -44,7 +44,8 @@ func Decode(raw []byte, charset encoding.Encoding) (*Document, error) {
 	d := &Document{raw: raw, bom: bom, codec: text.NewCodec(bom, charset), named: bom != text.NoBOM || charset != nil}
 	body := raw[bom.Len():]
 	var err error
-	if d.Text, err = d.codec.Decode(body); err != nil {
+	d.Text, err = d.codec.Decode(body)
+	if err != nil {
 		return nil, err
 	}
 	if d.codec.IsUTF8() {
@@ -56,10 +57,20 @@ func Decode(raw []byte, charset encoding.Encoding) (*Document, error) {
 	return d, nil
 }
 
-// KeepInvalid makes Text hold any bytes that are not valid UTF-8 as they are, which
-// is how a search sees them. It does nothing to a file in another encoding.
-func (d *Document) KeepInvalid() {
-	if d.codec.IsUTF8() {
+// PrepareFor must be called for each edit before Text is used. If e is a regex or
+// looks for whole words, Text then holds any bytes that are not valid UTF-8 as they
+// are, so that e matches what a search or a replace would.
+func (d *Document) PrepareFor(e Edit) {
+	byPattern := false
+	switch e := e.(type) {
+	case Regex:
+		byPattern = true
+	case Replace:
+		byPattern = e.WholeWord
+	case Insert:
+		byPattern = e.WholeWord
+	}
+	if byPattern && d.invalid && d.codec.IsUTF8() {
 		d.Text, d.rawText = d.raw[d.bom.Len():], true
 	}
 }
@@ -73,11 +84,8 @@ func (d *Document) Verbatim() bool { return d.bom == text.NoBOM && d.codec.IsUTF
 // Encode turns spans of Text into spans of the file's bytes. The mark, and
 // whatever did not decode, stay as they are unless a span removes them.
 func (d *Document) Encode(spans []Span) ([]Span, error) {
-	if d.rawText && d.invalid && !d.named {
-		if slices.ContainsFunc(spans, d.addsUnicode) {
-			return nil, ErrMixesEncodings
-		}
-		if err := CheckCuts(d.raw, spans); err != nil {
+	if d.rawText {
+		if err := d.checkRawSpans(spans); err != nil {
 			return nil, err
 		}
 	}
@@ -114,6 +122,20 @@ func (d *Document) Encode(spans []Span) ([]Span, error) {
 		return nil, errors.New("in the file's encoding, this change would alter the text next to it")
 	}
 	return shift(encoded, d.bom.Len()), nil
+}
+
+// checkRawSpans makes the checks of Encode on a Text that holds invalid bytes.
+func (d *Document) checkRawSpans(spans []Span) error {
+	destroys := func(s Span) bool { return text.HasReplacement(s.New) && !utf8.Valid(d.Text[s.Start:s.End]) }
+	switch {
+	case slices.ContainsFunc(spans, destroys):
+		return ErrDestroysBytes
+	case d.named:
+		return nil
+	case slices.ContainsFunc(spans, d.addsUnicode):
+		return ErrMixesEncodings
+	}
+	return CheckCuts(d.Text, spans)
 }
 
 // addsUnicode reports whether s brings in a character beyond ASCII.

@@ -89,3 +89,28 @@ func TestBytesOutsideTheEditNeverChange(t *testing.T) {
 		}
 	}
 }
+
+func TestPatternsSeeInvalidBytesAsASearchDoes(t *testing.T) {
+	const old = "a\xfc b gr\xf6\xdfe gr\n"
+	for _, c := range []struct {
+		edit Edit
+		want string
+		err  error
+	}{
+		{Regex{Pattern: `a. b|gr$`, Replacement: "x", Which: all}, "a\xfc b gr\xf6\xdfe x\n", nil},
+		{Regex{Pattern: `(a(?-u:.)) (b)`, Replacement: "$2 $1"}, "b a\xfc gr\xf6\xdfe gr\n", nil},
+		{Replace{Old: "gr", New: "x", WholeWord: true}, "a\xfc b gr\xf6\xdfe x\n", nil},
+		{Regex{Pattern: `a(?-u:.) `, Replacement: "a\uFFFD "}, "", ErrDestroysBytes},
+		{Regex{Pattern: `b`, Replacement: "é"}, "", ErrMixesEncodings},
+	} {
+		doc, _ := Decode([]byte(old), nil)
+		doc.PrepareFor(c.edit)
+		spans, err := c.edit.Spans(doc.Text)
+		if err == nil {
+			spans, err = doc.Encode(spans)
+		}
+		if got := Splice([]byte(old), spans); !errors.Is(err, c.err) || err == nil && string(got) != c.want {
+			t.Errorf("%+v: got %q, %v; want %q, %v", c.edit, got, err, c.want, c.err)
+		}
+	}
+}

@@ -107,7 +107,8 @@ func (f form) appendName(out []byte, n name) []byte {
 	for i, word := range n.words {
 		capital := f.first
 		if i > 0 {
-			out, capital = append(out, f.joiner...), f.rest
+			out = append(out, f.joiner...)
+			capital = f.rest
 		}
 		switch {
 		case f.upper:

@@ -47,7 +47,7 @@ type block struct {
 
 // A rewriter works out the change to one file at a time, in buffers that it reuses.
 type rewriter struct {
-	*finder
+	finder
 	ctx     context.Context
 	charset encoding.Encoding
 	buf     []byte
@@ -56,25 +56,26 @@ type rewriter struct {
 
 	file *os.File
 	size int64
-	// only is the block of a file that has no other, and otherwise nil.
-	only *block
+	// onlyBlock is set if the file fits in one block, which then need not be read again.
+	onlyBlock *block
 }
 
 func newRewriter(ctx context.Context, req *Request) *rewriter {
 	return &rewriter{
-		finder: newFinder(req.Rule, req.Search.MaxCount), ctx: ctx, charset: req.Charset,
+		finder: finder{rule: req.Rule, maxLines: req.Search.MaxCount}, ctx: ctx, charset: req.Charset,
 		content: edit.NewHasher(), plan: edit.NewHasher(),
 	}
 }
 
-// measure reads the file through and fills in c.
+// measure reads the whole file, and fills in the counts and hashes of c.
 func (r *rewriter) measure(c *Change) (err error) {
 	r.plan.Reset()
 	valid, blocks := true, 0
 	var head [2 * binary.MaxVarintLen64]byte
-	c.Old, err = r.read(r.rule.pattern.SpansLines(), func(b *block) error {
-		if blocks++; blocks == 1 && b.last {
-			r.only = b
+	c.Old, err = r.read(r.rule.Pattern().SpansLines(), func(b *block) error {
+		blocks++
+		if blocks == 1 && b.last {
+			r.onlyBlock = b
 		}
 		c.Replacements += int64(len(b.textSpans))
 		c.unchanged += int64(b.unchanged)
@@ -85,7 +86,8 @@ func (r *rewriter) measure(c *Change) (err error) {
 		}
 		return nil
 	})
-	if c.plan = r.plan.Sum(); err == nil && !valid && c.Replacements > 0 {
+	c.plan = r.plan.Sum()
+	if err == nil && !valid && c.Replacements > 0 {
 		return edit.ErrMixesEncodings
 	}
 	return err
@@ -93,15 +95,15 @@ func (r *rewriter) measure(c *Change) (err error) {
 
 // write writes the new contents of the file that measure found to have the hash old.
 func (r *rewriter) write(w io.Writer, old edit.Hash) error {
-	return r.replay(old, r.rule.pattern.SpansLines(), func(b *block) error {
+	return r.replay(old, r.rule.Pattern().SpansLines(), func(b *block) error {
 		return edit.SpliceTo(w, b.raw, slices.Values(b.spans))
 	})
 }
 
 // replay visits the blocks of the file again, which must still have the hash old.
 func (r *rewriter) replay(old edit.Hash, whole bool, visit func(*block) error) error {
-	if r.only != nil {
-		return visit(r.only)
+	if r.onlyBlock != nil {
+		return visit(r.onlyBlock)
 	}
 	now, err := r.read(whole, visit)
 	if err == nil && now != old {
@@ -113,27 +115,30 @@ func (r *rewriter) replay(old edit.Hash, whole bool, visit func(*block) error) e
 // read visits each block of the file, and returns the hash of them all.
 func (r *rewriter) read(whole bool, visit func(*block) error) (edit.Hash, error) {
 	r.content.Reset()
-	r.only, r.lines, r.buf = nil, 0, r.buf[:0]
+	r.onlyBlock, r.lines, r.buf = nil, 0, r.buf[:0]
 	var bom text.BOM
 	for offset := int64(0); ; {
 		last, err := r.fill(offset, whole)
 		if err != nil {
 			return edit.Hash{}, err
 		}
-		mark := 0
+		markLen := 0
 		if offset == 0 {
 			bom = text.SniffBOM(r.buf)
-			mark, whole = bom.Len(), whole || !text.NewCodec(bom, r.charset).IsUTF8()
+			markLen = bom.Len()
+			whole = whole || !text.NewCodec(bom, r.charset).IsUTF8()
 		}
 		end := len(r.buf)
 		if !last {
-			if end = text.LineStart(r.buf, end); whole || end == 0 {
+			end = text.LineStart(r.buf, end)
+			if whole || end == 0 {
 				continue
 			}
 		}
 		b := &block{raw: r.buf[:end], last: last, named: bom != text.NoBOM || r.charset != nil}
 		_, _ = r.content.Write(b.raw)
-		if err = r.change(b, bom, mark); err == nil {
+		err = r.findSpans(b, bom, markLen)
+		if err == nil {
 			err = visit(b)
 		}
 		if err != nil || last {
@@ -145,8 +150,8 @@ func (r *rewriter) read(whole bool, visit func(*block) error) (edit.Hash, error)
 }
 
 // fill adds to the buffer, which starts at offset in the file, and reports
-// whether that has reached the end. It never leaves just a scrap for the last
-// block, whose last line may have to take its ending from the one before.
+// whether that has reached the end. The last block is never very short, since
+// a last line with no ending takes that of the line before.
 func (r *rewriter) fill(offset int64, whole bool) (last bool, err error) {
 	held := len(r.buf)
 	// One byte more than is left finds the end of the file.
@@ -162,27 +167,30 @@ func (r *rewriter) fill(offset int64, whole bool) (last bool, err error) {
 	}
 	r.buf = slices.Grow(r.buf, int(want))
 	n, err := r.file.ReadAt(r.buf[held:held+int(want)], offset+int64(held))
-	if r.buf = r.buf[:held+n]; errors.Is(err, io.EOF) {
+	r.buf = r.buf[:held+n]
+	if errors.Is(err, io.EOF) {
 		return true, nil
 	}
 	return false, err
 }
 
-// change fills in b from its raw bytes, the first mark of which are the file's bom.
-func (r *rewriter) change(b *block, bom text.BOM, mark int) (err error) {
+// findSpans fills in b from its raw bytes. The first markLen of them are the file's bom.
+func (r *rewriter) findSpans(b *block, bom text.BOM, markLen int) (err error) {
 	if !text.NewCodec(bom, r.charset).IsUTF8() {
-		return r.changeEncoded(b)
+		return r.findEncodedSpans(b)
 	}
 	// Bytes that are not UTF-8 are searched as they are, and copied as they are.
-	if b.text = b.raw[mark:]; bytes.IndexByte(b.text, 0) >= 0 {
+	b.text = b.raw[markLen:]
+	if bytes.IndexByte(b.text, 0) >= 0 {
 		return ErrChanged // the search saw no NUL
 	}
 	b.textSpans, b.unchanged, err = r.find(b.text)
-	if b.spans = b.textSpans; mark > 0 {
+	b.spans = b.textSpans
+	if markLen > 0 {
 		b.spans = slices.Clone(b.spans)
 		for i := range b.spans {
-			b.spans[i].Start += mark
-			b.spans[i].End += mark
+			b.spans[i].Start += markLen
+			b.spans[i].End += markLen
 		}
 	}
 	if err != nil || b.named {
@@ -191,23 +199,25 @@ func (r *rewriter) change(b *block, bom text.BOM, mark int) (err error) {
 	return edit.CheckCuts(b.raw, b.spans)
 }
 
-func (r *rewriter) changeEncoded(b *block) error {
+func (r *rewriter) findEncodedSpans(b *block) error {
 	doc, err := edit.Decode(b.raw, text.CharsetOf(b.raw, r.charset))
 	if err != nil {
 		return err
 	}
 	b.text = doc.Text
-	if b.textSpans, b.unchanged, err = r.find(b.text); err != nil {
+	b.textSpans, b.unchanged, err = r.find(b.text)
+	if err != nil {
 		return err
 	}
 	b.spans, err = doc.Encode(b.textSpans)
 	return err
 }
 
-// release lets go of the file, and of buffers that only it needed.
+// release closes the file, and drops the buffers if it made them large.
 func (r *rewriter) release() {
 	_ = r.file.Close() // it was only read
-	if r.file, r.only = nil, nil; cap(r.buf) > 4*blockSize {
-		r.buf, r.spans, r.arena = nil, nil, nil
+	r.file, r.onlyBlock = nil, nil
+	if cap(r.buf) > 4*blockSize {
+		r.buf, r.spans = nil, nil
 	}
 }

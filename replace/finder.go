@@ -16,15 +16,13 @@ type finder struct {
 
 	lines int64 // with a match, in this file so far
 	spans []edit.Span
-	arena []byte
 }
-
-func newFinder(rule *Rule, maxLines int64) *finder { return &finder{rule: rule, maxLines: maxLines} }
 
 // find returns the spans that change block, the next whole lines of a file, and
 // the number of matches that would change nothing. The spans last until the next call.
 func (f *finder) find(block []byte) (spans []edit.Span, unchanged int, err error) {
-	if f.spans, err = f.rule.AppendSpans(f.spans[:0], block); err != nil {
+	f.spans, err = f.rule.AppendSpans(f.spans[:0], block)
+	if err != nil {
 		return nil, 0, err
 	}
 	spans = f.withinMaxLines(block, f.spans)
@@ -39,7 +37,8 @@ func (f *finder) find(block []byte) (spans []edit.Span, unchanged int, err error
 }
 
 // withinMaxLines drops the spans that a search with the same MaxCount would not show.
-// That counts lines or, if the pattern spans lines, matches; and it finishes the last line.
+// A search counts lines or, if the pattern spans lines, matches. It shows all the
+// matches of its last line.
 func (f *finder) withinMaxLines(block []byte, spans []edit.Span) []edit.Span {
 	if f.maxLines <= 0 {
 		return spans
@@ -50,7 +49,7 @@ func (f *finder) withinMaxLines(block []byte, spans []edit.Span) []edit.Span {
 		if startsLine && f.lines >= f.maxLines {
 			return spans[:i]
 		}
-		if startsLine || f.rule.pattern.SpansLines() {
+		if startsLine || f.rule.Pattern().SpansLines() {
 			f.lines++
 		}
 		if last := max(s.Start, s.End-1); last >= lineEnd {

@@ -1,7 +1,7 @@
 // Package replace finds and replaces text across trees of files.
 //
-// A search picks the files and the scanner behind it picks the matches, so a
-// replace changes exactly what that search shows. [Preview] describes the change.
+// A search picks the files, and an [edit.Rule] turns their matches into spans, as
+// it does for an edit of one file. [Preview] describes the change.
 // [Stage] streams it into a [Transaction] while the search is still running, and
 // succeeds only if every file could be read and every expectation holds.
 //
@@ -40,7 +40,7 @@ type Request struct {
 	// Open opens a regular file that the search reported, and defaults to
 	// [os.Open]. The name of the result is the name that a Transaction is given.
 	Open func(path string) (*os.File, error)
-	// Visit, if set, hears of each changed file, one at a time and in path order.
+	// Visit, if set, is called for each changed file, one at a time and in path order.
 	// An error from it ends the replace.
 	Visit func(*Change) error
 	Expect
@@ -83,7 +83,7 @@ type Change struct {
 // whole lines.
 func (c *Change) WritePatch(w io.Writer, name string) error {
 	return diff.WritePatch(w, name, func(visit func([]byte, []edit.Span) error) error {
-		return c.source.replay(c.Old, c.source.rule.pattern.SpansLines(), func(b *block) error { return visit(b.raw, b.spans) })
+		return c.source.replay(c.Old, c.source.rule.Pattern().SpansLines(), func(b *block) error { return visit(b.raw, b.spans) })
 	})
 }
 

@@ -23,8 +23,7 @@ type Options struct {
 // A Rule is an [edit.Rule] that may also preserve case. It is safe for concurrent use.
 type Rule struct {
 	*edit.Rule
-	pattern *match.Pattern
-	casing  *casing // nil unless case is preserved
+	casing *casing // nil unless case is preserved
 	// addsUnicode is set if the replacement's bytes depend on the encoding.
 	addsUnicode bool
 }
@@ -42,7 +41,6 @@ func Compile(patterns []string, replacement string, opts Options) (*Rule, error)
 	if err != nil {
 		return nil, err
 	}
-	r.pattern = r.Pattern()
 	return r, nil
 }
 

@@ -153,7 +153,7 @@ func (r *runner) File(found *scan.File) error {
 	if errors.Is(err, ErrLeaveOut) {
 		return nil
 	} else if err != nil {
-		r.queue(job{problem: err}) // It has a match, so even its going away counts.
+		r.queue(job{problem: err}) // It has a match, so it is a problem even if it was deleted.
 		return nil
 	}
 	if r.spares(file, found.Named) {
@@ -162,7 +162,7 @@ func (r *runner) File(found *scan.File) error {
 	}
 	id, size, err := fileid.Of(file)
 	if _, again := r.seen[id]; again || err != nil {
-		if err = errors.Join(err, file.Close()); err != nil {
+		if err := errors.Join(err, file.Close()); err != nil {
 			return r.Problem(err)
 		}
 		return nil
