@@ -79,6 +79,7 @@ func (r *rewriter) measure(c *Change) (err error) {
 		}
 		c.Replacements += int64(len(b.textSpans))
 		c.unchanged += int64(b.unchanged)
+		c.MovesLines = c.MovesLines || edit.MovesLines(b.text, b.textSpans)
 		valid = valid && (b.named || !r.rule.addsUnicode || utf8.Valid(b.raw))
 		for _, s := range b.spans {
 			_, _ = r.plan.Write(binary.AppendVarint(binary.AppendVarint(head[:0], int64(s.Start)), int64(s.End)))

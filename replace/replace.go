@@ -72,6 +72,8 @@ type Change struct {
 	Replacements int64
 	// Old is the hash of the file before the change.
 	Old edit.Hash
+	// MovesLines says that some replacement adds or removes lines.
+	MovesLines bool
 
 	unchanged int64
 	plan      edit.Hash

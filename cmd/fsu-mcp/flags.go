@@ -33,7 +33,8 @@ Access:
   --git-hooks                  let the git tool run the repository's hooks
 
 Safety:
-  --auto-occ off|warn|block    when a file changed since the agent saw it (warn)
+  --auto-occ off|warn|block    when a file changed since the agent saw it (warn,
+                               which refuses edits by line and write_file)
   --backup-dir DIR             keep backups and trash here, not with the state
   --backup-max-age AGE         days, or a duration such as 72h (7)
   --backup-max-count N         the most backups to keep (no limit)

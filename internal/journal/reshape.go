@@ -166,12 +166,17 @@ func (tx *Tx) attach(n *node, o *op) error {
 
 // Copy copies a file, a symlink or a tree, with its permissions, creating the
 // parents of to. For overwrite, see [Tx.Move]; but a file that is copied over a
-// file is written into it, as by [Tx.Write].
+// file is written into it, as by [Tx.Restrict] and [Tx.Write].
 func (tx *Tx) Copy(from, to string, overwrite bool) error {
 	if overwrite && from != to && tx.isRegular(from) && tx.isRegular(to) {
-		return tx.WriteFrom(to, edit.Hash{}, func(w io.Writer) error {
-			_, err := tx.CopyTo(w, from)
-			return err
+		return tx.Try(func() error {
+			if err := tx.Restrict(to, from); err != nil {
+				return err
+			}
+			return tx.WriteFrom(to, edit.Hash{}, func(w io.Writer) error {
+				_, err := tx.CopyTo(w, from)
+				return err
+			})
 		})
 	}
 	return tx.atomically(to, func() error {

@@ -13,6 +13,7 @@ import (
 	"fsu/edit"
 	"fsu/edit/diff"
 	"fsu/internal/journal"
+	"fsu/internal/seen"
 	"fsu/internal/text"
 )
 
@@ -101,6 +102,7 @@ func (c *call) compareBackup(p *backupParams) (Reply, error) {
 	} else if err != nil {
 		return Reply{}, err
 	}
+	c.baselines.ShowedLines(path, seen.Content(edit.Sum(now.data)), c.since)
 	return textReply("%s, from before %s to now%s:\n%s", c.ws.Display(path), p.BackupID, note, c.difference(old.data, now.data)), nil
 }
 

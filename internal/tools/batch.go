@@ -19,7 +19,7 @@ func batchOperationsTool() *Tool {
 	return define(Tool{
 		Name:    "batch_operations",
 		Summary: "Many changes in one call: all or none, undone in one step. Give one of the three; help lists their actions.",
-		Help: `Later operations and steps see the results of earlier ones, in a dry run too, which shows a sample of the changed lines. They follow the rules of the single tools: nothing is overwritten by a copy, a move or an extract without overwrite:true, and what is deleted goes to the trash.
+		Help: `Later operations and steps see the results of earlier ones, in a dry run too, which shows a sample of the changed lines. Line numbers are the exception: they refer to the file as it was before the call, or as the call last wrote it whole, and may not overlap an earlier edit. Operations and steps follow the rules of the single tools: nothing is overwritten by a copy, a move or an extract without overwrite:true, and what is deleted goes to the trash.
 
 request_json runs operations in order. Each has a type, and takes:
 

@@ -13,23 +13,25 @@ import (
 
 type extractOperation struct {
 	transferEnds
-	StartLine int  `param:"start_line,required" min:"1"`
-	EndLine   int  `param:"end_line,required" min:"1"`
-	Append    bool `param:"append"`
+	StartLine    int    `param:"start_line,required" min:"1"`
+	EndLine      int    `param:"end_line,required" min:"1"`
+	Append       bool   `param:"append"`
+	ExpectedHash string `param:"expected_hash,rare"`
 }
 
 func (o *extractOperation) stage(b *batch) (description string, err error) {
 	cut := edit.Lines{First: o.StartLine, Last: o.EndLine}
 	err = b.try(func() error {
-		source, err := b.edit(editRequest{path: o.Source, steps: []editStep{{Edit: cut}}})
+		source, err := b.edit(editRequest{path: o.Source, steps: []editStep{{Edit: cut}}, ExpectedHash: o.ExpectedHash})
 		if err != nil {
 			return err
 		}
-		lines, err := cutLines(source, cut)
+		placed, _ := source.before.lineMaps[source.oldHash].Find(cut) // The edit has found them.
+		lines, err := cutLines(source, placed)
 		if err != nil {
 			return err
 		}
-		destination, err := b.openTarget(b.tx, o.Destination, "")
+		destination, err := b.openRestricted(o.Destination, source.path)
 		if err != nil {
 			return err
 		}
@@ -49,6 +51,18 @@ func (o *extractOperation) stage(b *batch) (description string, err error) {
 		return b.rewrite(destination, lines)
 	})
 	return description, err
+}
+
+// openRestricted is openTarget for a file that is to get text from the one at source.
+func (b *batch) openRestricted(name, source string) (*target, error) {
+	t, err := b.openTarget(b.tx, name, "")
+	if err != nil {
+		return nil, err
+	}
+	if err := b.tx.Restrict(t.path, source); err != nil {
+		return nil, err
+	}
+	return b.readTarget(b.tx, t.path, "")
 }
 
 // cutLines returns the bytes that an edit of whole lines removed. Those of a

@@ -84,6 +84,8 @@ func (p *batchPipeline) check(b *batch) (*pipeline.Pipeline, error) {
 		if err != nil {
 			return nil, err
 		}
+		_, mayNumber := a.(*multiEditAction)
+		b.numbersLines = b.numbersLines || mayNumber
 		p.DryRun = p.DryRun || step.DryRun || a.wantsDryRun()
 	}
 	return plan, nil

@@ -60,6 +60,19 @@ func (op namedOperation) editedFile() string {
 	return ""
 }
 
+// byNumber reports whether op goes by line numbers.
+func (op namedOperation) byNumber() bool {
+	switch o := op.operation.(type) {
+	case *editOperation:
+		return o.StartLine > 0
+	case *replaceOperation:
+		return o.StartLine > 0
+	case *extractOperation:
+		return true
+	}
+	return false
+}
+
 // maxRepeatedBytes bounds the size of a file times the number of further operations
 // that edit it, each of which reads and writes all of it. So much takes a few seconds.
 const maxRepeatedBytes = 1 << 30
@@ -110,6 +123,7 @@ func (r *batchRequest) run(b *batch) (Reply, error) {
 		return Reply{}, err
 	}
 	b.dryRun = b.dryRun || r.DryRun || r.ValidateOnly
+	b.numbersLines = slices.ContainsFunc(operations, namedOperation.byNumber)
 	var lines, failures []string
 	succeeded := 0
 	err = b.execute("", func() error {

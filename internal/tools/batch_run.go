@@ -26,6 +26,9 @@ type batch struct {
 
 	// parallel says that the steps of a pipeline may run at the same time.
 	parallel bool
+	// numbersLines says that some edit may go by line numbers, which refer to the
+	// file as it was before the call.
+	numbersLines bool
 	findings
 }
 
@@ -94,6 +97,9 @@ func (b *batch) stageEdits(r editRequest) (*editPlan, error) {
 	plan, err := b.planEdits(b.tx, r)
 	if err != nil {
 		return nil, err
+	}
+	if b.numbersLines {
+		plan.keepLineMap()
 	}
 	return plan, plan.stage(b.tx)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"fsu/internal/params"
+	"fsu/internal/seen"
 	"fsu/internal/workspace"
 )
 
@@ -39,6 +40,10 @@ type call struct {
 	linkNote string
 	// recoveryNote says what recovery had done before the call began.
 	recoveryNote string
+	// began and since are the start of the call, by the clock and among the session's writes.
+	began time.Time
+	since seen.Time
+	files callFiles
 }
 
 // budget is the most text that the reply may hold, in bytes.
@@ -64,7 +69,7 @@ func (s *Session) Call(ctx context.Context, request Request) Reply {
 	if tool == nil {
 		return Reply{Text: clip(s.notFound(request.Tool).Error(), s.settings.MaxResponseSize), IsError: true}
 	}
-	c := &call{Session: s, ctx: ctx, ws: s.workspace.Load(), meter: startMeter(request.Progress)}
+	c := &call{Session: s, ctx: ctx, ws: s.workspace.Load(), meter: startMeter(request.Progress), began: start, since: s.baselines.Now()}
 	defer c.meter.stop()
 	c.ctx = c.withWaitNotice(request)
 	defer s.indexes.yield()()

@@ -56,7 +56,7 @@ func editFileTool() *Tool {
 - replace: old_text and new_text. If old_text ends in a newline and new_text does not, the newline stays, so that two lines are not joined by an oversight.
 - search_replace: pattern and replacement, as literal text. Every match is changed.
 - regex: pattern and replacement. Every match is changed. A match may span lines, and ^ and $ match at the ends of each.
-- delete_range and replace_range: start_line and end_line, and new_text for the latter.
+- delete_range and replace_range: start_line and end_line, and new_text for the latter. They are refused if the file has changed since a read or search last showed you its lines, other than by your own edits of it. The refusal shows those lines as they are now, and gives the expected_hash that goes ahead.
 - insert: anchor, position and new_text, which goes on its own lines next to the anchor's.
 
 LF and CRLF match each other, and new lines take the ending next to them. To convert endings, give old and new text that differ in nothing else. Text that is not found is an error, which shows the nearest passage; nothing approximate is ever applied.
@@ -100,6 +100,13 @@ func (c *call) runEdits(tool string, r editRequest) (editResult, *editPlan, erro
 	plan, id, err := c.commitEdits(tool, r, func(plan *editPlan) { review = startNow(plan.review) })
 	if err != nil {
 		return editResult{}, nil, err
+	}
+	switch {
+	case r.DiffFormat == "stat" || r.DiffFormat == "none":
+	case r.DryRun:
+		c.baselines.Glimpsed(plan.path, plan.oldHash)
+	default:
+		c.baselines.Glimpsed(plan.path, plan.hash)
 	}
 	return c.reportEdit(plan, review(), id, r.editOptions), plan, nil
 }
@@ -145,7 +152,7 @@ func (c *call) reportEdit(plan *editPlan, review editReview, id string, o editOp
 	}
 	r.Message = joinLines(headline+receipt(r.ContentHash, id), skipped, r.ExternalChange, r.StructureWarning, r.RiskWarning)
 	if id != "" {
-		r.ParentBackupID = plan.parentBackup
+		r.ParentBackupID = plan.before.Backup
 	}
 	switch {
 	case id == "" || c.risk(plan.impact) < edit.RiskHigh:

@@ -112,12 +112,11 @@ func TestEditRefusesAHugeFileUnread(t *testing.T) {
 
 func TestRewriteGuard(t *testing.T) {
 	header, whole := numberedLines(1, 15), numberedLines(1, 150)
-	h := newHarness(t, files{"f": whole})
 	for tool, args := range map[string]arguments{
 		"edit_file":  {"path": "f", "old_text": header, "new_text": whole, "force": true},
 		"multi_edit": {"path": "f", "edits_json": []arguments{{"start_line": 1, "end_line": 15, "new_text": whole}}},
 	} {
-		h.write("f", whole)
+		h := newHarness(t, files{"f": whole})
 		h.fails(tool, args, "accidental rewrite blocked", "write_file")
 		args["allow_rewrite"] = true
 		h.ok(tool, args, "backup_id")
@@ -214,7 +213,10 @@ func TestAutoOCC(t *testing.T) {
 			h := newHarness(t, files{"f": "a=1\n"}, autoOCC(mode))
 			h.ok("read_file", `{path:'f',head:1}`)
 			h.write("f", "a=1\nb=2\n")
-			if mode == "block" {
+			if mode == "warn" && c.tool == "write_file" {
+				notice = "!changed on disk"
+			}
+			if mode != "off" && notice[0] == '!' {
 				h.fails(c.tool, c.args, "stale edit: file content changed since read")
 				h.wantFile("f", "a=1\nb=2\n")
 				h.ok("read_file", `{paths:['f']}`)

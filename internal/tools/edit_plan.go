@@ -12,6 +12,7 @@ import (
 
 	"fsu/edit"
 	"fsu/internal/journal"
+	"fsu/internal/seen"
 	"fsu/internal/text"
 	"fsu/internal/workspace"
 )
@@ -23,8 +24,9 @@ type editRequest struct {
 	editOptions
 	// oneOfMany makes an error name the file, which the call alone would not tell.
 	oneOfMany bool
-	// resolved says that path is a real one, which may be written.
-	resolved bool
+	// sweeping says that the same edits are made in many files, as by a pipeline,
+	// and that path is a real one, which may be written.
+	sweeping bool
 }
 
 // An editPlan is what an editRequest comes to. The new bytes are never held: they
@@ -53,7 +55,7 @@ func (c *call) planEdits(tx *journal.Tx, r editRequest) (*editPlan, error) {
 		return nil, err
 	}
 	open := c.openTarget
-	if r.resolved {
+	if r.sweeping {
 		open = c.readTarget
 	}
 	t, err := open(tx, r.path, r.ExpectedHash)
@@ -70,16 +72,46 @@ func (c *call) planEdits(tx *journal.Tx, r editRequest) (*editPlan, error) {
 		return nil, fmt.Errorf("%s %w", c.ws.Display(t.path), err)
 	}
 	plan, err := c.editDocument(t, doc, r)
-	if err != nil && r.oneOfMany {
-		err = fmt.Errorf("in %s: %w", c.ws.Display(t.path), err)
+	if !r.sweeping && namesLines(err) {
+		c.baselines.Glimpsed(t.path, t.before.hash)
 	}
-	return plan, err
+	if err != nil && r.oneOfMany {
+		return nil, fmt.Errorf("in %s: %w", c.ws.Display(t.path), err)
+	} else if err != nil {
+		return nil, err
+	}
+	c.noteEffect(t.path, r.effect(plan))
+	return plan, nil
+}
+
+// namesLines reports whether the advice on err gives line numbers of the file.
+func namesLines(err error) bool {
+	if miss, ok := errors.AsType[*edit.NotFoundError](err); ok {
+		return miss.Near() != nil
+	}
+	_, miscounted := errors.AsType[*edit.CountError](err)
+	return miscounted
+}
+
+// effect is what the client can tell of plan from having asked for r.
+func (r editRequest) effect(plan *editPlan) seen.Effect {
+	switch {
+	case r.sweeping:
+		return sweepEffect(edit.MovesLines(plan.oldText, plan.spans))
+	case slices.ContainsFunc(r.steps, byNumber):
+		return seen.Numbered
+	}
+	return seen.KeptLines
 }
 
 func (c *call) editDocument(t *target, doc *edit.Document, r editRequest) (*editPlan, error) {
+	steps, err := c.placeLines(t, r)
+	if err != nil {
+		return nil, err
+	}
 	draft := edit.NewDraft(doc.Text)
 	draft.AllowRewrite = r.AllowRewrite
-	skipped, err := c.applySteps(draft, r.steps)
+	skipped, err := c.applySteps(draft, steps)
 	if err != nil {
 		return nil, t.explainMiss(err, doc)
 	}

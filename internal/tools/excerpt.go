@@ -2,22 +2,24 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
 	"fsu/edit"
+	"fsu/internal/seen"
 	"fsu/internal/text"
 )
 
 // A selection says which part of a file to read, and how to print it.
 type selection struct {
 	first, count int   // count lines from line first, which starts at 1
+	asked        int   // the lines asked for, if count is only our own limit
 	fromEnd      bool  // the last count lines instead
 	skip         int64 // bytes to pass over at the start
 	charset      encoding.Encoding
@@ -30,7 +32,7 @@ type selection struct {
 }
 
 // uncounted is the total of a file that was not read to its end.
-const uncounted = math.MaxInt
+const uncounted = seen.Uncounted
 
 // An excerpt is the part of a file that fits a selection, ready to print.
 type excerpt struct {
@@ -69,7 +71,7 @@ func (c *call) readExcerpt(name string, s selection) (*excerpt, error) {
 	if err != nil {
 		return nil, c.ws.Explain(src.Path, err)
 	}
-	e.path, e.size, e.hash = src.Path, src.Info.Size(), src.finish()
+	e.path, e.size, e.hash = src.Path, src.Info.Size(), src.hash()
 	if (s.charset == nil || bom != text.NoBOM) && unreadable(shown) {
 		if c.find("read_file") == nil {
 			return nil, fmt.Errorf("%s is binary", c.ws.Display(e.path))
@@ -77,7 +79,23 @@ func (c *call) readExcerpt(name string, s selection) (*excerpt, error) {
 		return nil, fmt.Errorf(`%s %w. For its bytes, use read_file with encoding:"base64"`, c.ws.Display(e.path), errBinary)
 	}
 	e.describe(shown, bom, s)
+	src.show(e.page(s))
 	return e, nil
+}
+
+// page says which lines e shows to their end, and which s asked for.
+func (e *excerpt) page(s selection) seen.Page {
+	page := seen.Page{First: e.first, Last: e.last, Total: e.total}
+	switch {
+	case s.fromEnd && (e.total == uncounted || e.midLine):
+		page.First = uncounted
+	case !s.fromEnd:
+		page.Wanted = s.first - 1 + min(cmp.Or(s.asked, s.count), e.total-s.first+1)
+	}
+	if e.cutAt > 0 {
+		page.Last--
+	}
+	return page
 }
 
 // keep is one byte over the room, so that a line which was not kept whole cannot fit.

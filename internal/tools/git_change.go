@@ -195,7 +195,7 @@ func (g *gitCall) checkout(b *git.Branch) (string, error) {
 		for i, path := range paths {
 			changes[i] = journal.Change{Kind: journal.Written, Path: path}
 		}
-		g.baselines.wrote(journal.Result{Changes: changes})
+		g.baselines.Wrote(journal.Result{Changes: changes}, nil)
 	}
 	verb := outcome(g.DryRun, "Switched to", "switch to")
 	if !b.Exists {

@@ -21,7 +21,7 @@ Use one call for one change:
 	safetyGuide = `Safety:
 - Every change to files is atomic and backed up. backup({action:"undo_last"}) takes back the last call, however many files it changed. It cannot take back permanent:true, or git's add, commit and branch.
 - dry_run:true shows what any change would do, and writes nothing.
-- Pass the content_hash from a read or an edit as expected_hash, and the edit is refused if the file has changed since. Without it, an edit of a file that changed since you read it carries a notice.
+- Pass the content_hash from a read or an edit as expected_hash, and the edit is refused if the file has changed since. Without it, an edit of a file that changed since you read it carries a notice, and an edit by line numbers or a write_file is refused.
 - Risk (LOW, MEDIUM, HIGH, CRITICAL) is advice and never blocks. VERIFY asks you to check a change, not to repeat it.`
 
 	tipsGuide = `Tips:
@@ -32,8 +32,8 @@ Use one call for one change:
 
 	errorsGuide = `Errors:
 - "old_text not found": the reply shows the nearest passage. Copy it exactly, or pass tolerant_whitespace:true if only the indentation differs.
-- "stale edit: file content changed since read": read the file again and use its new content_hash.
-- "accidental rewrite blocked": new_text looks like the whole file while old_text is a small part of it. Use write_file, or allow_rewrite:true if you meant it.
+- "stale edit: file content changed since read": read the file again, or pass the expected_hash that the reply gives if you mean the file as it is now.
+- "accidental rewrite blocked": new_text looks like the whole file while old_text is a small part of it. Use write_file, or allow_rewrite:true if you meant it. From write_file, the content looks like a read that was cut short or numbered.
 - "No matches found" for text that is there: only names were searched (add include_content:true), or the file is ignored (add include_ignored:true).
 - "access denied": the path is outside the allowed directories, read-only, denied, or under .git. Only the user can change that.
 - "Tool not found": use the name that the reply gives.

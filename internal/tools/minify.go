@@ -90,6 +90,9 @@ func minifyJS(c *call, p *minifyParams) (Reply, error) {
 		}
 		if to != from {
 			hash = edit.Hash{}
+			if err := tx.Restrict(to, from); err != nil {
+				return err
+			}
 		}
 		return tx.Write(to, hash, code)
 	})

@@ -19,6 +19,7 @@ type editsToFiles struct {
 	stepFiles
 	AllowRewrite bool   `param:"allow_rewrite,rare"`
 	Encoding     string `param:"encoding,rare"`
+	ExpectedHash string `param:"expected_hash,rare"`
 }
 
 type editAction struct {
@@ -87,7 +88,7 @@ func (s *editsToFiles) task(b *batch, inputs []*pipeline.Outcome, edits func() (
 		if err != nil {
 			return err
 		}
-		request := editRequest{steps: steps, Encoding: s.Encoding, AllowRewrite: s.AllowRewrite}
+		request := editRequest{steps: steps, Encoding: s.Encoding, AllowRewrite: s.AllowRewrite, ExpectedHash: s.ExpectedHash}
 		for some := range slices.Chunk(b.distinctFiles(paths), filesAtOnce) {
 			files, err := b.editFiles(some, request, mayMiss)
 			if isMiss(err) && len(paths) > 1 {
@@ -121,7 +122,7 @@ func (b *batch) editFiles(paths []string, request editRequest, mayMiss bool) ([]
 	files, reviews := make([]pipeline.File, len(paths)), make([]changeReview, len(paths))
 	err := b.eachAtOnce(len(paths), func(i int) error {
 		r := request
-		r.path, r.resolved = paths[i], true
+		r.path, r.sweeping = paths[i], true
 		files[i].Name = b.ws.Display(r.path)
 		plan, err := b.stageEdits(r)
 		if err == nil {

@@ -114,9 +114,19 @@ func (b *batch) eachText(names []string, counted bool, fill func(*pipeline.File,
 			if err := fill(&files[i], content); err != nil {
 				return fmt.Errorf("in %s: %w", files[i].Name, err)
 			}
+			if files[i].Text != "" {
+				b.showedDiskLines(paths[i])
+			}
 			return nil
 		})
 	}}
+}
+
+// showedDiskLines is showedLines, unless a step has changed the file.
+func (b *batch) showedDiskLines(path string) {
+	if !b.tx.Touched(path) {
+		b.showedLines(path)
+	}
 }
 
 type lineRange struct {
@@ -235,6 +245,7 @@ func (a *diffAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Tas
 			if err != nil {
 				return out, err
 			}
+			b.showedDiskLines(path)
 			out.Files = append(out.Files, pipeline.File{Name: b.ws.Display(path)})
 		}
 		d := diff.New(texts[0], []edit.Span{{End: len(texts[0]), New: texts[1]}})

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"fsu/edit"
+	"fsu/internal/seen"
 	"fsu/internal/text"
 	"fsu/internal/text/charset"
 )
@@ -201,6 +202,9 @@ func (p *readFileParams) selection(room int) (s selection, err error) {
 	default:
 		s.count = cmp.Or(p.MaxLines, defaultReadLines)
 	}
+	if p.MaxLines == 0 && p.Head == 0 && s.count == defaultReadLines {
+		s.asked = cmp.Or(p.EndLine, uncounted) - s.first + 1
+	}
 	if p.EndLine > 0 {
 		s.count = min(s.count, p.EndLine-s.first+1)
 	}
@@ -263,7 +267,9 @@ func (c *call) readBase64(p *readFileParams, room int) (readFileResult, error) {
 	if end := p.SkipBytes + int64(len(kept)); end < size {
 		next = fmt.Sprintf("skip_bytes:%d", end)
 	}
-	return newReadResult(base64.StdEncoding.EncodeToString(kept), note, src.finish(), next), nil
+	skipped := int(min(p.SkipBytes, size))
+	src.show(seen.Page{First: skipped + 1, Last: skipped + len(kept), Total: int(size), Wanted: int(size), InBytes: true})
+	return newReadResult(base64.StdEncoding.EncodeToString(kept), note, src.hash(), next), nil
 }
 
 func isBase64(name string) bool { return strings.EqualFold(name, "base64") }

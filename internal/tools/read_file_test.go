@@ -186,7 +186,7 @@ func TestAHugeFileIsReadInPart(t *testing.T) {
 	h.ok("read_file", `{path:'f',head:1}`)
 	h.ok("edit_file", `{path:'f',start_line:1,end_line:1,new_text:'a',dry_run:true}`, "!changed on disk")
 	h.write("f", "L"+whole[1:])
-	h.ok("edit_file", `{path:'f',start_line:1,end_line:1,new_text:'a',dry_run:true}`, "changed on disk")
+	h.fails("edit_file", `{path:'f',start_line:1,end_line:1,new_text:'a',dry_run:true}`, "stale edit")
 }
 
 // A copy or an archive can give other content the same size and modification time.
@@ -205,5 +205,5 @@ func TestAPartialReadNoticesAChangeThatKeepsTheTime(t *testing.T) {
 	h.ok("read_file", `{path:'f',head:1}`, "!content_hash")
 	time.Sleep(20 * time.Millisecond) // for a tick of the kernel's clock
 	replace("b\n")
-	h.ok("edit_file", `{path:'f',start_line:1,end_line:1,new_text:'c',dry_run:true}`, "changed on disk")
+	h.ok("edit_file", `{path:'f',old_text:'b',new_text:'c',dry_run:true}`, "changed on disk")
 }

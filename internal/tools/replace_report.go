@@ -6,6 +6,7 @@ import (
 
 	"fsu/edit"
 	"fsu/edit/diff"
+	"fsu/internal/seen"
 	"fsu/replace"
 )
 
@@ -50,6 +51,9 @@ func newReplaceReport(c *call, p *projectReplaceParams, scope *scope) *replaceRe
 }
 
 func (r *replaceReport) add(change *replace.Change) error {
+	// Once the file has been replaced, a stamp from a search could not be checked.
+	r.baselines.Judge(change.Name, change.Old)
+	r.noteEffect(change.Name, sweepEffect(change.MovesLines))
 	r.seen++
 	r.progress(r.seen, 0, "files to change")
 	if r.seen <= r.toList && r.files.add(fmt.Sprintf("%s: %d\n", r.ws.Display(change.Name), change.Replacements)) {
@@ -64,6 +68,9 @@ func (r *replaceReport) add(change *replace.Change) error {
 		return r.ws.Explain(change.Name, err)
 	}
 	r.diffs.add(r.ws.Display(change.Name), diff)
+	if r.params.Preview && !r.diffs.full {
+		r.baselines.ShowedLines(change.Name, seen.Content(change.Old), r.since)
+	}
 	r.diffs.cut = r.diffs.cut || change.Replacements > previewSpans
 	return nil
 }

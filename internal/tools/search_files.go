@@ -75,10 +75,24 @@ func searchFiles(c *call, p *searchParams) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
+	word := c.searchText
 	if p.OutputFormat == "json" {
-		return Reply{Text: c.searchJSON(result)}, nil
+		word = c.searchJSON
 	}
-	return Reply{Text: c.searchText(result)}, nil
+	reply := Reply{Text: word(result)}
+	c.showedHits(result)
+	return reply, nil
+}
+
+// showedHits records the files whose line numbers are on the page, once that has been worded.
+func (c *call) showedHits(r *searchResult) {
+	var last *foundFile
+	for _, it := range r.items {
+		if it.file != last && len(it.file.rows)+len(it.file.lines) > 0 {
+			c.showedLines(it.file.path)
+		}
+		last = it.file
+	}
 }
 
 func (c *call) runSearch(p *searchParams) (*searchResult, error) {

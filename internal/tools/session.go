@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"fsu/internal/journal"
+	"fsu/internal/seen"
 	"fsu/internal/workspace"
 )
 
@@ -25,7 +26,7 @@ type Session struct {
 
 	indexes   indexes
 	journal   *journal.Journal
-	baselines baselines
+	baselines seen.Files
 	// writing holds a token while one of the session's calls commits.
 	writing chan struct{}
 	// ready is closed when recovery has ended, or has waited a second for the write lock.

@@ -2,16 +2,13 @@ package tools
 
 import (
 	"bytes"
-	"fmt"
 	"io"
-	"io/fs"
 	"sync"
-	"time"
 
 	"golang.org/x/text/encoding"
 
 	"fsu/edit"
-	"fsu/internal/fileid"
+	"fsu/internal/seen"
 	"fsu/internal/text"
 	"fsu/internal/workspace"
 )
@@ -26,37 +23,21 @@ const hugeFile = 16 << 20
 type source struct {
 	*workspace.File
 	call   *call
-	since  uint64
 	hasher *edit.Hasher // nil if a part is enough
 }
 
 // openSource opens the named file. Unless the result is partial, the caller must read all of it.
 func (c *call) openSource(name string, needsHash bool) (*source, error) {
-	since := c.baselines.now()
 	file, err := c.ws.OpenFile(name)
 	if err != nil {
 		return nil, err
 	}
-	src := &source{File: file, call: c, since: since}
+	src := &source{File: file, call: c}
 	// A file that is too large to edit needs no baseline that can be trusted.
-	if size := file.Info.Size(); needsHash || size <= hugeFile || size <= edit.MaxSize && justChanged(file.Info) {
+	if size := file.Info.Size(); needsHash || size <= hugeFile || size <= edit.MaxSize && seen.JustChanged(file.Info) {
 		src.hasher = edit.NewHasher()
 	}
 	return src, nil
-}
-
-// justChanged reports whether another change might leave the file's time the same.
-func justChanged(info fs.FileInfo) bool {
-	margin := 50 * time.Millisecond // several ticks of a kernel's clock
-	if info.ModTime().Nanosecond()%int(10*time.Millisecond) == 0 {
-		margin = 3 * time.Second // FAT counts in twos
-	}
-	return time.Since(info.ModTime()).Abs() < margin
-}
-
-// stampOf stands in for the hash in the baseline of a file that was read in part.
-func stampOf(info fs.FileInfo) edit.Hash {
-	return edit.Sum(fmt.Append(nil, info.Size(), info.ModTime().UnixNano(), fileid.Changed(info)))
 }
 
 func (s *source) partial() bool { return s.hasher == nil }
@@ -80,14 +61,21 @@ func (s *source) decode(charset encoding.Encoding) (text.BOM, io.Reader, error) 
 	return bom, text.NewCodec(bom, charset).Reader(io.MultiReader(bytes.NewReader(head[bom.Len():]), s)), err
 }
 
-// finish sets the baseline. It returns the hash, which is zero for a partial source.
-func (s *source) finish() edit.Hash {
+// hash returns the hash of what has been read, or zero for a partial source.
+func (s *source) hash() edit.Hash {
 	if s.partial() {
-		s.call.baselines.saw(s.Path, stampOf(s.Info), s.since)
 		return edit.Hash{}
 	}
-	s.call.baselines.saw(s.Path, s.hasher.Sum(), s.since)
 	return s.hasher.Sum()
+}
+
+// show records that the reply holds a page of the file, whose version it fills in.
+func (s *source) show(page seen.Page) {
+	page.Version = seen.Content(s.hash())
+	if s.partial() {
+		page.Version = seen.Stamp(s.Info)
+	}
+	s.call.baselines.Read(s.Path, page, s.call.since)
 }
 
 // pourBuffers are small enough to stay in the processor's cache between the

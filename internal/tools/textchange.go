@@ -27,8 +27,7 @@ type target struct {
 	// outsideChange says that someone else has changed the file since the
 	// session last saw it.
 	outsideChange bool
-	// parentBackup is the id of the session's last change to the file, if any.
-	parentBackup string
+	before        *fileBefore
 }
 
 // openTarget reads the named file, which need not exist, and checks it against
@@ -53,7 +52,7 @@ func (c *call) readTarget(tx *journal.Tx, path, expectedHash string) (_ *target,
 			return nil, fmt.Errorf("%w, or expected_hash is wrong: %w. Use the content_hash from read_file", journal.ErrChanged, err)
 		}
 	}
-	t := &target{path: path}
+	t := &target{path: path, before: &fileBefore{}}
 	switch info, err := tx.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist) && expectedHash != "":
 		return nil, fmt.Errorf("%w (%s does not exist)", journal.ErrChanged, c.ws.Display(path))
@@ -68,9 +67,19 @@ func (c *call) readTarget(tx *journal.Tx, path, expectedHash string) (_ *target,
 	if t.old, t.oldHash, err = tx.ReadFile(path); err != nil {
 		return nil, err
 	}
-	t.exists, t.parentBackup = true, c.baselines.of(path).backup
-	if t.outsideChange, err = edit.OCCMode(c.settings.AutoOCC).Check(t.oldHash, expected, c.baseline(tx, path, t.oldHash)); err != nil {
+	t.exists, t.before = true, c.fileBefore(tx, t)
+	baseline := t.before.Baseline
+	if t.oldHash != t.before.hash {
+		baseline = edit.Hash{} // An earlier change of this call was checked against it.
+	}
+	if expected == t.before.hash {
+		expected = t.oldHash
+	}
+	if t.outsideChange, err = edit.OCCMode(c.settings.AutoOCC).Check(t.oldHash, expected, baseline); err != nil {
 		return nil, fmt.Errorf("%w. Read %s again, then redo the change with the new content_hash", err, c.ws.Display(path))
+	}
+	if !expected.IsZero() {
+		t.before.vouchFor()
 	}
 	return t, nil
 }

@@ -3,12 +3,9 @@ package tools
 import (
 	"context"
 	"errors"
-	"os"
-	"slices"
 	"sync"
 	"time"
 
-	"fsu/edit"
 	"fsu/internal/journal"
 )
 
@@ -52,7 +49,7 @@ func (s *Session) closeJournal() error {
 }
 
 // transact runs stage in a transaction and commits it. Every tool changes files
-// through transact or commit, which keep the session's baselines up to date.
+// through transact or commit, which record the change as the client's own.
 func (c *call) transact(o journal.Options, stage func(*journal.Tx) error) (journal.Result, error) {
 	if c.settings.WSLAutoSync {
 		return c.transactMirrored(o, stage)
@@ -80,7 +77,7 @@ func (c *call) transactUnmirrored(o journal.Options, stage func(*journal.Tx) err
 
 // commit runs a journal call that commits by itself, such as an undo. The
 // session's commits take turns, so that none meets the result of another before
-// its baselines are recorded. Calls to commit must not nest.
+// that is recorded. Calls to commit must not nest.
 func (c *call) commit(run func() (journal.Result, error)) (journal.Result, error) {
 	select {
 	case c.writing <- struct{}{}:
@@ -94,28 +91,7 @@ func (c *call) commit(run func() (journal.Result, error)) (journal.Result, error
 	}
 	if err == nil && result.ID != "" {
 		c.linkNote = result.LinkNote(c.ws)
-		c.baselines.wrote(result)
+		c.baselines.Wrote(result, c.files.effects)
 	}
 	return result, err
-}
-
-// baseline returns the hash that the session last saw at path, or zero if it saw
-// none or is itself the reason why the file now has the current hash.
-func (c *call) baseline(tx *journal.Tx, path string, current edit.Hash) edit.Hash {
-	seen := c.baselines.of(path).hash
-	if seen.IsZero() || seen == current {
-		return seen
-	}
-	if info, err := c.ws.Lstat(path); err == nil && seen == stampOf(info) {
-		return current
-	}
-	hardLink := func(other string) bool {
-		a, errA := c.ws.Lstat(path)
-		b, errB := c.ws.Lstat(other)
-		return errA == nil && errB == nil && os.SameFile(a, b)
-	}
-	if tx.Touched(path) || slices.ContainsFunc(c.baselines.holding(current), hardLink) {
-		return edit.Hash{}
-	}
-	return seen
 }

@@ -31,6 +31,9 @@ func ubiReadFileTool() *Tool {
 
 func ubiReadFile(c *call, p *ubiReadParams) (Reply, error) {
 	s := selection{first: p.Offset + 1, count: p.Limit, numbered: true, room: c.budget() - footerRoom, asJSON: true, needsTotal: true}
+	if p.Limit == defaultReadLines {
+		s.asked = uncounted
+	}
 	e, err := c.readExcerpt(p.Path, s)
 	if err != nil {
 		return Reply{}, err

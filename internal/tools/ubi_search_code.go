@@ -42,6 +42,7 @@ func ubiSearchCode(c *call, p *ubiSearchParams) (Reply, error) {
 		row := it.file.rows[it.row]
 		return ubiMatch{File: c.absolute(it.file.path), Line: row.number, Content: row.text}
 	})
+	c.showedHits(r)
 	notes := r.skipped.notes(false)
 	if r.next != nil {
 		notes = append(notes, fmt.Sprintf("Showing the first %d. Narrow path or file_glob, or raise max_results.", len(matches)))

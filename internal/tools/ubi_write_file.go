@@ -3,22 +3,29 @@ package tools
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	"fsu/edit/diff"
 	"fsu/internal/journal"
 	"fsu/internal/workspace"
+	"fsu/scan/ignore"
 )
 
 type ubiWriteParams struct {
 	Path    string  `param:"path,required" alias:"file_path"`
 	Content *string `param:"content,required"`
 	DryRun  bool    `param:"dry_run,rare" help:"Write nothing"`
+	// The advice in a refusal names this.
+	AllowRewrite bool `param:"allow_rewrite,rare" help:"Write content that looks like a read of the file, cut short or numbered"`
 }
 
 type ubiWriteResult struct {
-	Success      bool   `json:"success"`
-	Path         string `json:"path"`
-	Backup       string `json:"backup,omitempty"`
+	Success bool   `json:"success"`
+	Path    string `json:"path"`
+	Backup  string `json:"backup,omitempty"`
+	// BackupID stands in for Backup where git would offer to commit that.
+	BackupID     string `json:"backup_id,omitempty"`
 	BytesWritten int    `json:"bytes_written"`
 	ubiExtras
 }
@@ -43,6 +50,7 @@ func ubiWriteFileTool() *Tool {
 	return define(Tool{
 		Name:     "ubi_write_file",
 		Summary:  "Create or overwrite a file with the content as given. The old content is kept beside it as NAME.bak.",
+		Help:     "A file that git ignores gets no NAME.bak unless git ignores that too, or a secret could be committed. Its old content is in the backup store, under the backup_id of the reply.",
 		Examples: []Example{{Does: "Overwrite a file", Args: `{"path":"notes.txt","content":"new\n"}`, Want: "notes.txt.bak"}},
 	}, ubiWriteFile)
 }
@@ -50,22 +58,25 @@ func ubiWriteFileTool() *Tool {
 func ubiWriteFile(c *call, p *ubiWriteParams) (Reply, error) {
 	var outcome *writeOutcome
 	var backup string
-	_, err := c.transact(journal.Options{Operation: "ubi_write_file", DryRun: p.DryRun, Lock: true}, func(tx *journal.Tx) (err error) {
+	done, err := c.transact(journal.Options{Operation: "ubi_write_file", DryRun: p.DryRun, Lock: true}, func(tx *journal.Tx) (err error) {
 		if backup, err = copyAside(tx, p.Path); err != nil {
 			return err
 		}
-		outcome, err = c.writeText(tx, writeRequest{path: p.Path, content: []byte(*p.Content), exact: true})
+		outcome, err = c.writeText(tx, writeRequest{path: p.Path, content: []byte(*p.Content), exact: true, overUnseen: true, allowRewrite: p.AllowRewrite})
 		return err
 	})
 	if err != nil {
 		return Reply{}, err
 	}
-	result := ubiWriteResult{true, outcome.path, backup, len(outcome.now), c.ubiExtras(&outcome.textChange, p.DryRun)}
+	result := ubiWriteResult{Success: true, Path: outcome.path, Backup: backup, BytesWritten: len(outcome.now), ubiExtras: c.ubiExtras(&outcome.textChange, p.DryRun)}
+	if backup == "" && outcome.exists {
+		result.BackupID = done.ID
+	}
 	return Reply{Text: jsonText(result)}, nil
 }
 
 // copyAside copies the named file, if there is one, to a sibling .bak, whose
-// path it returns.
+// path it returns. It makes none that would bring an ignored file into git's sight.
 func copyAside(tx *journal.Tx, name string) (string, error) {
 	path, err := tx.Workspace().Resolve(name, workspace.Write)
 	if err != nil {
@@ -79,11 +90,30 @@ func copyAside(tx *journal.Tx, name string) (string, error) {
 		return "", err
 	}
 	backup := path + ".bak"
-	// A file that is written over keeps its mode, which may let more people read it.
-	if old, err := tx.Stat(backup); err == nil && old.Mode().IsRegular() && old.Mode().Perm()&^info.Mode().Perm() != 0 {
-		if err := tx.Trash(backup); err != nil {
-			return "", err
-		}
+	ignored, err := gitIgnores(tx, filepath.Dir(path))
+	if err != nil || ignored(filepath.Base(path)) && !ignored(filepath.Base(backup)) {
+		return "", err
 	}
 	return backup, tx.Copy(path, backup, true)
+}
+
+// gitIgnores returns the test of git's rules for the names of files in dir.
+func gitIgnores(tx *journal.Tx, dir string) (func(name string) bool, error) {
+	// With no repository yet, a .gitignore still says what is not to be committed.
+	filter, err := ignore.New(ignore.Config{Hidden: true, NoDot: true, Ceiling: filepath.VolumeName(dir) + string(filepath.Separator)})
+	if err != nil {
+		return nil, err
+	}
+	var markers ignore.Markers
+	for _, name := range []string{".git", ".gitignore"} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			markers |= ignore.MarkerOf(name)
+		}
+	}
+	rules, _ := filter.Start(dir) // A fault in an ignore file hides nothing from git either.
+	rules.Load(markers, func(name string) ([]byte, error) {
+		content, _, err := tx.ReadFile(filepath.Join(dir, name))
+		return content, err
+	})
+	return func(name string) bool { return rules.Decide(name, false) == ignore.Ignored }, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"fsu/edit"
 	"fsu/internal/journal"
+	"fsu/internal/seen"
 	"fsu/internal/text"
 )
 
@@ -21,6 +22,7 @@ type writeFileParams struct {
 	Encoding      string  `param:"encoding" doc:"base64 or a charset" help:"base64 says how content is sent, and a charset how to save it"`
 	Exact         bool    `param:"exact" help:"Write content as given, whatever the old file was like"`
 	ExpectedHash  string  `param:"expected_hash" help:"A content_hash from an earlier reply. The call is refused if the file has changed since"`
+	AllowRewrite  bool    `param:"allow_rewrite" help:"Write content that looks like a read of the file, cut short or numbered"`
 	DryRun        bool    `param:"dry_run" help:"Show the diff, and write nothing"`
 }
 
@@ -41,9 +43,11 @@ type writeFileResult struct {
 
 func writeFileTool() *Tool {
 	return define(Tool{
-		Name:       "write_file",
-		Summary:    "Create or replace a whole file, with a backup. Keeps the old line endings and encoding unless exact.",
-		Help:       `Missing directories are created. Over a file that is not valid UTF-8 the call is refused unless encoding names its charset or exact is set, because the bytes that read_file could not show would be lost.`,
+		Name:    "write_file",
+		Summary: "Create or replace a whole file, with a backup. Keeps the old line endings and encoding unless exact.",
+		Help: `Missing directories are created. Over a file that is not valid UTF-8 the call is refused unless encoding names its charset or exact is set, because the bytes that read_file could not show would be lost.
+
+It is refused if someone else has changed the file since you last read all of it; the refusal gives the expected_hash that goes ahead. Unless allow_rewrite is set, it is also refused if the content is a read written back: it lacks the end that a cut read left out, or has the line numbers or the bracketed line of read_file.`,
 		Idempotent: true,
 		Output:     writeFileResult{},
 		Examples: []Example{
@@ -77,10 +81,13 @@ type writeRequest struct {
 	charset            encoding.Encoding
 	// exact takes nothing over from the old file.
 	exact bool
+	// overUnseen lets the write erase an outside change that the client has not been shown.
+	overUnseen   bool
+	allowRewrite bool
 }
 
 func (p *writeFileParams) request() (r writeRequest, err error) {
-	r = writeRequest{path: p.Path, expectedHash: p.ExpectedHash, exact: p.Exact}
+	r = writeRequest{path: p.Path, expectedHash: p.ExpectedHash, exact: p.Exact, allowRewrite: p.AllowRewrite}
 	encoded := p.ContentBase64
 	switch {
 	case encoded != "":
@@ -122,8 +129,21 @@ func (c *call) writeText(tx *journal.Tx, r writeRequest) (*writeOutcome, error) 
 	if err != nil {
 		return nil, err
 	}
+	if w.changed() && t.before.UnseenChange && !r.overUnseen {
+		return nil, c.unseenChange(t)
+	}
+	if w.changed() && !r.allowRewrite {
+		if err := c.checkNotAView(t, r); err != nil {
+			return nil, err
+		}
+	}
 	w.spans = []edit.Span{{End: len(w.oldText), New: w.newText}}
-	return w, w.stage(tx)
+	if err := w.stage(tx); err != nil {
+		return nil, err
+	}
+	t.before.Verdict = seen.Verdict{Backup: t.before.Backup}
+	c.noteEffect(t.path, seen.Replaced)
+	return w, nil
 }
 
 // followOld saves the new text as the old was saved.

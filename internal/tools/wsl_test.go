@@ -94,7 +94,7 @@ func TestAutoSyncMirrorsEveryWrite(t *testing.T) {
 		h.ok(tool, args, "!Auto-sync", "!"+profile)
 		h.wantFile(profile+step[1], step[2])
 	}
-	h.undoLast()
+	h.ok("backup", `{action:'undo_last'}`)
 	h.wantFile(profile+"a.js", "f( 2 )")
 
 	h.write(profile+"a.js", "edited on Windows")

@@ -1,0 +1,104 @@
+package seen
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"fsu/internal/journal"
+)
+
+// An Effect is what the client can tell of a change to a file from the call that
+// made it. Of several changes to one file, the greatest counts. The zero Effect
+// is that of a change which it did not spell out, such as an undo.
+type Effect int
+
+const (
+	// KeptLines is an edit of that very file, or a wider change that moved no line.
+	KeptLines Effect = iota + 1
+	// MovedLines is a change to many files that moved lines in this one.
+	MovedLines
+	// Numbered is an edit by line numbers that were found good or vouched for.
+	Numbered
+	// Replaced is a write of the whole content.
+	Replaced
+)
+
+// Wrote records the client's own commit. effects may lack any of its paths.
+func (f *Files) Wrote(commit journal.Result, effects map[string]Effect) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.clock++
+	now := f.clock
+	// A directory that is moved, replaced or removed takes with it what is known
+	// of the files below. displaced holds the last such change of each, from 1.
+	displaced := map[string]int{}
+	for i, change := range commit.Changes {
+		if change.Mode.IsDir() && change.Kind != journal.MadeDir {
+			displaced[change.Path], displaced[cmp.Or(change.From, change.Path)] = i+1, i+1
+		}
+	}
+	displacedAfter := func(change int, path string) bool {
+		for ; len(displaced) > 0 && filepath.Dir(path) != path; path = filepath.Dir(path) {
+			if displaced[path] > change {
+				return true
+			}
+		}
+		return false
+	}
+	if len(displaced) > 0 {
+		for path, r := range f.records {
+			if displacedAfter(0, path) {
+				r.vacate(now)
+			}
+		}
+	}
+	for i, change := range commit.Changes {
+		r, after := f.record(change.Path), Content(change.New)
+		switch {
+		case change.Kind.Gone() || displacedAfter(i+1, change.Path):
+			r.vacate(now)
+		case change.Kind == journal.Written:
+			r.follow(Content(change.Old), after, effects[change.Path])
+		default:
+			r.vacate(now)
+			if from := f.records[change.From]; from != nil && !from.hasStamp() {
+				r.shown, r.lines, r.whole, r.pages = from.shown, from.lines, from.whole, from.pages
+			}
+			r.follow(after, after, effects[change.Path])
+		}
+		if change.From != "" {
+			f.record(change.From).vacate(now)
+		}
+		r.written, r.backup = now, commit.ID
+		f.noteContent(change.Path, r.text)
+	}
+}
+
+// hasStamp reports whether a rename, which changes a file's stamp, would make r look stale.
+func (r *record) hasStamp() bool {
+	return slices.ContainsFunc(r.versions(), func(v *Version) bool { return v.isStamp })
+}
+
+// vacate notes that the client took the file away. Its line numbers are no good
+// for another file that comes in its place.
+func (r *record) vacate(now Time) {
+	*r = record{shown: r.shown, lines: r.lines, written: now, used: r.used}
+}
+
+// follow carries over the client's own change whatever was current before it.
+func (r *record) follow(before, after Version, effect Effect) {
+	r.text = after
+	if effect == Replaced {
+		r.shown, r.lines, r.whole, r.pages = after, after, after, pages{}
+		return
+	}
+	backToShown := effect == 0 && !after.isZero() && after == r.shown
+	if effect == KeptLines && r.lines == before || effect == Numbered && !r.lines.isZero() || backToShown {
+		r.lines = after
+	}
+	// A stamp is left only by a change that had no use for the text, such as a copy.
+	if r.whole == before || r.whole.isStamp {
+		r.whole = after
+	}
+}
