@@ -36,14 +36,14 @@ func (w *worker) draft() Draft {
 	if w.drafts.New == nil || !w.out.wholeFiles() {
 		return nil
 	}
-	defer w.catch()
+	defer w.savePanic()
 	draft, ok := w.drafts.Get().(Draft)
 	if !ok {
 		return nil
 	}
 	p := &w.drafting
-	p.opts, p.sink, p.summary, p.lendsPaths = w.opts, draft, Summary{}, true
-	p.muted.Store(w.player.muted.Load())
+	p.opts, p.sink, p.summary, p.borrowsPaths = w.opts, draft, Summary{}, true
+	p.countOnly.Store(w.player.countOnly.Load())
 	if p.replay(w.out) != nil {
 		return nil
 	}
@@ -52,7 +52,7 @@ func (w *worker) draft() Draft {
 }
 
 func (s *search) deliver(d delivery) {
-	defer s.catch()
+	defer s.savePanic()
 	if s.stopped.Load() {
 		return
 	}
@@ -64,7 +64,7 @@ func (s *search) deliver(d delivery) {
 		s.err = s.player.replay(d.record)
 		d.record.recycle()
 	}
-	if s.err == nil && (d.urgent || s.owesFlush()) {
+	if s.err == nil && (d.urgent || s.flushIsDue()) {
 		s.flushDue.Store(0)
 		s.err = s.player.sink.Flush()
 	} else if fresh && s.flushDue.Load() == 0 {
@@ -75,7 +75,7 @@ func (s *search) deliver(d delivery) {
 	}
 }
 
-func (s *search) owesFlush() bool {
+func (s *search) flushIsDue() bool {
 	due := s.flushDue.Load()
 	return due != 0 && int64(time.Since(s.began)) >= due
 }

@@ -65,7 +65,7 @@ func (w *worker) searchInput(name fileName, binary Binary) {
 	default:
 		if binary == BinarySkip && !w.in.eof {
 			src := w.in.source
-			w.vet = func() bool { return w.vetted(firstNUL(src)) }
+			w.checkText = func() bool { return w.isText(firstNUL(src)) }
 		}
 		w.searchBlocks(binary, nil)
 	}
@@ -126,8 +126,8 @@ func (w *worker) meetNUL(offset int64, binary Binary) {
 	w.firstOnly = w.firstOnly || binary == BinaryHide && w.opts.Detail == Lines
 }
 
-// vetted reports whether a file whose first NUL is at nul, or -1, is text.
-func (w *worker) vetted(nul int64) bool {
+// isText reports whether a file whose first NUL is at nul, or -1, is text.
+func (w *worker) isText(nul int64) bool {
 	if nul >= 0 {
 		w.meetNUL(nul, BinarySkip)
 	}
@@ -173,7 +173,8 @@ func (w *worker) searchWhole(binary Binary) {
 	if mapped := w.mapInput(); mapped != nil {
 		defer fsys.Unmap(mapped)
 		whole := w.mark()
-		if w.in.err = fsys.Guard(func() { search(mapped[w.in.start:]) }); w.in.err != nil {
+		w.in.err = fsys.Guard(func() { search(mapped[w.in.start:]) })
+		if w.in.err != nil {
 			// The fault may have left a line half recorded, and the matcher mid-search.
 			if !w.rewind(whole) {
 				w.out.clear()

@@ -34,7 +34,7 @@ func (w *worker) planFor(root *walker.Dir) *indexPlan {
 		Root:  tree.Root{Abs: root.Abs, Prefix: root.Prefix, Device: info.ID.Device, Inode: info.ID.Inode},
 		Scope: &w.req.Scope, Pattern: w.pattern,
 		EveryFile:   o.EveryFile && w.pattern != nil,
-		SkipsBinary: o.Binary.voids,
+		SkipsBinary: o.Binary.dropsFile,
 	})
 	if plan == nil {
 		return nil

@@ -24,10 +24,10 @@ type lineScanner struct {
 	// pass hands a full record on, and reports whether the search still runs.
 	pass   func() bool
 	passes int // counts those calls
-	// vet, if set, is asked before the first selection whether the file counts.
-	vet func() bool
-	// muted, if set, tells when lines need only be counted.
-	muted *atomic.Bool
+	// checkText, if set, is asked before the first selection whether the file is text.
+	checkText func() bool
+	// countOnly, if set, tells when lines need only be counted.
+	countOnly *atomic.Bool
 
 	// The state of one stretch: a run of blocks that one worker reads in order.
 	tally     tally
@@ -66,7 +66,7 @@ func (s *lineScanner) startStretch(inner bool) {
 	if inner {
 		s.afterLeft = s.opts.After
 	}
-	s.tally, s.hits, s.ended, s.vet = tally{}, 0, false, nil
+	s.tally, s.hits, s.ended, s.checkText = tally{}, 0, false, nil
 	s.firstOnly, s.added = s.opts.Detail == Presence, 0
 }
 
@@ -96,13 +96,13 @@ func (s *lineScanner) recordTally() {
 func (s *lineScanner) scan(block []byte, offset int64, last bool) {
 	s.block, s.offset, s.recorded, s.counted = block, offset, 0, 0
 	s.haveNext, s.resume = false, 0
-	s.listing = s.opts.Detail == Lines && (s.muted == nil || !s.muted.Load())
+	s.listing = s.opts.Detail == Lines && (s.countOnly == nil || !s.countOnly.Load())
 	at := 0
 	for at < len(block) && !s.ended {
 		if s.atLimit() || s.opts.StopOnNonMatch && s.hits > 0 && !s.spansLines {
 			at = s.stepLine(at)
 		} else {
-			at = s.leap(at)
+			at = s.skipToMatch(at)
 		}
 	}
 	if !s.ended {
@@ -117,8 +117,8 @@ func (s *lineScanner) scan(block []byte, offset int64, last bool) {
 
 func (s *lineScanner) atLimit() bool { return s.opts.MaxCount > 0 && s.hits >= s.opts.MaxCount }
 
-// leap deals with all up to the end of the next matching line, and returns that end.
-func (s *lineScanner) leap(at int) int {
+// skipToMatch deals with all lines up to the next that matches, and returns where that ends.
+func (s *lineScanner) skipToMatch(at int) int {
 	var hit match.Span
 	var ok bool
 	if s.spansLines {
@@ -150,8 +150,8 @@ func (s *lineScanner) leap(at int) int {
 // whether it matches or not.
 func (s *lineScanner) stepLine(at int) int {
 	line := s.lineAt(at)
-	spent := s.atLimit()
-	if spent && s.opts.Passthru {
+	atLimit := s.atLimit()
+	if atLimit && s.opts.Passthru {
 		return len(s.block)
 	}
 	selected := false
@@ -164,11 +164,11 @@ func (s *lineScanner) stepLine(at int) int {
 	left := s.trailing - 1
 	if selected {
 		s.selectLines(line)
-	} else if s.opts.StopOnNonMatch || spent && left == 0 {
+	} else if s.opts.StopOnNonMatch || atLimit && left == 0 {
 		s.recordContext(line.End, false)
 		s.ended = true
 	}
-	if spent {
+	if atLimit {
 		s.trailing, s.ended = left, s.ended || left == 0
 	}
 	return line.End
@@ -299,17 +299,17 @@ func (s *lineScanner) findAhead() bool {
 	return false
 }
 
-// counts reports whether the file is still to be searched, asking vet once.
-func (s *lineScanner) counts() bool {
-	if vet := s.vet; vet != nil {
-		s.vet = nil
-		s.ended = !vet()
+// stillSearched reports whether the file is still to be searched. It calls checkText once.
+func (s *lineScanner) stillSearched() bool {
+	if check := s.checkText; check != nil {
+		s.checkText = nil
+		s.ended = !check()
 	}
 	return !s.ended
 }
 
 func (s *lineScanner) selectLines(lines match.Span) {
-	if !s.counts() {
+	if !s.stillSearched() {
 		return
 	}
 	count, hits := int64(1), int64(1)
@@ -337,44 +337,29 @@ func (s *lineScanner) selectLines(lines match.Span) {
 // recordContext records the unselected lines before end that could be context.
 // precedes says that a selected line may start at end.
 func (s *lineScanner) recordContext(end int, precedes bool) {
-	if !s.listing || !s.opts.hasContext() || s.opts.Passthru && !s.counts() {
+	if !s.listing || !s.opts.hasContext() || s.opts.Passthru && !s.stillSearched() {
 		return
 	}
 	at := s.recorded
 	for ; at < end && !s.ended && (s.opts.Passthru || s.afterLeft > 0); s.afterLeft-- {
-		at = s.recordContextLine(at, recordSize)
+		at = s.recordContextLine(at)
 	}
-	if precedes {
-		s.recordBefore(at, end)
-	}
-}
-
-// recordBefore records the lines from at on that are context if a selected line starts at end.
-func (s *lineScanner) recordBefore(at, end int) {
-	start, wanted := end, s.opts.Before
-	for ; start > at && wanted > 0; wanted-- {
-		start = at + match.LastIndex(s.block[at:start-1], s.terminator) + 1
-	}
-	if start == end {
+	if !precedes {
 		return
 	}
-	if wanted == 0 {
-		s.out.dropSpare()
+	start := end
+	for wanted := s.opts.Before; start > at && wanted > 0; wanted-- {
+		start = at + match.LastIndex(s.block[at:start-1], s.terminator) + 1
 	}
-	// The last lines of a block are held back, since the next one mostly drops them.
-	from, passes := s.out.extent(), s.passes
 	for start < end && !s.ended {
-		start = s.recordContextLine(start, keptRecord/2)
-	}
-	if end == len(s.block) && s.passes == passes {
-		s.out.spareFrom, s.out.spareTo = from, len(s.out.steps)
+		start = s.recordContextLine(start)
 	}
 }
 
-func (s *lineScanner) recordContextLine(start, full int) int {
+func (s *lineScanner) recordContextLine(start int) int {
 	line := s.lineAt(start)
 	s.recordLine(contextLine, line)
-	s.passAt(full)
+	s.passAt(recordSize)
 	return line.End
 }
 
@@ -394,7 +379,7 @@ func (s *lineScanner) recordLine(kind stepKind, lines match.Span) (matches int64
 	r, line := s.out, s.block[lines.Start:lines.End]
 	start, kept := len(r.text), len(r.matches)
 	if len(line) > cap(r.text)-start || len(r.steps) == cap(r.steps) {
-		r.text, r.steps = room(r.text, len(line)), room(r.steps, 1)
+		r.text, r.steps = grow(r.text, len(line)), grow(r.steps, 1)
 	}
 	r.text, s.added = append(r.text, line...), 0
 	if s.opts.Matches && (kind == contextLine) == s.opts.Invert {

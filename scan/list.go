@@ -17,3 +17,15 @@ func List(ctx context.Context, scope walk.Scope, depth int, visit func(walk.Node
 	}
 	return err
 }
+
+// ViewFiles visits, in path order, the files that a search would cover if the disk
+// were as view shows it. It starts at the absolute directory root, in place of the
+// scope's roots, follows no link and applies no limit on size. The first error ends it.
+func ViewFiles(ctx context.Context, scope walk.Scope, view walk.View, root string, visit func(path string) error) error {
+	scope.MaxFileSize = nil
+	w, err := walker.New(&scope)
+	if err != nil {
+		return err
+	}
+	return w.ViewFiles(ctx, view, root, visit)
+}

@@ -16,10 +16,6 @@ type record struct {
 	replaced []int // the length in text of each match's replacement, if it has one
 	tallies  []tally
 	problems []error
-	// The steps from spareFrom to spareTo are the lines that ended a block, which
-	// the next block may show not to be context.
-	spareFrom extent
-	spareTo   int
 }
 
 type stepKind uint8
@@ -29,11 +25,11 @@ const (
 	openNamed
 	listedFile // openFound and closeFile in one
 	selectedLine
-	contextLine // a line that may turn out to be context
-	addTally    // takes the next tally
-	metNUL      // at offset
-	addSkew     // the offsets that follow are that much too low
-	endEarly    // later stretches of the file do not count
+	contextLine  // a line that may turn out to be context
+	addTally     // takes the next tally
+	metNUL       // at offset
+	shiftOffsets // the offsets that follow are that much too low
+	endEarly     // later stretches of the file do not count
 	closeFile
 	hitProblem // takes the next problem
 )
@@ -85,14 +81,7 @@ func (r *record) extent() extent {
 
 func (r *record) truncate(e extent) {
 	r.steps, r.text, r.tallies = r.steps[:e.steps], r.text[:e.text], r.tallies[:e.tallies]
-	r.matches, r.replaced, r.spareTo = r.matches[:e.matches], r.replaced[:e.replaced], 0
-}
-
-// dropSpare removes the spare lines, unless something has followed them.
-func (r *record) dropSpare() {
-	if r.spareTo > 0 && r.spareTo == len(r.steps) {
-		r.truncate(r.spareFrom)
-	}
+	r.matches, r.replaced = r.matches[:e.matches], r.replaced[:e.replaced]
 }
 
 // wholeFiles reports whether r needs nothing that came before it, and holds no problem.
@@ -114,12 +103,12 @@ func recordBytes(text, steps, matches int) int {
 	return text + steps*int(unsafe.Sizeof(step{})) + matches*int(unsafe.Sizeof(match.Span{}))
 }
 
-// push is append, with the growth of room.
-func push[T any](list []T, item T) []T { return append(room(list, 1), item) }
+// push is append, but uses grow.
+func push[T any](list []T, item T) []T { return append(grow(list, 1), item) }
 
-// room makes space in list for n more. It touches fewer new pages than append,
+// grow makes space in list for n more. It touches fewer new pages than append,
 // which clears its spare space and grows a long list by only a quarter.
-func room[T any](list []T, n int) []T {
+func grow[T any](list []T, n int) []T {
 	if cap(list)-len(list) < n {
 		list = append(make([]T, 0, max(2*cap(list), len(list)+n+min(16*n, keptRecord/2))), list...)
 	}

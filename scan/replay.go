@@ -18,16 +18,16 @@ type replayer struct {
 	sink    Sink
 	summary Summary
 	onSkip  func(path, why string) // or nil
-	// muted is set once the sink wants no more lines. Workers read it.
-	muted atomic.Bool
-	// lendsPaths lets a path point into its record, which must hold all of the file.
-	lendsPaths bool
+	// countOnly is set once the sink wants no more lines. Workers read it.
+	countOnly atomic.Bool
+	// borrowsPaths lets a path point into its record, which must hold all of the file.
+	borrowsPaths bool
 
 	file      File
 	binary    Binary
 	ended     bool  // the rest of the file does not count
 	lineBase  int64 // line ends before the current stretch
-	skew      int64 // how much decoding has lengthened the earlier stretches
+	shift     int64 // how much decoding has lengthened the earlier stretches
 	shownTo   int64 // end of the last line reported, or -1
 	afterLeft int
 	waiting   lineRing // candidates for the context before the next selected line
@@ -51,7 +51,7 @@ func (p *replayer) replay(r *record) error {
 			err = p.close()
 		case selectedLine, contextLine:
 			line := &p.line
-			line.Text, line.Offset, line.Context = own, s.offset+p.skew, s.kind == contextLine
+			line.Text, line.Offset, line.Context = own, s.offset+p.shift, s.kind == contextLine
 			if p.opts.LineNumbers {
 				line.Number = p.lineBase + s.number + 1
 			}
@@ -68,9 +68,9 @@ func (p *replayer) replay(r *record) error {
 			p.add(tallies[0])
 			tallies = tallies[1:]
 		case metNUL:
-			p.meetNUL(s.offset + p.skew)
-		case addSkew:
-			p.skew += s.offset
+			p.meetNUL(s.offset + p.shift)
+		case shiftOffsets:
+			p.shift += s.offset
 		case endEarly:
 			p.ended = true
 		case closeFile:
@@ -91,13 +91,13 @@ func (p *replayer) replay(r *record) error {
 func (p *replayer) open(path []byte, named bool) {
 	p.file = File{Path: p.pathString(path), Named: named, BinaryAt: -1}
 	p.binary = p.opts.binary(named)
-	p.ended, p.lineBase, p.skew, p.shownTo, p.afterLeft = false, 0, 0, -1, 0
+	p.ended, p.lineBase, p.shift, p.shownTo, p.afterLeft = false, 0, 0, -1, 0
 	p.waiting.clear()
 }
 
 // pathString spares a listing an allocation for each file.
 func (p *replayer) pathString(path []byte) string {
-	if p.lendsPaths {
+	if p.borrowsPaths {
 		return unsafe.String(unsafe.SliceData(path), len(path))
 	}
 	if p.paths.Cap()-p.paths.Len() < len(path) {
@@ -139,14 +139,14 @@ func (p *replayer) offer(line *Line) error {
 func (p *replayer) hiding() bool { return p.file.BinaryAt >= 0 && p.binary == BinaryHide }
 
 func (p *replayer) show(line *Line) error {
-	if p.muted.Load() {
+	if p.countOnly.Load() {
 		return nil
 	}
 	line.Gap = p.shownTo >= 0 && line.Offset != p.shownTo
 	p.shownTo = line.Offset + int64(len(line.Text))
 	err := p.sink.Line(&p.file, line)
 	if err != nil && errors.Is(err, ErrCountRest) {
-		p.muted.Store(true)
+		p.countOnly.Store(true)
 		return nil
 	}
 	return err

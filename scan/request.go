@@ -106,12 +106,14 @@ const BinaryProbe = 64 << 10
 // ends reports whether a NUL ends the search of its file.
 func (b Binary) ends() bool { return b == BinarySkip || b == BinaryStop }
 
-// voids reports whether a first NUL at that offset leaves a file with no result.
-func (b Binary) voids(nul int64) bool { return b == BinarySkip || b == BinaryStop && nul < BinaryProbe }
+// dropsFile reports whether a first NUL at that offset leaves a file with no result.
+func (b Binary) dropsFile(nul int64) bool {
+	return b == BinarySkip || b == BinaryStop && nul < BinaryProbe
+}
 
-// settled returns the options with those that have no effect cleared, and
+// normalized returns the options with those that have no effect cleared, and
 // those that others imply set.
-func (o Options) settled(pattern *match.Pattern) *Options {
+func (o Options) normalized(pattern *match.Pattern) *Options {
 	o.Matches = o.Matches || o.Replace != nil
 	if o.Detail != Lines {
 		o.Before, o.After, o.Passthru, o.LineNumbers = 0, 0, false, false

@@ -53,7 +53,7 @@ func (r *lineRing) drain(show func(*Line) error) (err error) {
 func (r *lineRing) detach() {
 	for ; r.borrowed > 0; r.borrowed-- {
 		slot := r.at(r.count - r.borrowed)
-		slot.copied = append(room(slot.copied[:0], len(slot.Text)), slot.Text...)
+		slot.copied = append(grow(slot.copied[:0], len(slot.Text)), slot.Text...)
 		slot.Text, slot.Matches = slot.copied, slices.Clone(slot.Matches)
 		for i, replacement := range slot.Replacements {
 			slot.Replacements[i] = bytes.Clone(replacement)

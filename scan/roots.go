@@ -87,16 +87,16 @@ func (w *worker) searchRootFile(name fileName, open *os.File, rest job) (requeue
 // searchRootStream takes a stream that is all of a regular file, as standard
 // input often is, for that file, which workers can share.
 func (w *worker) searchRootStream(name fileName, stream io.Reader, rest job) (requeued bool) {
-	if file, ok := stream.(*os.File); ok && useUp(file) {
+	if file, ok := stream.(*os.File); ok && seekToEnd(file) {
 		return w.searchRootFile(name, file, rest)
 	}
 	w.searchStream(name, stream, true)
 	return false
 }
 
-// useUp moves a regular file from its start to its end, as reading it would,
+// seekToEnd moves a regular file from its start to its end, as reading it would,
 // and reports whether it did.
-func useUp(file *os.File) bool {
+func seekToEnd(file *os.File) bool {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return false
 	}

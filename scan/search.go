@@ -55,7 +55,7 @@ func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
 		pattern: req.Pattern,
 		walker:  steps,
 		workers: min(cmp.Or(max(req.Workers, 0), runtime.GOMAXPROCS(0)), maxWorkers, max(1, fsys.MaxOpen()/filesPerWorker)),
-		player:  replayer{opts: req.settled(req.Pattern), sink: sink, onSkip: req.Scope.OnSkip},
+		player:  replayer{opts: req.normalized(req.Pattern), sink: sink, onSkip: req.Scope.OnSkip},
 		began:   time.Now(),
 	}
 	// A draft that is dropped would have OnSkip told twice.
@@ -95,7 +95,7 @@ type search struct {
 	err    error
 
 	began time.Time
-	// flushDue is the time since began at which the sink is owed a flush, or 0.
+	// flushDue is the time since began at which the sink is to be flushed, or 0.
 	flushDue atomic.Int64
 
 	summaryMu sync.Mutex
@@ -137,14 +137,14 @@ func (s *search) work() {
 		w.in.terminator = w.terminator
 		// Under BinaryHide the replayer takes a file's totals from its lines.
 		if w.opts.Binary != BinaryHide && w.opts.NamedBinary != BinaryHide {
-			w.muted = &s.player.muted
+			w.countOnly = &s.player.countOnly
 		}
 	}
 	w.out, w.pass = newRecord(), func() bool { return w.passRecord(false) }
 	w.report = func(err error) { w.out.problem(err) }
 	for w.task = s.queue.Next(nil); w.task != nil; w.task = s.queue.Next(w.task) {
 		w.runTask()
-		if len(w.out.steps) > 0 || s.owesFlush() {
+		if len(w.out.steps) > 0 || s.flushIsDue() {
 			w.pass()
 		}
 	}
@@ -166,12 +166,12 @@ func (w *worker) requeue(rest job) {
 }
 
 func (w *worker) runTask() {
-	defer w.catch()
+	defer w.savePanic()
 	w.task.Job.run(w)
 }
 
-// catch saves a panic for the caller's goroutine, where a server can recover from it.
-func (s *search) catch() {
+// savePanic saves a panic for the caller's goroutine, where a server can recover from it.
+func (s *search) savePanic() {
 	if cause := recover(); cause != nil {
 		s.stopped.Store(true)
 		s.panicked.CompareAndSwap(nil, new(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))

@@ -17,7 +17,7 @@ type Searcher struct {
 // NewSearcher returns a searcher. The options on binaries and encodings do not
 // apply: it takes its text as given.
 func NewSearcher(pattern *match.Pattern, opts Options) *Searcher {
-	s := &Searcher{player: replayer{opts: opts.settled(pattern)}}
+	s := &Searcher{player: replayer{opts: opts.normalized(pattern)}}
 	s.scanner = newLineScanner(pattern, s.player.opts)
 	s.scanner.out, s.scanner.pass = new(record), s.pass
 	return s
@@ -26,7 +26,7 @@ func NewSearcher(pattern *match.Pattern, opts Options) *Searcher {
 // Search reports the results in text to sink, as those of a file at path.
 func (s *Searcher) Search(path string, text []byte, sink Sink) error {
 	s.player.sink, s.err = sink, nil
-	s.player.muted.Store(false)
+	s.player.countOnly.Store(false)
 	s.scanner.out.open(fileName{base: path})
 	s.scanner.startStretch(false)
 	s.scanner.scan(text, 0, true)

@@ -129,7 +129,7 @@ func (j stretchJob) search(w *worker, end int64, abandoned func() bool) {
 	w.startStretch(j.start > 0)
 	w.sawNUL = false
 	if f.binary == BinarySkip && w.opts.Detail != Counts {
-		w.vet = func() bool { return w.vetted(f.firstNUL()) }
+		w.checkText = func() bool { return w.isText(f.firstNUL()) }
 	}
 	w.searchBlocks(f.binary, abandoned)
 	w.recordTally()
@@ -141,7 +141,7 @@ func (j stretchJob) search(w *worker, end int64, abandoned func() bool) {
 		// Any such start will do, and the first to be stored is nearly the lowest.
 		f.cutoff.CompareAndSwap(noLimit, j.start)
 	} else if w.in.partial {
-		w.out.steps = append(w.out.steps, step{kind: addSkew, offset: w.in.offset - end})
+		w.out.steps = append(w.out.steps, step{kind: shiftOffsets, offset: w.in.offset - end})
 	}
 }
 

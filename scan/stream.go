@@ -34,7 +34,7 @@ func (w *worker) searchStream(name fileName, r io.Reader, mayStall bool) {
 		}
 	}
 	if mayStall {
-		r = &patientReader{r: r}
+		r = &probeReader{r: r}
 	}
 	w.in.reset(source{stream: r, live: mayStall}, 0, noLimit)
 	w.in.read()
@@ -69,9 +69,9 @@ func peekBOM(r *bufio.Reader) text.BOM {
 // as the file itself would be; a person following a log does not notice it.
 const headWait = 100 * time.Millisecond
 
-// A patientReader makes its first read as long as BinaryProbe, unless the
+// A probeReader makes its first read as long as BinaryProbe, unless the
 // stream ends or stalls first.
-type patientReader struct {
+type probeReader struct {
 	r       io.Reader
 	started bool
 	// late delivers what the background reads got after the wait was over.
@@ -85,10 +85,10 @@ type chunk struct {
 	err  error
 }
 
-func (p *patientReader) Read(buf []byte) (int, error) {
+func (p *probeReader) Read(buf []byte) (int, error) {
 	if !p.started {
 		p.started = true
-		p.rest.Reset(p.gather())
+		p.rest.Reset(p.readHead())
 	}
 	if p.rest.Len() == 0 && p.late != nil {
 		c := <-p.late
@@ -104,7 +104,7 @@ func (p *patientReader) Read(buf []byte) (int, error) {
 	return p.r.Read(buf)
 }
 
-func (p *patientReader) gather() []byte {
+func (p *probeReader) readHead() []byte {
 	head := make([]byte, BinaryProbe)
 	var n int
 	n, p.err = io.ReadAtLeast(p.r, head, 1)

@@ -112,7 +112,10 @@ func (c *gitConfig) loadFile(path string, depth int) {
 	for name, value := range configEntries(string(data)) {
 		if !c.isInclude(name, path) {
 			c.set(name, value)
-		} else if c.includes++; depth < maxIncludeDepth && c.includes <= maxIncludes {
+			continue
+		}
+		c.includes++
+		if depth < maxIncludeDepth && c.includes <= maxIncludes {
 			c.loadFile(resolve(filepath.Dir(path), c.expandHome(value)), depth+1)
 		}
 	}

@@ -3,7 +3,6 @@ package index
 import (
 	"errors"
 	"iter"
-	"math/bits"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -167,7 +166,7 @@ func (c *catalog) Find(stamp uint64) uint32 {
 	if !ok || c.files[n].state() == forgotten {
 		return 0
 	}
-	return uint32(n)
+	return n
 }
 
 var contents = [...]tree.Content{
@@ -197,28 +196,19 @@ func (c *catalog) Listing(stamp uint64) iter.Seq[tree.Entry] {
 	}
 }
 
-// A stampTable finds records by open addressing; stamps are hashes already.
-// It is built five times as fast as a map.
+// A stampTable finds records by their stamps.
 type stampTable struct {
-	once  sync.Once
-	slots []uint32 // a record's number plus one
+	once    sync.Once
+	numbers map[uint64]uint32
 }
 
-func (t *stampTable) find(s uint64, count int, stampAt func(int) uint64) (int, bool) {
+func (t *stampTable) find(stamp uint64, count int, stampAt func(int) uint64) (uint32, bool) {
 	t.once.Do(func() {
-		t.slots = make([]uint32, 2<<bits.Len(uint(count)))
+		t.numbers = make(map[uint64]uint32, count)
 		for n := range count {
-			*t.slot(stampAt(n), stampAt) = uint32(n) + 1
+			t.numbers[stampAt(n)] = uint32(n)
 		}
 	})
-	n := *t.slot(s, stampAt)
-	return int(n) - 1, n != 0 && s != 0
-}
-
-func (t *stampTable) slot(s uint64, stampAt func(int) uint64) *uint32 {
-	for at := s; ; at++ {
-		if slot := &t.slots[at&uint64(len(t.slots)-1)]; *slot == 0 || stampAt(int(*slot)-1) == s {
-			return slot
-		}
-	}
+	n, found := t.numbers[stamp]
+	return n, found && stamp != 0
 }

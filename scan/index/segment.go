@@ -128,7 +128,8 @@ func (w *pageWriter) write(data []byte) {
 	for len(data) > 0 {
 		n := copy(w.page[w.size%pageSize:], data)
 		data = data[n:]
-		if w.size += int64(n); w.size%pageSize == 0 {
+		w.size += int64(n)
+		if w.size%pageSize == 0 {
 			w.checksums = binary.LittleEndian.AppendUint32(w.checksums, pageChecksum(w.page[:], w.id, len(w.checksums)/checksumSize))
 			_, _ = w.out.Write(w.page[:])
 		}

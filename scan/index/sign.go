@@ -82,13 +82,15 @@ func (s *signer) sign(f tree.File, proceed func() error) (fileRecord, []blockRec
 			if size > blockSize || bom.IsUTF16() {
 				lineEnds += int64(match.Count(space[at:end], '\n'))
 			}
-			if at = end; ends {
+			at = end
+			if ends {
 				s.endBlock(block)
 				block = blockRecord{Offset: record.Length, LineEnds: lineEnds}
 			}
 		}
 		copy(s.buf[:overlap], s.buf[n:])
-		if err = proceed(); err == nil {
+		err = proceed()
+		if err == nil {
 			n, err = io.ReadAtLeast(rest, space, 1)
 		}
 	}

@@ -36,7 +36,7 @@ func (d draft) Size() int { return int(unsafe.Sizeof(lines{})) + cap(d.common().
 func (d draft) Commit() error {
 	from, to := d.common(), d.to
 	if from.opensFile {
-		to.setApart()
+		to.separateFile()
 	}
 	to.bytes(from.buf)
 	to.lineDone()

@@ -81,7 +81,7 @@ func (p *lines) Finish(sum scan.Summary, elapsed time.Duration) error {
 
 func (p *lines) startFile(path string) {
 	p.started = true
-	p.setApart()
+	p.separateFile()
 	if !p.cfg.WithPath {
 		return
 	}

@@ -36,13 +36,13 @@ func (o *output) int(n int64)  { o.buf = strconv.AppendInt(o.buf, n, 10) }
 // bytes adds p, which may be a line of any length.
 func (o *output) bytes(p []byte) {
 	if len(p) > bufferSize {
-		o.bypass(p)
+		o.writeThrough(p)
 		return
 	}
 	o.buf = append(o.buf, p...)
 }
 
-func (o *output) bypass(p []byte) {
+func (o *output) writeThrough(p []byte) {
 	o.send(o.buf)
 	o.buf = o.buf[:0]
 	o.send(p)
@@ -51,7 +51,7 @@ func (o *output) bypass(p []byte) {
 // lineDone marks a good place to write.
 func (o *output) lineDone() {
 	if len(o.buf) > o.limit {
-		o.bypass(nil)
+		o.writeThrough(nil)
 	}
 }
 
@@ -74,7 +74,7 @@ func (o *output) Flush() error {
 }
 
 func (o *output) write() error {
-	o.bypass(nil)
+	o.writeThrough(nil)
 	return o.err
 }
 

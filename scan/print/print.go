@@ -219,8 +219,8 @@ func (b *base) policy(f *scan.File) scan.Binary {
 	return b.binary
 }
 
-// setApart precedes the lines of a file.
-func (b *base) setApart() {
+// separateFile precedes the lines of a file.
+func (b *base) separateFile() {
 	switch {
 	case b.count() == 0:
 		b.opensFile = true

@@ -68,6 +68,14 @@ func (s *Scope) Rejects(rel string, isDir bool) bool {
 	return s.Deny != nil && s.Deny(rel, isDir) || s.Skip != nil && s.Skip(rel, isDir)
 }
 
+// A View shows files as they would be after changes that are not yet on the
+// disk. Its paths are absolute.
+type View interface {
+	// ReadDir returns a directory's entries, in order.
+	ReadDir(path string) ([]fs.FileInfo, error)
+	ReadFile(path string) ([]byte, error)
+}
+
 // A Node is an entry that scan.List found.
 type Node struct {
 	Name string

@@ -73,15 +73,20 @@ func KindOf(r walk.Root) (fsys.Kind, error) {
 	} else {
 		info, err = os.Stat(cmp.Or(r.Path, "."))
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return fsys.Special, err
-	case info.IsDir():
-		return fsys.Directory, nil
-	case info.Mode().IsRegular():
-		return fsys.Regular, nil
 	}
-	return fsys.Special, nil
+	return kindOf(info), nil
+}
+
+func kindOf(info fs.FileInfo) fsys.Kind {
+	switch {
+	case info.IsDir():
+		return fsys.Directory
+	case info.Mode().IsRegular():
+		return fsys.Regular
+	}
+	return fsys.Special
 }
 
 func absolute(r walk.Root) (string, error) {
@@ -207,7 +212,7 @@ func (d *Dir) Select(listing []fsys.Entry, report func(error)) (kept []fsys.Entr
 		return nil, 0
 	}
 	if !d.loaded {
-		d.loadRules(listing, report)
+		d.loadRules(listing, d.readRules, report)
 	}
 	kept = make([]fsys.Entry, 0, len(listing))
 	var rel []byte
@@ -257,7 +262,7 @@ func (d *Dir) skipped(e fsys.Entry, why string) {
 	}
 }
 
-func (d *Dir) loadRules(listing []fsys.Entry, report func(error)) {
+func (d *Dir) loadRules(listing []fsys.Entry, read func(name string) ([]byte, error), report func(error)) {
 	var markers ignore.Markers
 	for _, e := range listing {
 		if e.Name[0] > '.' {
@@ -265,7 +270,8 @@ func (d *Dir) loadRules(listing []fsys.Entry, report func(error)) {
 		}
 		markers |= ignore.MarkerOf(e.Name)
 	}
-	for _, err := range d.Rules.Load(markers, d.readRules) {
+	d.loaded = true
+	for _, err := range d.Rules.Load(markers, read) {
 		report(err)
 	}
 }
