@@ -372,8 +372,8 @@ func TestToleranceChangesOnlyBlanks(t *testing.T) {
 	}
 }
 
-// Ignoring case takes a compiled pattern, and changes nothing in a text with no capitals.
-func TestPlainSearchAgreesWithPattern(t *testing.T) {
+// Ignoring case makes the region the whole text, and changes nothing else in a text with no capitals.
+func TestRegionHidesNoMatch(t *testing.T) {
 	rng := rand.New(rand.NewPCG(11, 12))
 	for i := range 4000 {
 		old, e := randomText(rng, 300), Replace{Old: string(randomText(rng, 5)), New: "x", Which: all, TolerantWhitespace: i%2 == 0}

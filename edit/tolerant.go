@@ -13,7 +13,8 @@ func (r Replace) looseMatches(old, want []byte, exact []Span) ([]Span, error) {
 	if len(bytes.TrimSpace(want)) == 0 {
 		return exact, nil
 	}
-	found, err := r.matches(view.Loose(old), view.Loose(want).Text)
+	from, to := r.region(old, want)
+	found, err := r.matches(view.LoosePart(old, from, to), view.Loose(want).Text)
 	matches, previousEnd := found[:0], 0
 	for _, s := range found {
 		// If want starts or ends with blanks, the file must have blanks there too,

@@ -55,18 +55,21 @@ func EndsLinesWithCR(data []byte) bool {
 }
 
 // LF shows every line ending as LF.
-func LF(original []byte) *View {
+func LF(original []byte) *View { return LFPart(original, 0, len(original)) }
+
+// LFPart is [LF], but may leave out what lies outside the whole lines original[from:to].
+func LFPart(original []byte, from, to int) *View {
 	switch {
 	case EndsLinesWithCR(original):
 		return &View{Text: bytes.ReplaceAll(original, []byte(text.CR), []byte(text.LF))}
 	case bytes.IndexByte(original, '\r') < 0:
 		return &View{Text: original}
 	}
-	v := &View{Text: make([]byte, 0, len(original))}
-	start := 0
-	for piece := range bytes.SplitSeq(original, []byte(text.CRLF)) {
+	v := &View{Text: make([]byte, 0, to-from)}
+	start := from
+	for piece := range bytes.SplitSeq(original[from:to], []byte(text.CRLF)) {
 		// Each piece but the first starts with the LF of the CRLF before it.
-		v.keep(original, max(start-1, 0), start+len(piece))
+		v.keep(original, max(start-1, from), start+len(piece))
 		start += len(piece) + len(text.CRLF)
 	}
 	return v
@@ -74,9 +77,13 @@ func LF(original []byte) *View {
 
 // Loose drops the blanks at both ends of each line, shows any other run of them as
 // one space, and shows CRLF as LF.
-func Loose(original []byte) *View {
-	v := &View{Text: make([]byte, 0, len(original))}
-	for i := 0; i < len(original); {
+func Loose(original []byte) *View { return LoosePart(original, 0, len(original)) }
+
+// LoosePart is [Loose] for the whole lines original[from:to].
+func LoosePart(original []byte, from, to int) *View {
+	original = original[:to]
+	v := &View{Text: make([]byte, 0, to-from)}
+	for i := from; i < len(original); {
 		start := i
 		for i < len(original) && (!isSpace(original[i]) || i > start && isSingleSpace(original, i)) {
 			i++
