@@ -3,6 +3,8 @@ package prefilter
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"fsu/match/internal/syntax"
 )
 
 // A check compares text with one needle, eight bytes at a time where it can.
@@ -10,15 +12,16 @@ type check struct {
 	places []*place
 	words  []word
 	// stricter lists the places that allow less than the words do.
-	stricter []int
-	verdict  Verdict
+	stricter      []int
+	before, after syntax.Look
+	verdict       Verdict
 }
 
 // A word is eight places. Text fits it if text|mask == value.
 type word struct{ mask, value uint64 }
 
 func newCheck(n needle, verdict Verdict) check {
-	c := check{places: n.places, words: make([]word, (len(n.places)+7)/8), verdict: verdict}
+	c := check{places: n.places, words: make([]word, (len(n.places)+7)/8), before: n.before, after: n.after, verdict: verdict}
 	for i := range 8 * len(c.words) {
 		mask, value := byte(0xFF), byte(0xFF)
 		if i < len(n.places) {
@@ -55,4 +58,12 @@ func (c *check) fits(text []byte) bool {
 		}
 	}
 	return true
+}
+
+// holds reports whether the assertions hold round a needle that fits hay[at:].
+func (c *check) holds(hay []byte, at int, edge syntax.Edge) bool {
+	holdsAt := func(looks syntax.Look, at int) bool {
+		return looks == 0 || looks&^syntax.Holding(edge.Before(hay, at), edge.After(hay, at)) == 0
+	}
+	return holdsAt(c.before, at) && holdsAt(c.after, at+len(c.places))
 }

@@ -34,6 +34,8 @@ type needle struct {
 	// leads and trails mean that the first or last byte is a line ending next to
 	// the match, which is missing where the text begins or ends.
 	leads, trails bool
+	// before and after are the assertions that must hold at its two ends.
+	before, after syntax.Look
 }
 
 func (n *needle) certain() bool { return n.open && !n.loose }
@@ -99,7 +101,8 @@ func (x *extractor) extendAll(needles []needle, items []*syntax.Node) []needle {
 
 func isASCII(n *syntax.Node) bool { return len(n.Class) > 0 && n.Class.IsASCII() }
 
-// extendLook takes the line ending before a ^ or after a $ into the needles.
+// extendLook takes the line ending before a ^ or after a $ into the needles, and
+// notes any other assertion.
 func (x *extractor) extendLook(needles []needle, look syntax.Look) []needle {
 	needles = slices.Clone(needles)
 	for i := range needles {
@@ -109,8 +112,11 @@ func (x *extractor) extendLook(needles []needle, look syntax.Look) []needle {
 			*n = needle{places: []*place{x.lineEnding(look)}, open: true, loose: true, leads: true}
 		case look&syntax.LooksEnd != 0:
 			n.places, n.open, n.trails = append(slices.Clip(n.places), x.lineEnding(look)), false, true
+			n.after = 0
+		case len(n.places) == 0:
+			n.before |= look
 		default:
-			n.loose = true
+			n.after |= look
 		}
 	}
 	return needles
@@ -179,7 +185,9 @@ func cross(needles, tails []needle) []needle {
 			continue
 		}
 		for _, tail := range tails {
-			tail.places, tail.loose, tail.leads = slices.Concat(n.places, tail.places), n.loose || tail.loose, n.leads
+			tail.places, tail.leads, tail.before = slices.Concat(n.places, tail.places), n.leads, n.before
+			// An assertion that is now inside the needle goes unchecked.
+			tail.loose = tail.loose || n.loose || n.after != 0
 			all = append(all, tail)
 		}
 	}

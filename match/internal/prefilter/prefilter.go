@@ -25,6 +25,7 @@ type Filter struct {
 	Needles int
 	// tail is how near the end of the text a needle may be cut short.
 	tail int
+	edge syntax.Edge
 
 	// One of these finds the candidates.
 	probe *simd.Probe
@@ -79,7 +80,7 @@ func newLeading(root *syntax.Node, edge syntax.Edge) *Filter {
 }
 
 func (x *extractor) filter(best factor) *Filter {
-	f := &Filter{Needles: len(best.needles), before: bytesOf(best.before), distance: best.distance}
+	f := &Filter{Needles: len(best.needles), edge: x.edge, before: bytesOf(best.before), distance: best.distance}
 	for _, n := range best.needles {
 		if n.leads {
 			f.Lead = 1
@@ -145,7 +146,7 @@ func (f *Filter) Next(hay []byte, at int) (int, Verdict) {
 	for ; candidates != 0 && verdict != Certain; candidates &= candidates - 1 {
 		checks := f.checks[bits.TrailingZeros8(candidates)%buckets]
 		for i := range checks {
-			if c := &checks[i]; c.verdict > verdict && c.fits(hay[at:]) {
+			if c := &checks[i]; c.verdict > verdict && c.fits(hay[at:]) && c.holds(hay, at, f.edge) {
 				verdict = c.verdict
 			}
 		}
