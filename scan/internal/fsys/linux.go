@@ -52,11 +52,16 @@ func (d Dir) openat(name string, flags int) (int, error) {
 // openOnMount opens what a local directory holds, if no link or mount lies on
 // the way. It is then local too, which spares asking.
 func (d Dir) openOnMount(name string, flags int) (fd int, ok bool) {
+	return d.openLocal(name, unix.OpenHow{Flags: uint64(flags), Resolve: unix.RESOLVE_NO_SYMLINKS})
+}
+
+// openLocal is openat2 past the scheduler, as in call. It fails where it would leave a local mount.
+func (d Dir) openLocal(name string, how unix.OpenHow) (fd int, ok bool) {
 	var c cName
 	if !d.local || !c.set(name) {
 		return -1, false
 	}
-	how := unix.OpenHow{Flags: uint64(flags), Resolve: unix.RESOLVE_NO_XDEV | unix.RESOLVE_NO_SYMLINKS}
+	how.Resolve |= unix.RESOLVE_NO_XDEV
 	r, _, errno := syscall.RawSyscall6(unix.SYS_OPENAT2, uintptr(d.fd), uintptr(unsafe.Pointer(&c)), uintptr(unsafe.Pointer(&how)), unix.SizeofOpenHow, 0, 0)
 	return int(r), errno == 0
 }
