@@ -272,6 +272,7 @@ func (c *conn) enqueue(request tools.Request, changes bool, run func(tools.Reque
 		c.changes = append(c.changes, queuedChange{request, done})
 	}
 	go func() {
+		growStack()
 		if changes {
 			<-earlier
 			stalled := *c.stalled.Load()
@@ -288,6 +289,15 @@ func (c *conn) enqueue(request tools.Request, changes bool, run func(tools.Reque
 		<-earlier
 		close(done)
 	}()
+}
+
+// growStack gives a new goroutine the stack that a call needs. Growing it step by
+// step, with many frames to move each time, takes a twentieth of a quick search.
+//
+//go:noinline
+func growStack() {
+	var room [24 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 // awaitChanges waits for the changes that were sent before a read. While another
