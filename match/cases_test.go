@@ -216,10 +216,10 @@ func describe(need *Need) string {
 	for _, part := range need.Parts {
 		parts = append(parts, describe(part))
 	}
-	switch {
-	case need.Op == NeedAll:
+	switch need.Op {
+	case NeedAll:
 		return strings.Join(parts, " ")
-	case need.Op == NeedAny:
+	case NeedAny:
 		return "(" + strings.Join(parts, "|") + ")"
 	}
 	mark := func(on bool, sign string) string { return map[bool]string{true: sign}[on] }
