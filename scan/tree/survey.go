@@ -90,6 +90,7 @@ type surveyWorker struct {
 	*survey
 	task   *ordered.Task[surveyJob, struct{}]
 	lister fsys.Lister
+	known  []fsys.Entry      // reused for each listing from the catalog
 	index  func(File) uint32 // made when first needed
 }
 
@@ -153,9 +154,11 @@ func (w *surveyWorker) list(d *dirNode, dir *walker.Dir) {
 		d.stamp = w.stamps.Of(Prefix(w.cfg.Dir)+d.rel, info)
 	}
 	if known := w.catalog.Listing(d.stamp); known != nil {
+		w.known = w.known[:0]
 		for e := range known {
-			d.listing = append(d.listing, fsys.Entry{Name: e.Name, Kind: fsys.Kind(e.Kind)})
+			w.known = append(w.known, fsys.Entry{Name: e.Name, Kind: fsys.Kind(e.Kind)})
 		}
+		d.listing = slices.Clone(w.known)
 		return
 	}
 	d.listing = slices.Clone(dir.List(&w.lister, func(err error) {
