@@ -52,11 +52,19 @@ linters:
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
           allow: [fsu/edit, fsu/scan/ignore, fsu/internal/workspace, fsu/internal/fileid, fsu/internal/sys]
+        core:
+          files: ["${config-path}/internal/core/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/internal/tools, desc: see docs/architecture.md}, {pkg: fsu/internal/params, desc: see docs/architecture.md}]
+        readers:
+          files: ["${config-path}/internal/tools/search/**", "${config-path}/internal/tools/read/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/internal/journal, desc: these tools change no files}]
         shim:
           files: ["${config-path}/mcpshim/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/internal/tools, fsu/internal/version]
+          allow: [fsu/internal/tools$, fsu/internal/tools/tool, fsu/internal/version]
         mcp:
           files: ["!${config-path}/mcpshim/**", "!$test"]
           list-mode: lax

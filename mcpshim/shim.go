@@ -26,6 +26,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"fsu/internal/tools"
+	"fsu/internal/tools/tool"
 	"fsu/internal/version"
 )
 
@@ -377,19 +378,19 @@ func (c *conn) register() {
 	})
 	c.server = server.NewMCPServer("fsu", version.Version,
 		server.WithToolCapabilities(false), server.WithHooks(hooks), server.WithInstructions(c.session.Instructions()))
-	for _, tool := range c.session.Tools() {
+	for _, t := range c.session.Tools() {
 		hints := mcp.ToolAnnotation{OpenWorldHint: new(false)}
-		if tool.Effect == tools.Reads {
+		if t.Effect == tool.Reads {
 			hints.ReadOnlyHint = new(true)
 		} else {
-			hints.DestructiveHint = new(tool.Effect == tools.Changes)
+			hints.DestructiveHint = new(t.Effect == tool.Changes)
 		}
-		if tool.Idempotent {
+		if t.Idempotent {
 			hints.IdempotentHint = new(true)
 		}
 		c.server.AddTool(mcp.Tool{
-			Name: tool.Name, Description: tool.Summary, Annotations: hints,
-			RawInputSchema: tool.InputSchema(), RawOutputSchema: tool.OutputSchema(),
+			Name: t.Name, Description: t.Summary, Annotations: hints,
+			RawInputSchema: t.InputSchema(), RawOutputSchema: t.OutputSchema(),
 		}, c.call)
 	}
 }

@@ -16,13 +16,14 @@ import (
 	"time"
 
 	"fsu/internal/tools"
+	"fsu/internal/tools/tool"
 )
 
 func newSession(t testing.TB, dirs ...string) *tools.Session {
 	t.Helper()
 	t.Setenv("FSU_STATE_DIR", t.TempDir())
 	t.Setenv("FSU_CACHE_DIR", t.TempDir())
-	settings := tools.DefaultSettings()
+	settings := tool.DefaultSettings()
 	settings.Dirs, settings.NoIndex = dirs, true
 	session, err := tools.NewSession(settings)
 	if err != nil {

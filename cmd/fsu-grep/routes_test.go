@@ -12,6 +12,7 @@ import (
 	"unicode/utf16"
 
 	"fsu/internal/tools"
+	"fsu/internal/tools/tool"
 )
 
 // savedForms are the ways in which editors save a text, by file name.
@@ -86,7 +87,7 @@ func (r replacement) send(t *testing.T, session *tools.Session, route, dir strin
 
 func TestEveryRouteGivesTheSameBytes(t *testing.T) {
 	root := t.TempDir()
-	settings := tools.DefaultSettings()
+	settings := tool.DefaultSettings()
 	settings.Dirs, settings.StateDir, settings.CacheDir, settings.AutoOCC = []string{root}, t.TempDir(), t.TempDir(), "off"
 	t.Setenv("FSU_STATE_DIR", t.TempDir())
 	t.Setenv("FSU_CACHE_DIR", settings.CacheDir)

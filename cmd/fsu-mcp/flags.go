@@ -15,7 +15,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"fsu/internal/tools"
+	"fsu/internal/tools/tool"
 	"fsu/internal/workspace"
 )
 
@@ -66,7 +66,7 @@ Environment:
 `
 
 type options struct {
-	settings tools.Settings
+	settings tool.Settings
 	logLevel slog.Level
 	version  bool
 	warnings []string
@@ -75,7 +75,7 @@ type options struct {
 // parseFlags takes flags with one dash or two, before and after directories:
 // a --deny that came last must not be lost.
 func parseFlags(args []string) (*options, error) {
-	opts := &options{settings: tools.DefaultSettings()}
+	opts := &options{settings: tool.DefaultSettings()}
 	opts.settings.WSLAutoSync, _ = strconv.ParseBool(os.Getenv("MCP_WSL_AUTOSYNC")) // Anything else is off.
 	flags := opts.flagSet()
 	for len(args) > 0 {
@@ -126,7 +126,7 @@ func (o *options) flagSet() *flag.FlagSet {
 	f.Func("risk-occurrences-medium", "", atLeast(&s.RiskOccurrencesMedium, 1))
 	f.Func("risk-occurrences-high", "", atLeast(&s.RiskOccurrencesHigh, 1))
 
-	f.Func("max-response-size", "", size(&s.MaxResponseSize, tools.MinResponseSize))
+	f.Func("max-response-size", "", size(&s.MaxResponseSize, tool.MinResponseSize))
 	f.Func("max-search-results", "", atLeast(&s.MaxSearchResults, 1))
 	f.Func("max-list-items", "", atLeast(&s.MaxListItems, 1))
 	f.Func("parallel-ops", "", atLeast(&s.ParallelOps, 0))

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"fsu/internal/tools/tool"
 )
 
 var (
@@ -145,7 +147,7 @@ func TestBackupArguments(t *testing.T) {
 
 func TestReplyTellsOfRecovery(t *testing.T) {
 	// The first reply fills its budget, and must still have room for the note.
-	h := newHarness(t, files{"a.txt": "one\n", "long.txt": strings.Repeat("some text\n", 1000)}, func(s *Settings) { s.MaxResponseSize = 2000 })
+	h := newHarness(t, files{"a.txt": "one\n", "long.txt": strings.Repeat("some text\n", 1000)}, func(s *tool.Settings) { s.MaxResponseSize = 2000 })
 	id := h.changeText("a.txt", "one", "two")
 	store := filepath.Join(h.settings.StateDir, "journal")
 	if err := os.Rename(filepath.Join(store, "entries", id), filepath.Join(store, "active", "AAAAAAAAAAAA")); err != nil {

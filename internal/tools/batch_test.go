@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"fsu/internal/tools/tool"
 )
 
 const everyOperation = `{type:"create_dir",path:"new/deep"}, {type:"write",path:"new/w",content:"1\n2\n3\n"},
@@ -15,7 +17,7 @@ const everyOperation = `{type:"create_dir",path:"new/deep"}, {type:"write",path:
 var operationTree = files{"run.sh": "a b c", "dir/crlf": "p\r\np", "gone": "bye\n"}
 
 func TestBatchIsOneUndoStep(t *testing.T) {
-	h := newHarness(t, operationTree, func(s *Settings) { s.AutoOCC = "block" })
+	h := newHarness(t, operationTree, func(s *tool.Settings) { s.AutoOCC = "block" })
 	before := h.snapshot()
 	h.ok("read_file", `{path:"run.sh"}`)
 	h.ok("batch_operations", map[string]string{"request_json": "{operations:[" + everyOperation + "]}"}, "8 of 8 operations succeeded", "backup_id", "gone, SD-ID sd-")

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"fsu/internal/journal"
 	"fsu/internal/params"
-	"fsu/internal/seen"
-	"fsu/internal/workspace"
+	"fsu/internal/phrase"
+	"fsu/internal/tools/tool"
 )
 
 // A Request is one call of a tool.
@@ -27,109 +28,87 @@ type Request struct {
 	Overtakes bool
 }
 
-// A call is what a handler works with.
-type call struct {
-	*Session
-	ctx context.Context
-	// ws stays the same for the whole call, even if the client changes its roots.
-	ws    *workspace.Workspace
-	meter *meter
-	// mirrorNote says what auto-sync left out of the call's change.
-	mirrorNote string
-	// linkNote tells of the hard links that changed along with the call's files.
-	linkNote string
-	// recoveryNote says what recovery had done before the call began.
-	recoveryNote string
-	// began and since are the start of the call, by the clock and among the session's writes.
-	began time.Time
-	since seen.Time
-	files callFiles
-}
-
-// budget is the most text that the reply may hold, in bytes.
-func (c *call) budget() int { return c.settings.MaxResponseSize - c.noteRoom() }
-
-// noteRoom is what the note of a recovery takes from the reply's budget.
-func (c *call) noteRoom() int {
-	if c.recoveryNote == "" {
-		return 0
-	}
-	return min(jsonLength(c.recoveryNote)+len(`,"recovery":`), c.settings.MaxResponseSize/2)
-}
-
-// progress reports that done out of total units are finished; total is 0 if it
-// is unknown. It may be called often, and from several goroutines.
-func (c *call) progress(done, total int64, message string) { c.meter.tick(done, total, message) }
-
 // Call runs a tool. Every failure, a panic included, is a reply with IsError set.
 // Calls may run at the same time.
-func (s *Session) Call(ctx context.Context, request Request) Reply {
+func (s *Session) Call(ctx context.Context, request Request) tool.Reply {
 	start := time.Now()
-	tool := s.find(request.Tool)
-	if tool == nil {
-		return Reply{Text: clip(s.notFound(request.Tool).Error(), s.settings.MaxResponseSize), IsError: true}
+	t := s.find(request.Tool)
+	if t == nil {
+		return tool.Reply{Text: tool.Clip(s.notFound(request.Tool).Error(), s.settings.MaxResponseSize), IsError: true}
 	}
-	c := &call{Session: s, ctx: ctx, ws: s.workspace.Load(), meter: startMeter(request.Progress), began: start, since: s.baselines.Now()}
-	defer c.meter.stop()
-	c.ctx = c.withWaitNotice(request)
-	defer s.indexes.yield()()
+	meter := startMeter(request.Progress)
+	defer meter.stop()
+	defer s.core.Indexes.Yield()()
 
 	// No call may see the half of a change that a killed process left.
 	select {
 	case <-s.ready:
 	case <-ctx.Done():
 	}
-	c.recoveryNote = s.recoveries.take()
+	recovered := s.recoveries.take()
 
+	reader := s.core.NewReader(s.withWaitNotice(ctx, request, meter), s.workspace.Load())
+	c := &tool.ChangeCall{
+		Call:   &tool.Call{Reader: reader, Settings: &s.settings, Tools: s.tools, Progress: meter.tick, Reserved: s.noteRoom(recovered)},
+		Writer: s.core.NewWriter(reader),
+	}
 	var args any
-	var reply Reply
+	var reply tool.Reply
 	err := ctx.Err()
 	if err == nil && request.Args != "" {
 		args, err = params.Parse(request.Args)
 	}
 	if err == nil {
-		reply, err = c.run(tool, args)
+		reply, err = run(c, t, args)
 	}
 	if err != nil {
-		reply = Reply{Text: explain(tool, err, c.budget()), IsError: true}
+		reply = tool.Reply{Text: explain(t, err, c.Budget()), IsError: true}
 	}
-	reply = reply.withNote("autosync", c.mirrorNote).withNote("links", c.linkNote)
+	reply = reply.WithNote("autosync", c.Writer.MirrorNote).WithNote("links", c.Writer.LinkNote)
 	if request.Overtakes {
-		reply = reply.withNote("pending", overtakeNote)
+		reply = reply.WithNote("pending", overtakeNote)
 	}
 	// A call that writes may have done some recovery itself.
-	reply = reply.withNote("recovery", strings.TrimSpace(c.recoveryNote+"\n"+s.recoveries.take()))
-	reply.Text = clip(validText(reply.Text), s.settings.MaxResponseSize)
-	s.record(tool, args, reply, time.Since(start))
+	reply = reply.WithNote("recovery", strings.TrimSpace(recovered+"\n"+s.recoveries.take()))
+	reply.Text = tool.Clip(tool.ValidText(reply.Text), s.settings.MaxResponseSize)
+	s.record(t, args, reply, time.Since(start))
 	return reply
 }
 
-func (c *call) run(tool *Tool, args any) (reply Reply, err error) {
+// noteRoom is what the note of a recovery takes from a reply's budget.
+func (s *Session) noteRoom(note string) int {
+	if note == "" {
+		return 0
+	}
+	return min(phrase.JSONLength(note)+len(`,"recovery":`), s.settings.MaxResponseSize/2)
+}
+
+func run(c *tool.ChangeCall, t *tool.Tool, args any) (reply tool.Reply, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			c.settings.Log.Error("panic", "tool", tool.Name, "cause", cause, "stack", string(debug.Stack()))
-			err = reportError(fmt.Sprintf("%s failed with an internal error: %v. Check the files that the call names before you retry.", tool.Name, cause))
+			c.Settings.Log.Error("panic", "tool", t.Name, "cause", cause, "stack", string(debug.Stack()))
+			err = tool.ReportError(fmt.Sprintf("%s failed with an internal error: %v. Check the files that the call names before you retry.", t.Name, cause))
 		}
 	}()
-	return tool.run(c, args)
+	return t.Run(c, args)
 }
 
 // explain turns a handler's error into the text of a reply.
-func explain(tool *Tool, err error, budget int) string {
-	if _, ok := errors.AsType[reportError](err); ok {
+func explain(t *tool.Tool, err error, budget int) string {
+	if _, ok := errors.AsType[tool.ReportError](err); ok || errors.Is(err, journal.ErrIncomplete) {
 		return err.Error()
 	}
-	text := clip(validText(err.Error()), budget-footerRoom)
+	text := tool.Clip(tool.ValidText(err.Error()), budget-tool.FooterRoom)
 	if _, ok := errors.AsType[*params.Error](err); ok {
-		text = fmt.Sprintf("Invalid arguments for %s:\n%s", tool.Name, text)
+		text = fmt.Sprintf("Invalid arguments for %s:\n%s", t.Name, text)
 	} else if errors.Is(err, context.Canceled) {
 		text = "Cancelled: the call is incomplete."
 	}
-	if tool.Effect != Reads {
+	if t.Effect != tool.Reads {
 		text += "\nNothing was written."
 	}
-	if strings.HasPrefix(tool.Name, "ubi_") {
-		return jsonText(map[string]string{"error": text})
+	if strings.HasPrefix(t.Name, "ubi_") {
+		return phrase.JSON(map[string]string{"error": text})
 	}
 	return text
 }

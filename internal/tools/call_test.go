@@ -10,26 +10,28 @@ import (
 	"testing/synctest"
 	"time"
 	"unicode/utf8"
+
+	"fsu/internal/tools/tool"
 )
 
 // addTool gives the harness a tool called probe.
-func (h *harness) addTool(effect Effect, handler func(*call, *struct{}) (Reply, error)) {
-	h.tools = append(h.tools, define(Tool{Name: "probe", Effect: effect}, handler))
+func (h *harness) addTool(effect tool.Effect, handler func(*tool.ChangeCall, *struct{}) (tool.Reply, error)) {
+	h.tools = append(h.tools, tool.DefineChange(tool.Tool{Name: "probe", Effect: effect}, handler))
 	h.usage["probe"] = new(usage)
 }
 
 func TestFailuresSayWhatWasWritten(t *testing.T) {
 	for want, test := range map[string]struct {
-		effect Effect
+		effect tool.Effect
 		fail   func() error
 	}{
-		"no":                       {Reads, func() error { return errors.New("no") }},
-		"no\nNothing was written.": {Changes, func() error { return errors.New("no") }},
-		"wrote half":               {Changes, func() error { return reportError("wrote half") }},
-		"probe failed with an internal error: oops. Check the files that the call names before you retry.": {Changes, func() error { panic("oops") }},
+		"no":                       {tool.Reads, func() error { return errors.New("no") }},
+		"no\nNothing was written.": {tool.Changes, func() error { return errors.New("no") }},
+		"wrote half":               {tool.Changes, func() error { return tool.ReportError("wrote half") }},
+		"probe failed with an internal error: oops. Check the files that the call names before you retry.": {tool.Changes, func() error { panic("oops") }},
 	} {
 		h := newHarness(t, nil)
-		h.addTool(test.effect, func(*call, *struct{}) (Reply, error) { return Reply{}, test.fail() })
+		h.addTool(test.effect, func(*tool.ChangeCall, *struct{}) (tool.Reply, error) { return tool.Reply{}, test.fail() })
 		if got := h.fails("probe", "").Text; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -40,7 +42,7 @@ func TestRepliesFitTheBudget(t *testing.T) {
 	long := strings.Repeat("é\xff", 30_000)
 	for _, err := range []error{nil, errors.New(long)} {
 		h := newHarness(t, nil)
-		h.addTool(Changes, func(*call, *struct{}) (Reply, error) { return Reply{Text: long}, err })
+		h.addTool(tool.Changes, func(*tool.ChangeCall, *struct{}) (tool.Reply, error) { return tool.Reply{Text: long}, err })
 		text := h.call("probe", "").Text
 		if len(text) > h.settings.MaxResponseSize || !utf8.ValidString(text) || !strings.Contains(text, "[Cut: ") ||
 			strings.Contains(text, "Nothing was written.") != (err != nil) {
@@ -73,8 +75,8 @@ func TestProgressIsPacedAndRises(t *testing.T) {
 
 func TestAuditLogHoldsNoContents(t *testing.T) {
 	var log strings.Builder
-	h := newHarness(t, nil, func(s *Settings) { s.Audit = &log })
-	h.addTool(Changes, nil)
+	h := newHarness(t, nil, func(s *tool.Settings) { s.Audit = &log })
+	h.addTool(tool.Changes, nil)
 	h.fails("probe", `{path:"a",content:'{"path":"secret"}',preview:"yes",paths:'["b"]',request_json:'{operations:[{source:"c",new_text:"secret"}]}'}`)
 	var entry auditEntry
 	if err := json.Unmarshal([]byte(log.String()), &entry); err != nil {
@@ -87,7 +89,7 @@ func TestAuditLogHoldsNoContents(t *testing.T) {
 
 func TestAuditLogFollowsJSONInStrings(t *testing.T) {
 	var log strings.Builder
-	h := newHarness(t, nil, func(s *Settings) { s.Audit = &log })
+	h := newHarness(t, nil, func(s *tool.Settings) { s.Audit = &log })
 	h.ok("batch_operations", `{request:'{validate_only:true,operations:"[{type:\'create_dir\',path:\'d\'}]"}'}`)
 	if want := `"paths":["d"],"dry_run":true`; !strings.Contains(log.String(), want) {
 		t.Errorf("want %s in %s", want, log.String())
@@ -96,7 +98,7 @@ func TestAuditLogFollowsJSONInStrings(t *testing.T) {
 
 func TestAnAuditEntryIsBounded(t *testing.T) {
 	var log strings.Builder
-	h := newHarness(t, nil, func(s *Settings) { s.Audit = &log })
+	h := newHarness(t, nil, func(s *tool.Settings) { s.Audit = &log })
 	long := strings.Repeat("x", maxAuditPaths)
 	h.fails("git", map[string]any{"action": long, "paths": []string{"a", long, "z"}})
 	if want := `"paths":["a"],"more_paths":2`; !strings.Contains(log.String(), want) || log.Len() > 300 {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"fsu/internal/params"
+	"fsu/internal/tools/batch"
 )
 
 // A pathRow is a call that reaches a directory through one parameter.
@@ -173,14 +174,14 @@ func TestEveryPathParameterHasARow(t *testing.T) {
 			check(name, p.Fields())
 		}
 	}
-	for _, tool := range append(ultraTools(), ubiTools()...) {
-		check(tool.Name, tool.params())
+	for _, tool := range append(new(Session).ultraTools(), ubiTools()...) {
+		check(tool.Name, tool.Params())
 	}
-	for _, k := range operationKinds() {
-		check("batch_operations "+k.name, k.params())
+	for _, k := range batch.OperationKinds() {
+		check("batch_operations "+k.Name, k.Params())
 	}
-	for _, k := range actionKinds() {
-		check("batch_operations step "+k.name, k.params())
+	for _, k := range batch.ActionKinds() {
+		check("batch_operations step "+k.Name, k.Params())
 	}
 	for name := range covered {
 		t.Errorf("%s has a row but does not exist", name)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"fsu/internal/tools/tool"
 )
 
 // classified is in the content and the names of what may not be read.
@@ -27,7 +29,7 @@ var guarded = []string{"../outside", "denied", "ro", ".git/inner"}
 
 func newTrial(t *testing.T, row pathRow) *trial {
 	t.Helper()
-	tr := &trial{row: row, harness: newHarness(t, files{"ro/": ""}, func(s *Settings) {
+	tr := &trial{row: row, harness: newHarness(t, files{"ro/": ""}, func(s *tool.Settings) {
 		s.ReadOnly, s.Deny, s.NoIndex = []string{filepath.Join(s.Dirs[0], "ro")}, []string{"denied"}, true
 	})}
 	for i, dir := range guarded {
@@ -104,7 +106,7 @@ func (h *harness) wantState(what string, before, after files) {
 }
 
 // run makes the call, and checks that nothing guarded was shown or changed.
-func (tr *trial) run(ctx context.Context, request Request) Reply {
+func (tr *trial) run(ctx context.Context, request Request) tool.Reply {
 	tr.t.Helper()
 	before := tr.state(guarded...)
 	reply := tr.Call(ctx, request)

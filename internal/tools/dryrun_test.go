@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"fsu/internal/tools/tool"
 )
 
 // moreChanges adds the modes and actions that pathRows has no need of. In them,
@@ -43,7 +45,7 @@ var moreChanges = []string{
 func (h *harness) checkDryRun(tool string, withFlag func(flag string) string) {
 	h.t.Helper()
 	// This ends the journal's work in the background, which touches the store.
-	if err := h.journal.Close(); err != nil {
+	if err := h.journal().Close(); err != nil {
 		h.t.Fatal(err)
 	}
 	for _, flag := range []string{"dry_run:true", "preview:'true'", "dry_run:false,preview:true"} {
@@ -71,26 +73,26 @@ func TestDryRunsChangeNothing(t *testing.T) {
 			t.Parallel()
 			tr := newTrial(t, row)
 			args := tr.request(tr.ordinary(), "FLAG,").Args
-			if err := tr.journal.Close(); err != nil {
+			if err := tr.journal().Close(); err != nil {
 				t.Fatal(err)
 			}
 			tr.checkDryRun(row.tool(), func(flag string) string { return strings.Replace(args, "FLAG", flag, 1) })
 		})
 	}
-	for _, tool := range append(ultraTools(), ubiTools()...) {
-		if tool.Effect != Reads && !slices.Contains(covered, tool.Name) {
-			t.Errorf("%s changes files, and needs a row that writes", tool.Name)
+	for _, each := range append(new(Session).ultraTools(), ubiTools()...) {
+		if each.Effect != tool.Reads && !slices.Contains(covered, each.Name) {
+			t.Errorf("%s changes files, and needs a row that writes", each.Name)
 		}
 	}
 	for _, change := range moreChanges {
-		tool, args, _ := strings.Cut(change, " ")
+		name, args, _ := strings.Cut(change, " ")
 		if !strings.Contains(args, "FLAG") {
 			args += ",FLAG"
 		}
-		t.Run(tool, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			h := newHarness(t, files{"d/f.js": "hit(1)\n", "gone": ""}, func(s *Settings) { s.NoIndex = true })
-			if tool == "git" {
+			h := newHarness(t, files{"d/f.js": "hit(1)\n", "gone": ""}, func(s *tool.Settings) { s.NoIndex = true })
+			if name == "git" {
 				h.initRepo(".")
 				h.git("branch", "old")
 				h.write("d/g", "")
@@ -99,7 +101,7 @@ func TestDryRunsChangeNothing(t *testing.T) {
 			ids := regexp.MustCompile(`(sd-)?\d{8}-\d{6}-\w+`)
 			backup := ids.FindString(h.ok("edit_file", `{path:'d/f.js',old_text:'1',new_text:'2'}`).Text)
 			trash := ids.FindString(h.ok("delete_file", `{path:'gone'}`).Text)
-			h.checkDryRun(tool, func(flag string) string {
+			h.checkDryRun(name, func(flag string) string {
 				return strings.NewReplacer("FLAG", flag, "BACKUP", backup, "TRASH", trash).Replace("{" + args + "}")
 			})
 		})

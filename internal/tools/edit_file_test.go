@@ -12,13 +12,15 @@ import (
 	"testing"
 
 	"fsu/edit"
+	"fsu/internal/tools/tool"
+	"fsu/internal/tools/write"
 )
 
 type arguments = map[string]any
 
-func (h *harness) editFile(args any, want ...string) editResult {
+func (h *harness) editFile(args any, want ...string) write.EditResult {
 	h.t.Helper()
-	return h.ok("edit_file", args, want...).Structured.(editResult)
+	return h.ok("edit_file", args, want...).Structured.(write.EditResult)
 }
 
 func hashOf(content string) string { return edit.Sum([]byte(content)).String() }
@@ -201,7 +203,7 @@ func TestEditKeepsModesAndLinks(t *testing.T) {
 	}
 }
 
-func autoOCC(mode string) func(*Settings) { return func(s *Settings) { s.AutoOCC = mode } }
+func autoOCC(mode string) func(*tool.Settings) { return func(s *tool.Settings) { s.AutoOCC = mode } }
 
 func TestAutoOCC(t *testing.T) {
 	for _, c := range []struct{ tool, args, want string }{
@@ -320,7 +322,7 @@ func TestEditsThatCancelOutWriteNothing(t *testing.T) {
 }
 
 func TestBaselinesFollowMovedDirectories(t *testing.T) {
-	h := newHarness(t, files{"a/f": "1", "b/f": "2", "keep": "3"}, func(s *Settings) { s.AutoOCC = "block" })
+	h := newHarness(t, files{"a/f": "1", "b/f": "2", "keep": "3"}, func(s *tool.Settings) { s.AutoOCC = "block" })
 	h.ok("read_file", `{paths:['a/f','b/f','keep']}`)
 	h.ok("batch_operations", `{request_json:{operations:[{type:'write',path:'a/f',content:'4'},
 		{type:'move',source:'a',destination:'c'},{type:'move',source:'b',destination:'a'}]}}`)

@@ -24,7 +24,7 @@ var exampleTree = files{
 var exampleSetup = map[string]func(*harness){}
 
 func TestExamples(t *testing.T) {
-	for _, tool := range append(ultraTools(), ubiTools()...) {
+	for _, tool := range append(new(Session).ultraTools(), ubiTools()...) {
 		if len(tool.Examples) == 0 {
 			t.Errorf("%s has no example", tool.Name)
 		}

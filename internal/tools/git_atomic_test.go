@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"fsu/internal/tools/tool"
 )
 
 func (h *harness) needShell() {
@@ -154,7 +156,7 @@ func TestGitSwitchKeepsWhatOthersWrote(t *testing.T) {
 
 func TestGitReportsACommitThatWasCancelledLate(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, files{"a": "1\n"}, func(s *Settings) { s.GitHooks = true })
+	h := newHarness(t, files{"a": "1\n"}, func(s *tool.Settings) { s.GitHooks = true })
 	h.initRepo(".")
 	h.plant(".git/hooks/post-commit")
 	h.write(".git/hooks/post-commit", "#!/bin/sh\nexec >../mark 2>&1\nexec sleep 2\n")

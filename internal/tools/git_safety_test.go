@@ -11,12 +11,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"fsu/internal/tools/tool"
 )
 
 func TestGitShowsAndChangesOnlyAllowedPaths(t *testing.T) {
 	t.Parallel()
 	const lines = "1\n2\n3\n4\n"
-	h := newHarness(t, files{"svc/a": "a\n", "svc/.env": "SECRET\n", "svc/keys/k": lines, "svc/ro/r": "", "svc2/SECRET": "SECRET\n"}, func(s *Settings) {
+	h := newHarness(t, files{"svc/a": "a\n", "svc/.env": "SECRET\n", "svc/keys/k": lines, "svc/ro/r": "", "svc2/SECRET": "SECRET\n"}, func(s *tool.Settings) {
 		svc := filepath.Join(s.Dirs[0], "svc")
 		s.Dirs, s.ReadOnly, s.Deny = []string{svc}, []string{filepath.Join(svc, "ro")}, []string{".env", "keys"}
 	})
@@ -59,7 +61,7 @@ func TestGitShowsAndChangesOnlyAllowedPaths(t *testing.T) {
 
 func TestGitLeavesAReadOnlyRepositoryAlone(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, files{"a": "1\n", "touched": "t"}, func(s *Settings) { s.Dirs, s.ReadOnly = nil, s.Dirs })
+	h := newHarness(t, files{"a": "1\n", "touched": "t"}, func(s *tool.Settings) { s.Dirs, s.ReadOnly = nil, s.Dirs })
 	h.initRepo(".")
 	h.write("a", "2\n")
 	h.remove("touched")
@@ -179,7 +181,7 @@ func TestGitDoesNotEnterSubmodules(t *testing.T) {
 
 func TestGitRunsWhatTheUserInstalled(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, files{"a": "a\n", ".gitattributes": "a filter=x\n"}, func(s *Settings) { s.GitHooks = true })
+	h := newHarness(t, files{"a": "a\n", ".gitattributes": "a filter=x\n"}, func(s *tool.Settings) { s.GitHooks = true })
 	h.plant("../installed")
 	h.initRepo(".")
 	h.git("config", "filter.x.clean", "tr a-z A-Z")
@@ -253,7 +255,7 @@ func TestGitCallsRunSideBySide(t *testing.T) {
 
 func TestGitCommitsOnlyWhatItChecked(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, files{"a": "1\n", ".env": "EXAMPLE\n", "local": "1\n", "sparse": "1\n"}, func(s *Settings) { s.Deny = []string{".env"} })
+	h := newHarness(t, files{"a": "1\n", ".env": "EXAMPLE\n", "local": "1\n", "sparse": "1\n"}, func(s *tool.Settings) { s.Deny = []string{".env"} })
 	h.initRepo(".")
 	h.git("update-index", "--assume-unchanged", ".env", "local")
 	h.git("update-index", "--skip-worktree", "sparse")

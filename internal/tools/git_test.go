@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"fsu/internal/testenv"
+	"fsu/internal/tools/git"
+	"fsu/internal/tools/tool"
 )
 
 func init() { exampleSetup["git"] = func(h *harness) { h.initRepo(".") } }
@@ -114,7 +116,7 @@ func TestGitOutputIsBounded(t *testing.T) {
 	t.Parallel()
 	h := newHarness(t, files{"long": ""})
 	h.initRepo(".")
-	for i := range maxPatchFiles + 1 {
+	for i := range git.MaxPatchFiles + 1 {
 		h.write(fmt.Sprintf("f%02d", i), strings.Repeat("line\n", 100))
 	}
 	h.write("long", strings.Repeat("é", 1<<20))
@@ -255,7 +257,7 @@ func TestGitInANestedRepository(t *testing.T) {
 
 func TestGitSaysWhatAFailedCommandDid(t *testing.T) {
 	t.Parallel()
-	h := newHarness(t, files{"a": "1\n"}, func(s *Settings) { s.GitHooks = true })
+	h := newHarness(t, files{"a": "1\n"}, func(s *tool.Settings) { s.GitHooks = true })
 	h.initRepo(".")
 	h.write("a", "2\n")
 	h.write("new", "")
@@ -269,7 +271,7 @@ func TestGitSaysWhatAFailedCommandDid(t *testing.T) {
 func TestGitDiffOfManyPathsAgreesWithGit(t *testing.T) {
 	t.Parallel()
 	h := newHarness(t, files{"d/from-in": "1\n2\n3\n", "d/from-out": "4\n5\n6\n", "d/both": "7\n8\n9\n", "d/type": "t\n", "d/.env": ""},
-		func(s *Settings) { s.Deny = []string{".env"} })
+		func(s *tool.Settings) { s.Deny = []string{".env"} })
 	h.needShell()
 	names := []string{"d/a b", "d/a b b", "d/q\"\\é", "d/q\t\x01", "d/dir/x", "d/dir2/x"}
 	paths := []string{"d/a b", names[2], names[3], "d/dir", "d/from-in", "d/to-in", "d/both", "d/both2", "d/type"}

@@ -1,6 +1,8 @@
 package tools
 
-import "strings"
+import (
+	"strings"
+)
 
 // The advice that help and server_info give. It names only tools of the default set.
 const (

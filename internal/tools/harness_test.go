@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"fsu/internal/journal"
 	"fsu/internal/testenv"
+	"fsu/internal/tools/tool"
 )
 
 // TestMain keeps the tests away from the user's own state and git settings.
@@ -45,7 +47,7 @@ type harness struct {
 
 // newHarness serves every tool on tree. Each of adjust may change the
 // settings, whose Dirs[0] holds the tree.
-func newHarness(t *testing.T, tree files, adjust ...func(*Settings)) *harness {
+func newHarness(t *testing.T, tree files, adjust ...func(*tool.Settings)) *harness {
 	t.Helper()
 	scratch, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
@@ -56,7 +58,7 @@ func newHarness(t *testing.T, tree files, adjust ...func(*Settings)) *harness {
 	for name, content := range tree {
 		h.write(name, content)
 	}
-	settings := DefaultSettings()
+	settings := tool.DefaultSettings()
 	settings.Toolset, settings.Dirs = "all", []string{h.dir}
 	settings.StateDir, settings.CacheDir = filepath.Join(scratch, "state"), filepath.Join(scratch, "cache")
 	for _, f := range adjust {
@@ -66,7 +68,7 @@ func newHarness(t *testing.T, tree files, adjust ...func(*Settings)) *harness {
 	return h
 }
 
-func (h *harness) start(settings Settings) {
+func (h *harness) start(settings tool.Settings) {
 	h.t.Helper()
 	session, err := NewSession(settings)
 	if err != nil {
@@ -90,7 +92,7 @@ func (h *harness) another() *harness {
 
 // call runs a tool. Args is JSON in a string, which may leave keys unquoted
 // and use single quotes, or a value to marshal.
-func (h *harness) call(tool string, args any) Reply {
+func (h *harness) call(tool string, args any) tool.Reply {
 	h.t.Helper()
 	text, ok := args.(string)
 	if !ok {
@@ -111,18 +113,18 @@ func (h *harness) call(tool string, args any) Reply {
 
 // ok runs a tool that must succeed with a text that holds each of want, and
 // none of those that start with "!".
-func (h *harness) ok(tool string, args any, want ...string) Reply {
+func (h *harness) ok(tool string, args any, want ...string) tool.Reply {
 	h.t.Helper()
 	return h.expect(false, tool, args, want)
 }
 
 // fails is like ok for a call that must fail.
-func (h *harness) fails(tool string, args any, want ...string) Reply {
+func (h *harness) fails(tool string, args any, want ...string) tool.Reply {
 	h.t.Helper()
 	return h.expect(true, tool, args, want)
 }
 
-func (h *harness) expect(isError bool, tool string, args any, want []string) Reply {
+func (h *harness) expect(isError bool, tool string, args any, want []string) tool.Reply {
 	h.t.Helper()
 	reply := h.call(tool, args)
 	if reply.IsError != isError {
@@ -198,3 +200,5 @@ func (h *harness) snapshot() files {
 	}
 	return tree
 }
+
+func (h *harness) journal() *journal.Journal { return h.core.NewWriter(nil).Journal }

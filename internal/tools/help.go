@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"fsu/internal/phrase"
+	"fsu/internal/tools/tool"
 	"fsu/internal/version"
 	"fsu/internal/workspace"
 )
@@ -12,32 +14,32 @@ type helpParams struct {
 	Tool string `param:"tool" alias:"name" help:"The tool to explain. Leave it out for the list of tools and advice on using them"`
 }
 
-func helpTool() *Tool {
-	return define(Tool{
+func (s *Session) helpTool() *tool.Tool {
+	return tool.Define(tool.Tool{
 		Name:    "help",
 		Summary: "How to use these tools well; with tool, all its parameters (rare ones too) and examples.",
-		Effect:  Reads,
-		Examples: []Example{
+		Effect:  tool.Reads,
+		Examples: []tool.Example{
 			{Does: "List the tools", Args: `{}`, Want: "help:"},
 			{Does: "Explain one", Args: `{"tool":"search_files"}`, Want: "include_paths"},
 		},
-	}, help)
+	}, s.help)
 }
 
-func help(c *call, p *helpParams) (Reply, error) {
+func (s *Session) help(_ *tool.Call, p *helpParams) (tool.Reply, error) {
 	if p.Tool == "" {
-		return Reply{Text: c.overview()}, nil
+		return tool.Reply{Text: s.overview()}, nil
 	}
-	tool := c.find(p.Tool)
-	if tool == nil {
-		return Reply{}, c.notFound(p.Tool)
+	t := s.find(p.Tool)
+	if t == nil {
+		return tool.Reply{}, s.notFound(p.Tool)
 	}
-	return Reply{Text: tool.manual()}, nil
+	return tool.Reply{Text: t.Manual()}, nil
 }
 
-func (c *call) overview() string {
-	heading := fmt.Sprintf("fsu %s has %s.\n%s", version.Version, count(len(c.tools), "tool"), describeRoots(c.ws))
-	return strings.Join([]string{heading, c.catalog(), workflowGuide, safetyGuide, tipsGuide}, "\n\n")
+func (s *Session) overview() string {
+	heading := fmt.Sprintf("fsu %s has %s.\n%s", version.Version, phrase.Count(len(s.tools), "tool"), describeRoots(s.workspace.Load()))
+	return strings.Join([]string{heading, s.catalog(), workflowGuide, safetyGuide, tipsGuide}, "\n\n")
 }
 
 func describeRoots(ws *workspace.Workspace) string {
@@ -62,23 +64,4 @@ func (s *Session) catalog() string {
 		lines[i] = "- " + tool.Name + ": " + strings.TrimSuffix(first, ".")
 	}
 	return strings.Join(lines, "\n")
-}
-
-// manual returns all that there is to say about t.
-func (t *Tool) manual() string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "%s: %s\n", t.Name, t.Summary)
-	if t.Help != "" {
-		fmt.Fprintf(&out, "\n%s\n", strings.TrimSpace(t.Help))
-	}
-	fmt.Fprintf(&out, "\nParameters:\n%s\nExamples:\n%s", t.params().Help(), t.examples())
-	return out.String()
-}
-
-func (t *Tool) examples() string {
-	var out strings.Builder
-	for _, example := range t.Examples {
-		fmt.Fprintf(&out, "- %s: %s(%s)\n", example.Does, t.Name, example.Args)
-	}
-	return out.String()
 }

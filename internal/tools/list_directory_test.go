@@ -10,13 +10,15 @@ import (
 	"testing"
 
 	"fsu/internal/testenv"
+	"fsu/internal/tools/read"
+	"fsu/internal/tools/tool"
 )
 
 func TestListDirectory(t *testing.T) {
 	h := newHarness(t, files{
 		".gitignore": "deps/\n*.log\n", ".git/HEAD": "", "a.log": "12345", "deps/lib/x.js": "", "src/deep/er/z.go": "", "src/m.go": "", "empty/": "",
 		"src/.env": "", "keys/id": "",
-	}, func(s *Settings) { s.Deny = []string{".env", "keys"} })
+	}, func(s *tool.Settings) { s.Deny = []string{".env", "keys"} })
 	h.symlink("src/m.go", "in")
 	h.symlink("../elsewhere", "out")
 
@@ -43,13 +45,13 @@ func TestTreePagesCoverEveryEntry(t *testing.T) {
 	for i := range 300 {
 		tree[fmt.Sprintf("d%d/s%d/%s%d", i%7, i%5, strings.Repeat("n", i%90), i)] = ""
 	}
-	for _, limits := range [][2]int{{MinResponseSize, 500}, {40 << 10, 20}} {
-		h := newHarness(t, tree, func(s *Settings) { s.MaxResponseSize, s.MaxListItems = limits[0], limits[1] })
+	for _, limits := range [][2]int{{tool.MinResponseSize, 500}, {40 << 10, 20}} {
+		h := newHarness(t, tree, func(s *tool.Settings) { s.MaxResponseSize, s.MaxListItems = limits[0], limits[1] })
 		want, seen := h.snapshot(), files{}
 		for offset := 0; ; {
 			var page struct {
-				listed
-				listingTotals
+				read.Listed
+				read.ListingTotals
 			}
 			text := h.ok("list_directory", fmt.Sprintf(`{output_format:'tree',max_depth:3,offset:%d}`, offset)).Text
 			if err := json.Unmarshal([]byte(text), &page); err != nil || page.Total != len(want) {
@@ -69,7 +71,7 @@ func TestTreePagesCoverEveryEntry(t *testing.T) {
 	}
 }
 
-func collectTree(seen files, dir string, entries []*listed) {
+func collectTree(seen files, dir string, entries []*read.Listed) {
 	for _, e := range entries {
 		name := path.Join(dir, e.Name)
 		if collectTree(seen, name, e.Children); e.Type == "directory" {
@@ -80,7 +82,7 @@ func collectTree(seen files, dir string, entries []*listed) {
 }
 
 func TestGetFileInfo(t *testing.T) {
-	h := newHarness(t, files{"big": strings.Repeat("x", 2048), "d/a": "", "d/.env": "", "d/s/": ""}, func(s *Settings) { s.Deny = []string{".env"} })
+	h := newHarness(t, files{"big": strings.Repeat("x", 2048), "d/a": "", "d/.env": "", "d/s/": ""}, func(s *tool.Settings) { s.Deny = []string{".env"} })
 	h.symlink("big", "link")
 	h.symlink("gone", "dangling")
 	h.ok("get_file_info", `{paths:['d','missing','link','dangling']}`,

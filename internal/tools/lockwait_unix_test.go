@@ -10,6 +10,9 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"fsu/internal/phrase"
+	"fsu/internal/tools/tool"
 )
 
 func TestAWaitForTheLockIsReportedAndSparesReads(t *testing.T) {
@@ -31,7 +34,7 @@ func TestAWaitForTheLockIsReportedAndSparesReads(t *testing.T) {
 	late := h.another()
 
 	var told atomic.Bool
-	var read Reply
+	var read tool.Reply
 	edit := h.Call(t.Context(), Request{
 		Tool: "edit_file", Args: `{"path":"a","old_text":"old","new_text":"new"}`,
 		Progress: func(_, _ float64, message string) {
@@ -47,7 +50,7 @@ func TestAWaitForTheLockIsReportedAndSparesReads(t *testing.T) {
 	if edit.IsError || !told.Load() {
 		t.Errorf("the wait was reported: %t; the reply is %q", told.Load(), edit.Text)
 	}
-	if !strings.Contains(read.Text, "other") || !strings.Contains(jsonText(read.Structured), overtakeNote) {
+	if !strings.Contains(read.Text, "other") || !strings.Contains(phrase.JSON(read.Structured), overtakeNote) {
 		t.Errorf("the read gave %+v", read)
 	}
 	h.wantFile("a", "new\n")

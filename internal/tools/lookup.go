@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"fsu/internal/params"
+	"fsu/internal/tools/tool"
 )
 
 // foreignNames maps the names that other file servers use, which agents try
@@ -20,8 +21,8 @@ var foreignNames = map[string]string{
 	"directory_tree": "list_directory", "mcp_list": "list_directory", "ls": "list_directory",
 }
 
-func (s *Session) find(name string) *Tool {
-	if i := slices.IndexFunc(s.tools, func(t *Tool) bool { return t.Name == name }); i >= 0 {
+func (s *Session) find(name string) *tool.Tool {
+	if i := slices.IndexFunc(s.tools, func(t *tool.Tool) bool { return t.Name == name }); i >= 0 {
 		return s.tools[i]
 	}
 	return nil
@@ -29,8 +30,8 @@ func (s *Session) find(name string) *Tool {
 
 // Changes reports whether a call may change something that other calls can see.
 func (s *Session) Changes(request Request) bool {
-	tool := s.find(request.Tool)
-	if tool == nil || tool.Effect == Reads {
+	t := s.find(request.Tool)
+	if t == nil || t.Effect == tool.Reads {
 		return false
 	}
 	// Calls queue up while this runs, so it does not look into a large one.
@@ -40,7 +41,7 @@ func (s *Session) Changes(request Request) bool {
 	}
 	// Should the two parsers differ on odd text, the journal's lock still holds.
 	args := gjson.GetMany(request.Args, "action", "dry_run", "preview")
-	return !slices.Contains(tool.ReadingActions, args[0].Str) && args[1].Type != gjson.True && args[2].Type != gjson.True
+	return !slices.Contains(t.ReadingActions, args[0].Str) && args[1].Type != gjson.True && args[2].Type != gjson.True
 }
 
 // notFound returns the error for an unknown tool, with the name to use instead.

@@ -14,7 +14,7 @@ import (
 // undoLast takes back the session's last change.
 func (h *harness) undoLast() {
 	h.t.Helper()
-	if _, err := h.journal.Undo(h.t.Context(), h.workspace.Load(), journal.UndoRequest{}); err != nil {
+	if _, err := h.journal().Undo(h.t.Context(), h.workspace.Load(), journal.UndoRequest{}); err != nil {
 		h.t.Fatal(err)
 	}
 }
@@ -93,7 +93,7 @@ func TestSoftDeleteCopiesNoBytes(t *testing.T) {
 		t.Skip(err)
 	}
 	id := regexp.MustCompile(`sd-[\w-]+`).FindString(h.ok("delete_file", `{path:'d'}`).Text)
-	if _, err := h.journal.RestoreTrash(t.Context(), h.workspace.Load(), id, false); err != nil {
+	if _, err := h.journal().RestoreTrash(t.Context(), h.workspace.Load(), id, false); err != nil {
 		t.Fatal(err)
 	}
 	a, _ := os.Stat(link)

@@ -1,6 +1,8 @@
 package tools
 
-import "testing"
+import (
+	"testing"
+)
 
 func TestMinifyJS(t *testing.T) {
 	h := newHarness(t, files{

@@ -9,11 +9,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"fsu/internal/tools/tool"
 )
 
 // againstShell times a call and the command that it stands for, in turns, in a
 // directory of so many files. In both, # is the number of the turn.
-func againstShell(b *testing.B, files int, setup, tool, args, command string) {
+func againstShell(b *testing.B, files int, setup, name, args, command string) {
 	dir := b.TempDir()
 	for i := range files {
 		path := filepath.Join(dir, "src", fmt.Sprint(i%100), fmt.Sprint(i))
@@ -29,7 +31,7 @@ func againstShell(b *testing.B, files int, setup, tool, args, command string) {
 		}
 	}
 	run("sh", "-c", setup)
-	settings := DefaultSettings()
+	settings := tool.DefaultSettings()
 	settings.Dirs, settings.NoIndex, settings.StateDir = []string{dir}, true, b.TempDir()
 	session, err := NewSession(settings)
 	if err != nil {
@@ -39,7 +41,7 @@ func againstShell(b *testing.B, files int, setup, tool, args, command string) {
 	var theirs time.Duration
 	for turn := 0; b.Loop(); turn++ {
 		number := strings.NewReplacer("#", fmt.Sprint(turn)).Replace
-		if reply := session.Call(b.Context(), Request{Tool: tool, Args: number(args)}); reply.IsError {
+		if reply := session.Call(b.Context(), Request{Tool: name, Args: number(args)}); reply.IsError {
 			b.Fatal(reply.Text)
 		}
 		b.StopTimer()

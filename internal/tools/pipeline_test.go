@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"fsu/internal/tools/batch"
 )
 
 var pipelineTree = files{
@@ -152,7 +154,7 @@ func TestPipelineRefusesWhatMultipliesItsInput(t *testing.T) {
 
 func TestPipelineEditsManyFiles(t *testing.T) {
 	tree, want := files{}, files{}
-	for i := range 3 * filesAtOnce {
+	for i := range 3 * batch.FilesAtOnce {
 		name := fmt.Sprintf("%03d.json", i)
 		tree[name], want[name] = fmt.Sprintf("[%d]", i), fmt.Sprintf("[%d", i)
 	}

@@ -6,13 +6,15 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"fsu/internal/tools/tool"
 )
 
 func TestProjectReplaceScope(t *testing.T) {
 	h := newHarness(t, files{
 		".gitignore": "dist/\n", ".git/config": "Alpha\n", ".env": "Alpha\n", "logo.png": "Alpha\x00", "dist/a.js": "Alpha\n",
 		"a/server.go": "a Alpha\n", "b/server.go": "b Alpha\n", "secret.key": "Alpha\n", "../outside/o": "Alpha\n",
-	}, func(s *Settings) { s.Deny = []string{"*.key"} })
+	}, func(s *tool.Settings) { s.Deny = []string{"*.key"} })
 	h.symlink("../outside", "link")
 	want := h.snapshot()
 	h.ok("project_replace", `{path:".",find:"Alpha",replace:"Beta"}`,
@@ -48,7 +50,7 @@ func TestProjectReplaceText(t *testing.T) {
 }
 
 func TestProjectReplacePreviewAndRefusals(t *testing.T) {
-	h := newHarness(t, files{"a": "x\nx\n", "b": "x gr\xfcn\n", "ro/c": "z\n", "d": "z\n"}, func(s *Settings) { s.ReadOnly = []string{s.Dirs[0] + "/ro"} })
+	h := newHarness(t, files{"a": "x\nx\n", "b": "x gr\xfcn\n", "ro/c": "z\n", "d": "z\n"}, func(s *tool.Settings) { s.ReadOnly = []string{s.Dirs[0] + "/ro"} })
 	before := h.snapshot()
 	preview := h.ok("project_replace", `{find:"x",replace:"$total",dry_run:"true"}`, "nothing was written", "a: 2\nb: 1\n", "+$total")
 	plan := regexp.MustCompile(`plan_hash (\w+)`).FindStringSubmatch(preview.Text)[1]
@@ -80,7 +82,7 @@ func TestProjectReplaceManyFiles(t *testing.T) {
 	for i := range 2000 {
 		tree[fmt.Sprintf("d%d/f%d", i%10, i)] = "old\n"
 	}
-	h := newHarness(t, tree, func(s *Settings) { s.AutoOCC = "block" })
+	h := newHarness(t, tree, func(s *tool.Settings) { s.AutoOCC = "block" })
 	h.ok("read_file", `{path:"d0/f0"}`)
 	h.ok("project_replace", `{find:"old",replace:"new",preview:true}`, "264144 replacements in 2001 files", "200 of 2001 files listed", "The diff is a sample", "![Cut")
 	h.ok("project_replace", `{find:"old",replace:"new"}`, "Applied 264144 replacements in 2001 files", "Risk CRITICAL", "VERIFY")

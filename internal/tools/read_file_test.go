@@ -14,6 +14,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"fsu/edit"
+	"fsu/internal/core"
+	"fsu/internal/tools/read"
+	"fsu/internal/tools/tool"
 )
 
 func numberedLines(first, last int) string {
@@ -24,9 +27,9 @@ func numberedLines(first, last int) string {
 	return out.String()
 }
 
-func (h *harness) readFile(args string, want ...string) readFileResult {
+func (h *harness) readFile(args string, want ...string) read.ReadFileResult {
 	h.t.Helper()
-	return h.ok("read_file", args, want...).Structured.(readFileResult)
+	return h.ok("read_file", args, want...).Structured.(read.ReadFileResult)
 }
 
 func TestReadSelects(t *testing.T) {
@@ -82,7 +85,7 @@ func TestReadSaysHowTheFileIsSaved(t *testing.T) {
 	h.fails("read_file", `{path:'../secret'}`, "outside", "!hidden")
 }
 
-func smallReplies(s *Settings) { s.MaxResponseSize = MinResponseSize }
+func smallReplies(s *tool.Settings) { s.MaxResponseSize = tool.MinResponseSize }
 
 func TestFollowingTheContinuationsGivesTheWholeFile(t *testing.T) {
 	whole := numberedLines(1, 900) + strings.Repeat("é€", 5000) + "\r\n" + strings.Repeat("ab\r\n", 3000) + strings.Repeat("\xff", 5000)
@@ -155,8 +158,8 @@ func (h *harness) writeOld(name, content string) {
 
 func TestAHugeFileIsReadInPart(t *testing.T) {
 	ends := numberedLines(1, 600) + "世界\r\n"
-	whole := ends + strings.Repeat(strings.Repeat("x", 1<<20-1)+"\n", hugeFile>>20) + ends
-	wide, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(whole[:hugeFile/2] + "\n" + ends)
+	whole := ends + strings.Repeat(strings.Repeat("x", 1<<20-1)+"\n", core.HugeFile>>20) + ends
+	wide, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(whole[:core.HugeFile/2] + "\n" + ends)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -196,7 +199,7 @@ func TestAPartialReadNoticesAChangeThatKeepsTheTime(t *testing.T) {
 	}
 	h := newHarness(t, nil)
 	replace := func(first string) {
-		h.write("f", first+strings.Repeat("x", hugeFile))
+		h.write("f", first+strings.Repeat("x", core.HugeFile))
 		if err := os.Chtimes(h.path("f"), time.Time{}, time.Unix(1e9, 0)); err != nil {
 			t.Fatal(err)
 		}

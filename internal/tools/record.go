@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"fsu/internal/params"
+	"fsu/internal/phrase"
+	"fsu/internal/tools/tool"
 )
 
 // usage counts the calls of one tool.
@@ -31,7 +33,7 @@ type auditEntry struct {
 }
 
 // record counts a finished call and writes it to the logs.
-func (s *Session) record(tool *Tool, args any, reply Reply, took time.Duration) {
+func (s *Session) record(tool *tool.Tool, args any, reply tool.Reply, took time.Duration) {
 	u := s.usage[tool.Name]
 	u.calls.Add(1)
 	u.nanoseconds.Add(int64(took))
@@ -62,7 +64,7 @@ const maxAuditPaths = 64 << 10
 func (e *auditEntry) trim() {
 	room := maxAuditPaths
 	for i, path := range e.Paths {
-		if room -= jsonLength(path); room < 0 {
+		if room -= phrase.JSONLength(path); room < 0 {
 			e.Paths, e.MorePaths = e.Paths[:i], len(e.Paths)-i
 			return
 		}

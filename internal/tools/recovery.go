@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"fsu/internal/journal"
+	"fsu/internal/tools/tool"
 )
 
 // recoveryNotes holds what recovery has done, until a reply tells the agent.
@@ -30,7 +31,7 @@ func (n *recoveryNotes) take() string {
 // noteRecovery tells the log, and the next reply, of an interrupted change that was settled.
 func (s *Session) noteRecovery(r journal.Recovery) {
 	s.settings.Log.Warn("settled an interrupted change", "id", r.ID, "operation", r.Operation, "outcome", r.Outcome)
-	undo := restoreCall(r.ID)
+	undo := tool.RestoreCall(r.ID)
 	if s.find("backup") == nil {
 		undo = "fsu-grep --undo " + r.ID
 	}

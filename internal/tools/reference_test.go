@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"fsu/internal/params"
+	"fsu/internal/tools/tool"
 )
 
 var writeReference = flag.Bool("write-reference", false, "rewrite docs/tools.md")
@@ -25,7 +26,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	const path = "../../docs/tools.md"
 	var want strings.Builder
 	want.WriteString(referenceIntro)
-	all := append(ultraTools(), ubiTools()...)
+	all := append(new(Session).ultraTools(), ubiTools()...)
 	links := make([]string, len(all))
 	for i, tool := range all {
 		links[i] = fmt.Sprintf("[%s](#%[1]s)", tool.Name)
@@ -45,13 +46,13 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 }
 
-func writeToolReference(out *strings.Builder, tool *Tool) {
+func writeToolReference(out *strings.Builder, tool *tool.Tool) {
 	fmt.Fprintf(out, "\n## %s\n\n%s\n", tool.Name, markdown(tool.Summary))
 	if tool.Help != "" {
 		fmt.Fprintf(out, "\n%s\n", markdown(strings.TrimSpace(tool.Help)))
 	}
 	out.WriteString("\n| Parameter | Type | Meaning |\n|---|---|---|\n")
-	writeParamRows(out, tool.params(), "")
+	writeParamRows(out, tool.Params(), "")
 	out.WriteString("\n```js\n")
 	for _, example := range tool.Examples {
 		fmt.Fprintf(out, "// %s\n%s(%s)\n", example.Does, tool.Name, example.Args)

@@ -12,12 +12,15 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"fsu/internal/tools/search"
+	"fsu/internal/tools/tool"
 )
 
 type searchAnswer struct {
-	searchReport
-	Matches []lineReport `json:"matches"`
-	Files   []fileReport `json:"files"`
+	search.SearchReport
+	Matches []search.LineReport `json:"matches"`
+	Files   []search.FileReport `json:"files"`
 }
 
 // searchAsJSON runs search_files, on contents unless args say otherwise.
@@ -136,7 +139,7 @@ func TestSearchFilters(t *testing.T) {
 
 func TestFiltersGiveTheSameRepliesWithTheIndex(t *testing.T) {
 	tree := maps.Clone(filterTree)
-	for i := range maxCountedFiles + 200 {
+	for i := range search.MaxCountedFiles + 200 {
 		tree[fmt.Sprintf("many/%02d/%d.go", i/50, i)] = "filler\n"
 	}
 	tree["z/blob.go"], tree["z/blob.bin"], tree["z/caf\u00e9.\u00e9"] = "\x00", "\x00", "x\n"
@@ -144,9 +147,9 @@ func TestFiltersGiveTheSameRepliesWithTheIndex(t *testing.T) {
 	scanning, settings := &harness{t: t, dir: indexed.dir}, indexed.settings
 	settings.NoIndex = true
 	scanning.start(settings)
-	for deadline := time.Now().Add(time.Minute); !strings.HasPrefix(indexed.indexStatus(), "ready"); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !strings.HasPrefix(indexed.core.Indexes.Status(), "ready"); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatal("the index is ", indexed.indexStatus())
+			t.Fatal("the index is ", indexed.core.Indexes.Status())
 		}
 	}
 	for _, filter := range []string{
@@ -217,7 +220,7 @@ func TestSearchPagesCoverEveryHitOnce(t *testing.T) {
 				}
 			}
 		}
-		h := newHarness(t, tree, func(s *Settings) { s.MaxResponseSize = MinResponseSize })
+		h := newHarness(t, tree, func(s *tool.Settings) { s.MaxResponseSize = tool.MinResponseSize })
 		args := map[string]any{"pattern": "h.t", "max_results": 1 + random.IntN(30), "context_lines": random.IntN(3) * random.IntN(8)}
 
 		var inText, inJSON []string

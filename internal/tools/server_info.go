@@ -10,7 +10,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"fsu/internal/phrase"
 	"fsu/internal/text"
+	"fsu/internal/tools/tool"
+	"fsu/internal/tools/write"
 	"fsu/internal/version"
 )
 
@@ -23,34 +26,34 @@ type serverInfoParams struct {
 	DryRun    bool    `param:"dry_run,rare"`
 }
 
-func serverInfoTool() *Tool {
+func (s *Session) serverInfoTool() *tool.Tool {
 	capture := `{"action":"artifact","sub_action":"capture","content":"draft\n"}`
-	return define(Tool{
+	return tool.DefineChange(tool.Tool{
 		Name:    "server_info",
 		Summary: "Help by topic, server stats, or the artifact: a text held in memory to write later.",
 		Help:    "The default action is help. The artifact is one slot that lasts as long as the server: capture fills it, info describes it, and write saves it as write_file would, with a backup.",
-		Effect:  Changes,
+		Effect:  tool.Changes,
 
 		ReadingActions: []string{"help", "stats"},
-		Examples: []Example{
+		Examples: []tool.Example{
 			{Does: "Read about errors", Args: `{"topic":"errors"}`, Want: "old_text not found"},
 			{Does: "See the state of the index and the counters", Args: `{"action":"stats"}`, Want: "\nindex: "},
 			{Does: "Hold a text", Args: capture, Want: "6 bytes"},
 			{Does: "Save it", Args: `{"action":"artifact","sub_action":"write","path":"draft.txt"}`, Want: "draft.txt", After: []string{"server_info " + capture}},
 		},
-	}, serverInfo)
+	}, s.serverInfo)
 }
 
-func serverInfo(c *call, p *serverInfoParams) (Reply, error) {
+func (s *Session) serverInfo(c *tool.ChangeCall, p *serverInfoParams) (tool.Reply, error) {
 	switch {
 	case p.Action == "stats":
-		return Reply{Text: c.stats()}, nil
+		return tool.Reply{Text: s.stats(c)}, nil
 	case p.Action == "artifact":
-		return c.useArtifact(p)
+		return s.useArtifact(c, p)
 	case p.Content != nil && *p.Content != "" || p.Path != "" || p.SubAction != "info":
-		return Reply{}, errors.New(`sub_action, content and path need action:"artifact"`)
+		return tool.Reply{}, errors.New(`sub_action, content and path need action:"artifact"`)
 	}
-	return Reply{Text: c.topic(p.Topic)}, nil
+	return tool.Reply{Text: s.topic(p.Topic)}, nil
 }
 
 // topicTools lists the tools whose manuals make up a topic.
@@ -62,15 +65,15 @@ var topicTools = map[string][]string{
 	"batch":  {"batch_operations"},
 }
 
-func (c *call) topic(name string) string {
+func (s *Session) topic(name string) string {
 	var parts []string
 	switch name {
 	case "", "overview":
-		return c.overview()
+		return s.overview()
 	case "workflow":
 		parts = []string{workflowGuide, safetyGuide}
 	case "tools":
-		return c.catalog()
+		return s.catalog()
 	case "errors":
 		return errorsGuide
 	case "tips":
@@ -78,53 +81,53 @@ func (c *call) topic(name string) string {
 	case "recovery":
 		return recoveryGuide
 	case "examples":
-		for _, tool := range c.tools {
-			parts = append(parts, strings.TrimSpace(tool.examples()))
+		for _, tool := range s.tools {
+			parts = append(parts, strings.TrimSpace(tool.ExampleList()))
 		}
 	case "all":
-		parts = []string{c.overview(), errorsGuide, recoveryGuide, c.topic("examples")}
+		parts = []string{s.overview(), errorsGuide, recoveryGuide, s.topic("examples")}
 	}
 	for _, toolName := range topicTools[name] {
-		if tool := c.find(toolName); tool != nil {
-			parts = append(parts, strings.TrimSpace(tool.manual()))
+		if tool := s.find(toolName); tool != nil {
+			parts = append(parts, strings.TrimSpace(tool.Manual()))
 		}
 	}
 	return strings.Join(parts, "\n\n")
 }
 
-func (c *call) stats() string {
+func (s *Session) stats(c *tool.ChangeCall) string {
 	lines := []string{
-		fmt.Sprintf("fsu %s (%s, %s/%s), up %s", version.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH, time.Since(c.started).Round(time.Second)),
-		describeRoots(c.ws),
-		"index: " + c.indexStatus(),
+		fmt.Sprintf("fsu %s (%s, %s/%s), up %s", version.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH, time.Since(s.started).Round(time.Second)),
+		describeRoots(c.WS),
+		"index: " + s.core.Indexes.Status(),
 		"heap: " + humanize.IBytes(heapInUse()),
-		"auto-occ: " + c.settings.AutoOCC,
-		c.backupStats(),
+		"auto-occ: " + c.Settings.AutoOCC,
+		backupStats(c),
 	}
-	for _, tool := range c.tools {
-		u := c.usage[tool.Name]
+	for _, tool := range s.tools {
+		u := s.usage[tool.Name]
 		if calls := u.calls.Load(); calls > 0 {
 			mean := time.Duration(u.nanoseconds.Load() / calls).Round(10 * time.Microsecond)
-			lines = append(lines, fmt.Sprintf("%s: %s, %d failed, %s on average", tool.Name, count(calls, "call"), u.failures.Load(), mean))
+			lines = append(lines, fmt.Sprintf("%s: %s, %d failed, %s on average", tool.Name, phrase.Count(calls, "call"), u.failures.Load(), mean))
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-func (c *call) backupStats() string {
+func backupStats(c *tool.ChangeCall) string {
 	var entries int
 	var size int64
 	latest := "none"
-	for entry, err := range c.journal.Entries(c.ws) {
+	for entry, err := range c.Writer.Journal.Entries(c.WS) {
 		if err != nil {
 			return "backups: cannot be listed: " + err.Error()
 		}
 		if entries, size = entries+1, size+entry.Size; entries == 1 {
-			latest = fmt.Sprintf("%s (%s, %s)", entry.ID, entry.Operation, ago(entry.Time))
+			latest = fmt.Sprintf("%s (%s, %s)", entry.ID, entry.Operation, tool.Ago(entry.Time))
 		}
 	}
 	return fmt.Sprintf("backups: %d, holding %s, kept for %.4g days; latest: %s",
-		entries, humanize.IBytes(uint64(size)), c.settings.BackupMaxAge.Hours()/24, latest)
+		entries, humanize.IBytes(uint64(size)), c.Settings.BackupMaxAge.Hours()/24, latest)
 }
 
 func heapInUse() uint64 {
@@ -133,29 +136,29 @@ func heapInUse() uint64 {
 	return sample[0].Value.Uint64()
 }
 
-func (c *call) useArtifact(p *serverInfoParams) (Reply, error) {
-	held := c.artifact.Load()
+func (s *Session) useArtifact(c *tool.ChangeCall, p *serverInfoParams) (tool.Reply, error) {
+	held := s.artifact.Load()
 	switch {
 	case p.SubAction == "capture" && (p.Content == nil || *p.Content == ""):
-		return Reply{}, errors.New("capture needs content")
+		return tool.Reply{}, errors.New("capture needs content")
 	case p.SubAction == "capture" && p.DryRun:
-		return textReply("Dry run: would capture %s.", describeArtifact(*p.Content)), nil
+		return tool.TextReply("Dry run: would capture %s.", describeArtifact(*p.Content)), nil
 	case p.SubAction == "capture":
-		c.artifact.Store(p.Content)
-		return textReply("Captured %s.", describeArtifact(*p.Content)), nil
+		s.artifact.Store(p.Content)
+		return tool.TextReply("Captured %s.", describeArtifact(*p.Content)), nil
 	case p.SubAction == "info" && held == nil:
-		return textReply("No artifact is held."), nil
+		return tool.TextReply("No artifact is held."), nil
 	case p.SubAction == "info":
-		return textReply("The artifact has %s.", describeArtifact(*held)), nil
+		return tool.TextReply("The artifact has %s.", describeArtifact(*held)), nil
 	case held == nil:
-		return Reply{}, errors.New(`no artifact is held; use sub_action:"capture" first`)
+		return tool.Reply{}, errors.New(`no artifact is held; use sub_action:"capture" first`)
 	case p.Path == "":
-		return Reply{}, errors.New("write needs path")
+		return tool.Reply{}, errors.New("write needs path")
 	}
-	written, err := writeFile(c, &writeFileParams{Path: p.Path, Content: held, DryRun: p.DryRun})
-	return Reply{Text: written.Text}, err
+	written, err := write.WriteFile(c, &write.WriteFileParams{Path: p.Path, Content: held, DryRun: p.DryRun})
+	return tool.Reply{Text: written.Text}, err
 }
 
 func describeArtifact(content string) string {
-	return count(len(content), "byte") + " in " + count(text.CountLines([]byte(content)), "line")
+	return phrase.Count(len(content), "byte") + " in " + phrase.Count(text.CountLines([]byte(content)), "line")
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"fsu/internal/params"
+	"fsu/internal/tools/tool"
 )
 
 func TestEveryTopicHasText(t *testing.T) {
@@ -26,7 +27,7 @@ func TestEveryTopicHasText(t *testing.T) {
 }
 
 func TestStatsCountWhatHappened(t *testing.T) {
-	h := newHarness(t, files{"a": "12345"}, func(s *Settings) { s.NoIndex = true })
+	h := newHarness(t, files{"a": "12345"}, func(s *tool.Settings) { s.NoIndex = true })
 	h.ok("write_file", `{path:"a",content:"new"}`)
 	h.fails("write_file", `{path:"../a",content:"new"}`)
 	h.ok("server_info", `{action:"stats"}`, "\nindex: off", "write_file: 2 calls, 1 failed", "backups: 1, holding 5 B, kept for 7 days", "!read_file")

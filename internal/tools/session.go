@@ -1,77 +1,70 @@
+// Package tools holds the table of tools that fsu-mcp serves. It knows nothing of
+// MCP: a [Session] takes a tool's name and JSON arguments and gives back a reply.
+// The tools are in the packages below it, and package tool says how to add one.
 package tools
 
 import (
-	"context"
+	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
-	"fsu/internal/journal"
-	"fsu/internal/seen"
+	"fsu/internal/core"
+	"fsu/internal/tools/tool"
 	"fsu/internal/workspace"
 )
 
 // A Session is the state of one server, which has one client.
 type Session struct {
-	settings Settings
-	tools    []*Tool
+	settings tool.Settings
+	tools    []*tool.Tool
 	started  time.Time
 	usage    map[string]*usage
-	// workspace is replaced when the client's roots change. Handlers use call.ws.
+	// workspace is replaced when the client's roots change.
 	workspace atomic.Pointer[workspace.Workspace]
 	// artifact is the text that server_info holds, if any.
 	artifact atomic.Pointer[string]
 
-	indexes   indexes
-	journal   *journal.Journal
-	baselines seen.Files
-	// writing holds a token while one of the session's calls commits.
-	writing chan struct{}
-	// ready is closed when recovery has ended, or has waited a second for the write lock.
-	ready chan struct{}
-	// recovered is closed when the journal's recovery at start-up has ended.
-	recovered    chan struct{}
-	stopRecovery context.CancelFunc
-	recoveries   recoveryNotes
+	core *core.Core
+	// ready is closed when calls no longer wait for recovery.
+	ready      <-chan struct{}
+	recoveries recoveryNotes
 }
 
 // NewSession checks the settings and returns a session. It does no work that
 // grows with the size of a directory. The caller must call Close.
-func NewSession(settings Settings) (*Session, error) {
+func NewSession(settings tool.Settings) (*Session, error) {
 	s := &Session{settings: settings, started: time.Now(), usage: map[string]*usage{}}
 	switch settings.Toolset {
 	case "ultra":
-		s.tools = ultraTools()
+		s.tools = s.ultraTools()
 	case "ubi":
 		s.tools = ubiTools()
 	case "all":
-		s.tools = append(ultraTools(), ubiTools()...)
+		s.tools = append(s.ultraTools(), ubiTools()...)
 	default:
 		return nil, fmt.Errorf("the set of tools %q is not one of ultra, ubi, all", settings.Toolset)
 	}
-	for _, tool := range s.tools {
-		s.usage[tool.Name] = new(usage)
+	for _, t := range s.tools {
+		s.usage[t.Name] = new(usage)
+	}
+	var err error
+	s.core, err = core.Open(settings.Config, s.noteRecovery)
+	if err != nil {
+		return nil, err
 	}
 	if err := s.confine(nil); err != nil {
-		return nil, err
+		return nil, errors.Join(err, s.Close())
 	}
-	if err := s.openJournal(); err != nil {
-		s.indexes.close()
-		return nil, err
-	}
+	s.ready = s.core.StartRecovery(s.workspace.Load())
 	return s, nil
 }
 
 // Close releases what the session holds. No call may be running.
-func (s *Session) Close() error {
-	s.indexes.close()
-	return s.closeJournal()
-}
+func (s *Session) Close() error { return s.core.Close() }
 
 // Tools returns the tools that the session serves.
-func (s *Session) Tools() []*Tool { return s.tools }
+func (s *Session) Tools() []*tool.Tool { return s.tools }
 
 // WantsRoots reports whether no directory is configured, so that the client's
 // roots decide what may be read.
@@ -114,7 +107,7 @@ func (s *Session) confine(clientRoots []string) error {
 		return err
 	}
 	s.workspace.Store(ws)
-	s.indexes.follow(ws, &s.settings)
+	s.core.Indexes.Follow(ws)
 	return nil
 }
 
@@ -122,17 +115,8 @@ func (s *Session) confine(clientRoots []string) error {
 // or above it: desktop clients start servers there without meaning to share it.
 func workingProject() []string {
 	dir, err := workspace.Real(".")
-	if err != nil || holdsHome(dir) {
+	if err != nil || core.HoldsHome(dir) {
 		return nil
 	}
 	return []string{dir}
-}
-
-// holdsHome reports whether dir is the root of a file system, the home directory or above it.
-func holdsHome(dir string) bool {
-	home, err := os.UserHomeDir()
-	if err == nil {
-		home, err = workspace.Real(home)
-	}
-	return dir == filepath.Dir(dir) || err == nil && workspace.Within(home, dir)
 }

@@ -7,10 +7,13 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"fsu/internal/tools/tool"
 )
 
 func operations(list string) string { return `{request_json:{operations:[` + list + `]}}` }
-func steps(list string) string      { return `{pipeline_json:{steps:[` + list + `]}}` }
+
+func steps(list string) string { return `{pipeline_json:{steps:[` + list + `]}}` }
 
 const deleteLine2 = `{path:'f',mode:'delete_range',start_line:2,end_line:2}`
 
@@ -164,7 +167,7 @@ func TestWriteAfterACutRead(t *testing.T) {
 		h.ok("read_file", `{path:'f',start_line:1000}`)
 		h.ok(tools[1], write(start))
 	}
-	h := newHarness(t, files{"f": whole}, func(s *Settings) { s.MaxResponseSize = 8000 })
+	h := newHarness(t, files{"f": whole}, func(s *tool.Settings) { s.MaxResponseSize = 8000 })
 	page := h.readFile(`{path:'f',encoding:'base64'}`)
 	h.fails("write_file", arguments{"path": "f", "content_base64": page.Content}, "was cut after")
 	h.ok("write_file", arguments{"path": "f", "content_base64": base64.StdEncoding.EncodeToString([]byte("new\n" + whole))})

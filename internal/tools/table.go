@@ -1,60 +1,71 @@
 package tools
 
+import (
+	"fsu/internal/tools/batch"
+	"fsu/internal/tools/git"
+	"fsu/internal/tools/history"
+	"fsu/internal/tools/read"
+	"fsu/internal/tools/search"
+	"fsu/internal/tools/tool"
+	"fsu/internal/tools/ubi"
+	"fsu/internal/tools/write"
+)
+
 //go:generate go test -run TestReferenceIsCurrent -write-reference
 
 // ultraTools is the default set, in the order that help lists it.
-func ultraTools() []*Tool {
-	return []*Tool{
+func (s *Session) ultraTools() []*tool.Tool {
+	return []*tool.Tool{
 		// Finding.
-		searchFilesTool(),
+		search.FilesTool(),
 
 		// Reading.
-		readFileTool(),
-		listDirectoryTool(),
-		getFileInfoTool(),
+		read.FileTool(),
+		read.ListDirectoryTool(),
+		read.GetFileInfoTool(),
 
 		// Editing one file.
-		writeFileTool(),
-		editFileTool(),
-		multiEditTool(),
+		write.FileTool(),
+		write.EditFileTool(),
+		write.MultiEditTool(),
 
 		// Editing many files.
-		projectReplaceTool(),
-		batchOperationsTool(),
+		write.ProjectReplaceTool(),
+		batch.OperationsTool(),
 
 		// Managing files.
-		createDirectoryTool(),
-		moveFileTool(),
-		copyFileTool(),
-		deleteFileTool(),
+		write.CreateDirectoryTool(),
+		write.MoveFileTool(),
+		write.CopyFileTool(),
+		write.DeleteFileTool(),
 
 		// Previewing and undoing.
-		backupTool(),
-		analyzeTool(),
+		history.BackupTool(),
+		write.AnalyzeTool(),
 
 		// Other programs and systems.
-		gitTool(),
-		minifyTool(),
-		wslTool(),
+		git.Tool(),
+		write.MinifyTool(),
+		write.WSLTool(),
 
 		// The server itself.
-		serverInfoTool(),
-		helpTool(),
+		s.serverInfoTool(),
+		s.helpTool(),
 	}
 }
 
 // ubiTools is the small set with JSON replies.
-func ubiTools() []*Tool {
-	return []*Tool{
+func ubiTools() []*tool.Tool {
+	return []*tool.Tool{
 		// Finding.
-		ubiSearchCodeTool(),
+		ubi.SearchCodeTool(),
 
 		// Reading and editing.
-		ubiReadFileTool(),
-		ubiWriteFileTool(),
-		ubiEditFileTool(),
+		ubi.ReadFileTool(),
+		ubi.WriteFileTool(),
+		ubi.EditFileTool(),
 
 		// Listing.
-		ubiListDirectoryTool(),
+		ubi.ListDirectoryTool(),
 	}
 }

@@ -3,6 +3,8 @@ package tools
 import (
 	"slices"
 	"testing"
+
+	"fsu/internal/tools/tool"
 )
 
 // listingLimit is the most that the list of the default tools may cost, in bytes.
@@ -18,7 +20,7 @@ var listingBudgets = map[string]int{
 }
 
 // listingSize is the size of a tool's entry in the list.
-func listingSize(tool *Tool) int {
+func listingSize(tool *tool.Tool) int {
 	size := len(`{"name":"","description":"","inputSchema":,"annotations":{"destructiveHint":false,"openWorldHint":false}},`)
 	size += len(tool.Name) + len(tool.Summary) + len(tool.InputSchema())
 	if tool.Idempotent {
@@ -38,7 +40,7 @@ func TestListingFitsItsBudget(t *testing.T) {
 	if total > listingLimit {
 		t.Errorf("the budgets add up to %d bytes, over %d", total, listingLimit)
 	}
-	for _, tool := range ultraTools() {
+	for _, tool := range new(Session).ultraTools() {
 		if size, budget := listingSize(tool), listingBudgets[tool.Name]; size > budget {
 			t.Errorf("%s takes %d bytes of the list of tools, over its %d:\n%s\n%s", tool.Name, size, budget, tool.InputSchema(), tool.OutputSchema())
 		}
@@ -47,13 +49,13 @@ func TestListingFitsItsBudget(t *testing.T) {
 
 func TestNamesAreUnambiguous(t *testing.T) {
 	var tools []string
-	for _, tool := range append(ultraTools(), ubiTools()...) {
+	for _, tool := range append(new(Session).ultraTools(), ubiTools()...) {
 		if slices.Contains(tools, tool.Name) {
 			t.Errorf("%s is in the table twice", tool.Name)
 		}
 		tools = append(tools, tool.Name)
 		var spellings []string
-		for _, p := range tool.params() {
+		for _, p := range tool.Params() {
 			spellings = append(append(spellings, p.Name), p.Aliases...)
 		}
 		if slices.Sort(spellings); len(slices.Compact(slices.Clone(spellings))) != len(spellings) {

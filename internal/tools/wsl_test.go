@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"fsu/internal/tools/tool"
+	"fsu/internal/tools/write"
 )
 
 func init() { exampleSetup["wsl"] = (*harness).standInForWSL }
@@ -66,7 +69,7 @@ func TestWSLSyncsWorkspaces(t *testing.T) {
 	h := newHarness(t, files{
 		"home/projects/p/a.go": "a", "home/projects/p/b.txt": "b", "home/projects/p/.git/HEAD": "", "home/projects/.env": "", "home/other": "",
 		profile + "projects/p/b.txt": "newer", profile + "projects/only": "w",
-	}, func(s *Settings) { s.Deny = []string{".env"} })
+	}, func(s *tool.Settings) { s.Deny = []string{".env"} })
 	h.standInForWSL()
 	h.symlink("../other", "home/projects/link")
 	h.age("home/projects/p/b.txt")
@@ -80,7 +83,7 @@ func TestWSLSyncsWorkspaces(t *testing.T) {
 }
 
 func TestAutoSyncMirrorsEveryWrite(t *testing.T) {
-	h := newHarness(t, files{"home/": ""}, func(s *Settings) { s.WSLAutoSync = true })
+	h := newHarness(t, files{"home/": ""}, func(s *tool.Settings) { s.WSLAutoSync = true })
 	h.standInForWSL()
 	for _, step := range [][3]string{
 		{`write_file {path:'~/a.js',content:'f( 1 )'}`, "a.js", "f( 1 )"},
@@ -100,7 +103,7 @@ func TestAutoSyncMirrorsEveryWrite(t *testing.T) {
 	h.write(profile+"a.js", "edited on Windows")
 	h.age("home/a.js")
 	reply := h.ok("write_file", `{path:'~/a.js',content:'3'}`, "Auto-sync: 1 conflict")
-	if result, _ := reply.Structured.(writeFileResult); result.Message != reply.Text {
+	if result, _ := reply.Structured.(write.WriteFileResult); result.Message != reply.Text {
 		t.Errorf("the structured message is %q", result.Message)
 	}
 	h.wantFile("home/a.js", "3")

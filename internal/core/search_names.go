@@ -1,0 +1,88 @@
+package core
+
+import (
+	"math"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"fsu/match"
+	"fsu/scan/ignore"
+)
+
+// A nameTest says which files a name search finds. It is safe for concurrent use.
+type nameTest struct {
+	globs *ignore.PathGlob
+	// prefix, if the pattern holds a slash, turns a path below the scope's root
+	// into one below the allowed directory. Otherwise only names are tested.
+	prefix   string
+	matchers sync.Pool
+	// Hints is as walk.Scope.PathHints.
+	Hints []string
+}
+
+type nameMatcher struct {
+	*match.Matcher
+	subject []byte
+}
+
+// NewNameTest reads q as text that a name holds and, unless the caller said
+// which they meant, as a glob or a regex as well.
+func NewNameTest(q Query, scope *Scope) (*nameTest, error) {
+	t := &nameTest{}
+	if strings.Contains(q.Text, "/") {
+		t.prefix = strings.TrimSuffix(filepath.ToSlash(strings.TrimPrefix(scope.Root.Path, scope.Root.Root)), "/") + "/"
+	}
+	if q.Literal == nil && strings.ContainsAny(q.Text, "*?[{") {
+		// A glob that does not compile leaves the other readings.
+		t.globs, _ = ignore.CompileGlobs(scope.anchored(q.Text), q.IgnoreCase)
+		// As a regex, test* would find every name that holds "tes".
+		if t.globs != nil && !strings.ContainsAny(q.Text, `\^$+(|`) && !strings.Contains(strings.TrimSuffix(q.Text, ".*"), ".*") {
+			q.Literal = new(true)
+		}
+	}
+	reading, err := q.Compile()
+	if err != nil {
+		return nil, err
+	}
+	t.matchers.New = func() any { return &nameMatcher{Matcher: reading.Pattern.Matcher()} }
+	t.Hints = asHints(append(textsOf(reading.Pattern.Required()), t.globs.Literals()...))
+	return t, nil
+}
+
+// textsOf returns texts, perhaps empty, one of which is in whatever meets need.
+func textsOf(need *match.Need) (texts []string) {
+	if need.Op == match.NeedNothing || need.Op == match.NeedText {
+		return []string{string(need.Text)}
+	}
+	shortest := func(texts []string) int {
+		length := math.MaxInt
+		for _, text := range texts {
+			length = min(length, len(text))
+		}
+		return length
+	}
+	for i, part := range need.Parts {
+		if more := textsOf(part); need.Op == match.NeedAny {
+			texts = append(texts, more...)
+		} else if i == 0 || shortest(more) > shortest(texts) {
+			texts = more
+		}
+	}
+	return texts
+}
+
+// Finds tests a file's slash-separated path below the root.
+func (t *nameTest) Finds(rel string) bool {
+	if t.globs.Match(rel, false) {
+		return true
+	}
+	m := t.matchers.Get().(*nameMatcher)
+	defer t.matchers.Put(m)
+	if t.prefix == "" {
+		rel = rel[strings.LastIndexByte(rel, '/')+1:]
+	}
+	m.subject = append(append(m.subject[:0], strings.TrimPrefix(t.prefix, "/")...), rel...)
+	_, found := m.Find(m.subject, 0)
+	return found
+}

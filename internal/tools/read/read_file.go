@@ -1,0 +1,268 @@
+// Package read holds the tools that show files and directories.
+package read
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fsu/edit"
+	"fsu/internal/core"
+	"fsu/internal/seen"
+	"fsu/internal/text"
+	"fsu/internal/tools/tool"
+)
+
+const (
+	// DefaultReadLines bounds a read that names no count of its own.
+	DefaultReadLines = 2000
+	// defaultEndLines is the count of a head or tail that names none.
+	defaultEndLines = 100
+	// MinExcerptRoom is the least room in which another file is worth starting.
+	MinExcerptRoom = 512
+)
+
+type readFileParams struct {
+	Path        string   `param:"path" alias:"file_path"`
+	Paths       []string `param:"paths" doc:"Several files; an entry may be a.go:10-40"`
+	StartLine   int      `param:"start_line" alias:"offset" min:"1" help:"The first line to show, from 1"`
+	EndLine     int      `param:"end_line" min:"1" help:"The last line to show"`
+	Head        int      `param:"head" min:"1" help:"Show the first so many lines"`
+	Tail        int      `param:"tail" min:"1" help:"Show the last so many lines"`
+	LineNumbers bool     `param:"line_numbers" help:"Start each line with its number and a bar, which are not part of the text"`
+	Encoding    string   `param:"encoding" doc:"base64 or a charset" help:"A byte order mark decides over a charset"`
+	Mode        string   `param:"mode,rare" enum:"all,head,tail" default:"all" help:"head and tail show max_lines lines, or 100"`
+	MaxLines    int      `param:"max_lines,rare" alias:"limit" min:"1" help:"The most lines to show, in place of 2,000"`
+	SkipBytes   int64    `param:"skip_bytes,rare" min:"0" help:"Continues a line, or base64, that did not fit. The reply gives the value"`
+}
+
+type ReadFileResult struct {
+	Content     string `json:"content"`
+	ContentHash string `json:"content_hash,omitempty"`
+	TotalLines  int    `json:"total_lines,omitempty" schema:"-"`
+	Truncated   bool   `json:"truncated,omitempty" schema:"-"`
+	// Note is the footer of the text reply.
+	Note string `json:"note,omitempty"`
+}
+
+func FileTool() *tool.Tool {
+	return tool.Define(tool.Tool{
+		Name:    "read_file",
+		Summary: "Read a file or a range of its lines, at any size. The [bracketed] last line is not file text.",
+		Help: `The bracketed line gives the lines shown, the total, the content_hash of the whole file and, if the reply was cut, the call that continues it. With paths, such a line heads each file instead, and a file that fails does not stop the rest.
+
+CRLF is shown as LF and a byte order mark is left out; edits and write_file put both back. UTF-16 with a mark is read as text. No other encoding is guessed.
+
+Of a file over 16 MiB, head, tail, a range with an end and base64 read only what they need, and may give no total or content_hash. Any other read, such as max_lines:1, gives both.`,
+		Effect: tool.Reads,
+		Output: ReadFileResult{},
+		Examples: []tool.Example{
+			{Does: "Read a range", Args: `{"path":"cart/cart.go","start_line":4,"end_line":6}`, Want: "lines 4-6 of 10"},
+			{Does: "Read the end", Args: `{"path":"notes.txt","tail":2}`, Want: "four\nfive\n"},
+			{Does: "Read several files", Args: `{"paths":["main.go","cart/tax.go:3-5"]}`, Want: "const taxRate"},
+		},
+	}, readFile)
+}
+
+func readFile(c *tool.Call, p *readFileParams) (tool.Reply, error) {
+	batch := len(p.Paths) > 0 && (p.Path == "" || p.StartLine == 0 || p.EndLine == 0)
+	switch {
+	case batch:
+		return readMany(c, p)
+	case p.Path == "":
+		return tool.Reply{}, errors.New("give path, or paths for several files")
+	}
+	result, err := readOne(c, withRange(c, *p, p.Path), c.Budget()-tool.FooterRoom)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w. search_files finds files by name", err)
+	}
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	return tool.Reply{Text: tool.EndLine(result.Content) + "\n[" + result.Note + "]", Structured: result}, nil
+}
+
+// readMany gives each file in turn the room that is left, and names those that
+// it did not reach.
+func readMany(c *tool.Call, p *readFileParams) (tool.Reply, error) {
+	entries := p.Paths
+	if p.Path != "" && !slices.Contains(entries, p.Path) {
+		entries = slices.Insert(entries, 0, p.Path)
+	}
+	var out strings.Builder
+	truncated := false
+	for i, entry := range entries {
+		room := c.Budget() - 2*tool.FooterRoom - out.Len()
+		if room < MinExcerptRoom {
+			rest, _ := json.Marshal(entries[i:]) // strings always marshal
+			if len(rest) > tool.FooterRoom/2 {
+				rest = fmt.Appendf(nil, "the entries from %.200q on", entry)
+			}
+			fmt.Fprintf(&out, "[Out of room after %d of %d files. Next: read_file with paths: %s]\n", i, len(entries), rest)
+			truncated = true
+			break
+		}
+		result, err := readOne(c, withRange(c, *p, entry), room)
+		if c.Ctx.Err() != nil {
+			return tool.Reply{}, c.Ctx.Err()
+		}
+		if err != nil {
+			result.Note = "Error: " + tool.Clip(err.Error(), MinExcerptRoom)
+		}
+		truncated = truncated || result.Truncated
+		fmt.Fprintf(&out, "[%s]\n%s\n", result.Note, tool.EndLine(result.Content))
+	}
+	content := strings.TrimSuffix(out.String(), "\n")
+	return tool.Reply{Text: content, Structured: ReadFileResult{Content: content, Truncated: truncated}}, nil
+}
+
+var rangeSuffix = regexp.MustCompile(`:([0-9]{1,18})(-([0-9]{0,18}))?$`)
+
+// withRange returns p for the one file that entry names. An ending such as
+// :10-40, :10- or :10 gives its lines, unless a file has that very name.
+func withRange(c *tool.Call, p readFileParams, entry string) *readFileParams {
+	p.Path = entry
+	m := rangeSuffix.FindStringSubmatch(entry)
+	if m == nil {
+		return &p
+	}
+	if file, err := c.WS.Open(entry); err == nil {
+		file.Close()
+		return &p
+	}
+	p.Path, p.Head, p.Tail, p.Mode = strings.TrimSuffix(entry, m[0]), 0, 0, "all"
+	p.StartLine, _ = strconv.Atoi(m[1])
+	if p.EndLine, _ = strconv.Atoi(m[3]); m[2] == "" {
+		p.EndLine = p.StartLine
+	}
+	return &p
+}
+
+func readOne(c *tool.Call, p *readFileParams, room int) (ReadFileResult, error) {
+	if tool.IsBase64(p.Encoding) {
+		return readBase64(c, p, room)
+	}
+	s, err := p.selection(room)
+	if err != nil {
+		return ReadFileResult{}, err
+	}
+	e, err := c.ReadExcerpt(p.Path, s)
+	if errors.Is(err, core.ErrBinary) {
+		err = fmt.Errorf(`%w. For its bytes, use read_file with encoding:"base64"`, err)
+	}
+	if err != nil {
+		return ReadFileResult{}, err
+	}
+	facts := append([]string{c.WS.Display(e.Path) + ": " + e.Span(s.FromEnd)}, e.Traits...)
+	result := newReadResult(e.Content, strings.Join(facts, "; "), e.Hash, p.next(e, s))
+	if e.Total != core.Uncounted {
+		result.TotalLines = e.Total
+	}
+	return result, nil
+}
+
+// newReadResult completes the note with the hash and the next call's arguments, if there are any.
+func newReadResult(content, note string, hash edit.Hash, next string) ReadFileResult {
+	result := ReadFileResult{Content: content, Note: note, Truncated: next != ""}
+	if !hash.IsZero() {
+		result.ContentHash = hash.String()
+		result.Note += "; content_hash " + result.ContentHash
+	}
+	if result.Truncated {
+		result.Note += ". Cut; continue with " + next
+	}
+	return result
+}
+
+func (p *readFileParams) selection(room int) (s core.Selection, err error) {
+	s = core.Selection{First: max(1, p.StartLine), Skip: p.SkipBytes, Numbered: p.LineNumbers, Room: room}
+	ranged := p.StartLine > 0 || p.EndLine > 0
+	switch {
+	case p.Tail > 0 && (p.Head > 0 || ranged):
+		return s, errors.New("tail cannot be combined with head or a range: give one of them")
+	case p.EndLine > 0 && p.EndLine < s.First:
+		return s, fmt.Errorf("end_line %d is before start_line %d", p.EndLine, s.First)
+	case p.Head > 0 || p.Tail > 0:
+		s.Count, s.FromEnd = p.Head+p.Tail, p.Tail > 0
+	case p.Mode != "all" && !ranged:
+		s.Count, s.FromEnd = cmp.Or(p.MaxLines, defaultEndLines), p.Mode == "tail"
+	default:
+		s.Count = cmp.Or(p.MaxLines, DefaultReadLines)
+	}
+	if p.MaxLines == 0 && p.Head == 0 && s.Count == DefaultReadLines {
+		s.Asked = cmp.Or(p.EndLine, core.Uncounted) - s.First + 1
+	}
+	if p.EndLine > 0 {
+		s.Count = min(s.Count, p.EndLine-s.First+1)
+	}
+	namesLines := p.Head > 0 || p.Tail > 0 || p.EndLine > 0 || p.Mode != "all"
+	s.NeedsHash = !namesLines || s.FromEnd && s.Numbered
+	s.Charset, err = core.LookupCharset(p.Encoding)
+	return s, err
+}
+
+// next returns the arguments that show what was asked for but left out of e.
+func (p *readFileParams) next(e *core.Excerpt, s core.Selection) string {
+	if s.FromEnd {
+		first := max(1, e.Total-s.Count+1)
+		switch {
+		case e.Total == core.Uncounted && (e.MidLine || e.Last-e.First+1 < s.Count):
+			return "line_numbers:true, which counts the lines before these"
+		case e.Total == core.Uncounted:
+		case e.MidLine:
+			return fmt.Sprintf("start_line:%d", first)
+		case first < e.First:
+			return fmt.Sprintf("start_line:%d, end_line:%d", first, e.First-1)
+		}
+		return ""
+	}
+	end, until := cmp.Or(p.EndLine, e.Total), ""
+	if p.Head > 0 || p.Mode == "head" && p.StartLine == 0 {
+		end = s.First - 1 + min(s.Count, e.Total)
+	}
+	if end < e.Total {
+		until = fmt.Sprintf(", end_line:%d", end)
+	}
+	switch {
+	case e.CutAt > 0:
+		return fmt.Sprintf("start_line:%d, skip_bytes:%d%s", s.First, s.Skip+int64(e.CutAt), until)
+	case e.First <= e.Last && e.Last < min(end, e.Total):
+		return fmt.Sprintf("start_line:%d%s", e.Last+1, until)
+	}
+	return ""
+}
+
+func readBase64(c *tool.Call, p *readFileParams, room int) (ReadFileResult, error) {
+	src, err := c.OpenSource(p.Path, false)
+	if err != nil {
+		return ReadFileResult{}, err
+	}
+	defer src.Close()
+	most, size := room/4*3, src.Info.Size()
+	window := text.NewHead(1, p.SkipBytes, most)
+	if src.Partial() {
+		window = text.NewHead(1, 0, most)
+		_, err = core.CopyUntil(window, io.NewSectionReader(src.File, p.SkipBytes, int64(most)), nil)
+	} else if _, err = core.CopyUntil(window, src, nil); err == nil {
+		size, err = src.Seek(0, io.SeekCurrent)
+	}
+	if err != nil {
+		return ReadFileResult{}, c.WS.Explain(src.Path, err)
+	}
+	kept, _, _ := window.Kept()
+	note, next := fmt.Sprintf("%s: base64 of %d of %d bytes", c.WS.Display(src.Path), len(kept), size), ""
+	if end := p.SkipBytes + int64(len(kept)); end < size {
+		next = fmt.Sprintf("skip_bytes:%d", end)
+	}
+	skipped := int(min(p.SkipBytes, size))
+	src.Show(seen.Page{First: skipped + 1, Last: skipped + len(kept), Total: int(size), Wanted: int(size), InBytes: true})
+	return newReadResult(base64.StdEncoding.EncodeToString(kept), note, src.Hash(), next), nil
+}

@@ -1,0 +1,61 @@
+package ubi
+
+import (
+	"errors"
+	"fmt"
+
+	"fsu/edit"
+	"fsu/internal/phrase"
+	"fsu/internal/tools/tool"
+	"fsu/internal/tools/write"
+)
+
+type ubiEditParams struct {
+	Path       string  `param:"path,required" alias:"file_path"`
+	OldString  string  `param:"old_string,required"`
+	NewString  *string `param:"new_string,required"`
+	ReplaceAll bool    `param:"replace_all"`
+	DryRun     bool    `param:"dry_run,rare" help:"Write nothing"`
+	// The advice in a refusal names these.
+	TolerantWhitespace bool   `param:"tolerant_whitespace,rare" help:"Overlook differences in indentation and other blanks"`
+	AllowRewrite       bool   `param:"allow_rewrite,rare" help:"Let a short passage be replaced by text that looks like the whole file"`
+	Encoding           string `param:"encoding,rare" help:"The charset of a file that is not UTF-8 and has no byte order mark"`
+}
+
+type ubiEditResult struct {
+	Success      bool   `json:"success"`
+	Replacements int    `json:"replacements"`
+	Path         string `json:"path"`
+	ubiExtras
+}
+
+type ubiAmbiguity struct {
+	Error       string `json:"error"`
+	Occurrences int    `json:"occurrences"`
+	Lines       []int  `json:"lines"`
+}
+
+func EditFileTool() *tool.Tool {
+	return tool.DefineChange(tool.Tool{
+		Name:     "ubi_edit_file",
+		Summary:  "Replace exact text in a file. old_string must match once, unless replace_all.",
+		Examples: []tool.Example{{Does: "Change a value", Args: `{"path":"config.json","old_string":"8080","new_string":"80"}`, Want: `"replacements":1`}},
+	}, ubiEditFile)
+}
+
+func ubiEditFile(c *tool.ChangeCall, p *ubiEditParams) (tool.Reply, error) {
+	replace := edit.Replace{Old: p.OldString, New: *p.NewString, Which: edit.Which{All: p.ReplaceAll}, TolerantWhitespace: p.TolerantWhitespace}
+	plan, _, err := write.CommitEdits(c, "ubi_edit_file", write.EditRequest{
+		Path: p.Path, Steps: []write.EditStep{{Edit: replace, Subject: "old_string"}},
+		DryRun: p.DryRun, Encoding: p.Encoding, AllowRewrite: p.AllowRewrite,
+	}, func(*write.EditPlan) {})
+	if many, ok := errors.AsType[*edit.CountError](err); ok {
+		message := fmt.Sprintf("old_string found %d times in file. Nothing was written. Add surrounding text to make it unique, or pass replace_all.", many.Found)
+		return tool.Reply{}, tool.ReportError(phrase.JSON(ubiAmbiguity{message, many.Found, many.Lines}))
+	}
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	result := ubiEditResult{Success: true, Replacements: plan.Impact.Occurrences, Path: plan.Path, ubiExtras: newExtras(c, &plan.TextChange, p.DryRun)}
+	return tool.Reply{Text: phrase.JSON(result)}, nil
+}

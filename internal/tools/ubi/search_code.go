@@ -1,0 +1,74 @@
+package ubi
+
+import (
+	"fmt"
+	"strings"
+
+	"fsu/internal/core"
+	"fsu/internal/phrase"
+	"fsu/internal/tools/search"
+	"fsu/internal/tools/tool"
+)
+
+type ubiSearchParams struct {
+	Pattern    string   `param:"pattern,required" doc:"A regex; exact text is found too"`
+	Path       string   `param:"path" doc:"Directory or file; by default the first allowed directory"`
+	FileGlob   []string `param:"file_glob,comma" doc:"Such as *.py"`
+	MaxResults int      `param:"max_results" default:"50" min:"1"`
+}
+
+func SearchCodeTool() *tool.Tool {
+	return tool.Define(tool.Tool{
+		Name:    "ubi_search_code",
+		Summary: "Search the contents of files. Skips gitignored and binary files.",
+		Help:    "The reply is JSON: matches, each with file, line and content, and total_matches, which counts every matching line. A note says if anything was left out.",
+		Effect:  tool.Reads,
+		Examples: []tool.Example{
+			{Does: "Find a name in Go files", Args: `{"pattern":"taxRate","file_glob":"*.go"}`, Want: `"total_matches":2`},
+		},
+	}, ubiSearchCode)
+}
+
+type ubiMatch struct {
+	File    string `json:"file"`
+	Line    int64  `json:"line"`
+	Content string `json:"content"`
+}
+
+func ubiSearchCode(c *tool.Call, p *ubiSearchParams) (tool.Reply, error) {
+	r, err := search.RunSearch(c, &search.SearchParams{
+		Path: p.Path, Pattern: p.Pattern, IncludeContent: new(true), CaseSensitive: true,
+		MaxResults: p.MaxResults, Include: p.FileGlob,
+	})
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	matches := search.EncodeItems(c, r, func(it core.Item, _ int64) any {
+		row := it.File.Rows[it.Row]
+		return ubiMatch{File: absolute(c, it.File.Path), Line: row.Number, Content: row.Text}
+	})
+	search.ShowedHits(c, r)
+	notes := r.Skipped.Notes(false)
+	if r.Next != nil {
+		notes = append(notes, fmt.Sprintf("Showing the first %d. Narrow path or file_glob, or raise max_results.", len(matches)))
+	}
+	if r.Lines == 0 {
+		notes = append(notes, r.LikelyMistakes()...)
+	}
+	if r.Lines == 0 && r.Skipped.Ignored > 0 {
+		notes = append(notes, fmt.Sprintf("Skipped %s (.gitignore and the like); one given as path is searched.", phrase.Count(r.Skipped.Ignored, "ignored path")))
+	}
+	totals := struct {
+		TotalMatches int64  `json:"total_matches"`
+		Note         string `json:"note,omitempty"`
+	}{r.Lines, strings.Join(notes, " ")}
+	return tool.Reply{Text: search.WithList(totals, "matches", matches)}, nil
+}
+
+// absolute spells a real path in full, unless only its quoted form can be passed back.
+func absolute(c *tool.Call, path string) string {
+	if shown := c.WS.Display(path); strings.HasPrefix(shown, `"`) {
+		return shown
+	}
+	return path
+}

@@ -1,0 +1,157 @@
+package write
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"fsu/edit"
+)
+
+// An EditSpec is one edit as a caller spells it: the arguments of edit_file, or
+// an item of multi_edit.
+type EditSpec struct {
+	OldText            string  `param:"old_text" alias:"old_str,old_string,find,search" help:"The text to find, without line numbers"`
+	NewText            *string `param:"new_text" alias:"new_str,new_string,replace" help:"Empty text deletes"`
+	Mode               string  `param:"mode" enum:"replace,search_replace,regex,delete_range,replace_range,insert" help:"Left out, it is replace, or insert with anchor, or replace_range with start_line"`
+	ReplaceAll         bool    `param:"replace_all" help:"Change every match"`
+	Occurrence         int     `param:"occurrence" help:"Change only the nth match; -1 is the last"`
+	ExpectedCount      int     `param:"expected_count,rare" min:"1" help:"Change every match, provided that there are exactly so many"`
+	WholeWord          bool    `param:"whole_word,rare" help:"Skip matches inside a longer word"`
+	CaseSensitive      *bool   `param:"case_sensitive,rare" help:"True unless given"`
+	TolerantWhitespace bool    `param:"tolerant_whitespace" help:"Overlook indentation, trailing blanks and the length of a run of blanks. New text takes the file's indentation"`
+	Pattern            string  `param:"pattern" doc:"search_replace: literal; regex: as in rg" help:"old_text may stand in for it"`
+	Replacement        *string `param:"replacement" help:"In regex mode $1 and ${name} are groups (\\1 is not) and $$ is a dollar sign. new_text may stand in for it"`
+	Multiline          bool    `param:"multiline" help:"regex: let \\s and [^x] match line breaks. Implied by a line break, \\A or \\z in the pattern"`
+	StartLine          int     `param:"start_line" min:"1" help:"The first line of a range, from 1"`
+	EndLine            int     `param:"end_line" min:"1" help:"The last line of a range"`
+	Anchor             string  `param:"anchor" doc:"insert: text on the line to add next to"`
+	Position           string  `param:"position" enum:"after,before" default:"after"`
+
+	Patterns []RegexSpec `param:"patterns_json,json,rare" alias:"patterns" help:"regex: several patterns, applied in order. It is an error only if none matches"`
+}
+
+type RegexSpec struct {
+	Pattern     string  `param:"pattern,required"`
+	Replacement *string `param:"replacement,required"`
+	Limit       int     `param:"limit" help:"The most matches to change; 0 or -1 means all"`
+	Multiline   bool    `param:"multiline"`
+}
+
+// An EditStep is an edit ready to apply.
+type EditStep struct {
+	edit.Edit
+	// Subject is the parameter that holds the text to find.
+	Subject string
+	// optional lets the step match nothing, if another step changes something.
+	optional bool
+}
+
+// Steps checks s and returns the edits that it stands for.
+func (s *EditSpec) Steps() ([]EditStep, error) {
+	mode, err := s.mode()
+	if err != nil {
+		return nil, err
+	}
+	if len(s.Patterns) > 0 {
+		return s.regexSteps(), nil
+	}
+	now := s.Replacement
+	if now == nil || *now == "" && s.NewText != nil {
+		now = s.NewText
+	}
+	switch {
+	case mode == "delete_range" && now != nil && *now != "":
+		return nil, errors.New(`delete_range takes no new_text. To put text in place of the lines, use mode:"replace_range"`)
+	case mode == "delete_range":
+		now = new("")
+	case now == nil:
+		return nil, errors.New(`new_text is missing. To delete the text, pass new_text:""`)
+	}
+	return []EditStep{s.step(mode, *now)}, nil
+}
+
+// mode returns the mode, and refuses arguments that it would have to ignore.
+func (s *EditSpec) mode() (string, error) {
+	mode, ranged, sought := s.Mode, s.StartLine > 0 || s.EndLine > 0, cmp.Or(s.Anchor, s.Pattern, s.OldText) != ""
+	switch {
+	case mode != "":
+	case len(s.Patterns) > 0:
+		mode = "regex"
+	case s.Anchor != "":
+		mode = "insert"
+	case ranged && !sought:
+		mode = "replace_range"
+	case s.Pattern != "":
+		return "", errors.New(`pattern needs mode:"search_replace" for literal text, or mode:"regex"`)
+	default:
+		mode = "replace"
+	}
+	byLines := mode == "delete_range" || mode == "replace_range"
+	switch {
+	case len(s.Patterns) > 0 && mode != "regex":
+		return "", errors.New(`patterns_json needs mode:"regex"`)
+	case s.Anchor != "" && mode != "insert":
+		return "", errors.New(`anchor needs mode:"insert"`)
+	case byLines && (s.StartLine == 0 || s.EndLine == 0):
+		return "", fmt.Errorf("%s needs both start_line and end_line; for one line, they are the same", mode)
+	case byLines && sought:
+		return "", fmt.Errorf("%s goes by line numbers alone: leave out old_text and pattern, or use another mode", mode)
+	case mode == "insert" && ranged:
+		return "", errors.New("insert takes no line numbers: pass anchor, which is text on the line to add next to")
+	case !byLines && ranged:
+		return "", fmt.Errorf(`%s looks through the whole file: leave out start_line and end_line, or use mode:"replace_range"`, mode)
+	case !byLines && !sought && len(s.Patterns) == 0:
+		return "", fmt.Errorf("%s is missing or empty. To create or overwrite a file, use write_file", subjectOf(mode))
+	}
+	return mode, nil
+}
+
+func subjectOf(mode string) string {
+	switch mode {
+	case "insert":
+		return "anchor"
+	case "regex":
+		return "pattern"
+	}
+	return "old_text"
+}
+
+func (s *EditSpec) step(mode, now string) EditStep {
+	step, find := EditStep{Subject: subjectOf(mode)}, cmp.Or(s.Anchor, s.Pattern, s.OldText)
+	which := edit.Which{All: s.ReplaceAll || mode == "search_replace" || mode == "regex", Occurrence: s.Occurrence, Expected: s.ExpectedCount}
+	switch mode {
+	case "regex":
+		step.Edit = s.regex(find, now, which)
+	case "insert":
+		step.Edit = edit.Insert{
+			Anchor: find, New: now, Before: s.Position == "before", Which: which,
+			WholeWord: s.WholeWord, IgnoreCase: s.ignoreCase(), TolerantWhitespace: s.TolerantWhitespace,
+		}
+	case "delete_range", "replace_range":
+		step.Edit = edit.Lines{First: s.StartLine, Last: s.EndLine, New: now}
+	default:
+		step.Edit = edit.Replace{
+			Old: find, New: now, Which: which, KeepLineBreak: mode == "replace",
+			WholeWord: s.WholeWord, IgnoreCase: s.ignoreCase(), TolerantWhitespace: s.TolerantWhitespace,
+		}
+	}
+	return step
+}
+
+func (s *EditSpec) regexSteps() []EditStep {
+	steps := make([]EditStep, len(s.Patterns))
+	for i, p := range s.Patterns {
+		which := edit.Which{All: true, Limit: p.Limit, Occurrence: s.Occurrence, Expected: s.ExpectedCount}
+		regex := s.regex(p.Pattern, *p.Replacement, which)
+		regex.Multiline = regex.Multiline || p.Multiline
+		steps[i] = EditStep{Edit: regex, Subject: "pattern", optional: s.ExpectedCount == 0}
+	}
+	return steps
+}
+
+func (s *EditSpec) regex(pattern, replacement string, which edit.Which) edit.Regex {
+	return edit.Regex{Pattern: pattern, Replacement: replacement, Which: which, WholeWord: s.WholeWord, IgnoreCase: s.ignoreCase(), Multiline: s.Multiline}
+}
+
+func (s *EditSpec) ignoreCase() bool { return s.CaseSensitive != nil && !*s.CaseSensitive }

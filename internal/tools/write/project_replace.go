@@ -1,0 +1,163 @@
+package write
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"fsu/edit"
+	"fsu/internal/core"
+	"fsu/internal/journal"
+	"fsu/internal/tools/tool"
+	"fsu/match"
+	"fsu/replace"
+)
+
+type projectReplaceParams struct {
+	Path          string  `param:"path" help:"A directory or one file. Default: the first directory"`
+	Find          string  `param:"find,required" alias:"pattern,old_text"`
+	Replace       *string `param:"replace,required" alias:"replacement,new_text" help:"Empty text deletes"`
+	Literal       bool    `param:"literal" default:"true" doc:"false: regex, with $1" help:"${name} is a group too, and $$ is a dollar sign"`
+	Regex         bool    `param:"regex,rare" help:"true is the same as literal:false"`
+	CaseSensitive bool    `param:"case_sensitive" default:"true"`
+	WholeWord     bool    `param:"whole_word" help:"No letter, digit or underscore may touch the match"`
+	PreserveCase  bool    `param:"preserve_case" doc:"fooBar, FooBar, FOO_BAR, foo_bar keep their form" help:"So does foo-bar. It finds them all, whatever case_sensitive says"`
+	Multiline     bool    `param:"multiline" help:"Let \\s and [^x] match line breaks. Implied by a line break in find"`
+	core.Filter
+	Preview       bool   `param:"preview" help:"Show the totals, the files, a diff and a plan_hash, and write nothing"`
+	PlanHash      string `param:"plan_hash" doc:"From a preview: apply exactly that"`
+	ExpectedCount int64  `param:"expected_count" min:"1" help:"Refuse unless there are exactly so many replacements"`
+	MaxFiles      int64  `param:"max_files,rare" min:"1" help:"Refuse if more files would change. There is no limit otherwise"`
+	Encoding      string `param:"encoding,rare" help:"The charset of the files that have no byte order mark, if it is not UTF-8"`
+	Parallel      bool   `param:"parallel,rare" default:"true" help:"false searches on one thread"`
+}
+
+func ProjectReplaceTool() *tool.Tool {
+	return tool.DefineChange(tool.Tool{
+		Name:    "project_replace",
+		Summary: "Replace text in every file of a tree: all or none, undone in one step. Literal by default. Skips gitignored and binary files.",
+		Help: `The scope is that of search_files, less version control stores, PDFs and files with git's binary attribute. A PDF or such a file is changed if it is the path. Line endings, encodings and all other bytes are kept, and a line break in find matches LF and CRLF alike.
+
+If any file in scope cannot be read, or one that matches cannot be changed, the call names it and changes nothing: leave it out with exclude_paths. A match that already reads as its replacement is not counted. A preview shows the first changed lines of up to 20 files; with one file as path, it shows as much of its diff as fits.
+
+Risk is MEDIUM from 30 files or 100 replacements, HIGH from 50 or 500, and CRITICAL from 80 or 1000. It warns and never blocks.`,
+		Examples: []tool.Example{
+			{Does: "Preview a rename", Args: `{"path":".","find":"Total","replace":"Sum","whole_word":true,"preview":true}`, Want: "3 replacements in 2 files"},
+			{Does: "Rename in every case form", Args: `{"find":"user_name","replace":"login_id","preserve_case":true,"file_types":".js"}`, Want: "web/app.js: 2"},
+			{Does: "Use groups", Args: `{"path":"cart","find":"(\\w+) \\+= (.+)","replace":"$1 = $1 + $2","literal":false,"expected_count":1}`, Want: "1 replacement in 1 file"},
+		},
+	}, projectReplace)
+}
+
+func projectReplace(c *tool.ChangeCall, p *projectReplaceParams) (tool.Reply, error) {
+	p.Literal = p.Literal && !p.Regex
+	req, err := p.request()
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	scope, err := c.OpenScope(p.Path, p.Filter)
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	defer scope.Close()
+	if req.Search, req.Open = c.SearchToChange(scope), c.Writer.OpenToReplace; !p.Parallel {
+		req.Search.Workers = 1
+	}
+	// Other writers go on during the search. If one of them gets in between, the
+	// second attempt keeps them out.
+	reply, err := p.attempt(c, req, scope, false)
+	if errors.Is(err, journal.ErrChanged) || errors.Is(err, replace.ErrChanged) {
+		reply, err = p.attempt(c, req, scope, true)
+	}
+	return reply, adviseReplace(c, err)
+}
+
+func (p *projectReplaceParams) attempt(c *tool.ChangeCall, req replace.Request, scope *core.Scope, lock bool) (_ tool.Reply, err error) {
+	report := newReplaceReport(c, p, scope)
+	req.Visit = report.add
+	var result replace.Result
+	var done journal.Result
+	if p.Preview {
+		result, err = replace.Preview(c.Ctx, req)
+	} else {
+		done, err = c.Writer.Transact(journal.Options{Operation: "project_replace", Lock: lock}, func(tx *journal.Tx) (err error) {
+			result, err = replace.Stage(c.Ctx, req, tx)
+			return err
+		})
+	}
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	text := report.text(result, done.ID)
+	if result.Files+result.Unchanged == 0 && req.Rule.ConfinedToLines() {
+		text += "\n" + confinedToLines
+	}
+	return tool.Reply{Text: text}, nil
+}
+
+func (p *projectReplaceParams) request() (req replace.Request, err error) {
+	if req.MaxFiles = p.MaxFiles; p.ExpectedCount > 0 {
+		req.Count = &p.ExpectedCount
+	}
+	if p.PlanHash != "" {
+		if req.Plan, err = edit.ParseHash(strings.TrimSpace(p.PlanHash)); err != nil {
+			return req, fmt.Errorf("plan_hash: %w. Use the one that a preview gave", err)
+		}
+	}
+	if req.Charset, err = core.LookupCharset(p.Encoding); err != nil {
+		return req, err
+	}
+	req.Rule, err = p.rule()
+	return req, err
+}
+
+func (p *projectReplaceParams) rule() (*replace.Rule, error) {
+	opts := replace.Options{Literal: p.Literal, Word: p.WholeWord, Multiline: p.Multiline, PreserveCase: p.PreserveCase}
+	if !p.CaseSensitive {
+		opts.Case = match.CaseInsensitive
+	}
+	rule, err := replace.Compile([]string{p.Find}, *p.Replace, opts)
+	if err != nil && !p.Literal {
+		return nil, fmt.Errorf("%w\nFor exact text, leave out literal:false", err)
+	}
+	return rule, err
+}
+
+// adviseReplace words the failure of a replace, with what to do next.
+func adviseReplace(c *tool.ChangeCall, err error) error {
+	if incomplete, ok := errors.AsType[*replace.IncompleteError](err); ok {
+		next := "Mend that, or narrow path, or pass exclude_paths"
+		if errors.Is(err, edit.ErrMixesEncodings) || errors.Is(err, edit.ErrSplitsCharacter) {
+			next += `. Such files can be changed in a call of their own that names their charset, as in encoding:"latin1"`
+		}
+		for i, problem := range incomplete.Problems {
+			if failure, ok := problem.(*fs.PathError); ok { //nolint:errorlint // A wrapper has worded it already.
+				incomplete.Problems[i] = c.WS.Explain(failure.Path, failure.Err)
+			}
+		}
+		return fmt.Errorf("%w\n%s", err, next)
+	}
+	if unmet, ok := errors.AsType[*replace.ExpectError](err); ok {
+		if !unmet.Unmet.Plan.IsZero() && unmet.Result.Files == 0 {
+			return errors.New("plan_hash: nothing matches now, so the change that was previewed may have been made already")
+		}
+		key := "plan_hash"
+		if unmet.Unmet.Count != nil {
+			key = "expected_count"
+		} else if unmet.Unmet.MaxFiles > 0 {
+			key = "max_files"
+		}
+		return fmt.Errorf("%s: %w. Call again with preview:true and no %s to see the change", key, err, key)
+	}
+	if errors.Is(err, journal.ErrChanged) {
+		return fmt.Errorf("%w. Something else changed it during the call: call again", err)
+	}
+	if errors.Is(err, journal.ErrOpenForWriting) {
+		return fmt.Errorf("%w. Stop that program, or pass exclude_paths", err)
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%w. Make it writable, or pass exclude_paths", err)
+	}
+	return err
+}

@@ -1,0 +1,133 @@
+package write
+
+import (
+	"fmt"
+	"strings"
+
+	"fsu/edit/diff"
+	"fsu/internal/core"
+	"fsu/internal/phrase"
+	"fsu/internal/seen"
+	"fsu/internal/tools/tool"
+	"fsu/replace"
+)
+
+// A replaceReport gathers the reply of project_replace.
+type replaceReport struct {
+	*tool.ChangeCall
+	params *projectReplaceParams
+	scope  *core.Scope
+	files  tool.Page
+	diffs  tool.DiffSample
+	// These count the files that change: those seen and listed so far, and the
+	// most to list and to show a diff of.
+	seen, listed, toList, toShow int64
+}
+
+func newReplaceReport(c *tool.ChangeCall, p *projectReplaceParams, scope *core.Scope) *replaceReport {
+	room := (c.Budget() - 2*tool.FooterRoom) / 2
+	r := &replaceReport{ChangeCall: c, params: p, scope: scope, files: tool.Page{Limit: room}, diffs: c.NewDiffSample()}
+	switch {
+	case p.Preview:
+		r.toList, r.toShow = tool.PreviewedFiles, tool.PreviewedFiles
+		if !scope.Root.Info.IsDir() {
+			r.diffs = tool.DiffSample{Room: room, FileRoom: room - room/8, Format: diff.Full}
+		}
+	case p.PlanHash != "": // The preview has shown it all.
+	case p.Literal && !p.PreserveCase:
+		r.toList = tool.ListedFiles
+	default: // The caller has yet to see what the replacement comes to.
+		r.toList, r.toShow = tool.ListedFiles, 1
+	}
+	return r
+}
+
+func (r *replaceReport) add(change *replace.Change) error {
+	// Once the file has been replaced, a stamp from a search could not be checked.
+	r.Seen.Judge(change.Name, change.Old)
+	r.Writer.NoteEffect(change.Name, core.SweepEffect(change.MovesLines))
+	r.seen++
+	r.Progress(r.seen, 0, "files to change")
+	if r.seen <= r.toList && r.files.Add(fmt.Sprintf("%s: %d\n", r.WS.Display(change.Name), change.Replacements)) {
+		r.listed++
+	}
+	if r.seen > r.toShow || r.diffs.Full || change.Size > tool.MaxPreviewedSize || change.Size > tool.MaxShownSize && !r.params.Preview {
+		r.diffs.Cut = true
+		return nil
+	}
+	diff, err := change.Diff(tool.PreviewSpans)
+	if err != nil {
+		return r.WS.Explain(change.Name, err)
+	}
+	r.diffs.Add(r.WS.Display(change.Name), diff)
+	if r.params.Preview && !r.diffs.Full {
+		r.ShowedVersion(change.Name, seen.Content(change.Old))
+	}
+	r.diffs.Cut = r.diffs.Cut || change.Replacements > tool.PreviewSpans
+	return nil
+}
+
+// text words a result. id is its transaction's, unless nothing was written.
+func (r *replaceReport) text(result replace.Result, id string) string {
+	if result.Files == 0 {
+		return tool.JoinLines(r.nothing(result), r.leftOut(result))
+	}
+	totals := phrase.Count(result.Replacements, "replacement") + " in " + phrase.Count(result.Files, "file")
+	headline := fmt.Sprintf("Applied %s. backup_id %s", totals, id)
+	listAll, diffs := `backup with action:"info" lists them all`, strings.TrimSuffix(r.diffs.Text, "\n")
+	if r.params.Preview {
+		headline = fmt.Sprintf("Preview, nothing was written: %s. To apply exactly this, repeat the call with preview:false and plan_hash %s", totals, result.Plan)
+		listAll, diffs = "search_files with count_only:true pages through them all", r.diffs.Show(r.sampleNote())
+	}
+	var unchanged, more string
+	if result.Unchanged > 0 {
+		unchanged = fmt.Sprintf("Not counted: %s already reading as the replacement.", phrase.Count(result.Unchanged, "match"))
+	}
+	if r.listed < result.Files && r.toList > 0 {
+		more = fmt.Sprintf("[%d of %d files listed. %s.]", r.listed, result.Files, listAll)
+	}
+	return tool.JoinLines(headline, r.leftOut(result), unchanged, tool.SpreadWarning(result.Files, result.Replacements, r.params.Preview),
+		strings.TrimSuffix(r.files.String(), "\n"), more, diffs)
+}
+
+func (r *replaceReport) sampleNote() string {
+	if r.scope.Root.Info.IsDir() {
+		return "[The diff is a sample. Give one file as path to see more of it.]"
+	}
+	return "[The whole diff is too large to show.]"
+}
+
+func (r *replaceReport) nothing(result replace.Result) string {
+	if result.Unchanged > 0 {
+		return fmt.Sprintf("0 replacements, so nothing was written: %s already reading as the replacement.", phrase.Count(result.Unchanged, "match"))
+	}
+	text := fmt.Sprintf("No matches found in %s: 0 replacements, so nothing was written.", phrase.Count(result.Search.Files, "file"))
+	if filters := r.scope.InForce(); filters != nil {
+		text += " Filters: " + strings.Join(filters, "; ") + "."
+	}
+	if r.params.Literal && strings.ContainsAny(r.params.Find, `\*+?|[^$`) {
+		text += " find was taken as exact text; for a regex, pass literal:false."
+	}
+	if r.params.CaseSensitive && !r.params.PreserveCase && result.Search.Files > 0 {
+		text += " Case matters, unless case_sensitive:false."
+	}
+	return text
+}
+
+// maxWarnings is how many bad ignore rules and vanished entries a reply names.
+const maxWarnings = 3
+
+func (r *replaceReport) leftOut(result replace.Result) string {
+	text := fmt.Sprintf("Left out: %s, %s", phrase.Count(result.Search.Binary, "binary file"), phrase.Count(result.Search.Ignored, "ignored path"))
+	if result.Search.Ignored > 0 {
+		text += " (include_ignored:true adds them)"
+	}
+	for _, phrase := range result.Spared.Phrases() {
+		text += ", " + phrase
+	}
+	text += "."
+	for _, warning := range result.Warnings[:min(len(result.Warnings), maxWarnings)] {
+		text += "\nPassed over: " + tool.Clip(warning.Error(), core.MaxRowBytes)
+	}
+	return text
+}
