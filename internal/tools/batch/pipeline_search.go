@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"fsu/internal/core"
+	"fsu/internal/journal"
 	"fsu/internal/pipeline"
 	"fsu/internal/text"
 	"fsu/internal/workspace"
 	"fsu/match"
 	"fsu/replace"
 	"fsu/scan"
-	"fsu/scan/ignore"
 )
 
 // A search step scans the disk for the files that earlier steps left alone, and
@@ -114,10 +114,7 @@ func (s *stagedSearch) search(root string) error {
 	if err != nil {
 		return err
 	}
-	rootTouched := false
-	for path := range core.UpFrom(root) {
-		rootTouched = rootTouched || s.touched[path]
-	}
+	rootTouched := s.isTouched(root)
 	if !info.IsDir() && rootTouched {
 		return s.searchStaged(root, true)
 	}
@@ -141,12 +138,24 @@ func (s *stagedSearch) search(root string) error {
 	if !all && !s.above[root] {
 		return nil
 	}
-	filter, err := ignore.New(scope.Rules)
-	if err != nil {
-		return err
+	if !all {
+		scope.AlsoSkip(func(rel string, _ bool) bool {
+			path := filepath.Join(root, rel)
+			return !s.above[path] && !s.isTouched(path)
+		})
 	}
-	rules, _ := filter.Start(root) // A fault in an ignore file hides nothing.
-	return (&stagedWalk{s, scope, root}).walk(root, rules, all)
+	scope.Deny = nil // It expects paths below onDisk, and the transaction hides what is denied.
+	return scan.ViewFiles(s.Ctx, scope.Scope, stagedView{s.tx}, root, func(path string) error { return s.searchStaged(path, false) })
+}
+
+// isTouched reports whether earlier steps changed a path, or a directory above it.
+func (s *stagedSearch) isTouched(path string) bool {
+	for dir := range core.UpFrom(path) {
+		if s.touched[dir] {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *stagedSearch) searchDisk(scope core.Scope) error {
@@ -170,39 +179,12 @@ func (s *stagedSearch) searchDisk(scope core.Scope) error {
 	return err
 }
 
-// A stagedWalk goes through the transaction's view of root.
-type stagedWalk struct {
-	*stagedSearch
-	scope *core.Scope
-	root  string
-}
+// A stagedView is a transaction as a walk.View.
+type stagedView struct{ *journal.Tx }
 
-// walk searches all of dir, or else just the touched paths in it and what lies below them.
-func (w *stagedWalk) walk(dir string, rules *ignore.Dir, all bool) error {
-	entries, err := w.tx.ReadDir(dir)
-	var markers ignore.Markers
-	for _, entry := range entries {
-		markers |= ignore.MarkerOf(entry.Name())
-	}
-	rules.Load(markers, func(name string) ([]byte, error) {
-		content, _, err := w.tx.ReadFile(filepath.Join(dir, name))
-		return content, err
-	})
-	for i := 0; err == nil && i < len(entries); i++ {
-		entry := entries[i]
-		path := filepath.Join(dir, entry.Name())
-		rel, _ := filepath.Rel(w.root, path)
-		switch taken := all || w.touched[path]; {
-		case !taken && !w.above[path]:
-		case rules.Decide(entry.Name(), entry.IsDir()) != ignore.Keep:
-		case w.scope.Skip != nil && w.scope.Skip(filepath.ToSlash(rel), entry.IsDir()):
-		case entry.IsDir():
-			err = w.walk(path, rules.Child(entry.Name()), taken)
-		case entry.Mode().IsRegular():
-			err = w.searchStaged(path, false)
-		}
-	}
-	return cmp.Or(err, w.Ctx.Err())
+func (v stagedView) ReadFile(path string) ([]byte, error) {
+	content, _, err := v.Tx.ReadFile(path)
+	return content, err
 }
 
 func (s *stagedSearch) searchStaged(path string, named bool) error {
