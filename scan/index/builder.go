@@ -12,8 +12,8 @@ import (
 	"fsu/scan/tree"
 )
 
-// segmentSize is the size at which the signatures in hand are written out,
-// which bounds the memory of a build. A query costs more with each segment.
+// segmentSize is the size at which half of the signatures in hand are written
+// out, which bounds the memory of a build.
 const segmentSize = 24 << 20
 
 // errNotWritten stops a survey whose signatures could not be kept.
@@ -56,20 +56,22 @@ func (b *builder) keep(signature []uint64) (group, member uint32) {
 	var full []*draftGroup
 	b.draftBytes += 8 * len(signature)
 	if b.draftBytes >= segmentSize {
-		full = b.takeDrafts()
+		full = b.takeDrafts(segmentSize / 2)
 	}
 	b.mu.Unlock()
 	b.write(full)
 	return group, member
 }
 
-func (b *builder) takeDrafts() (drafts []*draftGroup) {
-	for _, d := range b.drafts {
-		if d != nil {
-			drafts = append(drafts, d)
-		}
+// takeDrafts takes the largest drafts, until at most so many bytes are left. The
+// rest go on growing, since a query costs more with each group.
+func (b *builder) takeDrafts(left int) (drafts []*draftGroup) {
+	for b.draftBytes > left {
+		largest := slices.MaxFunc(b.drafts[:], func(x, y *draftGroup) int { return x.size() - y.size() })
+		b.drafts[slices.Index(b.drafts[:], largest)] = nil
+		b.draftBytes -= largest.size()
+		drafts = append(drafts, largest)
 	}
-	b.drafts, b.draftBytes = [gramBits]*draftGroup{}, 0
 	return drafts
 }
 
@@ -108,7 +110,7 @@ func (b *builder) addFile(record fileRecord, blocks []blockRecord, size int64) u
 // finish returns the catalog of just what the tree holds, in the tree's order,
 // and renumbers the tree's files to suit.
 func (b *builder) finish(t *tree.Tree) (*catalog, error) {
-	b.write(b.takeDrafts())
+	b.write(b.takeDrafts(0))
 	if b.err != nil {
 		return nil, b.err
 	}

@@ -7,10 +7,13 @@
 // # Signatures
 //
 // A file is cut into blocks of whole lines, of about 64 KiB. Each block gets a
-// signature: a bit set with one bit for each of its grams (see grams.go),
-// halved for as long as it stays sparse. Signatures of one size form a group,
-// which is stored transposed, so that a gram costs one row of each group
-// rather than a probe of each signature.
+// signature: a bit set with one bit for each of its grams (see grams.go) and a
+// few for each whole word (see words.go), halved for as long as it stays
+// sparse. Signatures of one size form a group, which is stored transposed, so
+// that a gram costs one row of each group rather than a probe of each signature.
+//
+// A search asks for whole words through its pattern alone: [match.Options.Word],
+// or anything else that [match.Pattern.Required] takes for a break between words.
 //
 // # On disk
 //
@@ -18,7 +21,7 @@
 // the groups, never change, and are mapped. The catalog names them, and lists
 // the files, their blocks, and the entries of each directory. An update writes
 // a segment for the files that changed and replaces the catalog by a rename.
-// Every byte is under a checksum, which is checked when the byte is used.
+// Every byte is under a checksum, which is checked before the byte rules anything out.
 //
 // # Freshness
 //

@@ -16,7 +16,7 @@ import (
 
 // A segment file holds the rows of its groups back to back, padded to whole
 // pages, and then a checksum for each page. Pages are small because a query
-// checks every page that it touches, and most rows are shorter still.
+// checks every page that it relies on, and of most it needs only a few bytes.
 const (
 	pageSize     = 256
 	checksumSize = 4
@@ -53,15 +53,15 @@ func openSegment(dir string, record segmentRecord) (segment, error) {
 
 func (s segment) close() { fsys.Unmap(s.data) }
 
-// read returns bytes of the rows, or nil if they are damaged.
-func (s segment) read(offset, length int) []byte {
-	for page := offset / pageSize; page*pageSize < offset+length; page++ {
+// intact reports whether the pages that hold the bytes from start to end have their checksums.
+func (s segment) intact(start, end int) bool {
+	for page := start / pageSize; page*pageSize < end; page++ {
 		want := binary.LittleEndian.Uint32(s.data[int(s.Size)+page*checksumSize:])
 		if pageChecksum(s.data[page*pageSize:][:pageSize], s.ID, page) != want {
-			return nil
+			return false
 		}
 	}
-	return s.data[offset:][:length]
+	return true
 }
 
 // segmentIsSound checks all of a segment.
@@ -71,13 +71,21 @@ func segmentIsSound(dir string, record segmentRecord) (sound bool) {
 		return false
 	}
 	defer s.close()
-	return fsys.Guard(func() { sound = s.read(0, int(s.Size)) != nil }) == nil && sound
+	return fsys.Guard(func() { sound = s.intact(0, int(s.Size)) }) == nil && sound
 }
 
 // A draftGroup collects signatures of one size.
 type draftGroup struct {
 	number     uint32 // in the catalog being built
 	signatures [][]uint64
+}
+
+// size is that of the signatures, in bytes. g may be nil.
+func (g *draftGroup) size() int {
+	if g == nil {
+		return 0
+	}
+	return 8 * len(g.signatures[0]) * len(g.signatures)
 }
 
 // writeRows transposes the group, in squares of 64 signatures by 64 rows.
