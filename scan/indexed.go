@@ -57,7 +57,10 @@ func (w *worker) searchListed(root *walker.Dir, plan *indexPlan) {
 	for i, e := range listed.Files {
 		files[i] = listedEntry(e)
 	}
-	w.searchEntries(filesJob{dir: root, plan: plan}, files)
+	// These files are all the work there is, and often few, so each worker gets several turns at them.
+	const turns, leastBatch = 4, 4
+	size := min(w.batchSize(), max(leastBatch, len(files)/(turns*w.workers)))
+	w.searchEntries(filesJob{dir: root, plan: plan}, files, size)
 }
 
 // list returns the entries of dir, from the index if they have not changed.

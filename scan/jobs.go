@@ -63,13 +63,12 @@ func (w *worker) searchDir(dir *walker.Dir, plan *indexPlan) {
 	if dir.Rules.SkippedWorktree() {
 		w.totals.Worktrees++
 	}
-	w.searchEntries(filesJob{dir: dir, plan: plan}, entries)
+	w.searchEntries(filesJob{dir: dir, plan: plan}, entries, w.batchSize())
 }
 
-// searchEntries queues entries in jobs like batch, except the files that come
-// first, which it searches itself.
-func (w *worker) searchEntries(batch filesJob, entries []fsys.Entry) {
-	size := w.batchSize()
+// searchEntries queues entries in jobs like batch, of at most size files, except
+// the files that come first, which it searches itself.
+func (w *worker) searchEntries(batch filesJob, entries []fsys.Entry, size int) {
 	first := batch
 	first.files, entries = cutBatch(entries, size)
 	var jobs []job
