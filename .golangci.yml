@@ -24,7 +24,7 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["${config-path}/internal/text/**", "${config-path}/internal/workspace/**", "${config-path}/internal/fileid/**", "${config-path}/internal/regexsrc/**", "!$test"]
+          files: ["${config-path}/internal/text/**", "${config-path}/internal/workspace/**", "${config-path}/internal/fileid/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
         match:
@@ -46,7 +46,7 @@ linters:
           files: ["${config-path}/replace/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/scan, fsu/edit, fsu/match, fsu/internal/text, fsu/internal/fileid, fsu/internal/regexsrc]
+          allow: [fsu/scan, fsu/edit, fsu/match, fsu/internal/text, fsu/internal/fileid]
         journal:
           files: ["${config-path}/internal/journal/**", "!$test"]
           list-mode: lax

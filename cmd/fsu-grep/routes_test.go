@@ -11,8 +11,10 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"fsu/edit"
 	"fsu/internal/tools"
 	"fsu/internal/tools/tool"
+	"fsu/match"
 )
 
 // savedForms are the ways in which editors save a text, by file name.
@@ -42,7 +44,7 @@ func (r replacement) byRegexp(text string) string {
 	}
 	re := regexp.MustCompile("(?m)" + r.find)
 	texts := strings.Split(text, "\n")
-	if r.multiline || strings.Contains(r.find, `\n`) {
+	if r.multiline || strings.Contains(r.find, `\n`) || strings.Contains(r.find, `\A`) {
 		texts = []string{text}
 	}
 	for i := range texts {
@@ -85,6 +87,27 @@ func (r replacement) send(t *testing.T, session *tools.Session, route, dir strin
 	}
 }
 
+// checkSearch demands that search_files finds a match in text, with LF and with CRLF,
+// exactly when an edit does.
+func (r replacement) checkSearch(t *testing.T, session *tools.Session, dir, text string) {
+	rule, err := edit.Compile([]string{r.find}, "", match.Options{Literal: r.literal, Multiline: r.multiline})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, form := range []string{"lf", "crlf"} {
+		path, saved := filepath.Join(dir, "searched"), []byte(savedForms[form](text))
+		if err := os.WriteFile(path, saved, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		spans, _ := rule.AppendSpans(nil, saved)
+		args, _ := json.Marshal(map[string]any{"path": path, "pattern": r.find, "literal": r.literal, "multiline": r.multiline})
+		reply := session.Call(t.Context(), tools.Request{Tool: "search_files", Args: string(args)})
+		if strings.HasPrefix(reply.Text, "No matches") != (len(spans) == 0) {
+			t.Errorf("%#v on %q: an edit finds %d matches, but a search says %q", r, saved, len(spans), reply.Text)
+		}
+	}
+}
+
 func TestEveryRouteGivesTheSameBytes(t *testing.T) {
 	root := t.TempDir()
 	settings := tool.DefaultSettings()
@@ -110,7 +133,8 @@ func TestEveryRouteGivesTheSameBytes(t *testing.T) {
 		{find: "\r", literal: true}, {find: "\n", with: "\r\n", literal: true}, {find: "\r\n", with: "\n", literal: true},
 	}
 	unchecked := len(cases)
-	cases = append(cases, replacement{find: `\s+$`}, replacement{find: `a.b`, with: "x"})
+	cases = append(cases, replacement{find: `\s+$`}, replacement{find: `a.b`, with: "x"}, replacement{find: `a. `, with: "x"},
+		replacement{find: `a \s\sa`, multiline: true}, replacement{find: `\Ab`})
 	for range 14 {
 		atoms := []string{"a", "b+", "é", ".", ".*", "[^a]", `\s`, `\s*`, `\n`, "(?:a|bb)", "a?"}
 		r := replacement{
@@ -125,7 +149,7 @@ func TestEveryRouteGivesTheSameBytes(t *testing.T) {
 	for i, r := range cases {
 		// regexp would see an empty line after a final newline.
 		text := "a \n\na\nb" + random(rng.IntN(30), "a", "b", "é", " ", "\n") + "ab"
-		before := map[string]string{"mixed": "a\rb \r\n" + text + "\r\r\n", "latin1": "a\xfcb \n\xe9\n", "empty": ""}
+		before := map[string]string{"mixed": "a\rb \r\n" + text + "\r\r\n", "latin1": "a\xfc b \n\xe9\nab\n", "empty": ""}
 		want := map[string]string{}
 		for name, save := range savedForms {
 			before[name] = save(text)
@@ -133,9 +157,12 @@ func TestEveryRouteGivesTheSameBytes(t *testing.T) {
 				want[name] = save(r.byRegexp(text))
 			}
 		}
+		if i >= unchecked {
+			r.checkSearch(t, session, root, text)
+		}
 		for _, route := range []string{"edit_file", "pipeline", "project_replace", "write"} {
 			// The Latin-1 file may make a change fail, so it has a directory of its own.
-			for dir, names := range map[string][]string{"text": {"lf", "crlf", "cr", "bom", "utf16", "mixed", "empty"}} {
+			for dir, names := range map[string][]string{"text": {"lf", "crlf", "cr", "bom", "utf16", "mixed", "empty"}, "latin1": {"latin1"}} {
 				dir = filepath.Join(root, dir)
 				_ = os.Mkdir(dir, 0o755)
 				for _, name := range names {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"fsu/internal/regexsrc"
 	"fsu/match"
 )
 
@@ -53,7 +52,7 @@ func (q Query) Compile() (*CompiledQuery, error) {
 	}
 	both := &CompiledQuery{Pattern: regex, Exact: exact, Regex: regex}
 	if !q.regexCoversExact(regex) {
-		both.Pattern, err = match.Compile([]string{q.exactSource(), q.regexSource(regex.Options().Multiline)}, regex.Options())
+		both.Pattern, err = match.Compile([]string{q.exactSource(), q.Text}, regex.Options())
 	}
 	return both, err
 }
@@ -80,32 +79,17 @@ func (q Query) compileExact() (*match.Pattern, error) {
 func (q Query) compileRegex() (*match.Pattern, error) {
 	opts := q.options()
 	pattern, err := match.Compile([]string{q.Text}, opts)
-	if err != nil && !opts.Multiline {
-		// Spelling a line break as \n is an error only while matches stay within a line.
+	// As in a change, a match may span lines if the pattern names an end of the file, or
+	// spells a line break, which is an error only while matches stay within a line.
+	if !opts.Multiline && (err != nil || pattern.NamesTextStart() || pattern.NamesTextEnd()) {
 		opts.Multiline = true
 		pattern, err = match.Compile([]string{q.Text}, opts)
-	}
-	if source := q.regexSource(opts.Multiline); err == nil && source != q.Text {
-		return match.Compile([]string{source}, opts)
 	}
 	return pattern, err
 }
 
-// exactSource returns a regex for the exact text, with either kind of line break.
-func (q Query) exactSource() string {
-	lines := strings.Split(strings.ReplaceAll(q.Text, "\r\n", "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = match.Quote(line)
-	}
-	return strings.Join(lines, `\r?\n`)
-}
-
-func (q Query) regexSource(multiline bool) string {
-	if multiline {
-		return regexsrc.AnyLineBreak(q.Text)
-	}
-	return q.Text
-}
+// exactSource returns a regex for the exact text. Its line breaks are LF, which also matches CRLF.
+func (q Query) exactSource() string { return match.Quote(strings.ReplaceAll(q.Text, "\r\n", "\n")) }
 
 var assertions = []string{"^", "$", `\b`, `\B`, `\A`, `\z`, `\<`, `\>`}
 
@@ -118,7 +102,8 @@ func (q Query) regexCoversExact(regex *match.Pattern) bool {
 	for rest := q.Text; rest != ""; {
 		var token string
 		// What an assertion says of the text alone need not hold in its context.
-		if token, rest = regexsrc.NextToken(rest); slices.Contains(assertions, token) {
+		token, rest = nextToken(rest)
+		if slices.Contains(assertions, token) {
 			return false
 		}
 	}
@@ -132,10 +117,47 @@ func hasEmptyBranch(regex string) bool {
 	empty := true
 	for regex != "" {
 		var token string
-		if token, regex = regexsrc.NextToken(regex); empty && (token == "|" || token == ")") {
+		token, regex = nextToken(regex)
+		if empty && (token == "|" || token == ")") {
 			return true
 		}
 		empty = token == "|" || token == "(" || token == "(?:"
 	}
 	return empty
+}
+
+// nextToken cuts an escape, a class, a CRLF, "(?:" or one byte off a regex.
+func nextToken(regex string) (token, rest string) {
+	n := 1
+	switch {
+	case regex[0] == '\\' || strings.HasPrefix(regex, "\r\n"):
+		n = min(2, len(regex))
+	case strings.HasPrefix(regex, "(?:"):
+		n = 3
+	case regex[0] == '[':
+		n = classLength(regex)
+	}
+	return regex[:n], regex[n:]
+}
+
+// classLength returns the length of the class, which may nest, that starts regex.
+func classLength(regex string) int {
+	depth := 0
+	for i := 0; i < len(regex); i++ {
+		switch regex[i] {
+		case '\\':
+			i++
+		case '[':
+			depth++
+			// A bracket that comes first in a class stands for itself.
+			rest := strings.TrimPrefix(strings.TrimPrefix(regex[i+1:], "^"), "]")
+			i = len(regex) - len(rest) - 1
+		case ']':
+			depth--
+			if depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return len(regex)
 }

@@ -109,6 +109,9 @@ func editDocument(c *tool.ChangeCall, t *core.Target, doc *edit.Document, r Edit
 	if err != nil {
 		return nil, err
 	}
+	for _, step := range r.Steps {
+		doc.PrepareFor(step.Edit)
+	}
 	draft := edit.NewDraft(doc.Text)
 	draft.AllowRewrite = r.AllowRewrite
 	skipped, err := applySteps(c, draft, steps)
