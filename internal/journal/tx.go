@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"fsu/internal/workspace"
 )
@@ -61,13 +62,14 @@ type Tx struct {
 	cursors     [2]cursor            // for look
 	inNotedTree map[string]bool      // directories whose tree is in the record
 	written     map[fileKey]*op      // the latest write to each file
-	epoch       int                  // writes to one file merge while it stays the same
-	rewind      []func()             // takes back each change to the overlay, for Try
-	unsynced    []string             // staged files and directories
-	staged      int64                // their bytes
-	names       int                  // temporary names given out
-	slots       int                  // slots given out, besides firstWriteSlot
-	wroteFirst  bool                 // firstWriteSlot has been given out
+	began       time.Time
+	epoch       int      // writes to one file merge while it stays the same
+	rewind      []func() // takes back each change to the overlay, for Try
+	unsynced    []string // staged files and directories
+	staged      int64    // their bytes
+	names       int      // temporary names given out
+	slots       int      // slots given out, besides firstWriteSlot
+	wroteFirst  bool     // firstWriteSlot has been given out
 	finished    bool
 }
 
@@ -77,7 +79,7 @@ func (j *Journal) Begin(ctx context.Context, ws *workspace.Workspace, o Options)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	tx := &Tx{ctx: ctx, journal: j, ws: ws, options: o, tops: map[string]*node{}, dirs: map[string]*knownDir{}, written: map[fileKey]*op{}}
+	tx := &Tx{ctx: ctx, began: time.Now(), journal: j, ws: ws, options: o, tops: map[string]*node{}, dirs: map[string]*knownDir{}, written: map[fileKey]*op{}}
 	var err error
 	switch {
 	case o.DryRun:

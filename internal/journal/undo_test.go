@@ -259,6 +259,17 @@ func TestBulkWriteOfStaleContentFails(t *testing.T) {
 	r.want("a=1", "b=theirs")
 }
 
+// To notice only after the swap would hide the other writer's change for a moment,
+// and for good if the process were killed then.
+func TestBulkWriteNoticesAChangeAfterItsReadAtOnce(t *testing.T) {
+	r := newRig(t, "a=1")
+	tx, err := r.Begin(t.Context(), r.ws, Options{})
+	ok(t, err)
+	defer tx.Abort()
+	r.make("a=2")
+	wantErr(t, tx.Stage(r.path("a"), edit.Sum([]byte("1")), fillWith(nil)), ErrChanged)
+}
+
 func TestDryRunCreatesNoStore(t *testing.T) {
 	r := newRig(t, everyRouteTree...)
 	_, _, result := r.attempt(true, everyRoute)

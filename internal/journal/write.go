@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"fsu/edit"
 	"fsu/internal/workspace"
@@ -80,11 +81,14 @@ func (tx *Tx) WriteFrom(path string, old edit.Hash, fill filler) error {
 	return tx.write(path, basis{hash: old}, fill)
 }
 
+// fileClockLag is how far the clock that stamps files may be behind ours.
+const fileClockLag = 20 * time.Millisecond
+
 // A basis is the content from which a write was made.
 type basis struct {
 	hash edit.Hash // zero if any will do
-	// justRead spares reading the file again before the commit, which checks
-	// what it displaces in any case.
+	// justRead says that hash was taken from the disk since the transaction began,
+	// so a file that has not changed since then need not be read again.
 	justRead bool
 	// keepLinks changes all hard links together, even at an ignored path.
 	keepLinks bool
@@ -125,7 +129,7 @@ func (tx *Tx) rewrite(path string, it item, src *os.File, base basis, fill fille
 	if it.origin != path {
 		o.Origin = rawPath(it.origin)
 	}
-	if base.justRead {
+	if base.justRead && lastChange(info) < tx.began.Add(-fileClockLag).UnixNano() {
 		o.Old = old
 	} else if last := tx.lastRead.Load(); last != nil && last.hash == old && sameStamp(last.info, info) {
 		o.Old = old
@@ -367,9 +371,9 @@ func (s site) stageFile(perm fs.FileMode, fill filler) (*pendingWrite, error) {
 	return fillStaged(f, fill, func(*pendingWrite) {})
 }
 
-// Stage is [Tx.WriteFrom] for a file that has just been read from the disk, so
-// a wrong hash may show only at the commit. A file that is reached by two
-// names, and given the same content through each, is changed once.
+// Stage is [Tx.WriteFrom] for a file that has been read from the disk since tx
+// began. A file that is reached by two names, and given the same content through
+// each, is changed once.
 func (tx *Tx) Stage(path string, old edit.Hash, fill filler) error {
 	return tx.write(path, basis{hash: old, justRead: !old.IsZero() && !tx.DryRun()}, fill)
 }
