@@ -16,7 +16,7 @@ import (
 // order of its fields and as they lie in memory. The format number is written
 // in the machine's byte order, so an index from another kind of machine is foreign.
 // Change it with the layout, the grams or the stamps.
-const catalogFormat = 0x66737569_00000004
+const catalogFormat = 0x66737569_00000005
 
 var errDamaged = errors.New("the index is damaged, or was made by another version")
 

@@ -75,8 +75,7 @@ func (f *blockFilter) meeting(need *match.Need, within blockSet) blockSet {
 		lines := bytes.Split(need.Text, []byte("\n"))
 		for i, line := range lines {
 			words := wholeWords(line, need.BreakBefore || i > 0, need.BreakAfter || i < len(lines)-1)
-			f.grams = appendKeys(f.grams[:0], words, !need.FoldASCII)
-			f.grams = f.table.gramsOf(f.grams, line, !need.FoldASCII)
+			f.grams = f.table.gramsOf(f.grams[:0], line, words, !need.FoldASCII)
 			within = f.holding(f.grams, within)
 			if f.wholeFiles {
 				f.spread(within)

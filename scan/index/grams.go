@@ -6,25 +6,29 @@ import (
 	"math/bits"
 )
 
-// A gram is a hash of a few adjoining bytes. There are three kinds:
+// A gram is a hash of a few adjoining bytes. There are four kinds:
 //
 //   - every four bytes, without regard to case;
 //   - every four bytes that are capitals or underscores, since constants such
 //     as PM_RESUME would otherwise share all their grams with common words;
-//   - the eight bytes round each joint of an identifier (an underscore, or a
+//   - the three bytes from each capital that a small letter follows, hashed three
+//     times, since a name such as Cmd or Open has few other grams or none;
+//   - the six bytes round each joint of an identifier (an underscore, or a
 //     capital after a small letter), since its words alone are common.
 //
-// On Linux the last two add a fifth to the size, and cut the candidates for an
-// upper-case name by 5 to 30 times. Each gram depends only on the bytes in its
-// window, so a text has all the grams of its substrings.
+// Each gram depends only on the bytes in its window, so a text has all the grams
+// of its substrings.
 type gram = uint32
 
 const (
 	gramBits   = 17
 	gramMask   = 1<<gramBits - 1
 	shortGram  = 4
-	longGram   = 8
-	jointAfter = 3 // bytes before the joint in a long gram
+	titleGram  = 3
+	jointGram  = 6
+	jointAfter = 2 // bytes before the joint
+	// maxWindow is the most bytes that are loaded for a gram.
+	maxWindow = 8
 
 	ones     = 0x0101010101010101
 	caseBits = 0x20 * ones // setting them folds letters, and merges a few symbols
@@ -32,6 +36,7 @@ const (
 	// The multipliers are odd, with well-mixed bits.
 	foldedSalt  = 0x9e3779b1
 	capitalSalt = 0xc2b2ae3d
+	mixSalt     = 0x9e3779b97f4a7c15
 	jointSalt   = 0xd6e8feb86659fd93
 )
 
@@ -47,7 +52,7 @@ const (
 // The windows that start in the first viewStep bytes of a view lie within it.
 const (
 	viewSize = 64
-	viewStep = viewSize - longGram
+	viewStep = viewSize - maxWindow
 )
 
 // classes has a bit for each byte of a view that is in each class.
@@ -61,14 +66,14 @@ func (t *gramTable) mark(text []byte, mask gram, caseKnown bool) {
 	markFolded(t, text, mask)
 	var batch [32]classes
 	for len(text) >= viewSize {
-		views := batch[:min(len(batch), (len(text)-longGram)/viewStep)]
+		views := batch[:min(len(batch), (len(text)-maxWindow)/viewStep)]
 		classify(views, text)
 		for _, c := range views {
 			t.markView((*[viewSize]byte)(text), viewSize, c, mask, caseKnown)
 			text = text[viewStep:]
 		}
 	}
-	for ; len(text) >= shortGram; text = text[min(viewStep, len(text)):] {
+	for ; len(text) >= titleGram; text = text[min(viewStep, len(text)):] {
 		var padded [viewSize]byte
 		length := copy(padded[:], text)
 		classify(batch[:1], padded[:])
@@ -81,10 +86,14 @@ func (t *gramTable) markView(v *[viewSize]byte, length int, c classes, mask gram
 		c.capital = 0
 	}
 	joints := (c.underscore | c.capital&(c.small<<1)) >> jointAfter
-	for m := joints & starts(length, longGram); m != 0; m &= m - 1 {
+	for m := joints & starts(length, jointGram); m != 0; m &= m - 1 {
 		at := bits.TrailingZeros64(m)
-		window := binary.LittleEndian.Uint64(v[at:at+longGram]) | caseBits
+		window := (binary.LittleEndian.Uint64(v[at:at+8]) | caseBits) << (64 - 8*jointGram)
 		t[gram(window*jointSalt>>(64-gramBits))&mask] = tellingGram
+	}
+	for m := c.capital & (c.small >> 1) & starts(length, titleGram); m != 0; m &= m - 1 {
+		at := bits.TrailingZeros64(m)
+		t.enterThree(mix(uint64(binary.LittleEndian.Uint32(v[at:at+4])<<(32-8*titleGram))), uint64(mask))
 	}
 	loud := c.capital | c.underscore
 	loud &= loud >> 1
@@ -94,11 +103,28 @@ func (t *gramTable) markView(v *[viewSize]byte, length int, c classes, mask gram
 	}
 }
 
+// mix returns a hash of x whose bits are all fit for grams.
+func mix(x uint64) uint64 {
+	high, low := bits.Mul64(x, mixSalt)
+	return high ^ low
+}
+
+// enterThree enters the grams that lie side by side in hash.
+func (t *gramTable) enterThree(hash, mask uint64) {
+	mask &= gramMask
+	t[hash&mask] = tellingGram
+	t[hash>>gramBits&mask] = tellingGram
+	t[hash>>(2*gramBits)&mask] = tellingGram
+}
+
 // starts has a bit for each place in a view of that length where a window is taken.
 func starts(length, window int) uint64 { return 1<<uint(max(0, min(length-window+1, viewStep))) - 1 }
 
-// gramsOf appends the grams of text, the most telling first. It leaves the table empty, as it found it.
-func (t *gramTable) gramsOf(grams []gram, text []byte, caseKnown bool) []gram {
+// gramsOf appends the grams of text and of the keys of words, which is a part of
+// it, the most telling first. It leaves the table empty, as it found it.
+func (t *gramTable) gramsOf(grams []gram, text, words []byte, caseKnown bool) []gram {
+	t.markWords(words, gramMask, caseKnown)
+	t[unusedGram] = 0
 	t.mark(text, gramMask, caseKnown)
 	for _, kind := range []byte{tellingGram, commonGram} {
 		for at := 0; ; {

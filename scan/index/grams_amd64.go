@@ -16,7 +16,7 @@ func markFolded(t *gramTable, text []byte, mask gram) {
 
 func classify(views []classes, text []byte) {
 	if cpu.X86.HasAVX2 {
-		_ = text[len(views)*viewStep+longGram-1]
+		_ = text[len(views)*viewStep+maxWindow-1]
 		classifyAVX2(&views[0], &text[0], len(views))
 	} else {
 		classifyPortable(views, text)

@@ -40,7 +40,7 @@ func TestKernelsAgreeWithTheirTwins(t *testing.T) {
 		if !slices.Equal(got, want) || fast != (gramTable{}) || portable != fast {
 			t.Fatalf("signatures of %q differ", text)
 		}
-		if views := (length - longGram) / viewStep; views > 0 {
+		if views := (length - maxWindow) / viewStep; views > 0 {
 			got, want := make([]classes, views), make([]classes, views)
 			classify(got, text)
 			if classifyPortable(want, text); !slices.Equal(got, want) {
@@ -50,44 +50,25 @@ func TestKernelsAgreeWithTheirTwins(t *testing.T) {
 	}
 }
 
-func TestATextHasTheGramsOfItsSubstrings(t *testing.T) {
+func TestATextHasTheGramsAndKeysOfItsSubstrings(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 1))
 	var table gramTable
 	for range 500 {
-		text := randomIdentifiers(rng, 1+rng.IntN(2500))
-		from := rng.IntN(len(text))
-		part := text[from:min(len(text), from+rng.IntN(150))]
-		all := table.gramsOf(nil, text, true)
-		for _, g := range table.gramsOf(table.gramsOf(nil, part, true), swapCase(part), false) {
-			if !slices.Contains(all, g) {
-				t.Fatalf("%q has a gram that its text lacks", part)
-			}
-		}
-	}
-}
-
-func TestATextHasTheKeysOfItsWordsAndNoOthers(t *testing.T) {
-	rng := rand.New(rand.NewPCG(3, 1))
-	for range 300 {
 		var text []byte
-		for range rng.IntN(80) {
-			text = append(text, randomIdentifiers(rng, rng.IntN(20))...)
+		for range 1 + rng.IntN(80) {
+			text = append(text, randomIdentifiers(rng, 1+rng.IntN(40))...)
 			text = append(text, bytes.Repeat([]byte("w"), rng.IntN(1<<rng.IntN(8)))...)
 		}
-		var table gramTable
-		table.markWords(text, gramMask)
-		exact, folded := appendKeys(nil, text, true), appendKeys(nil, swapCase(text), false)
-		for _, g := range slices.Concat(exact, folded) {
-			if table[g] == 0 {
-				t.Fatalf("a key of %q was not entered", text)
+		all := table.gramsOf(nil, text, text, true)
+		from := rng.IntN(len(text))
+		to := min(len(text), from+rng.IntN(1<<rng.IntN(9)))
+		for caseKnown, part := range map[bool][]byte{true: text[from:to], false: swapCase(text[from:to])} {
+			words := wholeWords(part, from == 0, to == len(text))
+			for _, g := range table.gramsOf(nil, part, words, caseKnown) {
+				if !slices.Contains(all, g) {
+					t.Fatalf("%q has a gram that its text lacks", part)
+				}
 			}
-		}
-		for _, g := range exact {
-			table[g] = 0
-		}
-		// The first gram stands for those that a key does not use.
-		if table[0] = 0; table != (gramTable{}) {
-			t.Fatalf("%q has a key of no word", text)
 		}
 	}
 }

@@ -18,7 +18,7 @@ const (
 	readSize  = 4 * blockSize
 	// overlap is how much of a read is marked again with the next, so that each
 	// gram and each word lies whole in one piece. The halves only add false keys.
-	overlap = max(longGram, maxWord)
+	overlap = max(maxWindow, maxWord)
 
 	signatureWords = 1 << gramBits / 64
 	// A signature is halved while at most this share of its bits would be set.
@@ -77,7 +77,7 @@ func (s *signer) sign(f tree.File, proceed func() error) (fileRecord, []blockRec
 			end, ends := blockEnd(space[:n], at, blockSize-held)
 			piece, mask := s.buf[overlap+at-min(held, overlap):overlap+end], gram(64*s.words-1)
 			s.table.mark(piece, mask, true)
-			s.table.markWords(piece, mask)
+			s.table.markWords(piece, mask, true)
 			record.Length += int64(end - at)
 			if size > blockSize || bom.IsUTF16() {
 				lineEnds += int64(match.Count(space[at:end], '\n'))

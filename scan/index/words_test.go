@@ -18,15 +18,15 @@ func toUTF16(t testing.TB, text string) string {
 	return encoded
 }
 
-func TestWholeWordsNarrowTheSearch(t *testing.T) {
-	files := map[string]string{"wanted": "\trq = f(rq);\n"}
+func TestShortNamesNarrowTheSearch(t *testing.T) {
+	files := map[string]string{"wanted": "\trq = f(rq); // theCmds\n"}
 	for i := range 200 {
-		files[fmt.Sprint("other", i)] = fmt.Sprintf("irq rq_%d %drq\n%s", i, i, strings.Repeat(" ", 500))
+		files[fmt.Sprint("other", i)] = fmt.Sprintf("cmd irq rq_%d %drq\n%s", i, i, strings.Repeat(" ", 500))
 	}
 	f := newFixture(t, files)
 	watched := &spy{Source: f.watchOrSkip()}
 	for pattern, opts := range map[string]match.Options{
-		`rq`: {Word: true}, `RQ`: {Word: true, Case: match.CaseInsensitive}, `\brq\b`: {}, `\(rq\)`: {}, `^\s*rq\s*=`: {},
+		`rq`: {Word: true}, `RQ`: {Word: true, Case: match.CaseInsensitive}, `\brq\b`: {}, `\(rq\)`: {}, `^\s*rq\s*=`: {}, `Cmd`: {},
 	} {
 		if got := f.agree(watched, f.request(pattern, opts)); !strings.Contains(got, "f(rq)") || watched.candidates > len(files)/4 {
 			t.Errorf("%#q has %d candidates and finds %s", pattern, watched.candidates, got)
