@@ -14,6 +14,9 @@ import (
 // The functions of this file add one operation on whole files to a transaction.
 // They take a caller's names, and return the real paths that these came to.
 
+// A Transfer is [MoveEntry] or [CopyEntry].
+type Transfer func(tx *journal.Tx, source, dest string, overwrite bool) (from, to string, err error)
+
 // MakeDirectory stages mkdir -p.
 func MakeDirectory(tx *journal.Tx, name string) (string, error) {
 	path, err := tx.Workspace().Resolve(name, workspace.Write)
@@ -54,6 +57,15 @@ func CopyEntry(tx *journal.Tx, source, dest string, overwrite bool) (from, to st
 	return from, to, transfer(tx, tx.Copy, from, to, dest, overwrite)
 }
 
+// An OccupiedError refuses a move or a copy that only overwriting would let through.
+type OccupiedError struct {
+	error
+	// Directory says that a directory would replace another.
+	Directory bool
+}
+
+func (e *OccupiedError) Unwrap() error { return e.error }
+
 // transfer runs a move or a copy, and corrects a caller who expects it to put
 // the source into a directory, as the shell's commands do.
 func transfer(tx *journal.Tx, run func(from, to string, overwrite bool) error, from, to, dest string, overwrite bool) error {
@@ -74,9 +86,9 @@ func transfer(tx *journal.Tx, run func(from, to string, overwrite bool) error, f
 	case statErr != nil:
 		return err
 	case !existing.IsDir():
-		return fmt.Errorf("%w; overwrite:true replaces it, with a backup", err)
+		return &OccupiedError{error: err}
 	case source.IsDir():
-		return fmt.Errorf("%w; %s. overwrite:true replaces the directory whole", err, inside)
+		return &OccupiedError{error: fmt.Errorf("%w; %s", err, inside), Directory: true}
 	}
 	return fmt.Errorf("%w; %s", err, inside)
 }

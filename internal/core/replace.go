@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"fsu/internal/workspace"
+	"fsu/replace"
 )
 
 // OpenToReplace opens the file at a real path that a search of a scope reported.
@@ -13,4 +14,11 @@ func (c *Writer) OpenToReplace(path string) (*os.File, error) {
 	}
 	file, _, err := workspace.OpenReal(path)
 	return file, err
+}
+
+// NoteReplace records what a replace is about to do to one file.
+func (c *Writer) NoteReplace(change *replace.Change) {
+	// Once the file has been replaced, a stamp from a search could not be checked.
+	c.Seen.Judge(change.Name, change.Old)
+	c.noteEffect(change.Name, effectAmongMany(change.MovesLines))
 }

@@ -48,3 +48,13 @@ func (c *Writer) Commit(run func() (journal.Result, error)) (journal.Result, err
 	}
 	return result, err
 }
+
+// Alone runs one operation, such as [Writer.Edit], in a transaction of its own. It
+// returns that transaction's id, unless nothing was written.
+func Alone[Request, Result any](w *Writer, name string, dryRun bool, stage func(*journal.Tx, Request) (Result, error), request Request) (result Result, id string, _ error) {
+	done, err := w.Transact(journal.Options{Operation: name, DryRun: dryRun, Lock: true}, func(tx *journal.Tx) (err error) {
+		result, err = stage(tx, request)
+		return err
+	})
+	return result, done.ID, err
+}

@@ -12,9 +12,8 @@ import (
 	"fsu/internal/params"
 )
 
-// MaxSteps is far above what anyone writes by hand, and keeps the comparison of
-// every pair of steps cheap.
-const MaxSteps = 200
+// maxSteps is far above what anyone writes by hand.
+const maxSteps = 200
 
 // A Step is one action and where its files come from.
 type Step struct {
@@ -100,16 +99,14 @@ type Outcome struct {
 type Pipeline struct {
 	steps []Step
 	index map[string]int
-	// needs lists, for each step, the steps whose outcomes it uses.
-	needs [][]int
 }
 
 // New checks steps, and gives an id to each that has none.
 func New(steps []Step) (*Pipeline, error) {
-	if len(steps) == 0 || len(steps) > MaxSteps {
-		return nil, fmt.Errorf("steps holds %d steps; it takes from 1 to %d", len(steps), MaxSteps)
+	if len(steps) == 0 || len(steps) > maxSteps {
+		return nil, fmt.Errorf("steps holds %d steps; it takes from 1 to %d", len(steps), maxSteps)
 	}
-	p := &Pipeline{steps: steps, index: map[string]int{}, needs: make([][]int, len(steps))}
+	p := &Pipeline{steps: steps, index: map[string]int{}}
 	for i := range steps {
 		s := &steps[i]
 		if s.ID == "" {
@@ -124,7 +121,7 @@ func New(steps []Step) (*Pipeline, error) {
 		p.index[s.ID] = i
 	}
 	for i := range steps {
-		if err := p.link(i); err != nil {
+		if err := p.checkReferences(i); err != nil {
 			return nil, fmt.Errorf("step %s: %w", steps[i].ID, err)
 		}
 	}
@@ -135,12 +132,12 @@ func notInID(r rune) bool {
 	return r != '-' && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
 }
 
-// link records the earlier steps that the step at index i refers to.
-func (p *Pipeline) link(i int) (err error) {
+// checkReferences makes sure that the step at index i refers only to earlier steps.
+func (p *Pipeline) checkReferences(i int) (err error) {
 	s := &p.steps[i]
 	ids := slices.Clone(s.Inputs())
-	if len(ids) > MaxSteps {
-		return fmt.Errorf("it has %d inputs, and may have at most %d", len(ids), MaxSteps)
+	if len(ids) > maxSteps {
+		return fmt.Errorf("it has %d inputs, and may have at most %d", len(ids), maxSteps)
 	}
 	if s.Condition != nil {
 		err = s.Condition.check()
@@ -159,7 +156,6 @@ func (p *Pipeline) link(i int) (err error) {
 		if !ok || earlier >= i {
 			return errors.Join(err, fmt.Errorf("it refers to %q, which is not the id of an earlier step", id))
 		}
-		p.needs[i] = append(p.needs[i], earlier)
 	}
 	return err
 }

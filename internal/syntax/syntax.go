@@ -19,22 +19,24 @@ import (
 // second, and larger ones are generated rather than edited.
 const maxSize = 32 << 20
 
-// Broke returns the first syntax error that the spans leave in old, if that had
-// none. The language goes by the extension of name.
+// checkers holds the check of each language, by the extension of its files.
+var checkers = map[string]func([]byte) error{".go": checkGo, ".json": checkJSON}
+
+func checkerFor(name string) func([]byte) error { return checkers[strings.ToLower(filepath.Ext(name))] }
+
+// Checks reports whether [Broke] looks at a file of this name and size.
+func Checks(name string, size int) bool { return checkerFor(name) != nil && size <= maxSize }
+
+// Broke returns the first syntax error that the spans leave in old, if that had none.
 func Broke(name string, old []byte, spans []edit.Span) error {
-	extension, check := strings.ToLower(filepath.Ext(name)), checkGo
-	if extension == ".json" {
-		check = checkJSON
-	} else if extension != ".go" {
-		return nil
-	}
 	size := len(old)
 	for _, s := range spans {
 		size += len(s.New) - (s.End - s.Start)
 	}
-	if len(spans) == 0 || max(len(old), size) > maxSize {
+	if len(spans) == 0 || !Checks(name, max(len(old), size)) {
 		return nil
 	}
+	check := checkerFor(name)
 	if err := check(edit.Splice(old, spans)); err != nil && check(old) == nil {
 		return err
 	}

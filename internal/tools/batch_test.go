@@ -163,4 +163,26 @@ func TestBatchRefusesToRewriteAFileTooOften(t *testing.T) {
 	// The first operation would fail, so a missing limit shows at once.
 	extracts := strings.Repeat(`{type:'extract',source:'f',destination:'f',start_line:1,end_line:1},`, 1026)
 	h.fails("batch_operations", `{request_json:{operations:[`+strings.TrimSuffix(extracts, ",")+`]}}`, "limit of 1 GiB", "at most 1025")
+
+	// A destination counts too, however it is spelled.
+	h.write("small", "1\n")
+	extracts = strings.Repeat(`{type:'extract',source:'small',destination:'f',start_line:1,end_line:1},{type:'extract',source:'small',destination:'./f',start_line:1,end_line:1},`, 513)
+	h.fails("batch_operations", `{request_json:{operations:[`+strings.TrimSuffix(extracts, ",")+`]}}`, "1026 operations would each rewrite f")
+}
+
+func TestLineNumbersOutlastOtherChangesOfABatch(t *testing.T) {
+	const deleteLine = `{type:'edit',path:'f',mode:'delete_range',start_line:%[1]d,end_line:%[1]d}`
+	const extract = `{type:'extract',source:'%s',destination:'f',start_line:1,end_line:1,append:true}`
+	for between, want := range map[string]string{
+		fmt.Sprintf(extract, "latin1"):                "b\nd\n\xe4\n",
+		fmt.Sprintf(extract, "private"):               "b\nd\nsecret\n",
+		`{type:'write',path:'f',content:'b\nc\nd\n'}`: "b\nc\n", // The numbers are then those of what was written.
+	} {
+		h := newHarness(t, files{"f": "a\nb\nc\nd\n", "latin1": "\xe4\n", "private": "secret\n"})
+		if err := os.Chmod(h.path("private"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		h.ok("batch_operations", `{request_json:{operations:[`+fmt.Sprintf(deleteLine, 1)+","+between+","+fmt.Sprintf(deleteLine, 3)+`]}}`)
+		h.wantFile("f", want)
+	}
 }

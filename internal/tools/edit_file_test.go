@@ -18,9 +18,9 @@ import (
 
 type arguments = map[string]any
 
-func (h *harness) editFile(args any, want ...string) write.EditResult {
+func (h *harness) editFile(args any, want ...string) write.EditReply {
 	h.t.Helper()
-	return h.ok("edit_file", args, want...).Structured.(write.EditResult)
+	return h.ok("edit_file", args, want...).Structured.(write.EditReply)
 }
 
 func hashOf(content string) string { return edit.Sum([]byte(content)).String() }

@@ -2,12 +2,9 @@ package tools
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
-
-	"fsu/internal/tools/batch"
 )
 
 var pipelineTree = files{
@@ -96,28 +93,10 @@ func TestPipelineEditsALinkedFileOnce(t *testing.T) {
 }
 
 // Steps with no references between them must still see each other's work.
-func TestParallelPipelinesMatchThoseInOrder(t *testing.T) {
-	rng := rand.New(rand.NewPCG(3, 4))
-	pick := func(choices ...string) string { return choices[rng.IntN(len(choices))] }
-	h := newHarness(t, files{"a": "x\n", "b": "x y\n", "d/c": "y\n"})
-	for range 150 {
-		var steps []string
-		for range 8 {
-			file := pick("a", "b", "d/c", "d/a", "e/b", "c")
-			steps = append(steps, pick(
-				fmt.Sprintf(`{action:"edit",params:{path:%q,old_text:%q,new_text:"y x"}}`, file, pick("x", "y")),
-				fmt.Sprintf(`{action:%q,params:{path:%q,destination:%q}}`, pick("copy", "rename"), pick(file, "d"), pick("d", "e", ".")),
-				fmt.Sprintf(`{action:"delete",params:{path:%q},condition:{type:"file_exists",path:"d/a"}}`, file),
-				fmt.Sprintf(`{action:"search",params:{pattern:"x",path:%q}}`, pick(".", "d", "e", file)),
-				fmt.Sprintf(`{action:"count_occurrences",params:{pattern:"y",path:%q}}`, file),
-			))
-		}
-		call := `{dry_run:true,pipeline_json:{stop_on_error:` + pick("true", "false", "false") + `,parallel:false,steps:[` + strings.Join(steps, ",") + `]}}`
-		inOrder, parallel := h.call("batch_operations", call), h.call("batch_operations", strings.Replace(call, "parallel:false", "parallel:true", 1))
-		if inOrder != parallel {
-			t.Fatalf("%s\nin order:\n%s\nin parallel:\n%s", call, inOrder.Text, parallel.Text)
-		}
-	}
+func TestParallelStepsRunInOrder(t *testing.T) {
+	h := newHarness(t, files{"a": "x\n"})
+	h.ok("batch_operations", `{pipeline_json:{parallel:true,steps:[{action:"edit",params:{path:"a",old_text:"x",new_text:"y y"}},
+		{action:"count_occurrences",params:{pattern:"y",path:"a"}}]}}`, "count 2")
 }
 
 func TestPipelineTemplateWithNoFilesDoesNotWidenAStep(t *testing.T) {
@@ -154,7 +133,7 @@ func TestPipelineRefusesWhatMultipliesItsInput(t *testing.T) {
 
 func TestPipelineEditsManyFiles(t *testing.T) {
 	tree, want := files{}, files{}
-	for i := range 3 * batch.FilesAtOnce {
+	for i := range 192 {
 		name := fmt.Sprintf("%03d.json", i)
 		tree[name], want[name] = fmt.Sprintf("[%d]", i), fmt.Sprintf("[%d", i)
 	}

@@ -32,7 +32,7 @@ func TestWriteKeepsHowTheFileIsSaved(t *testing.T) {
 		h.fails("write_file", `{path:'f',expected_hash:'`+hashOf("other")+`',`+c.args+`}`, "stale edit")
 		h.ok("write_file", `{path:'f',dry_run:true,`+c.args+`}`, "Dry run")
 		h.wantFile("f", c.old)
-		got := h.ok("write_file", `{path:'f',`+c.args+`}`, c.note).Structured.(write.WriteFileResult)
+		got := h.ok("write_file", `{path:'f',`+c.args+`}`, c.note).Structured.(write.FileReply)
 		h.wantFile("f", c.want)
 		if got.ContentHash != hashOf(c.want) || got.BytesWritten != len(c.want) || got.BackupID == "" || !got.Verified {
 			t.Errorf("%s: %+v", c.args, got)

@@ -103,7 +103,7 @@ func TestAutoSyncMirrorsEveryWrite(t *testing.T) {
 	h.write(profile+"a.js", "edited on Windows")
 	h.age("home/a.js")
 	reply := h.ok("write_file", `{path:'~/a.js',content:'3'}`, "Auto-sync: 1 conflict")
-	if result, _ := reply.Structured.(write.WriteFileResult); result.Message != reply.Text {
+	if result, _ := reply.Structured.(write.FileReply); result.Message != reply.Text {
 		t.Errorf("the structured message is %q", result.Message)
 	}
 	h.wantFile("home/a.js", "3")

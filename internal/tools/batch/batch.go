@@ -12,7 +12,7 @@ import (
 
 type batchParams struct {
 	Request  *batchRequest  `param:"request_json,json" alias:"request" doc:"{operations:[{type:write|edit|search_and_replace|copy|move|delete|create_dir|extract, path, content, old_text, new_text, source, destination}], atomic}"`
-	Pipeline *batchPipeline `param:"pipeline_json,json" alias:"pipeline" doc:"{name, steps:[{id, action, params, input_from, condition}], parallel}"`
+	Pipeline *batchPipeline `param:"pipeline_json,json" alias:"pipeline" doc:"{name, steps:[{id, action, params, input_from, condition}]}"`
 	Rename   *batchRename   `param:"rename_json,json" alias:"rename" doc:"{path, mode, find, replace, prefix, recursive}"`
 	DryRun   bool           `param:"dry_run" help:"Write nothing, and show what would happen. It has the same effect at any depth of the JSON"`
 }
@@ -33,7 +33,7 @@ pipeline_json passes lists of files from step to step. A step works on the files
 ` + describeKinds(ActionKinds()) + `
 search finds files by their content, as search_files does; count_occurrences takes exact text unless literal:false. edit changes every match and fails on a file with none; regex_transform passes over such a file. copy and rename put files in the directory destination, under the names that they have. aggregate joins the files and text of its inputs, and merge takes the union or the intersection of their files.
 
-Any string in params may hold {{id.field}}, where field is count, files_count, files, edits or risk of an earlier step. A step's count adds up its matches or edits; that of a search is its number of files. With parallel:true, steps run at once unless one refers to another or changes its files, and the results are the same as in order.
+Any string in params may hold {{id.field}}, where field is count, files_count, files, edits or risk of an earlier step. A step's count adds up its matches or edits; that of a search is its number of files.
 
 rename_json renames the files of a directory in place. The new names may form chains and swaps, or differ only in case; any clash refuses the whole call.`,
 		Examples: []tool.Example{
@@ -79,7 +79,8 @@ func newKind[T, P any](name string) kind[T] {
 func decodeKind[T any](kinds []kind[T], name string, args params.Object, at string) (value T, err error) {
 	var names []string
 	for _, k := range kinds {
-		if names = append(names, k.Name); strings.EqualFold(k.Name, name) {
+		names = append(names, k.Name)
+		if strings.EqualFold(k.Name, name) {
 			value = k.create()
 			return value, params.Decode(args, value, at)
 		}

@@ -1,9 +1,9 @@
 package batch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,7 +18,7 @@ type batchPipeline struct {
 	Name        string          `param:"name" help:"Shown in the list of backups"`
 	Steps       []pipeline.Step `param:"steps,required"`
 	StopOnError bool            `param:"stop_on_error" default:"true" help:"With false, a step that fails has no effect and the others are kept"`
-	Parallel    bool            `param:"parallel"`
+	Parallel    bool            `param:"parallel" help:"Steps run in order either way"`
 	Verbose     bool            `param:"verbose" help:"List 200 files of each step in place of 5, and all the text read"`
 	dryRunnable
 }
@@ -26,8 +26,8 @@ type batchPipeline struct {
 // An action is the parameters of one step.
 type action interface {
 	wantsDryRun() bool
-	// prepare readies the step, given the outcomes of its inputs.
-	prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error)
+	// run does the step, given the outcomes of its inputs, and fills in out.
+	run(b *batch, inputs []*pipeline.Outcome, out *pipeline.Output) error
 }
 
 func ActionKinds() []kind[action] {
@@ -51,16 +51,21 @@ func decodeAction(step *pipeline.Step, args params.Object) (action, error) {
 	return decodeKind(ActionKinds(), step.Action, args, "step "+step.ID+": params")
 }
 
-// Prepare and Exists make a batch a [pipeline.Env].
-func (b *batch) Prepare(step *pipeline.Step, args params.Object, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+// Run and Exists make a batch a [pipeline.Env].
+func (b *batch) Run(step *pipeline.Step, args params.Object, inputs []*pipeline.Outcome) (out pipeline.Output, err error) {
 	a, err := decodeAction(step, args)
-	if err != nil {
-		return pipeline.Task{}, err
+	if err = cmp.Or(err, b.Ctx.Err()); err != nil {
+		return out, err
 	}
 	if a.wantsDryRun() && !b.dryRun {
-		return pipeline.Task{}, errors.New("dry_run cannot come from a template")
+		return out, errors.New("dry_run cannot come from a template")
 	}
-	return a.prepare(b, inputs)
+	before := b.findings.clone()
+	err = b.tx.Try(func() error { return a.run(b, inputs, &out) })
+	if err != nil {
+		b.findings = before
+	}
+	return out, err
 }
 
 func (b *batch) Exists(name string) (bool, error) {
@@ -75,7 +80,7 @@ func (b *batch) Exists(name string) (bool, error) {
 }
 
 // check vets every step before any runs. It sets DryRun if a step asks for one.
-func (p *batchPipeline) check(b *batch) (*pipeline.Pipeline, error) {
+func (p *batchPipeline) check() (*pipeline.Pipeline, error) {
 	plan, err := pipeline.New(p.Steps)
 	if err != nil {
 		return nil, err
@@ -86,8 +91,6 @@ func (p *batchPipeline) check(b *batch) (*pipeline.Pipeline, error) {
 		if err != nil {
 			return nil, err
 		}
-		_, mayNumber := a.(*multiEditAction)
-		b.numbersLines = b.numbersLines || mayNumber
 		p.DryRun = p.DryRun || step.DryRun || a.wantsDryRun()
 	}
 	return plan, nil
@@ -96,15 +99,15 @@ func (p *batchPipeline) check(b *batch) (*pipeline.Pipeline, error) {
 var errStepFailed = errors.New("a step failed")
 
 func (p *batchPipeline) run(b *batch) (tool.Reply, error) {
-	plan, err := p.check(b)
+	plan, err := p.check()
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	b.dryRun, b.parallel = b.dryRun || p.DryRun, p.Parallel
+	b.dryRun = b.dryRun || p.DryRun
 	var outcomes []pipeline.Outcome
 	failed := false
 	err = b.execute(p.Name, func() error {
-		outcomes = plan.Run(b.Ctx, b, pipeline.Options{Parallel: p.Parallel, StopOnError: p.StopOnError})
+		outcomes = plan.Run(b, p.StopOnError)
 		failed = slices.ContainsFunc(outcomes, func(o pipeline.Outcome) bool { return o.Status == pipeline.Failed })
 		if failed && p.StopOnError && b.Ctx.Err() == nil {
 			return errStepFailed
@@ -168,7 +171,9 @@ func (p *batchPipeline) summary(o *pipeline.Outcome) string {
 	}
 	separator := ": "
 	for _, f := range o.Files[:min(limit, len(o.Files))] {
-		if text, separator = text+separator+f.Name, ", "; o.Counted {
+		text += separator + f.Name
+		separator = ", "
+		if o.Counted {
 			text += fmt.Sprintf(" (%d)", f.Count)
 		}
 	}
@@ -204,36 +209,35 @@ func (s *stepFiles) names(inputs []*pipeline.Outcome) ([]string, error) {
 
 // union returns the files of inputs, each once, in the order that they first appear.
 func union(inputs []*pipeline.Outcome) (out pipeline.Output) {
-	seen := map[string]bool{}
 	for _, in := range inputs {
 		for _, f := range in.Files {
-			if !seen[f.Name] {
-				seen[f.Name], out.Files = true, append(out.Files, pipeline.File{Name: f.Name, Text: f.Text})
-			}
+			out.Files = append(out.Files, pipeline.File{Name: f.Name, Text: f.Text})
 		}
 	}
+	out.Files = distinctBy(out.Files, func(f pipeline.File) string { return f.Name })
 	return out
 }
 
-// footprint returns the paths that using the named files may touch. An earlier
-// step that is still running may move a link, so a name that goes through one,
-// or that cannot be resolved, stands for every allowed directory. Steps that
-// run in order need none.
-func (b *batch) footprint(names ...string) (paths []string) {
-	if !b.parallel {
-		return nil
+// distinctBy removes each item that has the key of an earlier one.
+func distinctBy[T any, K comparable](items []T, key func(T) K) []T {
+	seen := map[K]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		k := key(item)
+		again := seen[k]
+		seen[k] = true
+		return again
+	})
+}
+
+// A resolver is Workspace.Resolve or Workspace.ResolveEntry.
+type resolver func(name string, access workspace.Access) (string, error)
+
+// paths returns the real paths of the step's files, without repeats.
+func (s *stepFiles) paths(inputs []*pipeline.Outcome, resolve resolver, access workspace.Access) ([]string, error) {
+	names, err := s.names(inputs)
+	paths := make([]string, len(names))
+	for i := 0; err == nil && i < len(names); i++ {
+		paths[i], err = resolve(names[i], access)
 	}
-	for _, name := range names {
-		spelled, _ := b.WS.Absolute(name)
-		path, err := b.WS.Resolve(name, workspace.Read)
-		if err != nil || path != filepath.Clean(spelled) {
-			paths = nil
-			for _, root := range b.WS.Roots() {
-				paths = append(paths, root.Path)
-			}
-			return paths
-		}
-		paths = append(paths, path)
-	}
-	return paths
+	return distinctBy(paths, func(path string) string { return path }), err
 }

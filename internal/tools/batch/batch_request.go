@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"fsu/internal/core"
 	"fsu/internal/params"
 	"fsu/internal/phrase"
 	"fsu/internal/tools/tool"
-	"fsu/internal/tools/write"
 	"fsu/internal/workspace"
 )
 
@@ -51,46 +49,37 @@ type namedOperation struct {
 	name string
 }
 
-// editedFile returns the name of the file that op changes a part of, if any.
-func (op namedOperation) editedFile() string {
-	switch o := op.operation.(type) {
+// editedFiles returns the real paths of the files that op reads and writes whole to change
+// a part. A name that cannot be resolved is left for the operation to report.
+func (b *batch) editedFiles(op operation) (paths []string) {
+	var names []string
+	switch o := op.(type) {
 	case *editOperation:
-		return o.Path
+		names = []string{o.Path}
 	case *replaceOperation:
-		return o.Path
+		names = []string{o.Path}
 	case *extractOperation:
-		return o.Source
+		names = []string{o.Source, o.Destination}
 	}
-	return ""
-}
-
-// byNumber reports whether op goes by line numbers.
-func (op namedOperation) byNumber() bool {
-	switch o := op.operation.(type) {
-	case *editOperation:
-		return o.StartLine > 0
-	case *replaceOperation:
-		return o.StartLine > 0
-	case *extractOperation:
-		return true
+	for _, name := range names {
+		if path, err := b.tx.Workspace().Resolve(name, workspace.Write); err == nil {
+			paths = append(paths, path)
+		}
 	}
-	return false
+	return slices.Compact(paths)
 }
 
 // maxRepeatedBytes bounds the size of a file times the number of further operations
 // that edit it, each of which reads and writes all of it. So much takes a few seconds.
 const maxRepeatedBytes = 1 << 30
 
-// checkRepeats refuses a batch in which too many operations edit the named file.
-func (b *batch) checkRepeats(name string, operations int64) error {
-	if name == "" || operations == 1 {
-		return nil
-	}
-	// A file that cannot be found is left for its operation to report.
-	if path, err := b.tx.Workspace().Resolve(name, workspace.Write); err == nil {
-		if info, err := b.tx.Stat(path); err == nil && (operations-1)*info.Size() > maxRepeatedBytes {
+// checkRepeats refuses a batch in which too many operations edit one of the files at
+// paths. It runs before each operation, since the files may have grown.
+func (b *batch) checkRepeats(paths []string, editsOf map[string]int64) error {
+	for _, path := range paths {
+		if info, err := b.tx.Stat(path); err == nil && (editsOf[path]-1)*info.Size() > maxRepeatedBytes {
 			return fmt.Errorf("%d operations would each rewrite %s, which passes the limit of 1 GiB in all. Use multi_edit, or put at most %d of them in one batch",
-				operations, b.WS.Display(path), 1+maxRepeatedBytes/info.Size())
+				editsOf[path], b.WS.Display(path), 1+maxRepeatedBytes/info.Size())
 		}
 	}
 	return nil
@@ -127,17 +116,19 @@ func (r *batchRequest) run(b *batch) (tool.Reply, error) {
 		return tool.Reply{}, err
 	}
 	b.dryRun = b.dryRun || r.DryRun || r.ValidateOnly
-	b.numbersLines = slices.ContainsFunc(operations, namedOperation.byNumber)
 	var lines, failures []string
 	succeeded := 0
 	err = b.execute("", func() error {
-		editsOf := map[string]int64{}
-		for _, op := range operations {
-			editsOf[op.editedFile()]++
+		editedBy, editsOf := make([][]string, len(operations)), map[string]int64{}
+		for i, op := range operations {
+			editedBy[i] = b.editedFiles(op.operation)
+			for _, path := range editedBy[i] {
+				editsOf[path]++
+			}
 		}
 		for i, op := range operations {
 			b.Progress(int64(i), int64(len(operations)), "operations")
-			if err := b.checkRepeats(op.editedFile(), editsOf[op.editedFile()]); err != nil {
+			if err := b.checkRepeats(editedBy[i], editsOf); err != nil {
 				return err
 			}
 			text, err := op.stage(b)
@@ -145,14 +136,16 @@ func (r *batchRequest) run(b *batch) (tool.Reply, error) {
 			case b.Ctx.Err() != nil:
 				return b.Ctx.Err()
 			case err == nil:
+				succeeded++
 				// Past the first ones, a line that only echoes its operation is not worth its tokens.
-				if succeeded++; succeeded <= tool.PreviewedFiles || strings.Contains(text, "\n") {
+				if succeeded <= tool.PreviewedFiles || strings.Contains(text, "\n") {
 					lines = append(lines, fmt.Sprintf("%d %s %s", i, op.name, strings.ReplaceAll(text, "\n", "\n  ")))
 				}
 			case r.Atomic:
 				return fmt.Errorf("operations[%d] (%s) failed, so none of the %d was applied: %w", i, op.name, len(operations), err)
 			default:
-				if failures = append(failures, fmt.Sprintf("%d %s FAILED: %s", i, op.name, tool.Clip(err.Error(), tool.FooterRoom))); r.StopOnError {
+				failures = append(failures, fmt.Sprintf("%d %s FAILED: %s", i, op.name, tool.Clip(err.Error(), tool.FooterRoom)))
+				if r.StopOnError {
 					return nil
 				}
 			}
@@ -170,98 +163,4 @@ func (r *batchRequest) run(b *batch) (tool.Reply, error) {
 		return tool.Reply{}, tool.ReportError(text)
 	}
 	return tool.Reply{Text: text}, nil
-}
-
-type writeOperation struct{ write.WriteFileParams }
-
-func (o *writeOperation) wantsDryRun() bool { return o.DryRun }
-
-func (o *writeOperation) stage(b *batch) (string, error) {
-	request, err := o.Request()
-	if err != nil {
-		return "", err
-	}
-	w, err := write.WriteText(b.ChangeCall, b.tx, request)
-	if err != nil {
-		return "", err
-	}
-	b.note(b.review(&w.TextChange))
-	return tool.JoinLines(b.WS.Display(w.Path)+": "+phrase.Count(len(w.Now), "byte"), w.Feedback()), nil
-}
-
-type editOperation struct{ write.EditFileParams }
-
-func (o *editOperation) wantsDryRun() bool { return o.DryRun }
-
-func (o *editOperation) stage(b *batch) (string, error) {
-	// Here pattern and replacement are only other spellings, which give way.
-	if o.Anchor == "" {
-		o.OldText, o.Pattern = cmp.Or(o.OldText, o.Pattern), ""
-	}
-	if o.NewText != nil && *o.NewText != "" {
-		o.Replacement = nil
-	}
-	steps, err := o.Steps()
-	if err != nil {
-		return "", err
-	}
-	plan, err := b.edit(write.EditRequest{Path: o.Path, Steps: steps, EditOptions: o.EditOptions})
-	if err != nil {
-		return "", err
-	}
-	return tool.JoinLines(b.WS.Display(plan.Path)+": "+phrase.Count(plan.Impact.Occurrences, "replacement"), write.RiskWarning(b.ChangeCall, plan.Impact, b.dryRun)), nil
-}
-
-type replaceOperation struct{ editOperation }
-
-func (o *replaceOperation) stage(b *batch) (string, error) {
-	o.Mode = cmp.Or(o.Mode, "search_replace")
-	return o.editOperation.stage(b)
-}
-
-// A transferEnds holds the two ends of a copy, a move or an extract.
-type transferEnds struct {
-	Source      string `param:"source,required" alias:"source_path"`
-	Destination string `param:"destination,required" alias:"dest_path"`
-	Overwrite   bool   `param:"overwrite"`
-	dryRunnable
-}
-
-type (
-	copyOperation struct{ transferEnds }
-	moveOperation struct{ transferEnds }
-)
-
-func (o *copyOperation) stage(b *batch) (string, error) {
-	from, to, err := core.CopyEntry(b.tx, o.Source, o.Destination, o.Overwrite)
-	return b.WS.Display(from) + " -> " + b.WS.Display(to), err
-}
-
-func (o *moveOperation) stage(b *batch) (string, error) {
-	from, to, err := core.MoveEntry(b.tx, o.Source, o.Destination, o.Overwrite)
-	return b.WS.Display(from) + " -> " + b.WS.Display(to), err
-}
-
-type deleteOperation struct {
-	Path      string `param:"path,required"`
-	Permanent bool   `param:"permanent,rare"`
-	dryRunnable
-}
-
-func (o *deleteOperation) stage(b *batch) (string, error) {
-	path, err := core.DeleteEntry(b.tx, o.Path, o.Permanent)
-	if o.Permanent {
-		return b.WS.Display(path) + ": permanently, so an undo will not bring it back", err
-	}
-	return b.WS.Display(path), err
-}
-
-type mkdirOperation struct {
-	Path string `param:"path,required"`
-	dryRunnable
-}
-
-func (o *mkdirOperation) stage(b *batch) (string, error) {
-	path, err := core.MakeDirectory(b.tx, o.Path)
-	return b.WS.Display(path), err
 }

@@ -3,7 +3,6 @@ package batch
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"path/filepath"
@@ -31,23 +30,21 @@ type searchAction struct {
 	dryRunnable
 }
 
-func (a *searchAction) prepare(b *batch, inputs []*pipeline.Outcome) (pipeline.Task, error) {
+func (a *searchAction) run(b *batch, inputs []*pipeline.Outcome, out *pipeline.Output) error {
 	reading, err := a.query().Compile()
 	if err != nil {
-		return pipeline.Task{}, err
+		return err
 	}
-	roots, err := (&stepFiles{Path: cmp.Or(a.Path, ".")}).names(inputs)
-	return pipeline.Task{Reads: b.footprint(roots...), Run: func(context.Context) (pipeline.Output, error) {
-		s := b.newStagedSearch(reading.Pattern, a.Filter)
-		paths, err := b.resolveAll(roots, (*workspace.Workspace).Resolve, workspace.Read)
-		for i := 0; err == nil && i < len(paths); i++ {
-			err = s.search(paths[i])
-		}
-		if err != nil {
-			return pipeline.Output{}, err
-		}
-		return s.output(a.IncludeContent)
-	}}, err
+	s := b.newStagedSearch(reading.Pattern, a.Filter)
+	roots, err := (&stepFiles{Path: cmp.Or(a.Path, ".")}).paths(inputs, b.tx.Workspace().Resolve, workspace.Read)
+	for i := 0; err == nil && i < len(roots); i++ {
+		err = s.search(roots[i])
+	}
+	if err != nil {
+		return err
+	}
+	*out, err = s.output(a.IncludeContent)
+	return err
 }
 
 type stagedSearch struct {

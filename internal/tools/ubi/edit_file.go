@@ -5,12 +5,13 @@ import (
 	"fmt"
 
 	"fsu/edit"
+	"fsu/internal/core"
 	"fsu/internal/phrase"
 	"fsu/internal/tools/tool"
 	"fsu/internal/tools/write"
 )
 
-type ubiEditParams struct {
+type editParams struct {
 	Path       string  `param:"path,required" alias:"file_path"`
 	OldString  string  `param:"old_string,required"`
 	NewString  *string `param:"new_string,required"`
@@ -22,14 +23,14 @@ type ubiEditParams struct {
 	Encoding           string `param:"encoding,rare" help:"The charset of a file that is not UTF-8 and has no byte order mark"`
 }
 
-type ubiEditResult struct {
+type editReply struct {
 	Success      bool   `json:"success"`
 	Replacements int    `json:"replacements"`
 	Path         string `json:"path"`
-	ubiExtras
+	changeExtras
 }
 
-type ubiAmbiguity struct {
+type ambiguityReply struct {
 	Error       string `json:"error"`
 	Occurrences int    `json:"occurrences"`
 	Lines       []int  `json:"lines"`
@@ -40,22 +41,24 @@ func EditFileTool() *tool.Tool {
 		Name:     "ubi_edit_file",
 		Summary:  "Replace exact text in a file. old_string must match once, unless replace_all.",
 		Examples: []tool.Example{{Does: "Change a value", Args: `{"path":"config.json","old_string":"8080","new_string":"80"}`, Want: `"replacements":1`}},
-	}, ubiEditFile)
+	}, editFile)
 }
 
-func ubiEditFile(c *tool.ChangeCall, p *ubiEditParams) (tool.Reply, error) {
+func editFile(c *tool.ChangeCall, p *editParams) (tool.Reply, error) {
 	replace := edit.Replace{Old: p.OldString, New: *p.NewString, Which: edit.Which{All: p.ReplaceAll}, TolerantWhitespace: p.TolerantWhitespace}
-	plan, _, err := write.CommitEdits(c, "ubi_edit_file", write.EditRequest{
-		Path: p.Path, Steps: []write.EditStep{{Edit: replace, Subject: "old_string"}},
-		DryRun: p.DryRun, Encoding: p.Encoding, AllowRewrite: p.AllowRewrite,
-	}, func(*write.EditPlan) {})
-	if many, ok := errors.AsType[*edit.CountError](err); ok {
-		message := fmt.Sprintf("old_string found %d times in file. Nothing was written. Add surrounding text to make it unique, or pass replace_all.", many.Found)
-		return tool.Reply{}, tool.ReportError(phrase.JSON(ubiAmbiguity{message, many.Found, many.Lines}))
-	}
+	options := write.EditOptions{Encoding: p.Encoding, AllowRewrite: p.AllowRewrite}
+	request, err := options.Request(p.Path, []core.EditStep{{Edit: replace}})
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	result := ubiEditResult{Success: true, Replacements: plan.Impact.Occurrences, Path: plan.Path, ubiExtras: newExtras(c, &plan.TextChange, p.DryRun)}
+	edited, _, err := core.Alone(c.Writer, "ubi_edit_file", p.DryRun, c.Writer.Edit, request)
+	if many, ok := errors.AsType[*edit.CountError](err); ok {
+		message := fmt.Sprintf("old_string found %d times in file. Nothing was written. Add surrounding text to make it unique, or pass replace_all.", many.Found)
+		return tool.Reply{}, tool.ReportError(phrase.JSON(ambiguityReply{message, many.Found, many.Lines}))
+	}
+	if err != nil {
+		return tool.Reply{}, write.AdviseEdit(c, err, "old_string")
+	}
+	result := editReply{Success: true, Replacements: edited.Impact.Occurrences, Path: edited.Path, changeExtras: newExtras(c, edited.TextChange, p.DryRun)}
 	return tool.Reply{Text: phrase.JSON(result)}, nil
 }

@@ -46,20 +46,20 @@ func analyze(c *tool.ChangeCall, p *analyzeParams) (tool.Reply, error) {
 	case "write":
 		reply, err = WriteFile(c, &WriteFileParams{Path: p.Path, Content: p.Content, DryRun: true})
 	case "edit":
-		reply, err = editFile(c, &EditFileParams{
+		reply, err = editFile(c, &EditParams{
 			Path: p.Path, DryRun: true,
 			OldText: p.OldText, NewText: p.NewText, ReplaceAll: p.ReplaceAll,
 		})
 	case "delete":
 		reply, err = deleteFile(c, &deleteFileParams{Path: p.Path, Permanent: p.Permanent, DryRun: true})
 	default:
-		reply.Text, err = advise(c, p.Path)
+		reply.Text, err = describePath(c, p.Path)
 	}
 	return tool.Reply{Text: reply.Text}, err
 }
 
-// advise describes a path and says which calls suit it.
-func advise(c *tool.ChangeCall, name string) (string, error) {
+// describePath also says which calls suit it.
+func describePath(c *tool.ChangeCall, name string) (string, error) {
 	info, err := read.FileInfo(c.Call, name)
 	if err != nil {
 		return "", err

@@ -8,48 +8,72 @@ import (
 	"strings"
 
 	"fsu/edit"
+	"fsu/internal/core"
 	"fsu/internal/text"
 	"fsu/internal/tools/tool"
+	"fsu/internal/workspace"
 	"fsu/match"
 )
 
-// advice is an error in other words.
-type advice struct {
-	cause error
-	text  string
-}
-
-func (a advice) Error() string { return a.text }
-
-func (a advice) Unwrap() error { return a.cause }
-
-func IsMiss(err error) bool {
-	_, missed := errors.AsType[*edit.NotFoundError](err)
-	return missed
-}
-
 const confinedToLines = `\s and [^x] match a line break only with multiline:true.`
 
-// adviseEdit words the failure of a step on the text now, which earlier steps
-// made of original, with what to do next. The result wraps err.
-func adviseEdit(c *tool.ChangeCall, step EditStep, original, now []byte, err error) error {
-	if miss, ok := errors.AsType[*edit.NotFoundError](err); ok {
-		if miss.AcrossLines {
-			return advice{err, step.Subject + " not found within a line, though it matches across lines. " + confinedToLines}
-		}
-		return advice{err, step.Subject + " not found. " + adviseMiss(c, step.Edit, original, now, miss.Near())}
+// AdviseEdit is [Advise] for an edit. oldText is the parameter that holds the text to find.
+func AdviseEdit(c *tool.ChangeCall, err error, oldText string) error {
+	failed, ok := errors.AsType[*core.EditError](err)
+	switch {
+	case errors.Is(err, workspace.ErrIsDir) && c.Serves("project_replace"):
+		return fmt.Errorf("%w. To replace text across a directory, use project_replace", err)
+	case !ok:
+		return Advise(c, err)
+	case failed.Unencodable:
+		return fmt.Errorf(`%w. If the file is in another charset, name it, as in encoding:"latin1"`, err)
 	}
-	if wrong, ok := errors.AsType[*edit.CountError](err); ok {
+	var lines []string
+	for _, cause := range failed.Causes {
+		step, isStep := errors.AsType[*core.StepError](cause)
+		switch {
+		case !isStep:
+			lines = append(lines, Advise(c, cause).Error())
+		case step.Total == 1:
+			lines = append(lines, adviseStep(c, step, failed.Original, oldText))
+		default:
+			lines = append(lines, fmt.Sprintf("edit %d of %d: %s", step.Index+1, step.Total, adviseStep(c, step, failed.Original, oldText)))
+		}
+	}
+	if core.IsMiss(err) && failed.OutsideChange {
+		lines = append(lines, "The file changed on disk since you last read or wrote it")
+	}
+	if core.IsMiss(err) && failed.InvalidText {
+		lines = append(lines, "The file is not valid UTF-8: pass encoding to match its other characters")
+	}
+	return advice{err, strings.Join(lines, "\n")}
+}
+
+// adviseStep words the failure of one step of the edits to original.
+func adviseStep(c *tool.ChangeCall, step *core.StepError, original []byte, subject string) string {
+	switch step.Edit.(type) {
+	case edit.Insert:
+		subject = "anchor"
+	case edit.Regex:
+		subject = "pattern"
+	}
+	if miss, ok := errors.AsType[*edit.NotFoundError](step); ok {
+		if miss.AcrossLines {
+			return subject + " not found within a line, though it matches across lines. " + confinedToLines
+		}
+		return subject + " not found. " + adviseMiss(c, step.Edit, original, step.Text, miss.Near())
+	}
+	if wrong, ok := errors.AsType[*edit.CountError](step); ok {
 		next := "Check the count against the file."
 		if wrong.Which == (edit.Which{}) {
 			next = "Add surrounding text to make it unique, or pass occurrence, replace_all or expected_count."
 		}
-		return advice{err, fmt.Sprintf("%s %v. %s", step.Subject, err, next)}
+		return fmt.Sprintf("%s %v. %s", subject, step, next)
 	}
-	if _, ok := errors.AsType[*edit.RewriteError](err); ok {
-		return fmt.Errorf("%w. To replace the whole file, use %s. If this edit is meant, pass allow_rewrite:true", err, c.Served("write_file", "ubi_write_file"))
+	if _, ok := errors.AsType[*edit.RewriteError](step); ok {
+		return fmt.Sprintf("%v. To replace the whole file, use %s. If this edit is meant, pass allow_rewrite:true", step, c.Served("write_file", "ubi_write_file"))
 	}
-	return err
+	return step.Error()
 }
 
 var slipAdvice = map[edit.Cause]string{
@@ -61,7 +85,7 @@ var slipAdvice = map[edit.Cause]string{
 // adviseMiss gives the surest explanation of why e found nothing.
 func adviseMiss(c *tool.ChangeCall, e edit.Edit, original, now []byte, near *edit.NearMiss) string {
 	if !bytes.Equal(original, now) {
-		if _, err := e.Spans(original); !IsMiss(err) {
+		if _, err := e.Spans(original); !core.IsMiss(err) {
 			return "An earlier edit of this call changed it: each edit sees the result of those before it."
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"fsu/edit"
-	"fsu/edit/diff"
 	"fsu/internal/core"
 	"fsu/internal/journal"
 	"fsu/internal/phrase"
@@ -22,14 +21,15 @@ type EditOptions struct {
 	Encoding     string `param:"encoding,rare" help:"The charset of a file that is not UTF-8 and has no byte order mark"`
 }
 
-type EditFileParams struct {
+// EditParams are those of edit_file.
+type EditParams struct {
 	Path string `param:"path,required" alias:"file_path"`
 	EditSpec
 	EditOptions
 }
 
-// EditResult is the structured content that edit_file and multi_edit share.
-type EditResult struct {
+// An EditReply is the structured content that edit_file and multi_edit share.
+type EditReply struct {
 	Path         string `json:"path" schema:"-"`
 	Replacements int    `json:"replacements" schema:"-"`
 	LinesAdded   int    `json:"lines_added" schema:"-"`
@@ -44,7 +44,7 @@ type EditResult struct {
 	ParentBackupID string `json:"parent_backup_id,omitempty" schema:"-"`
 	// Integrity is the result of reading the file back, which a high risk calls for.
 	Integrity string `json:"integrity,omitempty" schema:"-"`
-	core.Warnings
+	Warnings
 	// Message is the whole text reply.
 	Message string `json:"message"`
 }
@@ -64,7 +64,7 @@ func EditFileTool() *tool.Tool {
 LF and CRLF match each other, and new lines take the ending next to them. To convert endings, give old and new text that differ in nothing else. Text that is not found is an error, which shows the nearest passage; nothing approximate is ever applied.
 
 Risk is MEDIUM above 20% of the file's bytes or from 50 replacements, HIGH above 75% or from 100, and CRITICAL from 90%. It warns and never blocks. The reply also warns if the edit broke Go or JSON that parsed before, or if someone else changed the file since you last saw it.`,
-		Output: EditResult{},
+		Output: EditReply{},
 		Examples: []tool.Example{
 			{Does: "Replace text", Args: `{"path":"config.json","old_text":"8080","new_text":"9090"}`, Want: "1 replacement"},
 			{Does: "Preview a regex", Args: `{"path":"cart/cart.go","mode":"regex","pattern":"\\bsum\\b","replacement":"total","dry_run":true}`, Want: "+\treturn total"},
@@ -74,97 +74,100 @@ Risk is MEDIUM above 20% of the file's bytes or from 50 replacements, HIGH above
 	}, editFile)
 }
 
-func editFile(c *tool.ChangeCall, p *EditFileParams) (tool.Reply, error) {
+func editFile(c *tool.ChangeCall, p *EditParams) (tool.Reply, error) {
 	steps, err := p.Steps()
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	result, _, err := runEdits(c, "edit_file", EditRequest{Path: p.Path, Steps: steps, EditOptions: p.EditOptions})
-	return tool.Reply{Text: result.Message, Structured: result}, err
+	reply, _, err := runEdits(c, "edit_file", p.Path, steps, p.EditOptions)
+	return tool.Reply{Text: reply.Message, Structured: reply}, err
 }
 
-// An editReview is what a reply says of the new text.
-type editReview struct {
-	diff  *diff.Diff
-	lines int
-	core.Warnings
+// Request returns the request to make steps in the named file.
+func (o EditOptions) Request(path string, steps []core.EditStep) (r core.EditRequest, err error) {
+	r = core.EditRequest{Path: path, Steps: steps, AllowRewrite: o.AllowRewrite}
+	if r.Charset, err = core.LookupCharset(o.Encoding); err != nil {
+		return r, err
+	}
+	r.Expected, err = ParseExpectedHash(o.ExpectedHash)
+	return r, err
 }
 
-func (p *EditPlan) review() editReview {
-	d := p.Diff()
-	return editReview{d, text.CountLines(p.OldText) + d.Added - d.Removed, p.Warnings()}
+// ParseExpectedHash returns the zero hash for an empty parameter.
+func ParseExpectedHash(param string) (edit.Hash, error) {
+	if param == "" {
+		return edit.Hash{}, nil
+	}
+	hash, err := edit.ParseHash(strings.TrimSpace(param))
+	if err != nil {
+		return hash, fmt.Errorf("%w, or expected_hash is wrong: %w. Use the content_hash from read_file", journal.ErrChanged, err)
+	}
+	return hash, nil
 }
 
 // runEdits makes the edits in a transaction of their own, and reports them.
-func runEdits(c *tool.ChangeCall, tool string, r EditRequest) (EditResult, *EditPlan, error) {
-	var review func() editReview
-	// The commit mostly waits for the disk, so the review is made meanwhile.
-	plan, id, err := CommitEdits(c, tool, r, func(plan *EditPlan) { review = core.StartNow(plan.review) })
+func runEdits(c *tool.ChangeCall, name, path string, steps []core.EditStep, o EditOptions) (_ EditReply, skipped int, _ error) {
+	request, err := o.Request(path, steps)
 	if err != nil {
-		return EditResult{}, nil, err
+		return EditReply{}, 0, err
 	}
-	switch {
-	case r.DiffFormat == "stat" || r.DiffFormat == "none":
-	case r.DryRun:
-		c.Seen.Glimpsed(plan.Path, plan.OldHash)
-	default:
-		c.Seen.Glimpsed(plan.Path, plan.Hash)
-	}
-	return reportEdit(c, plan, review(), id, r.EditOptions), plan, nil
-}
-
-// CommitEdits makes the edits in a transaction of their own, and returns its id.
-// It tells planned of them before it writes.
-func CommitEdits(c *tool.ChangeCall, tool string, r EditRequest, planned func(*EditPlan)) (plan *EditPlan, id string, _ error) {
-	done, err := c.Writer.Transact(journal.Options{Operation: tool, DryRun: r.DryRun, Lock: true}, func(tx *journal.Tx) (err error) {
-		if plan, err = PlanEdits(c, tx, r); err != nil {
-			return err
-		}
-		planned(plan)
-		return plan.Stage(tx)
-	})
+	edited, id, err := core.Alone(c.Writer, name, o.DryRun, c.Writer.Edit, request)
 	if err != nil {
-		return nil, "", err
+		return EditReply{}, 0, AdviseEdit(c, err, "old_text")
 	}
-	if plan.Hash = plan.OldHash; len(done.Changes) > 0 {
-		plan.Hash = done.Changes[0].New
-	}
-	return plan, done.ID, nil
+	return reportEdit(c, edited, id, o), len(edited.Skipped), nil
 }
 
 // reportEdit words the edits. id is their transaction's, unless nothing was written.
-func reportEdit(c *tool.ChangeCall, plan *EditPlan, review editReview, id string, o EditOptions) EditResult {
-	r := EditResult{
-		Path: plan.Path, Replacements: plan.Impact.Occurrences, ContentHash: plan.Hash.String(),
-		LinesAdded: review.diff.Added, LinesRemoved: review.diff.Removed, TotalLines: review.lines,
-		BackupID: id, DryRun: o.DryRun, RiskWarning: RiskWarning(c, plan.Impact, o.DryRun), Warnings: review.Warnings,
+func reportEdit(c *tool.ChangeCall, edited *core.EditResult, id string, o EditOptions) EditReply {
+	diff, onDisk := edited.Diff(), edited.Hash
+	if o.DryRun {
+		onDisk = edited.OldHash
 	}
-	name := c.WS.Display(plan.Path)
+	if o.DiffFormat != "stat" && o.DiffFormat != "none" {
+		c.Seen.Glimpsed(edited.Path, onDisk)
+	}
+	r := EditReply{
+		Path: edited.Path, Replacements: edited.Impact.Occurrences, ContentHash: onDisk.String(),
+		LinesAdded: diff.Added, LinesRemoved: diff.Removed, TotalLines: text.CountLines(edited.OldText) + diff.Added - diff.Removed,
+		BackupID: id, DryRun: o.DryRun, RiskWarning: RiskWarning(c, edited.Impact, o.DryRun), Warnings: WarningsFor(edited.TextChange),
+	}
+	name := c.WS.Display(edited.Path)
 	counts := fmt.Sprintf("%s, +%d -%d, %s in all", phrase.Count(r.Replacements, "replacement"), r.LinesAdded, r.LinesRemoved, phrase.Count(r.TotalLines, "line"))
 	headline := fmt.Sprintf("Edited %s: %s", name, counts)
 	switch {
-	case plan.Hash == plan.OldHash:
+	case !edited.Changed():
 		headline, r.RiskWarning = fmt.Sprintf("No change to %s: the new text is the same as the old, so nothing was written", name), ""
 	case o.DryRun:
-		headline, r.ContentHash = fmt.Sprintf("Dry run, nothing was written. Would edit %s: %s", name, counts), plan.OldHash.String()
+		headline = fmt.Sprintf("Dry run, nothing was written. Would edit %s: %s", name, counts)
 	}
-	skipped := ""
-	if len(plan.skipped) > 0 {
-		skipped = "Skipped: " + tool.Clip(strings.Join(plan.skipped, "; "), tool.FooterRoom) + "."
-	}
-	r.Message = tool.JoinLines(headline+tool.Receipt(r.ContentHash, id), skipped, r.ExternalChange, r.StructureWarning, r.RiskWarning)
+	r.Message = tool.JoinLines(headline+tool.Receipt(r.ContentHash, id), skippedNote(edited.Skipped), r.ExternalChange, r.StructureWarning, r.RiskWarning)
 	if id != "" {
-		r.ParentBackupID = plan.Before.Backup
+		r.ParentBackupID = edited.PreviousID
 	}
 	switch {
-	case id == "" || risk(c, plan.Impact) < edit.RiskHigh:
-	case c.Writer.OnDisk(&plan.TextChange):
+	case id == "" || risk(c, edited.Impact) < edit.RiskHigh:
+	case c.Writer.Verify(edited.TextChange):
 		r.Integrity = "OK"
 	default:
-		r.Integrity, r.Message = "WARNING", tool.JoinLines(r.Message, core.ChangedAgain)
+		r.Integrity, r.Message = "WARNING", tool.JoinLines(r.Message, changedAgain)
 	}
-	r.Message = c.WithDiff(r.Message, review.diff, o.DiffFormat)
+	r.Message = c.WithDiff(r.Message, diff, o.DiffFormat)
 	return r
+}
+
+func skippedNote(steps []core.SkippedStep) string {
+	if len(steps) == 0 {
+		return ""
+	}
+	notes := make([]string, len(steps))
+	for i, step := range steps {
+		notes[i] = fmt.Sprintf("pattern %d matched nothing", step.Index+1)
+		if step.Superseded {
+			notes[i] = fmt.Sprintf("edit %d was already made by an earlier one", step.Index+1)
+		}
+	}
+	return "Skipped: " + tool.Clip(strings.Join(notes, "; "), tool.FooterRoom) + "."
 }
 
 func risk(c *tool.ChangeCall, impact edit.Impact) edit.Risk {
@@ -174,6 +177,7 @@ func risk(c *tool.ChangeCall, impact edit.Impact) edit.Risk {
 	}.Assess(impact)
 }
 
+// RiskWarning words the risk of an edit, unless it is low.
 func RiskWarning(c *tool.ChangeCall, impact edit.Impact, dryRun bool) string {
 	extent := fmt.Sprintf("%.0f%% of the file touched, in %s", impact.Percent(), phrase.Count(impact.Occurrences, "place"))
 	return tool.WordRisk(risk(c, impact), extent, dryRun)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"fsu/edit"
+	"fsu/internal/core"
 )
 
 // An EditSpec is one edit as a caller spells it: the arguments of edit_file, or
@@ -31,6 +32,7 @@ type EditSpec struct {
 	Patterns []RegexSpec `param:"patterns_json,json,rare" alias:"patterns" help:"regex: several patterns, applied in order. It is an error only if none matches"`
 }
 
+// A RegexSpec is one of several patterns.
 type RegexSpec struct {
 	Pattern     string  `param:"pattern,required"`
 	Replacement *string `param:"replacement,required"`
@@ -38,17 +40,8 @@ type RegexSpec struct {
 	Multiline   bool    `param:"multiline"`
 }
 
-// An EditStep is an edit ready to apply.
-type EditStep struct {
-	edit.Edit
-	// Subject is the parameter that holds the text to find.
-	Subject string
-	// optional lets the step match nothing, if another step changes something.
-	optional bool
-}
-
 // Steps checks s and returns the edits that it stands for.
-func (s *EditSpec) Steps() ([]EditStep, error) {
+func (s *EditSpec) Steps() ([]core.EditStep, error) {
 	mode, err := s.mode()
 	if err != nil {
 		return nil, err
@@ -68,7 +61,7 @@ func (s *EditSpec) Steps() ([]EditStep, error) {
 	case now == nil:
 		return nil, errors.New(`new_text is missing. To delete the text, pass new_text:""`)
 	}
-	return []EditStep{s.step(mode, *now)}, nil
+	return []core.EditStep{{Edit: s.edit(mode, *now)}}, nil
 }
 
 // mode returns the mode, and refuses arguments that it would have to ignore.
@@ -117,35 +110,34 @@ func subjectOf(mode string) string {
 	return "old_text"
 }
 
-func (s *EditSpec) step(mode, now string) EditStep {
-	step, find := EditStep{Subject: subjectOf(mode)}, cmp.Or(s.Anchor, s.Pattern, s.OldText)
+func (s *EditSpec) edit(mode, now string) edit.Edit {
+	find := cmp.Or(s.Anchor, s.Pattern, s.OldText)
 	which := edit.Which{All: s.ReplaceAll || mode == "search_replace" || mode == "regex", Occurrence: s.Occurrence, Expected: s.ExpectedCount}
 	switch mode {
 	case "regex":
-		step.Edit = s.regex(find, now, which)
+		return s.regex(find, now, which)
 	case "insert":
-		step.Edit = edit.Insert{
+		return edit.Insert{
 			Anchor: find, New: now, Before: s.Position == "before", Which: which,
 			WholeWord: s.WholeWord, IgnoreCase: s.ignoreCase(), TolerantWhitespace: s.TolerantWhitespace,
 		}
 	case "delete_range", "replace_range":
-		step.Edit = edit.Lines{First: s.StartLine, Last: s.EndLine, New: now}
+		return edit.Lines{First: s.StartLine, Last: s.EndLine, New: now}
 	default:
-		step.Edit = edit.Replace{
+		return edit.Replace{
 			Old: find, New: now, Which: which, KeepLineBreak: mode == "replace",
 			WholeWord: s.WholeWord, IgnoreCase: s.ignoreCase(), TolerantWhitespace: s.TolerantWhitespace,
 		}
 	}
-	return step
 }
 
-func (s *EditSpec) regexSteps() []EditStep {
-	steps := make([]EditStep, len(s.Patterns))
+func (s *EditSpec) regexSteps() []core.EditStep {
+	steps := make([]core.EditStep, len(s.Patterns))
 	for i, p := range s.Patterns {
 		which := edit.Which{All: true, Limit: p.Limit, Occurrence: s.Occurrence, Expected: s.ExpectedCount}
 		regex := s.regex(p.Pattern, *p.Replacement, which)
 		regex.Multiline = regex.Multiline || p.Multiline
-		steps[i] = EditStep{Edit: regex, Subject: "pattern", optional: s.ExpectedCount == 0}
+		steps[i] = core.EditStep{Edit: regex, Optional: s.ExpectedCount == 0}
 	}
 	return steps
 }

@@ -43,9 +43,7 @@ func newReplaceReport(c *tool.ChangeCall, p *projectReplaceParams, scope *core.S
 }
 
 func (r *replaceReport) add(change *replace.Change) error {
-	// Once the file has been replaced, a stamp from a search could not be checked.
-	r.Seen.Judge(change.Name, change.Old)
-	r.Writer.NoteEffect(change.Name, core.SweepEffect(change.MovesLines))
+	r.Writer.NoteReplace(change)
 	r.seen++
 	r.Progress(r.seen, 0, "files to change")
 	if r.seen <= r.toList && r.files.Add(fmt.Sprintf("%s: %d\n", r.WS.Display(change.Name), change.Replacements)) {

@@ -2,23 +2,18 @@
 package write
 
 import (
-	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/encoding"
-
-	"fsu/edit"
 	"fsu/internal/core"
-	"fsu/internal/journal"
 	"fsu/internal/phrase"
-	"fsu/internal/seen"
 	"fsu/internal/text"
 	"fsu/internal/tools/tool"
 )
 
+// WriteFileParams are those of write_file.
 type WriteFileParams struct {
 	Path          string  `param:"path,required" alias:"file_path"`
 	Content       *string `param:"content" help:"The whole text, which may be empty"`
@@ -30,7 +25,8 @@ type WriteFileParams struct {
 	DryRun        bool    `param:"dry_run" help:"Show the diff, and write nothing"`
 }
 
-type WriteFileResult struct {
+// A FileReply is the structured content of write_file.
+type FileReply struct {
 	Path         string `json:"path" schema:"-"`
 	BytesWritten int    `json:"bytes_written" schema:"-"`
 	// Verified says that the file held the content when it was read back.
@@ -40,7 +36,7 @@ type WriteFileResult struct {
 	BackupID    string `json:"backup_id,omitempty" schema:"-"`
 	DryRun      bool   `json:"dry_run,omitempty" schema:"-"`
 	Feedback    string `json:"feedback,omitempty" schema:"-"`
-	core.Warnings
+	Warnings
 	// Message is the whole text reply.
 	Message string `json:"message"`
 }
@@ -53,7 +49,7 @@ func FileTool() *tool.Tool {
 
 It is refused if someone else has changed the file since you last read all of it; the refusal gives the expected_hash that goes ahead. Unless allow_rewrite is set, it is also refused if the content is a read written back: it lacks the end that a cut read left out, or has the line numbers or the bracketed line of read_file.`,
 		Idempotent: true,
-		Output:     WriteFileResult{},
+		Output:     FileReply{},
 		Examples: []tool.Example{
 			{Does: "Create a file", Args: `{"path":"docs/plan.md","content":"# Plan\n"}`, Want: "Created"},
 			{Does: "Preview an overwrite", Args: `{"path":"notes.txt","content":"one\nthree\nfive\n","dry_run":true}`, Want: "-two"},
@@ -61,37 +57,26 @@ It is refused if someone else has changed the file since you last read all of it
 	}, WriteFile)
 }
 
+// WriteFile runs write_file.
 func WriteFile(c *tool.ChangeCall, p *WriteFileParams) (tool.Reply, error) {
 	request, err := p.Request()
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	var outcome *WriteOutcome
-	done, err := c.Writer.Transact(journal.Options{Operation: "write_file", DryRun: p.DryRun, Lock: true}, func(tx *journal.Tx) (err error) {
-		outcome, err = WriteText(c, tx, request)
-		return err
-	})
+	written, id, err := core.Alone(c.Writer, "write_file", p.DryRun, c.Writer.Write, request)
 	if err != nil {
-		return tool.Reply{}, err
+		return tool.Reply{}, Advise(c, err)
 	}
-	result := reportWrite(c, outcome, done.ID, p.DryRun)
-	return tool.Reply{Text: result.Message, Structured: result}, nil
+	reply := reportWrite(c, written, id, p.DryRun)
+	return tool.Reply{Text: reply.Message, Structured: reply}, nil
 }
 
-// A WriteRequest is the whole new content of one file.
-type WriteRequest struct {
-	Path, expectedHash string
-	Content            []byte
-	charset            encoding.Encoding
-	// Exact takes nothing over from the old file.
-	Exact bool
-	// OverUnseen lets the write erase an outside change that the client has not been shown.
-	OverUnseen   bool
-	AllowRewrite bool
-}
-
-func (p *WriteFileParams) Request() (r WriteRequest, err error) {
-	r = WriteRequest{Path: p.Path, expectedHash: p.ExpectedHash, Exact: p.Exact, AllowRewrite: p.AllowRewrite}
+// Request checks p and returns the write that it stands for.
+func (p *WriteFileParams) Request() (r core.WriteRequest, err error) {
+	r = core.WriteRequest{Path: p.Path, Exact: p.Exact, AllowView: p.AllowRewrite}
+	if r.Expected, err = ParseExpectedHash(p.ExpectedHash); err != nil {
+		return r, err
+	}
 	encoded := p.ContentBase64
 	switch {
 	case encoded != "":
@@ -101,7 +86,7 @@ func (p *WriteFileParams) Request() (r WriteRequest, err error) {
 		encoded = *p.Content
 	default:
 		r.Content = []byte(*p.Content)
-		r.charset, err = core.LookupCharset(p.Encoding)
+		r.Charset, err = core.LookupCharset(p.Encoding)
 		return r, err
 	}
 	r.Exact = true
@@ -111,97 +96,27 @@ func (p *WriteFileParams) Request() (r WriteRequest, err error) {
 	return r, nil
 }
 
-// A WriteOutcome is what a writeRequest came to.
-type WriteOutcome struct {
-	core.WholeChange
-	// kept lists what was taken over from the old file.
-	kept []string
-}
-
-// WriteText adds the write to tx.
-func WriteText(c *tool.ChangeCall, tx *journal.Tx, r WriteRequest) (*WriteOutcome, error) {
-	t, err := c.Writer.OpenTarget(tx, r.Path, r.expectedHash)
-	if err != nil {
-		return nil, err
-	}
-	w := &WriteOutcome{Target: t, OldText: t.Old, NewText: r.Content}
-	if r.Exact || len(t.Old) == 0 {
-		w.Now, err = text.NewCodec(text.NoBOM, r.charset).Encode(r.Content)
-	} else {
-		err = w.followOld(r.charset)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if w.Changed() && t.Before.UnseenChange && !r.OverUnseen {
-		return nil, unseenChange(c, t)
-	}
-	if w.Changed() && !r.AllowRewrite {
-		if err := checkNotAView(c, t, r); err != nil {
-			return nil, err
-		}
-	}
-	w.Spans = []edit.Span{{End: len(w.OldText), New: w.NewText}}
-	if err := w.Stage(tx); err != nil {
-		return nil, err
-	}
-	t.Before.Verdict = seen.Verdict{Backup: t.Before.Backup}
-	c.Writer.NoteEffect(t.Path, seen.Replaced)
-	return w, nil
-}
-
-// followOld saves the new text as the old was saved.
-func (w *WriteOutcome) followOld(charset encoding.Encoding) error {
-	doc, err := core.DecodeText(w.Old, charset)
-	bom := text.SniffBOM(w.Old)
-	switch {
-	case errors.Is(err, core.ErrBinary), err == nil && doc.Invalid() && charset == nil && bom == text.NoBOM:
-		return errors.New(`the file is binary or not valid UTF-8, and this write would destroy its bytes. Name its charset, as in encoding:"latin1", or pass exact:true to replace it with UTF-8`)
-	case err != nil:
-		return err
-	case bom != text.NoBOM:
-		w.kept, w.NewText = append(w.kept, "encoding ("+bom.String()+")"), bytes.TrimPrefix(w.NewText, text.UTF8.Bytes())
-	}
-	whole := edit.Span{End: len(doc.Text), New: w.NewText}
-	if bytes.ContainsAny(doc.Text, "\r\n") {
-		whole = edit.NewFitter(doc.Text).Fit(whole)
-	}
-	if !bytes.Equal(whole.New, w.NewText) {
-		endings := text.EndingAt(doc.Text, 0).Name()
-		if text.Mixed(doc.Text) {
-			endings = "mixed"
-		}
-		w.kept = append(w.kept, endings+" line endings")
-	}
-	encoded, err := doc.Encode([]edit.Span{whole})
-	if err != nil {
-		return err
-	}
-	w.OldText, w.NewText, w.Now = doc.Text, whole.New, edit.Splice(w.Old, encoded)
-	return nil
-}
-
-// reportWrite words an outcome. id is its transaction's, unless nothing was written.
-func reportWrite(c *tool.ChangeCall, w *WriteOutcome, id string, dryRun bool) WriteFileResult {
-	r := WriteFileResult{Path: w.Path, BackupID: id, DryRun: dryRun, Feedback: w.Feedback(), Warnings: w.Warnings()}
-	name := c.WS.Display(w.Path)
-	size := phrase.Count(len(w.Now), "byte") + ", " + phrase.Count(text.CountLines(w.NewText), "line")
+// reportWrite words a write. id is its transaction's, unless nothing was written.
+func reportWrite(c *tool.ChangeCall, w *core.WriteResult, id string, dryRun bool) FileReply {
+	r := FileReply{Path: w.Path, BackupID: id, DryRun: dryRun, Feedback: Feedback(w), Warnings: WarningsFor(w.TextChange)}
+	name, newText := c.WS.Display(w.Path), w.Spans[0].New
+	size := phrase.Count(w.Size, "byte") + ", " + phrase.Count(text.CountLines(newText), "line")
 	var headline string
 	switch {
 	case !w.Changed():
 		headline = fmt.Sprintf("No change to %s: it has this content already, so nothing was written", name)
-	case dryRun && w.Exists:
+	case dryRun && w.Existed:
 		headline = fmt.Sprintf("Dry run, nothing was written. It would overwrite %s: %s", name, size)
 	case dryRun:
 		headline = fmt.Sprintf("Dry run, nothing was written. It would create %s: %s.", name, size)
-	case w.Exists:
+	case w.Existed:
 		headline = fmt.Sprintf("Wrote %s: %s", name, size)
 	default:
 		headline = fmt.Sprintf("Created %s: %s", name, size)
 	}
 	if !dryRun {
-		r.ContentHash, r.BytesWritten, r.Verified = w.Hash.String(), len(w.Now), c.Writer.OnDisk(&w.TextChange)
-	} else if w.Exists {
+		r.ContentHash, r.BytesWritten, r.Verified = w.Hash.String(), w.Size, c.Writer.Verify(w.TextChange)
+	} else if w.Existed {
 		r.ContentHash = w.OldHash.String()
 	}
 	if r.ContentHash != "" {
@@ -209,21 +124,27 @@ func reportWrite(c *tool.ChangeCall, w *WriteOutcome, id string, dryRun bool) Wr
 	}
 	r.Message = tool.JoinLines(headline, r.Feedback, r.ExternalChange, r.StructureWarning)
 	if !dryRun && !r.Verified {
-		r.Message = tool.JoinLines(r.Message, core.ChangedAgain)
+		r.Message = tool.JoinLines(r.Message, changedAgain)
 	}
-	if dryRun && text.BinaryAt(w.OldText) < 0 && text.BinaryAt(w.NewText) < 0 {
+	if dryRun && text.BinaryAt(w.OldText) < 0 && text.BinaryAt(newText) < 0 {
 		r.Message = c.WithDiff(r.Message, w.Diff(), "")
 	}
 	return r
 }
 
 // Feedback says what was kept, and points out what looks like a truncated file.
-func (w *WriteOutcome) Feedback() string {
-	var notes []string
-	if len(w.kept) > 0 {
-		notes = append(notes, "Kept the file's "+strings.Join(w.kept, " and ")+"; exact:true writes the content as given.")
+func Feedback(w *core.WriteResult) string {
+	var kept, notes []string
+	if w.KeptBOM != text.NoBOM {
+		kept = append(kept, "encoding ("+w.KeptBOM.String()+")")
 	}
-	if 2*len(w.Now) < len(w.Old) {
+	if w.KeptEndings != "" {
+		kept = append(kept, w.KeptEndings+" line endings")
+	}
+	if kept != nil {
+		notes = append(notes, "Kept the file's "+strings.Join(kept, " and ")+"; exact:true writes the content as given.")
+	}
+	if 2*w.Size < len(w.Old) {
 		notes = append(notes, fmt.Sprintf("The new content is less than half the size of the old (%s).", phrase.Count(len(w.Old), "byte")))
 	}
 	return strings.Join(notes, " ")

@@ -1,0 +1,94 @@
+package batch
+
+import (
+	"fmt"
+	"slices"
+
+	"fsu/edit"
+	"fsu/internal/core"
+	"fsu/internal/phrase"
+	"fsu/internal/syntax"
+	"fsu/internal/tools/tool"
+	"fsu/internal/tools/write"
+)
+
+// findings are what a reply says of the changes so far.
+type findings struct {
+	diffs tool.DiffSample
+	// outside holds the files that someone else had changed.
+	outside []string
+	// checks holds the files that are broken, and those whose syntax is yet to be checked.
+	checks []syntaxCheck
+	// unchecked says that more files may be broken than checks has room for.
+	unchecked bool
+}
+
+// A syntaxCheck compares a file before and after all its changes. One change may
+// mend what another broke, and a parse for each would be slow.
+type syntaxCheck struct {
+	path     string
+	original []byte
+	// latest is the last change, until it has been checked.
+	latest  *core.TextChange
+	warning string
+}
+
+// clone returns a copy that later changes leave as it is.
+func (f findings) clone() findings {
+	f.checks = slices.Clone(f.checks)
+	return f
+}
+
+// note adds a change that has been staged.
+func (b *batch) note(change *core.TextChange) {
+	if change.OutsideChange {
+		b.outside = append(b.outside, change.Path)
+	}
+	if !change.Existed {
+		return // The caller wrote the content of a new file, and need not read it again.
+	}
+	if b.dryRun && !b.diffs.Full && change.Changed() && !core.Unreadable(change.OldText) {
+		b.diffs.Add(b.WS.Display(change.Path), change.Diff())
+	}
+	known := slices.IndexFunc(b.checks, func(c syntaxCheck) bool { return c.path == change.Path })
+	if known >= 0 {
+		b.checks[known].latest = change
+	} else if !b.unchecked && syntax.Checks(change.Path, len(change.OldText)) {
+		b.checks = append(b.checks, syntaxCheck{path: change.Path, original: change.OldText, latest: change})
+	}
+	// Each check holds the text of its file, so they may not pile up.
+	if len(b.checks) > 2*tool.ListedFiles {
+		b.checkSyntax()
+	}
+}
+
+// checkSyntax does the checks that are due, and keeps only those of broken files.
+func (f *findings) checkSyntax() {
+	for i, c := range f.checks {
+		if c.latest != nil {
+			whole := edit.Span{End: len(c.original), New: edit.Splice(c.latest.OldText, c.latest.Spans)}
+			f.checks[i].latest, f.checks[i].warning = nil, write.StructureWarning(syntax.Broke(c.path, c.original, []edit.Span{whole}))
+		}
+	}
+	f.checks = slices.DeleteFunc(f.checks, func(c syntaxCheck) bool { return c.warning == "" })
+	if len(f.checks) > tool.ListedFiles {
+		f.checks, f.unchecked = f.checks[:tool.ListedFiles], true
+	}
+}
+
+func (b *batch) warnings() (lines []string) {
+	for _, path := range b.outside[:min(len(b.outside), tool.ListedFiles)] {
+		lines = append(lines, b.WS.Display(path)+": "+write.ChangedOutside)
+	}
+	if more := len(b.outside) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("[The same goes for %s.]", phrase.Count(more, "other file")))
+	}
+	b.checkSyntax()
+	for _, broken := range b.checks {
+		lines = append(lines, b.WS.Display(broken.path)+": "+broken.warning)
+	}
+	if b.unchecked {
+		lines = append(lines, fmt.Sprintf("[Syntax is not checked once %d files have broken, so others may not parse.]", tool.ListedFiles))
+	}
+	return lines
+}
