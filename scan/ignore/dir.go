@@ -21,6 +21,8 @@ type Dir struct {
 	gitFold         bool     // the repository sets core.ignoreCase
 	isStart         bool
 	skippedWorktree bool
+	tracked         tracked
+	onlyTracked     bool
 	// toAnchor holds the names that lead down to Config.Dir, if the walk will pass it.
 	toAnchor []string
 }
@@ -61,6 +63,10 @@ func (d *Dir) Child(name string) *Dir {
 		rules: d.rules.descend(name), globs: d.globs.descend(name),
 		gitRules: d.gitRules, gitFold: d.gitFold,
 	}
+	if d.tracked.index != nil {
+		child.tracked = d.tracked.narrowed(d.tracked.prefix + name + "/")
+		child.onlyTracked = d.onlyTracked || d.rules.match(name, true).excludes()
+	}
 	if len(d.toAnchor) > 0 && d.toAnchor[0] == name {
 		child.toAnchor = d.toAnchor[1:]
 		if len(child.toAnchor) == 0 {
@@ -82,7 +88,7 @@ func (d *Dir) Load(has Markers, read func(name string) ([]byte, error)) []error 
 		return nil
 	}
 	var errs []error
-	if has&markRepository != 0 && !d.filter.cfg.NoVCS {
+	if has&markRepository != 0 && d.filter.cfg.findsRepositories() {
 		errs = d.enterRepository(!d.filter.cfg.NoExclude)
 	}
 	for _, file := range ignoreFiles {
@@ -156,16 +162,26 @@ func (d *Dir) enterRepository(withExclude bool) []error {
 		return s == fromGlobal || s.isGit() && !d.filter.cfg.NoRequireGit
 	})
 	repo := findRepository(d.path(), d.readInput)
-	errs := d.addGlobal(repo)
+	config := loadGitConfig(repo, d.readInput)
+	var errs []error
+	if d.filter.cfg.Tracked {
+		errs = d.readIndex(repo, config)
+	}
+	if d.filter.cfg.NoVCS {
+		return errs
+	}
+	errs = append(errs, d.addGlobal(config)...)
 	if withExclude {
 		errs = append(errs, d.addInput(fromExclude, filepath.Join(repo.commonDir, "info", "exclude"))...)
 	}
 	return errs
 }
 
-// addGlobal applies git's configuration as it stands in repo, which may be zero.
-func (d *Dir) addGlobal(repo repository) []error {
-	config := loadGitConfig(repo, d.readInput)
+// findsRepositories reports whether the top of a repository makes any difference.
+func (c *Config) findsRepositories() bool { return !c.NoVCS || c.Tracked }
+
+// addGlobal applies git's configuration.
+func (d *Dir) addGlobal(config *gitConfig) []error {
 	d.gitFold = config.ignoreCase && d.filter.cfg.GitCase
 	if d.filter.cfg.NoGlobal || config.excludesFile == "" {
 		return nil
@@ -191,10 +207,10 @@ func (f *Filter) StartAs(absDir, given string) (*Dir, []error) {
 		d = d.Child(filepath.Base(levels[i+1].path))
 	}
 	if f.cfg.NoRequireGit && !f.cfg.NoVCS && !slices.ContainsFunc(levels, func(l level) bool { return l.isRepository }) {
-		errs = append(errs, d.addGlobal(repository{})...)
+		errs = append(errs, d.addGlobal(loadGitConfig(repository{}, d.readInput))...)
 	}
 	d.inputs = append(inputs, d.inputs...)
-	d.isStart = true
+	d.isStart, d.onlyTracked = true, false
 	d.addFlagRules(given)
 	return d, errs
 }
@@ -208,14 +224,14 @@ type level struct {
 // levelsAbove lists the directories whose rules can reach start, from the
 // topmost down to start itself, and the paths that it probed for repositories.
 func (f *Filter) levelsAbove(start string) (levels []level, probed []string) {
-	if f.cfg.NoVCS && f.cfg.NoDot {
+	if !f.cfg.findsRepositories() && f.cfg.NoDot {
 		return []level{{path: start}}, nil
 	}
 	confined := f.cfg.Ceiling != ""
 	for path := physical(start); ; path = filepath.Dir(path) {
 		here := level{path: path}
 		// Without a ceiling, the start's own listing tells soon enough.
-		if confined || len(levels) > 0 && !f.cfg.NoVCS {
+		if confined || len(levels) > 0 && f.cfg.findsRepositories() {
 			git, jj := filepath.Join(path, ".git"), filepath.Join(path, ".jj")
 			here.isRepository = exists(git) || exists(jj)
 			if len(levels) > 0 {
@@ -242,7 +258,7 @@ func (f *Filter) levelsAbove(start string) (levels []level, probed []string) {
 func (d *Dir) loadAbove(l level) []error {
 	cfg := &d.filter.cfg
 	var errs []error
-	if l.isRepository && !cfg.NoVCS {
+	if l.isRepository && cfg.findsRepositories() {
 		errs = d.enterRepository(!cfg.NoExclude && !cfg.NoParent)
 	}
 	for _, file := range ignoreFiles {

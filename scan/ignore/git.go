@@ -16,6 +16,9 @@ const (
 	maxIncludes     = 1000
 )
 
+// The sizes of an object's name, in bytes.
+const sha1Size, sha256Size = 20, 32
+
 type readFunc func(path string) ([]byte, error)
 
 // A repository says where git keeps a work tree's own files, and where those
@@ -44,12 +47,13 @@ func resolve(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// gitConfig holds the few settings of git's that bear on ignore rules and attributes.
+// gitConfig holds the few settings of git's that bear on ignore rules, attributes and the index.
 type gitConfig struct {
 	excludesFile   string
 	attributesFile string
 	ignoreCase     bool
 	worktreeConfig bool
+	hashSize       int
 
 	repo     repository
 	home     string
@@ -73,7 +77,7 @@ func loadGitConfig(repo repository, read readFunc) *gitConfig {
 }
 
 func readGitConfig(repo repository, read readFunc, remotes []string) *gitConfig {
-	c := &gitConfig{repo: repo, read: read, home: os.Getenv("HOME"), remotes: remotes}
+	c := &gitConfig{repo: repo, read: read, home: os.Getenv("HOME"), remotes: remotes, hashSize: sha1Size}
 	if c.home == "" {
 		c.home, _ = os.UserHomeDir()
 	}
@@ -140,6 +144,10 @@ func (c *gitConfig) set(name, value string) {
 		c.attributesFile = c.expandHome(value)
 	case "core.ignorecase":
 		c.ignoreCase = gitBool(value)
+	case "extensions.objectformat":
+		if value == "sha256" {
+			c.hashSize = sha256Size
+		}
 	case "extensions.worktreeconfig":
 		c.worktreeConfig = gitBool(value)
 	default:

@@ -37,6 +37,10 @@ type Config struct {
 	// SkipWorktrees leaves out all that is in a linked git work tree below the start.
 	SkipWorktrees bool
 
+	// Tracked keeps a file that is in git's index, whatever git's own rules say of
+	// it or of a directory above it. In a nested repository, that one's index counts.
+	Tracked bool
+
 	// Files are more ignore files, anchored at Dir. Later ones win.
 	Files []string
 
@@ -154,7 +158,8 @@ func (f *Filter) abs(path string) string {
 }
 
 // Decide says whether the entry name of d is in scope. It is safe for
-// concurrent use after [Dir.Load], allocates nothing and does not keep name.
+// concurrent use after [Dir.Load], and does not keep name. It allocates nothing,
+// unless it has to look in git's index.
 func (d *Dir) Decide(name string, isDir bool) Verdict { return d.DecideMarked(name, isDir, false) }
 
 // DecideMarked is Decide for an entry that the system may mark as hidden
@@ -172,8 +177,8 @@ func (d *Dir) DecideMarked(name string, isDir, hidden bool) Verdict {
 			return Keep
 		}
 	}
-	r := d.rules.match(name, isDir)
-	if r != 0 && r&negated == 0 {
+	r, from := d.rules.best(name, isDir)
+	if d.leavesOut(name, isDir, r, from.source()) {
 		return Ignored
 	}
 	if f.types.root != nil && !isDir {
@@ -184,7 +189,7 @@ func (d *Dir) DecideMarked(name string, isDir, hidden bool) Verdict {
 			return Keep
 		}
 	}
-	if r == 0 && !f.cfg.Hidden && (hidden || strings.HasPrefix(name, ".")) {
+	if r&negated == 0 && !f.cfg.Hidden && (hidden || strings.HasPrefix(name, ".")) {
 		return Hidden
 	}
 	return Keep
@@ -198,6 +203,9 @@ func (d *Dir) Explain(name string, isDir bool, v Verdict) string {
 		return "hidden"
 	case Ignored:
 		r, from := d.rules.best(name, isDir)
+		if r == 0 || r&negated != 0 {
+			return "untracked, in an ignored directory"
+		}
 		return fmt.Sprintf("ignored by %s:%d", d.origin(from), r/ruleStep)
 	default:
 		return "not selected by the globs and file types"

@@ -23,6 +23,8 @@ const (
 	ruleStep
 )
 
+func (r rule) excludes() bool { return r != 0 && r&negated == 0 }
+
 // add files a glob. One that is not anchored matches at any depth. It returns
 // about how many bytes that takes.
 func (n *node) add(glob []segment, anchored bool, r rule) (size int) {

@@ -34,7 +34,7 @@ func newFixture(t testing.TB, files map[string]string) *fixture {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	f := &fixture{t, index.Tree{Dir: dir, Rules: ignore.Config{Hidden: true, SkipGit: true, NoGlobal: true, Ceiling: dir}}, &index.Cache{Dir: t.TempDir()}}
+	f := &fixture{t, index.Tree{Dir: dir, Rules: ignore.Config{Hidden: true, SkipGit: true, NoGlobal: true, Tracked: true, Ceiling: dir}}, &index.Cache{Dir: t.TempDir()}}
 	for name, content := range files {
 		f.write(name, content)
 	}
@@ -145,10 +145,13 @@ func (f *fixture) agree(source index.Source, req scan.Request, context ...any) s
 	var results [2]string
 	for i, source := range []index.Source{source, nil} {
 		var sink transcript
-		req.Index = source
+		omitted := new(walk.Omissions)
+		req.Index, req.Scope.Omissions = source, omitted
 		summary, err := scan.Search(f.Context(), req, &sink)
 		must(f, err)
 		results[i] = fmt.Sprintf("%s%+v", sink.String(), summary)
+		// Of these two, whichever entry is met first is kept.
+		results[i] += fmt.Sprint(len(omitted.Of(walk.Ignored)), len(omitted.Of(walk.Sparse)), omitted.Of(walk.Symlink), omitted.Of(walk.Worktree))
 	}
 	if results[0] != results[1] {
 		f.Fatalf("%v\nwith the index:\n%.3000s\nwithout:\n%.3000s", context, results[0], results[1])

@@ -113,8 +113,10 @@ func randomContent(rng *rand.Rand) string {
 
 func randomMutation(rng *rand.Rand) mutation {
 	m := mutation{Path: randomFile(rng), Other: randomFile(rng), Text: randomContent(rng)}
-	m.Op = strings.Fields("write write write write append append disguise disguise rename rename remove symlink link other")[rng.IntN(14)]
+	m.Op = strings.Fields("write write write write append append disguise disguise rename rename remove symlink link other track")[rng.IntN(15)]
 	switch {
+	case m.Op == "track":
+		m.Text = []string{"add -f ", "rm -qrf --cached ", "update-index --skip-worktree "}[rng.IntN(3)] + m.Path
 	case m.Op == "other" && rng.IntN(2) == 0:
 		m.Text = "checkout -qf " + []string{"one", "two"}[rng.IntN(2)]
 	case m.Op == "other":

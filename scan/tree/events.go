@@ -25,6 +25,8 @@ type change struct {
 	dir     *dirNode
 	names   map[string]bool
 	entries bool // as in event, for any of the names
+	// retracked says that git tracks other files in or below the directory.
+	retracked bool
 }
 
 // CatchUp applies every change made before the call. After an error the tree
@@ -47,7 +49,7 @@ func (t *Tree) CatchUp(ctx context.Context) (forgotten []uint64, err error) {
 // applyEvents reports false if a directory moved while its events were being
 // applied; the event of that move is then in the queue.
 func (t *Tree) applyEvents(ctx context.Context) (done bool) {
-	changes := t.drain()
+	changes := slices.Concat(t.drain(), t.followIndexes())
 	for path, was := range t.ruleFiles {
 		if now, _ := ruleFileStamp(path); now != was {
 			t.fail(errNewRules)
@@ -126,6 +128,7 @@ func (t *Tree) drop(top *dirNode) {
 			delete(t.dirs, d.watch)
 		}
 		delete(t.linked, d)
+		delete(t.indexOwners, d)
 	})
 }
 
@@ -143,7 +146,7 @@ func (t *Tree) apply(ctx context.Context, root fsys.Dir, c *change, shared map[u
 	if info, err := handle.Info(); err != nil || info.ID != d.id {
 		return false
 	}
-	if c.entries && t.failure == nil && !d.sameEntries(handle, c.names) {
+	if t.failure == nil && (c.retracked || c.entries && !d.sameEntries(handle, c.names)) {
 		t.relist(ctx, dir, c, shared)
 	}
 	for name := range c.names {
@@ -193,10 +196,8 @@ func (d *dirNode) sameEntries(handle fsys.Dir, names map[string]bool) bool {
 func (t *Tree) relist(ctx context.Context, dir *walker.Dir, c *change, shared map[uint64]bool) {
 	d := c.dir
 	gone := func(error) { t.fail(errMoved) }
-	listing := dir.List(&t.lister, gone)
-	kept, ignored := dir.Select(listing, gone)
 	before := dirNode{rel: d.rel, nodes: d.nodes}
-	d.setEntries(listing, kept, ignored)
+	kept := d.setEntries(dir, dir.List(&t.lister, gone), gone)
 	for i, e := range kept {
 		n, isDir := &d.nodes[i], e.Kind == fsys.Directory
 		if old := before.find(e.Name); old != nil && (old.dir != nil) == isDir && (!isDir || !c.names[e.Name]) {
@@ -207,6 +208,8 @@ func (t *Tree) relist(ctx context.Context, dir *walker.Dir, c *change, shared ma
 		if isDir {
 			n.dir = t.surveyNew(ctx, dir, d.nameOf(n), shared)
 			n.dir.parent = d
+		} else {
+			t.dropRecord(n, 0)
 		}
 	}
 	for _, left := range before.nodes {

@@ -86,6 +86,7 @@ func (t *Tree) List(q Query) *Listing {
 	l := lister{Query: q, catalog: t.catalog, rootLength: len(top.rel), hints: compileHints(s.PathHints)}
 	l.usesSummaries = q.Candidates != nil && q.SkipsBinary(math.MaxInt64)
 	l.listDir(top)
+	l.offerOmissions(top)
 	return &l.out
 }
 
@@ -98,7 +99,8 @@ func (t *Tree) locate(root Root) *dirNode {
 	top := t.root
 	for name := range strings.FieldsFuncSeq(rel, func(c rune) bool { return c == '/' }) {
 		n := top.find(name)
-		if n == nil || n.dir == nil || n.dir.rules.SkippedWorktree() {
+		// A search that starts in a directory which the rules leave out covers more than the tree has.
+		if n == nil || n.dir == nil || n.dir.rules.SkippedWorktree() || n.dir.rules.OnlyTracked() {
 			return nil
 		}
 		top = n.dir
@@ -123,6 +125,8 @@ type summary struct {
 	first, last uint32
 	// mustVisit is set if something there has to be searched or reported, whatever the query.
 	mustVisit bool
+	// reasons holds those of all the omissions there.
+	reasons walk.Reason
 
 	// These are of the directory alone: its path and the names of its files, in
 	// lower case, and the nodes of its subdirectories and binary files.
@@ -143,6 +147,9 @@ func (d *dirNode) summarize(catalog Catalog) *summary {
 	}
 	s := &summary{first: math.MaxUint32, mustVisit: len(d.problems) > 0}
 	d.countLeftOut(&s.counts)
+	for _, entry := range d.omitted {
+		s.reasons |= entry.Why
+	}
 	names := []byte(d.rel)
 	for i := range d.nodes {
 		n := &d.nodes[i]
@@ -152,6 +159,7 @@ func (d *dirNode) summarize(catalog Catalog) *summary {
 			s.notText = append(s.notText, *n)
 			s.first, s.last = min(s.first, below.first), max(s.last, below.last)
 			s.mustVisit = s.mustVisit || below.mustVisit
+			s.reasons |= below.reasons
 			continue
 		}
 		names = append(names, d.nameOf(n)...)
@@ -238,6 +246,22 @@ func (l *lister) listDir(d *dirNode) {
 			l.listDir(n.dir)
 		default:
 			l.listFile(n)
+		}
+	}
+}
+
+// offerOmissions visits only the directories that have some of a kind still wanted.
+func (l *lister) offerOmissions(d *dirNode) {
+	to, skip := l.Scope.Omissions, l.Scope.Skip
+	for _, entry := range d.omitted {
+		if to.Wants(entry.Why) {
+			entry.Rel = entry.Rel[min(l.rootLength, len(entry.Rel)):]
+			to.Offer(entry, skip)
+		}
+	}
+	for _, n := range d.summary.notText {
+		if n.dir != nil && to.Wants(n.dir.summary.reasons) && (skip == nil || !skip(n.path[l.rootLength:], true)) {
+			l.offerOmissions(n.dir)
 		}
 	}
 }

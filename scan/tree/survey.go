@@ -120,9 +120,8 @@ func (w *surveyWorker) visitDir(d *dirNode, dir *walker.Dir) {
 	}
 	w.list(d, dir)
 	w.findLinkedRules(d, dir.Handle)
-	kept, ignored := dir.Select(d.listing, d.report)
+	kept := d.setEntries(dir, d.listing, d.report)
 	d.rules = dir.Rules
-	d.setEntries(d.listing, kept, ignored)
 	var jobs []surveyJob
 	for batch := range slices.Chunk(d.nodes, surveyBatch) {
 		jobs = append(jobs, func(w *surveyWorker) {

@@ -25,6 +25,7 @@ import (
 	"fsu/scan/internal/fsys"
 	"fsu/scan/internal/stamp"
 	"fsu/scan/internal/walker"
+	"fsu/scan/walk"
 )
 
 // A Catalog holds what is known of files and directories in an earlier state.
@@ -91,6 +92,7 @@ type dirNode struct {
 	nodes    []node      // the entries in scope, in order
 	leftOut  []string    // the names of the others, in order
 	ignored  int
+	omitted  []walk.Omission
 	problems []error
 	watch    int32
 	parent   *dirNode
@@ -130,9 +132,11 @@ func (d *dirNode) find(name string) *node {
 	return &d.nodes[i]
 }
 
-// setEntries makes blank nodes for the entries that were kept, and notes the rest.
+// setEntries makes blank nodes for the entries in scope, which it returns, and notes the rest.
 // It copies the names, since one from a catalog would keep all of that in memory.
-func (d *dirNode) setEntries(listing, kept []fsys.Entry, ignored int) {
+func (d *dirNode) setEntries(dir *walker.Dir, listing []fsys.Entry, report func(error)) []fsys.Entry {
+	d.omitted, dir.Omitted = nil, &d.omitted
+	kept, ignored := dir.Select(listing, report)
 	d.nodes, d.leftOut, d.ignored = make([]node, 0, len(kept)), nil, ignored
 	for _, e := range listing {
 		switch {
@@ -144,6 +148,7 @@ func (d *dirNode) setEntries(listing, kept []fsys.Entry, ignored int) {
 			d.nodes = append(d.nodes, node{path: d.rel + e.Name})
 		}
 	}
+	return kept
 }
 
 // each visits d and then the directories below it, in path order.

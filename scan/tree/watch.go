@@ -62,10 +62,14 @@ type watchState struct {
 	forgotten []uint64          // see CatchUp
 	backlog   int64
 	events    int
+
+	// indexOwners holds the topmost directory in each repository whose index counts.
+	indexOwners map[*dirNode]bool
 }
 
 func (t *Tree) startWatcher() {
 	t.dirs, t.ruleFiles, t.linked = map[int32]*dirNode{}, map[string]uint64{}, map[*dirNode]bool{}
+	t.indexOwners = map[*dirNode]bool{}
 	t.failure = errNotWatched
 	if t.cfg.Watch {
 		t.watcher, t.failure = newWatcher()
@@ -152,6 +156,9 @@ func (t *Tree) track(top *dirNode, began time.Time) {
 		}
 		if d.rules == nil {
 			return
+		}
+		if d.rules.OwnsIndex() {
+			t.indexOwners[d] = true
 		}
 		for _, path := range slices.Concat(d.rules.Inputs(), d.linkedRules) {
 			now, settles := ruleFileStamp(path)

@@ -61,6 +61,8 @@ type Scope struct {
 	// OnSkip, if set, is told why each entry was left out, unless by Skip or
 	// Deny. It is called from several goroutines, in no set order.
 	OnSkip func(path, why string)
+	// Omissions, if set, gathers what could have held a match and was passed over.
+	Omissions *Omissions
 }
 
 // Rejects reports whether Deny or Skip leaves an entry out.

@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"unsafe"
 
@@ -52,6 +54,9 @@ type Dir struct {
 	Abs string
 	// Rules is ready after Select.
 	Rules *ignore.Dir
+
+	// Omitted, if set, is given all that Select would offer to the scope's Omissions.
+	Omitted *[]walk.Omission
 
 	walker *Walker
 	parent *Dir
@@ -223,11 +228,13 @@ func (d *Dir) Select(listing []fsys.Entry, report func(error)) (kept []fsys.Entr
 		isDir := e.Kind == fsys.Directory
 		if !isDir && e.Kind != fsys.Regular {
 			d.skipped(e, "not a regular file")
+			d.omitLink(e)
 			continue
 		}
 		if verdict := d.Rules.DecideMarked(e.Name, isDir, e.Hidden); verdict != ignore.Keep {
 			if verdict == ignore.Ignored {
 				ignored++
+				d.omit(e.Name, isDir, walk.Ignored)
 			}
 			if scope.OnSkip != nil {
 				d.skipped(e, d.Rules.Explain(e.Name, isDir, verdict))
@@ -250,7 +257,52 @@ func (d *Dir) Select(listing []fsys.Entry, report func(error)) (kept []fsys.Entr
 		}
 		kept = append(kept, e)
 	}
+	d.omitAbsent(listing)
 	return kept, ignored
+}
+
+func (d *Dir) wants(why walk.Reason) bool {
+	return d.Omitted != nil || d.walker.scope.Omissions.Wants(why)
+}
+
+// omit notes an entry that was passed over. An empty name stands for d itself.
+func (d *Dir) omit(name string, isDir bool, why walk.Reason) {
+	if !d.wants(why) {
+		return
+	}
+	scope := d.walker.scope
+	entry := walk.Omission{Rel: strings.Clone(strings.TrimSuffix(d.Rel+name, "/")), IsDir: isDir, Why: why}
+	switch {
+	case scope.Deny != nil && scope.Deny(entry.Rel, isDir):
+	case d.Omitted != nil:
+		*d.Omitted = append(*d.Omitted, entry)
+	default:
+		scope.Omissions.Offer(entry, scope.Skip)
+	}
+}
+
+func (d *Dir) omitLink(e fsys.Entry) {
+	if e.Kind == fsys.Symlink && d.wants(walk.Symlink) && d.Rules.Decide(e.Name, false) != ignore.Filtered {
+		d.omit(e.Name, false, walk.Symlink)
+	}
+}
+
+// omitAbsent notes a work tree that is skipped whole, and what a sparse checkout lacks.
+func (d *Dir) omitAbsent(listing []fsys.Entry) {
+	if d.Rules.SkippedWorktree() {
+		d.omit("", true, walk.Worktree)
+	}
+	if !d.wants(walk.Sparse) {
+		return
+	}
+	for name, isDir := range d.Rules.SparseEntries() {
+		_, present := slices.BinarySearchFunc(listing, name, func(e fsys.Entry, name string) int { return strings.Compare(e.Name, name) })
+		if name == "" {
+			d.omit("", true, walk.Sparse)
+		} else if !present && d.Rules.Decide(name, isDir) == ignore.Keep {
+			d.omit(name, isDir, walk.Sparse)
+		}
+	}
 }
 
 func (d *Dir) skipped(e fsys.Entry, why string) {
