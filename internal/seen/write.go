@@ -47,10 +47,15 @@ func (f *Files) Wrote(commit journal.Result, effects map[string]Effect) {
 		return false
 	}
 	if len(displaced) > 0 {
+		moved := f.movedWithDirectories(commit.Changes)
 		for path, r := range f.records {
 			if displacedAfter(0, path) {
 				r.vacate(now)
 			}
+		}
+		for path, r := range moved {
+			r.written, r.used = now, now
+			*f.record(path) = r
 		}
 	}
 	for i, change := range commit.Changes {
@@ -73,6 +78,28 @@ func (f *Files) Wrote(commit journal.Result, effects map[string]Effect) {
 		r.written, r.backup = now, commit.ID
 		f.noteContent(change.Path, r.text)
 	}
+}
+
+// movedWithDirectories returns the records of the files that changes only move
+// along with a directory, by their new paths. Such a move leaves a stamp as it is.
+func (f *Files) movedWithDirectories(changes []journal.Change) map[string]record {
+	destinations, changed := map[string]string{}, map[string]bool{}
+	for _, change := range changes {
+		changed[change.Path] = true
+		if change.Kind == journal.Moved && change.Mode.IsDir() {
+			destinations[change.From] = change.Path
+		}
+	}
+	moved := map[string]record{}
+	for path, r := range f.records {
+		for dir := path; !changed[path] && filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
+			if to, ok := destinations[dir]; ok {
+				moved[to+path[len(dir):]] = *r
+				break
+			}
+		}
+	}
+	return moved
 }
 
 // hasStamp reports whether a rename, which changes a file's stamp, would make r look stale.

@@ -96,6 +96,22 @@ func TestOwnChangesAndLineNumbers(t *testing.T) {
 	h.ok("edit_file", deleteLine2)
 }
 
+func TestWhatWasShownMovesWithItsDirectory(t *testing.T) {
+	for _, show := range [][2]string{{"read_file", `{path:'d/f'}`}, {"search_files", `{path:'d/f',pattern:'b'}`}} {
+		for _, stale := range []bool{false, true} {
+			h := newHarness(t, files{"d/f": "a\nb\nc\n"})
+			h.age("d/f") // or a search would hash it
+			h.ok(show[0], show[1])
+			if stale {
+				h.write("d/f", "top\na\nb\nc\n")
+			}
+			h.ok("move_file", `{source_path:'d',dest_path:'e'}`)
+			h.expect(stale, "edit_file", `{path:'e/f',mode:'delete_range',start_line:2,end_line:2}`, nil)
+			h.expect(stale, "write_file", `{path:'e/f',content:'new'}`, nil)
+		}
+	}
+}
+
 func TestWriteOverAnUnseenChange(t *testing.T) {
 	const write = `{path:'f',content:'new\n'}`
 	h := newHarness(t, files{"f": "a\nb\n"})
