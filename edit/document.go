@@ -34,6 +34,7 @@ type Document struct {
 	named   bool // a mark or the caller has named the encoding
 	invalid bool // some bytes do not decode
 	rawText bool // Text holds those bytes, where otherwise it has U+FFFD
+	shifted bool // it looks like ISO-2022-JP, which nobody has named
 }
 
 // Decode reads raw in the encoding that its byte order mark announces or,
@@ -50,6 +51,8 @@ func Decode(raw []byte, charset encoding.Encoding) (*Document, error) {
 	}
 	if d.codec.IsUTF8() {
 		d.invalid = len(d.Text) != len(body)
+		run, _ := text.ShiftedRun(body)
+		d.shifted = run >= 0 && !d.named
 	} else if text.HasReplacement(d.Text) {
 		again, err := d.codec.Encode(d.Text)
 		d.invalid = err != nil || !bytes.Equal(again, body)
@@ -78,8 +81,11 @@ func (d *Document) PrepareFor(e Edit) {
 // Invalid reports whether the file has bytes that did not decode.
 func (d *Document) Invalid() bool { return d.invalid }
 
-// Verbatim reports whether Text is the file itself, byte for byte.
-func (d *Document) Verbatim() bool { return d.bom == text.NoBOM && d.codec.IsUTF8() && !d.invalid }
+// Verbatim reports whether Text is the file itself, byte for byte, so that its
+// spans need no [Document.Encode].
+func (d *Document) Verbatim() bool {
+	return d.bom == text.NoBOM && d.codec.IsUTF8() && !d.invalid && !d.shifted
+}
 
 // Encode turns spans of Text into spans of the file's bytes. The mark, and
 // whatever did not decode, stay as they are unless a span removes them.
@@ -89,7 +95,7 @@ func (d *Document) Encode(spans []Span) ([]Span, error) {
 			return nil, err
 		}
 	}
-	if d.rawText || d.codec.IsUTF8() && !d.invalid {
+	if d.rawText || d.codec.IsUTF8() && !d.invalid && !d.shifted {
 		return shift(slices.Clone(spans), d.bom.Len()), nil
 	}
 	// New text often repeats undecodable characters as context, and some

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
@@ -79,7 +80,7 @@ func (c Codec) Encode(decoded []byte) ([]byte, error) {
 // in place. Each must lie between two characters.
 //
 // A decoder stops when its output is full and says how much input it used, so
-// this needs no knowledge of the encoding.
+// this needs little knowledge of the encoding.
 func (c Codec) RawOffsets(raw []byte, offsets []int) error {
 	decoder, scratch := c.decoder(), make([]byte, 4096)
 	read, written := 0, 0
@@ -92,6 +93,10 @@ func (c Codec) RawOffsets(raw []byte, offsets []int) error {
 			read, written = read+in, written+out
 		}
 		offsets[i] = read
+		// The decoder has also taken any escape that follows. One that starts a run belongs to that run.
+		if c.charset == japanese.ISO2022JP && read >= escapeLen && bytes.HasPrefix(raw[read-escapeLen:read], []byte(shiftIn)) {
+			offsets[i] -= escapeLen
+		}
 	}
 	return nil
 }

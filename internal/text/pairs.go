@@ -21,6 +21,27 @@ func CharsetOf(raw []byte, named encoding.Encoding) encoding.Encoding {
 // MayBeUTF8 reports whether raw is valid UTF-8 with no NUL, which would suggest UTF-16.
 func MayBeUTF8(raw []byte) bool { return utf8.Valid(raw) && bytes.IndexByte(raw, 0) < 0 }
 
+// ISO-2022-JP puts two-byte characters between escapes that start with these bytes.
+const (
+	shiftIn, shiftOut = "\x1b$", "\x1b("
+	escapeLen         = 3
+)
+
+// ShiftedRun returns the bounds of the first run of two-byte characters in ISO-2022-JP,
+// with the escapes round it, or -1 for both. All the bytes of such a file are ASCII.
+func ShiftedRun(data []byte) (start, end int) {
+	start = bytes.Index(data, []byte(shiftIn))
+	if start < 0 {
+		return -1, -1
+	}
+	for end = start; end < len(data) && data[end] != '\n'; end++ {
+		if bytes.HasPrefix(data[end:], []byte(shiftOut)) {
+			return start, min(end+escapeLen, len(data))
+		}
+	}
+	return start, end
+}
+
 // leadBytes tell which bytes start a character of two: in GBK, Big5 and the Korean
 // code page, and in Shift-JIS, which has single bytes in the middle of that range.
 var leadBytes = [...]func(byte) bool{

@@ -50,6 +50,17 @@ func TestNoChangeSplitsATwoByteCharacter(t *testing.T) {
 		h.fails(call[0], call[1]+"}", "split a character", "encoding:")
 		h.ok(call[0], call[1]+`,encoding:"shift_jis"}`)
 		h.wantFile("f", "\x95\x5c/n")
+
+		const run = "\x1b$B%\\\x1b(B" // ボ in ISO-2022-JP
+		h = newHarness(t, files{"f": "\\" + run + "\\"})
+		h.fails(call[0], call[1]+"}", "split a character", "encoding:")
+		h.ok(call[0], call[1]+`,encoding:"iso-2022-jp"}`)
+		h.wantFile("f", "/"+run+"/")
+
+		const plain = "\x1b$BI=\x1b(B" // 表, which holds no backslash
+		h = newHarness(t, files{"f": "\\" + plain + "\\" + plain + "\n\\"})
+		h.ok(call[0], call[1]+"}")
+		h.wantFile("f", "/"+plain+"/"+plain+"\n/")
 	}
 }
 
