@@ -24,9 +24,14 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["${config-path}/internal/text/**", "${config-path}/internal/workspace/**", "${config-path}/internal/fileid/**", "!$test"]
+          files: ["${config-path}/internal/text/**", "${config-path}/internal/sys/**", "${config-path}/internal/parallel/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
+        workspace:
+          files: ["${config-path}/internal/workspace/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/, desc: see docs/architecture.md}]
+          allow: [fsu/internal/sys]
         match:
           files: ["${config-path}/match/**", "!$test"]
           list-mode: lax
@@ -36,7 +41,7 @@ linters:
           files: ["${config-path}/scan/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/scan, fsu/match, fsu/internal/text, fsu/internal/sys]
+          allow: [fsu/scan, fsu/match, fsu/internal/text, fsu/internal/sys, fsu/internal/parallel]
         edit:
           files: ["${config-path}/edit/**", "!$test"]
           list-mode: lax
@@ -46,12 +51,12 @@ linters:
           files: ["${config-path}/replace/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/scan, fsu/edit, fsu/match, fsu/internal/text, fsu/internal/fileid]
+          allow: [fsu/scan, fsu/edit, fsu/match, fsu/internal/text, fsu/internal/sys]
         journal:
           files: ["${config-path}/internal/journal/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/edit, fsu/scan/ignore, fsu/internal/workspace, fsu/internal/fileid, fsu/internal/sys]
+          allow: [fsu/edit, fsu/scan/ignore, fsu/internal/workspace, fsu/internal/sys, fsu/internal/parallel, fsu/internal/journal]
         core:
           files: ["${config-path}/internal/core/**", "!$test"]
           list-mode: lax

@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 
 	"fsu/edit"
-	"fsu/internal/fileid"
+	"fsu/internal/sys"
 	"fsu/scan"
 	"fsu/scan/ignore"
 	"fsu/scan/walk"
@@ -32,7 +32,7 @@ type runner struct {
 	cannotCommit atomic.Bool
 
 	// Only the sink uses these.
-	seen     map[fileid.ID]struct{}
+	seen     map[sys.FileID]struct{}
 	previous chan struct{}
 	warnings []error
 	guard    Guard
@@ -60,10 +60,10 @@ func run(ctx context.Context, req *Request, tx Transaction) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	workers := fileid.Workers(runtime.GOMAXPROCS(0))
+	workers := sys.Workers(runtime.GOMAXPROCS(0))
 	r := &runner{
 		req: req, tx: tx, jobs: make(chan job, workers),
-		seen: map[fileid.ID]struct{}{}, previous: make(chan struct{}), plan: edit.NewHasher(),
+		seen: map[sys.FileID]struct{}{}, previous: make(chan struct{}), plan: edit.NewHasher(),
 	}
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	defer r.stop(nil)
@@ -160,7 +160,7 @@ func (r *runner) File(found *scan.File) error {
 		_ = file.Close() // It was only read.
 		return nil
 	}
-	id, size, err := fileid.Of(file)
+	id, size, err := sys.IdentifyOpen(file)
 	if _, again := r.seen[id]; again || err != nil {
 		if err := errors.Join(err, file.Close()); err != nil {
 			return r.Problem(err)

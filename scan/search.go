@@ -20,6 +20,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"fsu/internal/sys"
 	"fsu/match"
 	"fsu/scan/index"
 	"fsu/scan/internal/fsys"
@@ -54,7 +55,7 @@ func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
 		req:     &req,
 		pattern: req.Pattern,
 		walker:  steps,
-		workers: min(cmp.Or(max(req.Workers, 0), runtime.GOMAXPROCS(0)), maxWorkers, max(1, fsys.MaxOpen()/filesPerWorker)),
+		workers: min(cmp.Or(max(req.Workers, 0), runtime.GOMAXPROCS(0)), maxWorkers, max(1, sys.MaxOpen()/filesPerWorker)),
 		player:  replayer{opts: req.normalized(req.Pattern), sink: sink, onSkip: req.Scope.OnSkip},
 		began:   time.Now(),
 	}

@@ -11,9 +11,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"fsu/internal/parallel"
 	"fsu/scan"
 	"fsu/scan/walk"
 )
@@ -96,17 +96,7 @@ type sortedFile struct {
 }
 
 func sortFiles(files []*sortedFile, key string, reverse bool) error {
-	workers := runtime.GOMAXPROCS(0)
-	errs := make([]error, workers)
-	var wg sync.WaitGroup
-	for w := range workers {
-		wg.Go(func() {
-			for i := w; i < len(files) && errs[w] == nil; i += workers {
-				errs[w] = files[i].setKey(key)
-			}
-		})
-	}
-	wg.Wait()
+	err := parallel.For(context.Background(), len(files), runtime.GOMAXPROCS(0), func(i int) error { return files[i].setKey(key) })
 	slices.SortFunc(files, func(a, b *sortedFile) int {
 		order := cmp.Or(cmp.Compare(a.time, b.time), strings.Compare(a.pathKey, b.pathKey))
 		if reverse {
@@ -114,7 +104,7 @@ func sortFiles(files []*sortedFile, key string, reverse bool) error {
 		}
 		return cmp.Or(order, a.place-b.place)
 	})
-	return cmp.Or(errs...)
+	return err
 }
 
 // times are a file's time stamps. One that is not kept is zero.

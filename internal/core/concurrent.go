@@ -2,9 +2,11 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"sync"
-	"sync/atomic"
+
+	"fsu/internal/parallel"
 )
 
 // StartNow runs work in the background, and returns the function that waits for
@@ -21,24 +23,7 @@ func StartNow[T any](work func() T) func() T {
 // maxFileWorkers bounds how many files are held in memory at once.
 const maxFileWorkers = 8
 
-// EachAtOnce calls do for the numbers below n, several at a time. It returns the
-// error of the lowest that fails, as a loop would, but may have gone past it.
+// EachAtOnce is [parallel.For] with as many workers as one operation may use on files.
 func (c *Reader) EachAtOnce(n int, do func(i int) error) error {
-	var next atomic.Int64
-	errs := make([]error, n)
-	workers := make([]func() bool, min(n, maxFileWorkers, cmp.Or(c.core.config.ParallelOps, runtime.GOMAXPROCS(0))))
-	for w := range workers {
-		workers[w] = StartNow(func() bool {
-			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-				if errs[i] = do(int(i)); errs[i] != nil {
-					next.Store(int64(n))
-				}
-			}
-			return true
-		})
-	}
-	for _, wait := range workers {
-		wait()
-	}
-	return cmp.Or(errs...)
+	return parallel.For(context.Background(), n, min(maxFileWorkers, cmp.Or(c.core.config.ParallelOps, runtime.GOMAXPROCS(0))), do)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"fsu/edit"
+	"fsu/internal/parallel"
 )
 
 func BenchmarkEdit130KB(b *testing.B) {
@@ -38,7 +39,7 @@ func manyFiles(b *testing.B, n, size int) (r *rig, paths []string) {
 
 func (r *rig) rewriteAll(b *testing.B, paths []string, data []byte) {
 	_, err := r.Do(b.Context(), r.ws, Options{}, func(tx *Tx) error {
-		return inParallel(b.Context(), len(paths), cpuWorkers(), func(i int) error { return tx.Write(paths[i], edit.Hash{}, data) })
+		return parallel.For(b.Context(), len(paths), cpuWorkers(), func(i int) error { return tx.Write(paths[i], edit.Hash{}, data) })
 	})
 	ok(b, err)
 }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"fsu/internal/parallel"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -52,7 +54,6 @@ func (tx *Tx) Commit() (Result, error) {
 	leftovers, _ := r.tidy()
 	tx.finish()
 	tx.journal.session.committed(r.plan)
-	tx.journal.orderSpares()
 	tx.journal.sweepIfDue(tx.ws, backupSize(ops))
 	return Result{ID: r.plan.ID, Changes: changesOf(r.plan.ID, ops), Leftovers: leftovers}, nil
 }
@@ -98,7 +99,7 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 	}
 	r, writes := tx.record, writesOf(ops)
 	paths, size := tx.unsynced, tx.staged
-	if r.onDisk && (tx.slots > 0 || tx.wroteFirst && !r.wasSpare) {
+	if r.onDisk && tx.slots > 0 {
 		paths = append(paths, r.dir)
 	}
 	for _, o := range writes {
@@ -125,27 +126,27 @@ func (tx *Tx) prepare(ops []*op) (err error) {
 		return err
 	}
 	// Most conflicts show here, before anyone can see a file change.
-	return withCursors(tx.ctx, len(writes), cpuWorkers(), func(c *cursor, i int) error {
+	return parallel.ForWith(tx.ctx, len(writes), cpuWorkers(), func(c *sys.Cursor, i int) error {
 		return tx.ws.Explain(string(writes[i].Path), writes[i].checkUntouched(c))
 	})
 }
 
-func (o *op) checkUntouched(c *cursor) error {
-	now, err := c.lstat(o.target())
+func (o *op) checkUntouched(c *sys.Cursor) error {
+	now, err := c.Lstat(o.target())
 	if err != nil && !workspace.IsMissing(err) {
 		return err
 	}
 	if err != nil || !sameStamp(o.write.seen, now) {
 		return ErrChanged
 	}
-	if _, links := identify(o.target(), now); links > 1 && !o.Linked && !o.write.detach {
+	if _, links := sys.Identify(o.target(), now); links > 1 && !o.Linked && !o.write.detach {
 		return ErrChanged // An exchange would split the new link.
 	}
 	return nil
 }
 
 func sameStamp(a, b fs.FileInfo) bool {
-	return sameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
+	return sys.SameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
 }
 
 // recordRenames notes the renames, with what identifies each entry. Writes
@@ -161,9 +162,9 @@ func (tx *Tx) recordRenames(ops []*op, afterWrites bool) error {
 	if renames == nil {
 		return nil
 	}
-	err := withCursors(context.Background(), len(renames), cpuWorkers(), func(c *cursor, i int) (err error) {
+	err := parallel.ForWith(context.Background(), len(renames), cpuWorkers(), func(c *sys.Cursor, i int) (err error) {
 		r := &renames[i]
-		r.Inode, err = c.inodeAt(r.origin)
+		r.Inode, err = c.InodeAt(r.origin)
 		return tx.ws.Explain(owners[i].subject(), err)
 	})
 	for i := 0; afterWrites && err == nil && i < len(renames); i++ {
@@ -196,10 +197,6 @@ func (tx *Tx) apply(ops []*op) error {
 		if err := r.syncStep(r.dirtiedBy(writes)); err != nil {
 			return err
 		}
-		if r.plan.Lone && !writes[0].write.inPlace {
-			r.commit = &commit{}
-			return nil
-		}
 		if err := tx.recordRenames(ops, true); err != nil {
 			return err
 		}
@@ -222,7 +219,7 @@ func (tx *Tx) apply(ops []*op) error {
 // applyWrites does the first write to each file in parallel, and later ones in order.
 func (tx *Tx) applyWrites(writes []*op) error {
 	pass := func(workers int, picks func(*op) bool) error {
-		return inParallel(context.Background(), len(writes), workers, func(i int) error {
+		return parallel.For(context.Background(), len(writes), workers, func(i int) error {
 			o := writes[i]
 			if !picks(o) {
 				return nil
@@ -261,9 +258,9 @@ func (r *record) dirtiedBy(writes []*op) (dirty []string, size int64) {
 func (tx *Tx) applyRenames() error {
 	r := tx.record
 	var dirty pathSet
-	var source, dest cursor
-	defer source.close()
-	defer dest.close()
+	var source, dest sys.Cursor
+	defer source.Close()
+	defer dest.Close()
 	for _, n := range r.renames {
 		from, to := string(n.From), string(n.To)
 		if n.isDir && n.Role != rolePlace {
@@ -276,7 +273,7 @@ func (tx *Tx) applyRenames() error {
 		if n.Role == rolePlace {
 			shown = to
 		}
-		if err := source.renameNew(from, &dest, to); errors.Is(err, fs.ErrExist) {
+		if err := source.RenameNew(from, &dest, to); errors.Is(err, fs.ErrExist) {
 			return tx.ws.Explain(to, fs.ErrExist)
 		} else if err != nil {
 			return tx.ws.Explain(shown, err)

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"fsu/edit"
-	"fsu/internal/workspace"
+	"fsu/internal/parallel"
+	"fsu/internal/sys"
 )
 
 // copyTo copies t to dest and returns the paths that have yet to be synced. A
@@ -21,11 +22,11 @@ func (t *tree) copyTo(ctx context.Context, dest string, faithful bool) (unsynced
 	eachDir := func(do func(m *member, path string) error) {
 		for _, level := range levels {
 			if err == nil {
-				err = inParallel(ctx, len(level), cpuWorkers(), func(i int) error { return level[i].blame(do(level[i], join(dest, level[i].rel))) })
+				err = parallel.For(ctx, len(level), cpuWorkers(), func(i int) error { return level[i].blame(do(level[i], join(dest, level[i].rel))) })
 			}
 		}
 	}
-	eachDir(func(_ *member, path string) error { return makeDir(path, privateDir) })
+	eachDir(func(_ *member, path string) error { return sys.MakeDir(path, privateDir) })
 	if err == nil {
 		err = t.copyFiles(ctx, dest, faithful)
 	}
@@ -36,7 +37,7 @@ func (t *tree) copyTo(ctx context.Context, dest string, faithful bool) (unsynced
 		return nil, err
 	}
 	t.items[0].digest, t.copied = t.combine(), true
-	if synced, err := syncVolume(dest, len(t.items), t.size); synced || err != nil {
+	if synced, err := sys.SyncVolume(dest, len(t.items), t.size); synced || err != nil {
 		return nil, err
 	}
 	for _, m := range t.items {
@@ -68,7 +69,7 @@ func (t *tree) copyFiles(ctx context.Context, dest string, faithful bool) error 
 	if faithful {
 		twins = t.twins()
 	}
-	err := t.each(ctx, func(c *cursor, m *member) (err error) {
+	err := t.each(ctx, func(c *sys.Cursor, m *member) (err error) {
 		switch {
 		case m.isLink():
 			m.digest, err = copyLink(m.item, join(dest, m.rel), faithful)
@@ -78,8 +79,8 @@ func (t *tree) copyFiles(ctx context.Context, dest string, faithful bool) error 
 		return err
 	})
 	for m, first := range twins {
-		if m.digest = first.digest; err == nil && hardLink(join(dest, first.rel), join(dest, m.rel)) != nil {
-			m.digest, err = copyFile(byPath, m.item, join(dest, m.rel), faithful)
+		if m.digest = first.digest; err == nil && sys.HardLink(join(dest, first.rel), join(dest, m.rel)) != nil {
+			m.digest, err = copyFile(sys.ByPath, m.item, join(dest, m.rel), faithful)
 			err = m.blame(err)
 		}
 	}
@@ -106,16 +107,16 @@ func (t *tree) twins() map[*member]*member {
 func copyLink(it item, dest string, faithful bool) (edit.Hash, error) {
 	target, err := it.linkTarget()
 	if err == nil {
-		err = makeLink(target, dest)
+		err = sys.MakeLink(target, dest)
 	}
 	if err == nil && faithful {
-		copyLinkOwner(dest, it.origin)
+		sys.CopyLinkOwner(dest, it.origin)
 	}
 	return edit.Sum([]byte(target)), err
 }
 
-func copyFile(c *cursor, it item, dest string, faithful bool) (edit.Hash, error) {
-	f, err := c.create(dest, privateRW)
+func copyFile(c *sys.Cursor, it item, dest string, faithful bool) (edit.Hash, error) {
+	f, err := c.Create(dest, privateRW)
 	if err != nil {
 		return edit.Hash{}, err
 	}
@@ -123,14 +124,14 @@ func copyFile(c *cursor, it item, dest string, faithful bool) (edit.Hash, error)
 	if err == nil {
 		err = adorn(f, it, faithful)
 	}
-	if closeErr := closeStaged(f); err == nil {
+	if closeErr := sys.CloseNew(f); err == nil {
 		err = closeErr
 	}
 	return sum, err
 }
 
 func finishDir(it item, dest string, faithful bool) error {
-	f, _, err := workspace.OpenReal(dest)
+	f, _, err := sys.OpenReal(dest)
 	if err != nil {
 		return err
 	}
@@ -141,13 +142,13 @@ func finishDir(it item, dest string, faithful bool) error {
 // adorn gives the copy f the metadata of the original.
 func adorn(f *os.File, it item, faithful bool) error {
 	if faithful {
-		src, info, err := workspace.OpenReal(it.origin)
+		src, info, err := sys.OpenReal(it.origin)
 		if err != nil {
 			return err
 		}
 		defer src.Close()
-		whole := copyMetadata(f, src, info) == nil
-		if err := setModTime(f, info.ModTime()); err != nil && !isRefused(err) {
+		whole := sys.CopyMetadata(f, src, info) == nil
+		if err := sys.SetModTime(f, info.ModTime()); err != nil && !isRefused(err) {
 			return err
 		}
 		if whole {
@@ -159,7 +160,7 @@ func adorn(f *os.File, it item, faithful bool) error {
 	if !mode.IsDir() {
 		mode = mode.Perm()
 	}
-	if err := setMode(f, mode); !isRefused(err) {
+	if err := sys.SetMode(f, mode); !isRefused(err) {
 		return err
 	}
 	return nil

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"fsu/internal/sys"
 )
 
 var errInjected = errors.New("injected fault")
@@ -20,20 +22,16 @@ var errInjected = errors.New("injected fault")
 func (r *rig) withFaults(fails func(n int) bool, do func()) bool {
 	// A sweep in the background would take some of the faults.
 	ok(r.t, errors.Join(r.prepare(), os.WriteFile(r.store.path("swept"), nil, privateRW)))
-	r.spares.maker.wg.Wait()
 	var count atomic.Int64
 	var hit atomic.Bool
-	injectFault = func() error {
+	sys.InjectFault = func() error {
 		if fails(int(count.Add(1))) {
 			hit.Store(true)
 			return errInjected
 		}
 		return nil
 	}
-	defer func() {
-		r.spares.maker.wg.Wait()
-		injectFault = nil
-	}()
+	defer func() { sys.InjectFault = nil }()
 	do()
 	return hit.Load()
 }
@@ -47,12 +45,12 @@ var (
 	}
 )
 
-// eachCommit tests every route at once, and a lone write, which has no mark.
+// eachCommit tests every route at once, and one write.
 func eachCommit(t *testing.T, test func(*testing.T, layout, []string)) {
 	eachLayout(t, func(t *testing.T, l layout) {
 		t.Run("every route", func(t *testing.T) { test(t, l, everyRoute) })
-		t.Run("lone write", func(t *testing.T) { test(t, l, []string{"write a 8"}) })
-		t.Run("lone write in place", func(t *testing.T) { test(t, l, []string{"write h 8"}) })
+		t.Run("one write", func(t *testing.T) { test(t, l, []string{"write a 8"}) })
+		t.Run("one write in place", func(t *testing.T) { test(t, l, []string{"write h 8"}) })
 	})
 }
 
@@ -122,14 +120,11 @@ func TestDeathAtEveryStep(t *testing.T) {
 }
 
 // After a power cut, the exchange may or may not have reached the disk.
-func TestRecoveryGoesByTheDiskForALoneWrite(t *testing.T) {
-	if !stagesInStore {
-		t.Skip("every commit has a mark here")
-	}
+func TestRecoveryGoesByTheDiskForOneWrite(t *testing.T) {
 	for want, entries := range map[string]int{"a=old": 0, "a=new": 1} {
 		r := newRig(t, "a=old")
 		tx, err := r.Begin(t.Context(), r.ws, Options{})
-		ok(t, errors.Join(err, r.run(tx, "write a new"), tx.prepare(tx.ops), tx.apply(tx.ops)))
+		ok(t, errors.Join(err, r.run(tx, "write a new"), tx.prepare(tx.ops), tx.applyWrites(tx.ops)))
 		if entries == 0 {
 			ok(t, tx.ops[0].swap(tx.record.stagedPath(tx.ops[0])))
 		}

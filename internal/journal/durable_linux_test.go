@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -213,12 +214,9 @@ func (d *disk) report() {
 // commitEveryKind runs transactions, and shows in the trace where each ends.
 func commitEveryKind(t *testing.T) {
 	r := childRig(t)
-	end := func() {
-		_, _ = os.Stdout.WriteString(reported + "\n")
-		r.spares.maker.wg.Wait()
-	}
+	end := func() { _, _ = os.Stdout.WriteString(reported + "\n") }
 	var many []string
-	for i := range bulkSyncFiles {
+	for i := range sys.BulkSyncFiles {
 		many = append(many, fmt.Sprintf("write many/%d 2", i))
 	}
 	for _, commands := range [][]string{
@@ -251,7 +249,7 @@ func TestOrderOfWritesSyncsAndRenames(t *testing.T) {
 	for _, l := range []layout{{name: "plain", inMemory: true}, {name: "state elsewhere", otherFS: true}} {
 		t.Run(l.name, func(t *testing.T) {
 			r := l.rig(t, append([]string{"p=1", "node_modules/p==p"}, everyRouteTree...)...)
-			for i := range bulkSyncFiles {
+			for i := range sys.BulkSyncFiles {
 				r.make(fmt.Sprintf("many/%d=1", i))
 			}
 			trace, commits := filepath.Join(t.TempDir(), "trace"), child(t, r.env())

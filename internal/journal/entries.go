@@ -81,8 +81,8 @@ func (j *Journal) walk(areas ...string) iter.Seq2[visit, error] {
 	}
 }
 
-// maxCachedRecords, of a block each at most, take about 5 MB.
-const maxCachedRecords = 4096
+// A full cache takes about 5 MB.
+const maxCachedRecords, maxCachedSize = 4096, 4096
 
 // A recordCache spares listings from reading small records again. The record of
 // an entry never changes, and no id is given out twice.
@@ -98,7 +98,7 @@ func (c *recordCache) load(dir string) (r *record, err error) {
 	if r != nil {
 		return r, nil
 	}
-	if r, err = loadEntry(dir); err == nil && r.size <= spareRecordSize {
+	if r, err = loadEntry(dir); err == nil && r.size <= maxCachedSize {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.byDir == nil || len(c.byDir) == maxCachedRecords {

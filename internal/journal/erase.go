@@ -9,13 +9,15 @@ import (
 	"slices"
 	"syscall"
 
+	"fsu/internal/parallel"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
 // removeTree deletes one of our own temporary entries, even where the modes of
 // directories in it forbid that, or it has more levels than files may be open.
 func removeTree(path string) error {
-	if err := faultPoint(); err != nil {
+	if err := sys.FaultPoint(); err != nil {
 		return err
 	}
 	err := os.Remove(path)
@@ -33,8 +35,8 @@ func removeTree(path string) error {
 	_ = filepath.WalkDir(path, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && d.IsDir() {
 			dirs = append(dirs, path)
-			if dir, _, err := workspace.OpenReal(path); err == nil {
-				_ = setMode(dir, privateDir)
+			if dir, _, err := sys.OpenReal(path); err == nil {
+				_ = sys.SetMode(dir, privateDir)
 				dir.Close()
 			}
 		}
@@ -73,7 +75,7 @@ func emptyInParallel(top string) {
 		}
 		parts = next
 	}
-	_ = inParallel(context.Background(), len(parts), cpuWorkers(), func(i int) error { return root.RemoveAll(parts[i]) })
+	_ = parallel.For(context.Background(), len(parts), cpuWorkers(), func(i int) error { return root.RemoveAll(parts[i]) })
 }
 
 // removeTemps deletes entries, and returns those that it could not. The
@@ -81,8 +83,8 @@ func emptyInParallel(top string) {
 // about to go.
 func removeTemps(paths []rawPath) (left []string, err error) {
 	errs := make([]error, len(paths))
-	_ = inParallel(context.Background(), len(paths), cpuWorkers(), func(i int) error {
-		if errs[i] = faultPoint(); errs[i] == nil {
+	_ = parallel.For(context.Background(), len(paths), cpuWorkers(), func(i int) error {
+		if errs[i] = sys.FaultPoint(); errs[i] == nil {
 			errs[i] = os.Remove(string(paths[i]))
 		}
 		return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -12,7 +13,7 @@ import (
 // an exchange with a plain rename, as some shared folders of virtual machines
 // do. That would destroy the old content before it had a backup, so each file
 // system is first tried on scratch files.
-func (tx *Tx) exchangeIsFalse(o *op, vol volume) (isFalse bool, err error) {
+func (tx *Tx) exchangeIsFalse(o *op, vol sys.Volume) (isFalse bool, err error) {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
 	if known, ok := tx.journal.falseExchanges.Load(vol); ok {
@@ -30,7 +31,7 @@ func (tx *Tx) exchangeIsFalse(o *op, vol volume) (isFalse bool, err error) {
 		}
 	}
 	isFalse, err = tryExchange(scratch[0], scratch[1])
-	if cannotReplace(err) {
+	if sys.CannotReplace(err) {
 		return true, nil // This directory is closed to us, so another must tell.
 	}
 	if err == nil {
@@ -58,7 +59,7 @@ func tryExchange(a, b string) (isFalse bool, err error) {
 }
 
 func createEmpty(path string) error {
-	f, err := byPath.create(path, privateRW)
+	f, err := sys.ByPath.Create(path, privateRW)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package journal
 import (
 	"errors"
 	"testing"
+
+	"fsu/internal/sys"
 )
 
 func TestExchangeThatIsAPlainRename(t *testing.T) {
@@ -11,9 +13,9 @@ func TestExchangeThatIsAPlainRename(t *testing.T) {
 			r, calls := l.rig(t, "a=old", "b=old"), 0
 			exchange = func(a, b string) error {
 				calls++
-				return renameOver(a, b)
+				return sys.RenameOver(a, b)
 			}
-			t.Cleanup(func() { exchange = exchangeAtOnce })
+			t.Cleanup(func() { exchange = sys.Exchange })
 
 			r.do("write a new")
 			r.want("a=new", "b=old")

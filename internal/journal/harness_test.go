@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"fsu/edit"
+	"fsu/internal/sys"
 	"fsu/internal/testenv"
 	"fsu/internal/workspace"
 )
@@ -39,14 +40,12 @@ type layout struct {
 	name       string
 	otherFS    bool // the state directory is on another file system
 	noExchange bool
-	spare      bool // the first commit finds a spare
 	inMemory   bool // if possible, since these tests make thousands of syncs
 }
 
 var layouts = []layout{
 	{name: "plain", inMemory: true},
-	{name: "state elsewhere", otherFS: true, spare: true},
-	{name: "spare", spare: true, inMemory: true},
+	{name: "state elsewhere", otherFS: true},
 	{name: "no exchange", noExchange: true, inMemory: true},
 }
 
@@ -83,8 +82,8 @@ func scratchIn(t tester, parent string) string {
 const memoryFS = "/dev/shm"
 
 func hasMemoryFS() bool {
-	shm, err := volumeOf(memoryFS)
-	tmp, _ := volumeOf(os.TempDir())
+	shm, err := sys.VolumeOf(memoryFS)
+	tmp, _ := sys.VolumeOf(os.TempDir())
 	return err == nil && shm != tmp
 }
 
@@ -112,13 +111,10 @@ func (l layout) rig(t tester, entries ...string) *rig {
 	}
 	if l.noExchange {
 		exchange = func(string, string) error { return errors.ErrUnsupported }
-		t.Cleanup(func() { exchange = exchangeAtOnce })
+		t.Cleanup(func() { exchange = sys.Exchange })
 	}
 	r := openRig(t, filepath.Join(scratch, "work"), Config{StateDir: state})
 	r.make(entries...)
-	if l.spare {
-		r.makeSpare()
-	}
 	return r
 }
 
@@ -246,7 +242,7 @@ type snapshot []string
 // snapshot describes the tree; with modes, each line ends in one.
 func (r *rig) snapshot(modes bool) (lines snapshot) {
 	r.t.Helper()
-	first := map[fileID]string{}
+	first := map[sys.FileID]string{}
 	ok(r.t, fs.WalkDir(os.DirFS(r.dir), ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
@@ -254,7 +250,7 @@ func (r *rig) snapshot(modes bool) (lines snapshot) {
 		info, err := d.Info()
 		ok(r.t, err)
 		line := name + "/"
-		if id, _ := identify(r.path(name), info); first[id] != "" {
+		if id, _ := sys.Identify(r.path(name), info); first[id] != "" {
 			line = name + "==" + first[id]
 		} else if info.Mode().IsRegular() {
 			data, err := os.ReadFile(r.path(name))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -14,12 +15,10 @@ import (
 // ErrOtherTree refuses to take back a change in a tree other than its own.
 var ErrOtherTree = errors.New("it was made in another directory that had this path")
 
-// A treeID identifies the directory at Path. It leaves out the device, whose
-// number can change at a remount. A field that the file system lacks is zero.
+// A treeID identifies the directory at Path.
 type treeID struct {
-	Path  rawPath `json:"path"`
-	Inode uint64  `json:"inode,omitzero"`
-	Born  int64   `json:"born,omitzero"` // in nanoseconds; tells apart equal inodes of two file systems
+	Path rawPath `json:"path"`
+	sys.DirID
 }
 
 // noteTree records the tree that holds dir, unless that has been done. Its top is
@@ -34,14 +33,14 @@ func (tx *Tx) noteTree(dir string) error {
 		if dir != root && !tx.isMountPoint(dir) {
 			continue
 		}
-		fixIdentity(dir)
-		id, err := identifyTree(dir)
+		sys.FixDirID(dir)
+		id, err := sys.IdentifyDir(dir)
 		if workspace.IsMissing(err) {
 			return nil // The transaction is about to make it.
 		} else if err != nil {
 			return tx.ws.Explain(dir, err)
 		}
-		return tx.record.append(frame{Tree: id})
+		return tx.record.append(frame{Tree: treeID{rawPath(dir), id}})
 	}
 	return nil
 }
@@ -79,7 +78,7 @@ func (o *op) paths() []string {
 // one that it changed, or to none. A record of format 1 goes by path alone.
 func (r *record) inOtherTree() bool {
 	return slices.ContainsFunc(r.trees, func(then treeID) bool {
-		now, err := identifyTree(string(then.Path))
+		now, err := sys.IdentifyDir(string(then.Path))
 		// A sandbox may hide the time of birth from one of the two processes.
 		return err != nil || now.Inode != then.Inode || now.Born != then.Born && now.Born != 0 && then.Born != 0
 	})

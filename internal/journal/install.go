@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"fsu/edit"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -38,7 +39,7 @@ func (tx *Tx) install(o *op) error {
 		if err == nil {
 			return tx.checkDisplaced(o)
 		}
-		if !cannotReplace(err) || o.write.detach || exists(staged+asideSuffix) {
+		if !sys.CannotReplace(err) || o.write.detach || exists(staged+asideSuffix) {
 			return err
 		}
 		o.write.inPlace = true
@@ -96,12 +97,12 @@ func (tx *Tx) installInPlace(o *op) error {
 
 // backUp copies the bytes of the file from to the new file to.
 func backUp(from, to string) (edit.Hash, error) {
-	f, err := byPath.create(to, privateRW)
+	f, err := sys.ByPath.Create(to, privateRW)
 	if err != nil {
 		return edit.Hash{}, err
 	}
 	sum, err := content{path: from}.copyTo(f)
-	return sum, cmp.Or(err, closeStaged(f))
+	return sum, cmp.Or(err, sys.CloseNew(f))
 }
 
 // overwrite gives the file at path the bytes of the file from, and syncs it.
@@ -119,20 +120,20 @@ func overwrite(path, from string) error {
 		return err
 	}
 	size, err := f.Seek(0, io.SeekCurrent)
-	if err := cmp.Or(err, faultPoint()); err != nil {
+	if err := cmp.Or(err, sys.FaultPoint()); err != nil {
 		return err
 	}
 	if err := f.Truncate(size); err != nil {
 		return err
 	}
 	if before.Mode()&(os.ModeSetuid|os.ModeSetgid) != 0 {
-		_ = setMode(f, before.Mode()) // Writing clears these, and only the owner can set them.
+		_ = sys.SetMode(f, before.Mode()) // Writing clears these, and only the owner can set them.
 	}
 	return f.Sync()
 }
 
 // exchange is a variable so that tests can do without it, as some systems must.
-var exchange = exchangeAtOnce
+var exchange = sys.Exchange
 
 // asideSuffix names the old file while a swap is being done in several steps.
 const asideSuffix = ".old"
@@ -151,15 +152,15 @@ func (o *op) swap(staged string) error {
 // swapInSteps still replaces target in one step if the file system has hard links.
 func swapInSteps(staged, target string) (err error) {
 	aside := staged + asideSuffix
-	if hardLink(target, aside) == nil {
-		err = renameOver(staged, target)
-	} else if err = renameNew(target, aside); err == nil {
-		err = renameNew(staged, target)
+	if sys.HardLink(target, aside) == nil {
+		err = sys.RenameOver(staged, target)
+	} else if err = sys.RenameNew(target, aside); err == nil {
+		err = sys.RenameNew(staged, target)
 	}
 	if err != nil {
 		return cmp.Or(settleSwap(staged, target), err)
 	}
-	return renameNew(aside, staged)
+	return sys.RenameNew(aside, staged)
 }
 
 // settleSwap leaves a swap that stopped between its steps either done or not.
@@ -168,9 +169,9 @@ func settleSwap(staged, target string) error {
 	case absent(aside):
 		return nil
 	case absent(staged):
-		return renameNew(aside, staged)
+		return sys.RenameNew(aside, staged)
 	case absent(target):
-		return renameNew(aside, target)
+		return sys.RenameNew(aside, target)
 	default:
 		return removeTree(aside)
 	}
@@ -186,7 +187,7 @@ func (r *record) uninstall(o *op) (salvaged *op, err error) {
 	if err := settleSwap(staged, target); err != nil {
 		return nil, err
 	}
-	inode, err := byPath.inodeAt(staged)
+	inode, err := sys.ByPath.InodeAt(staged)
 	if isGone(err) || err == nil && inode == o.Inode {
 		return nil, nil
 	}

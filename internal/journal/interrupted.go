@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"fsu/internal/sys"
 )
 
 // settleInterrupted ends a transaction that has a plan and no commit mark. It
@@ -80,7 +82,7 @@ func (p *progress) closeUnfinished(first int, dirty *pathSet) (ops []*op, err er
 			if o, err = p.unrename(n, dirty); err != nil {
 				return nil, err
 			}
-		} else if info, err := byPath.lstat(string(n.To)); err == nil && !present(string(n.From)) {
+		} else if info, err := sys.ByPath.Lstat(string(n.To)); err == nil && !present(string(n.From)) {
 			o = &op{Kind: Created, Path: n.To, Mode: info.Mode(), Size: info.Size(), New: n.Digest}
 		}
 		if o != nil {

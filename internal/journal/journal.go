@@ -10,7 +10,6 @@
 //     came out is what was read.
 //  3. Do the renames that create, move and remove entries.
 //  4. Sync the directories, then mark the record committed and sync that.
-//     A lone exchange needs no mark: it is whole or absent by itself.
 //  5. Delete the scraps and file the transaction as an [Entry].
 //
 // Every action of steps 2 and 3 can be reversed by looking at the disk alone.
@@ -70,8 +69,6 @@ type Journal struct {
 	prepared atomic.Bool  // the directories have been made
 	unswept  atomic.Int64 // bytes of backup made since the last sweep
 	sweeper  background
-	commits  atomic.Int64
-	spares   stock
 	records  recordCache
 
 	foreign        sync.Map // the directory of a dead transaction, to the workspace that may not settle it
@@ -107,10 +104,6 @@ func Open(c Config) (*Journal, error) {
 func (j *Journal) Close() error {
 	j.session.end()
 	j.sweeper.wg.Wait()
-	j.spares.maker.wg.Wait()
-	for r := j.spares.take(); r != nil; r = j.spares.take() {
-		_ = r.discard() // Recovery deletes what this cannot.
-	}
 	return nil
 }
 

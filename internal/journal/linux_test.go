@@ -17,6 +17,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fsu/edit"
+	"fsu/internal/parallel"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -96,9 +98,9 @@ func TestPipesAreNeverOpened(t *testing.T) {
 
 func TestSoftDeleteCopiesNothing(t *testing.T) {
 	r := newRig(t, "a=1")
-	before, err := byPath.inodeAt(r.path("a"))
+	before, err := sys.ByPath.InodeAt(r.path("a"))
 	ok(t, err)
-	if after, err := byPath.inodeAt(r.store.trashPath(r.do("trash a").Changes[0].TrashID)); err != nil || after != before {
+	if after, err := sys.ByPath.InodeAt(r.store.trashPath(r.do("trash a").Changes[0].TrashID)); err != nil || after != before {
 		t.Errorf("the inode went from %d to %d, %v", before, after, err)
 	}
 }
@@ -217,7 +219,7 @@ func TestManyFilesWithFewDescriptors(t *testing.T) {
 	runtime.GOMAXPROCS(64)
 	ok(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 64, Max: 64}))
 	result, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
-		return inParallel(t.Context(), files, 8, func(i int) error {
+		return parallel.For(t.Context(), files, 8, func(i int) error {
 			return tx.Write(r.path(fmt.Sprintf("d%d/f%d", i%100, i)), edit.Hash{}, []byte("new"))
 		})
 	})
@@ -269,18 +271,18 @@ func TestMemoryDoesNotGrowWithContent(t *testing.T) {
 func TestCursorDescribesEntriesAsLstatDoes(t *testing.T) {
 	r := newRig(t, "d/e/f=text", "d/h==d/e/f", "l->d")
 	ok(t, errors.Join(unix.Mkfifo(r.path("pipe"), 0o640), os.Chmod(r.path("d"), 0o750|os.ModeSticky|os.ModeSetgid), os.Chmod(r.path("d/h"), 0o700|os.ModeSetuid)))
-	var c cursor
-	defer c.close()
+	var c sys.Cursor
+	defer c.Close()
 	for _, path := range []string{r.path("d"), r.path("d/h"), r.path("d/e/f"), r.path("pipe"), "/dev/null", r.path("l")} {
-		got, err := c.lstat(path)
+		got, err := c.Lstat(path)
 		want, wantErr := os.Lstat(path)
 		ok(t, errors.Join(err, wantErr))
-		_, gotLinks := identify(path, got)
-		if _, links := identify(path, want); !sameStamp(got, want) || got.Name() != want.Name() || gotLinks != links {
+		_, gotLinks := sys.Identify(path, got)
+		if _, links := sys.Identify(path, want); !sameStamp(got, want) || got.Name() != want.Name() || gotLinks != links {
 			t.Errorf("%s is %v, want %v", path, fs.FormatFileInfo(got), fs.FormatFileInfo(want))
 		}
 	}
-	_, err := c.lstat(r.path("l/h"))
+	_, err := c.Lstat(r.path("l/h"))
 	wantErr(t, err, workspace.ErrSwapped)
 }
 

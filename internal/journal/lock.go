@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"fsu/internal/sys"
 )
 
 const (
@@ -49,7 +51,7 @@ func (j *Journal) acquire(ctx context.Context) (*commitLock, error) {
 		return nil, err
 	}
 	l := &commitLock{f}
-	if lockFile(f, false) != nil {
+	if sys.LockFile(f, false) != nil {
 		if err := l.wait(ctx); err != nil {
 			return nil, err
 		}
@@ -66,9 +68,9 @@ func (l *commitLock) wait(ctx context.Context) error {
 	locked := make(chan error)
 	go func() {
 		select {
-		case locked <- lockFile(l.file, true):
+		case locked <- sys.LockFile(l.file, true):
 		case <-ctx.Done():
-			_ = unlockAndClose(l.file)
+			_ = sys.UnlockAndClose(l.file)
 		}
 	}()
 	noticeDue := time.After(lockNoticeDelay)
@@ -86,7 +88,7 @@ func (l *commitLock) wait(ctx context.Context) error {
 			return err
 		case err := <-locked:
 			if err != nil {
-				_ = unlockAndClose(l.file)
+				_ = sys.UnlockAndClose(l.file)
 				return fmt.Errorf("lock %s: %w", l.file.Name(), err)
 			}
 			return nil
@@ -112,7 +114,7 @@ func (l *commitLock) holder() string {
 
 func (l *commitLock) release() {
 	l.setHolder("")
-	_ = unlockAndClose(l.file)
+	_ = sys.UnlockAndClose(l.file)
 }
 
 // An id is the UTC time to the second, then its nanoseconds and 32 random bits

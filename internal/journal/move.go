@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fsu/internal/parallel"
 	"fsu/internal/workspace"
 )
 
@@ -85,7 +86,7 @@ func (tx *Tx) move(from, to string, overwrite bool) error {
 // hashMoved hashes the moved files, all at once.
 func (tx *Tx) hashMoved(ops []*op) error {
 	moved := slices.DeleteFunc(slices.Clone(ops), func(o *op) bool { return o.unhashed == nil })
-	return inParallel(tx.ctx, len(moved), cpuWorkers(), func(i int) error {
+	return parallel.For(tx.ctx, len(moved), cpuWorkers(), func(i int) error {
 		if sum, err := moved[i].unhashed.hash(); err == nil { // A file can be moved without being readable.
 			moved[i].New = sum
 		}

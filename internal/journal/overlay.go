@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"fsu/edit"
-	"fsu/internal/workspace"
+	"fsu/internal/sys"
 )
 
 // A node is an entry of the tree as the transaction would leave it. Only the
@@ -96,7 +96,7 @@ func (tx *Tx) find(path string) *node {
 // call that relies on it fails.
 type knownDir struct {
 	info     fs.FileInfo
-	volume   func() (volume, error)
+	volume   func() (sys.Volume, error)
 	writable func() error
 }
 
@@ -114,26 +114,26 @@ func (tx *Tx) look(path string) (item, error) {
 		return n.item()
 	}
 	// Of two cursors, one tends to stay with the sources and one with the destinations.
-	if !tx.cursors[0].isAt(origin) {
+	if !tx.cursors[0].IsAt(origin) {
 		tx.cursors[0], tx.cursors[1] = tx.cursors[1], tx.cursors[0]
 	}
-	info, err := tx.cursors[0].lstat(origin)
+	info, err := tx.cursors[0].Lstat(origin)
 	if err == nil && info.IsDir() {
 		tx.dirs[origin] = &knownDir{
 			info:     info,
-			volume:   sync.OnceValues(func() (volume, error) { return volumeOf(origin) }),
-			writable: sync.OnceValue(func() error { return checkWritable(origin, info) }),
+			volume:   sync.OnceValues(func() (sys.Volume, error) { return sys.VolumeOf(origin) }),
+			writable: sync.OnceValue(func() error { return sys.CheckWritable(origin, info) }),
 		}
 	}
 	return item{node: n, info: info}, err
 }
 
 // volumeOf returns the volume of a directory on disk.
-func (tx *Tx) volumeOf(origin string) (volume, error) {
+func (tx *Tx) volumeOf(origin string) (sys.Volume, error) {
 	if dir := tx.dirs[origin]; dir != nil {
 		return dir.volume()
 	}
-	return volumeOf(origin)
+	return sys.VolumeOf(origin)
 }
 
 // checkWritable checks that entries can be added to and removed from a
@@ -145,7 +145,7 @@ func (tx *Tx) checkWritable(dir item) error {
 	if dir.ghost != nil {
 		return nil
 	}
-	return checkWritable(dir.origin, dir.info)
+	return sys.CheckWritable(dir.origin, dir.info)
 }
 
 // pin is find for a directory whose children are about to change.
@@ -198,11 +198,11 @@ func itemAt(path string) (item, error) { return (&node{origin: path}).item() }
 func (n *node) item() (item, error) {
 	switch {
 	case n.ghost != nil:
-		return item{node: n, info: fileInfo{mode: n.ghost.mode, size: n.ghost.size, time: time.Now()}}, nil
+		return item{node: n, info: sys.Describe("", n.ghost.mode, n.ghost.size, time.Now())}, nil
 	case n.origin == "":
 		return item{}, fs.ErrNotExist
 	}
-	info, err := workspace.LstatReal(n.origin)
+	info, err := sys.LstatReal(n.origin)
 	return item{node: n, info: info}, err
 }
 
@@ -221,7 +221,7 @@ func (it item) linkTarget() (string, error) {
 	if it.ghost != nil {
 		return string(it.ghost.content.data), nil
 	}
-	return readLink(it.origin)
+	return sys.ReadLink(it.origin)
 }
 
 // names lists a directory in order, leaving out names that start with hide.
@@ -246,7 +246,7 @@ func (n *node) names(hide string) ([]string, error) {
 func hidden(name, prefix string) bool { return prefix != "" && strings.HasPrefix(name, prefix) }
 
 func listDir(path string) ([]string, error) {
-	dir, _, err := workspace.OpenReal(path)
+	dir, _, err := sys.OpenReal(path)
 	if err != nil {
 		return nil, err
 	}
@@ -302,18 +302,3 @@ func (c content) copyTo(w io.Writer) (edit.Hash, error) {
 }
 
 func (c content) hash() (edit.Hash, error) { return c.copyTo(nil) }
-
-// fileInfo describes an entry of the overlay.
-type fileInfo struct {
-	name string
-	mode fs.FileMode
-	size int64
-	time time.Time
-}
-
-func (i fileInfo) Name() string       { return i.name }
-func (i fileInfo) Size() int64        { return i.size }
-func (i fileInfo) Mode() fs.FileMode  { return i.mode }
-func (i fileInfo) ModTime() time.Time { return i.time }
-func (i fileInfo) IsDir() bool        { return i.mode.IsDir() }
-func (i fileInfo) Sys() any           { return nil }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"syscall"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -92,7 +93,7 @@ func (p *progress) arrived(i, end int) bool {
 }
 
 func holdsInode(path string, inode uint64) bool {
-	found, err := byPath.inodeAt(path)
+	found, err := sys.ByPath.InodeAt(path)
 	return err == nil && found == inode
 }
 
@@ -135,7 +136,7 @@ func (n rename) toOwnName() bool { return n.Role == roleKeep || n.Role == roleSc
 
 // present is true only when it is certain that something is at path.
 func present(path string) bool {
-	_, err := byPath.lstat(path)
+	_, err := sys.ByPath.Lstat(path)
 	return err == nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"fsu/edit"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -34,7 +35,7 @@ func (tx *Tx) Stat(path string) (fs.FileInfo, error) {
 }
 
 func (it item) describe(name string) fs.FileInfo {
-	return fileInfo{name: name, mode: it.info.Mode(), size: it.size(), time: it.info.ModTime()}
+	return sys.Describe(name, it.info.Mode(), it.size(), it.info.ModTime())
 }
 
 // ReadDir describes the entries of a directory that may be read, in name order.
@@ -83,12 +84,6 @@ func (tx *Tx) openItem(path string) (io.ReadCloser, item, error) {
 	return f, it, tx.ws.Explain(path, err)
 }
 
-// A reading is a file on disk as ReadFile found it.
-type reading struct {
-	info fs.FileInfo
-	hash edit.Hash
-}
-
 // ReadFile returns the bytes of the regular file at path, and their hash.
 func (tx *Tx) ReadFile(path string) ([]byte, edit.Hash, error) {
 	f, it, err := tx.openItem(path)
@@ -100,11 +95,7 @@ func (tx *Tx) ReadFile(path string) ([]byte, edit.Hash, error) {
 	if _, err := buf.ReadFrom(f); err != nil {
 		return nil, edit.Hash{}, tx.ws.Explain(path, err)
 	}
-	sum := edit.Sum(buf.Bytes())
-	if it.ghost == nil && it.staged == nil {
-		tx.lastRead.Store(&reading{it.info, sum})
-	}
-	return buf.Bytes(), sum, nil
+	return buf.Bytes(), edit.Sum(buf.Bytes()), nil
 }
 
 // CopyTo writes the regular file at path to w, if that is not nil, and returns its hash.

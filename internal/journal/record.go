@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"fsu/edit"
+	"fsu/internal/sys"
 )
 
 // A record is a text file whose frames are only ever added to. After the header line,
@@ -58,8 +59,8 @@ type plan struct {
 	Shell       bool      `json:"shell,omitzero"` // made by a command, not by a server
 	Reverts     reversion `json:"reverts,omitzero"`
 	Ops         []*op     `json:"ops"`
-	// Lone says that Ops is one write, staged in its slot. The exchange that
-	// installs it is whole or absent by itself, so it stands for the commit mark.
+	// Lone is only read. The first release set it on a plan of one write, and filed
+	// such a transaction without a commit mark.
 	Lone bool `json:"lone,omitzero"`
 }
 
@@ -70,7 +71,6 @@ func (tx *Tx) plan(ops []*op) *plan {
 		Operation: tx.options.Operation, Description: tx.options.Description,
 		Session: j.session.token, Program: j.program, PID: os.Getpid(), Shell: j.config.Shell != nil,
 		Reverts: tx.reverts, Ops: ops,
-		Lone: len(ops) == 1 && ops[0].Kind == Written && ops[0].Temp == "",
 	}
 }
 
@@ -196,7 +196,6 @@ type record struct {
 	synced   int64 // how much of that is durable
 	onDisk   bool  // its directory and file have been synced
 	oneDrive bool  // all that the transaction changes is on the record's own volume
-	wasSpare bool  // its directory, file and first slot were on disk from the start
 }
 
 func (r *record) path() string { return filepath.Join(r.dir, recordName) }
@@ -214,7 +213,7 @@ func (r *record) append(f frame) error {
 		line = []byte(recordHeader)
 	}
 	line = fmt.Appendf(line, "%s %s\n", edit.Sum(body), body)
-	if err := faultPoint(); err != nil {
+	if err := sys.FaultPoint(); err != nil {
 		return err
 	}
 	if _, err := r.file.WriteAt(line, r.size); err != nil {
@@ -227,7 +226,7 @@ func (r *record) append(f frame) error {
 
 // sync makes the frames durable, along with paths that hold about size new bytes.
 func (r *record) sync(paths []string, size int64) error {
-	if err := faultPoint(); err != nil {
+	if err := sys.FaultPoint(); err != nil {
 		return err
 	}
 	if !r.onDisk {
@@ -235,10 +234,10 @@ func (r *record) sync(paths []string, size int64) error {
 	}
 	var err error
 	if len(paths) == 0 {
-		err = syncData(r.file)
+		err = sys.SyncData(r.file)
 	} else {
 		own := make(chan error)
-		go func() { own <- syncData(r.file) }()
+		go func() { own <- sys.SyncData(r.file) }()
 		err = cmp.Or(writeOut(paths, size), <-own)
 	}
 	if err == nil {
@@ -290,7 +289,7 @@ func (r *record) load() error {
 	}
 	for line := range bytes.Lines(data) {
 		if len(line) == 1 && len(bytes.TrimLeft(data[r.size:], "\n")) == 0 {
-			break // the padding of a spare
+			break // The first release padded some records with empty lines.
 		}
 		if !bytes.HasSuffix(line, []byte("\n")) {
 			break
@@ -342,7 +341,7 @@ func (j *Journal) newRecord() (r *record, err error) {
 	const attempts = 100
 	for range attempts {
 		r = &record{dir: j.store.path(areaActive, newToken())}
-		if err := j.inStore(func() error { return makeDir(r.dir, privateDir) }); err != nil {
+		if err := j.inStore(func() error { return sys.MakeDir(r.dir, privateDir) }); err != nil {
 			return nil, err
 		}
 		err = r.claim(os.O_EXCL)
@@ -368,7 +367,7 @@ func (r *record) claim(flags int) error {
 	if err != nil {
 		return err
 	}
-	if err = lockFile(f, false); isBusy(err) || err == nil && absent(r.path()) {
+	if err = sys.LockFile(f, false); sys.IsBusy(err) || err == nil && absent(r.path()) {
 		err = errClaimed
 	}
 	if err != nil {
@@ -382,7 +381,17 @@ func (r *record) claim(flags int) error {
 // release lets go of the record. If it is still active, recovery will take it up.
 func (r *record) release() {
 	if r.file != nil {
-		_ = unlockAndClose(r.file)
+		_ = sys.UnlockAndClose(r.file)
 		r.file = nil
 	}
 }
+
+// dirs returns the directories whose sync makes r's own entries durable. The
+// other areas are among them, so that the move of the transaction before it is
+// never on disk at one end only.
+func (r *record) dirs() []string {
+	s := r.store()
+	return []string{r.dir, s.path(areaActive), s.path(areaEntries), s.path(areaTrash)}
+}
+
+func (r *record) store() store { return store(filepath.Dir(filepath.Dir(r.dir))) }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"syscall"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -72,17 +73,13 @@ func (j *Journal) lock(ctx context.Context, ws *workspace.Workspace) (*commitLoc
 	return l, err
 }
 
-// active lists the directories of the transactions that have not been filed,
-// but for our own spares.
+// active lists the directories of the transactions that have not been filed.
 func (j *Journal) active() []string {
 	var dirs []string
-	spares := j.spares.dirs()
 	for _, s := range j.stores() {
 		names, _ := readNames(s.path(areaActive)) // An unreachable store has to wait.
 		for _, name := range names {
-			if dir := s.path(areaActive, name); !slices.Contains(spares, dir) {
-				dirs = append(dirs, dir)
-			}
+			dirs = append(dirs, s.path(areaActive, name))
 		}
 	}
 	return dirs
@@ -202,7 +199,7 @@ func (r *record) rollBack(cause rollbackCause) error {
 // unrename reverses n, if it was done and nobody has built on it.
 func (r *record) unrename(n rename, dirty *pathSet) (salvaged *op, err error) {
 	from, to := string(n.From), string(n.To)
-	info, err := workspace.LstatReal(to)
+	info, err := sys.LstatReal(to)
 	if isGone(err) || errors.Is(err, syscall.ENAMETOOLONG) {
 		return nil, nil
 	}
@@ -211,7 +208,7 @@ func (r *record) unrename(n rename, dirty *pathSet) (salvaged *op, err error) {
 	}
 	// Whatever is at a name of our own making, the rename put there.
 	ownName := n.toOwnName()
-	if id, _ := identify(to, info); !ownName && id.inode != n.Inode {
+	if id, _ := sys.Identify(to, info); !ownName && id.Inode != n.Inode {
 		return nil, nil
 	}
 	if n.Role == rolePlace {
@@ -224,7 +221,7 @@ func (r *record) unrename(n rename, dirty *pathSet) (salvaged *op, err error) {
 			return nil, err
 		}
 	}
-	err = renameNew(to, from)
+	err = sys.RenameNew(to, from)
 	dirty.add(parent(from))
 	dirty.add(parent(to))
 	if !errors.Is(err, fs.ErrExist) && !isGone(err) {

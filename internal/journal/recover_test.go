@@ -113,7 +113,7 @@ func TestAnyTouchKeepsRecoveryFromRollingBack(t *testing.T) {
 // touched, and one undo takes it back.
 func TestPartOfAChangeCanBeUndoneAtEveryStep(t *testing.T) {
 	commands := slices.DeleteFunc(slices.Clone(everyRoute), func(c string) bool { return c == "delete u" })
-	for _, l := range []layout{layouts[0], layouts[1], layouts[3]} {
+	for _, l := range layouts {
 		t.Run(l.name, func(t *testing.T) {
 			for step := 1; ; step++ {
 				r := l.rig(t, everyRouteTree...)

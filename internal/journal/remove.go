@@ -7,6 +7,7 @@ import (
 	"slices"
 	"syscall"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -73,7 +74,7 @@ func (tx *Tx) probe(t *tree) error {
 		return err
 	}
 	top := t.items[0].origin
-	if !t.mode().IsDir() || !mayAnchor(top) {
+	if !t.mode().IsDir() || !sys.IsOverlay(top) {
 		return nil
 	}
 	// A rename over a directory that is not empty always fails, and how tells.
@@ -81,8 +82,8 @@ func (tx *Tx) probe(t *tree) error {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(makeDir(temp, privateDir), makeDir(filepath.Join(temp, "full"), privateDir)); err == nil {
-		t.anchored = errors.Is(renameOver(top, temp), syscall.EXDEV)
+	if err = errors.Join(sys.MakeDir(temp, privateDir), sys.MakeDir(filepath.Join(temp, "full"), privateDir)); err == nil {
+		t.anchored = errors.Is(sys.RenameOver(top, temp), syscall.EXDEV)
 	}
 	return cmp.Or(err, removeTree(temp))
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"fsu/edit"
+	"fsu/internal/parallel"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -57,7 +59,7 @@ func (tx *Tx) mkdir(s site, path string) (err error) {
 		}
 		n = &node{origin: s.temp, made: true}
 		tx.stage(s.temp, 0)
-		if err := makeDir(s.temp, newDirMode); err != nil {
+		if err := sys.MakeDir(s.temp, newDirMode); err != nil {
 			return err
 		}
 	}
@@ -102,7 +104,7 @@ func (tx *Tx) vetNames(dir item, names []string) error {
 			return err
 		}
 		if len(name) > shortName && dir.origin != "" {
-			if _, err := byPath.lstat(join(dir.origin, name)); err != nil && !workspace.IsMissing(err) {
+			if _, err := sys.ByPath.Lstat(join(dir.origin, name)); err != nil && !workspace.IsMissing(err) {
 				return err
 			}
 		}
@@ -265,11 +267,11 @@ func (tx *Tx) source(path string, access workspace.Access) (*tree, error) {
 func (tx *Tx) checkBelow(t *tree, path string, access workspace.Access) error {
 	below := t.items[1:]
 	check := func(i int) error { return tx.ws.Check(join(path, below[i].rel), access) }
-	err := inParallel(tx.ctx, len(below), cpuWorkers(), check)
+	err := parallel.For(tx.ctx, len(below), cpuWorkers(), check)
 	if err != nil && tx.ctx.Err() == nil {
 		// Of several refusals, report the same one each time.
 		t.sort()
-		err = inParallel(tx.ctx, len(below), 1, check)
+		err = parallel.For(tx.ctx, len(below), 1, check)
 	}
 	if errors.Is(err, workspace.ErrDenied) {
 		// The name of a denied file is not ours to show.

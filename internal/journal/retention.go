@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"fsu/internal/parallel"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -134,7 +136,7 @@ func (j *Journal) expire(ctx context.Context, dryRun bool, choose func() ([]stri
 			to = j.store.path(areaErased, id)
 			erased = append(erased, to)
 		}
-		err = renameNew(path, to)
+		err = sys.RenameNew(path, to)
 	}
 	l.release()
 	for _, dir := range erased {
@@ -146,7 +148,7 @@ func (j *Journal) expire(ctx context.Context, dryRun bool, choose func() ([]stri
 // stripErased deletes all of an erased entry but its record.
 func stripErased(dir string) error {
 	names, err := readNames(dir)
-	return cmp.Or(err, inParallel(context.Background(), len(names), cpuWorkers(), func(i int) error {
+	return cmp.Or(err, parallel.For(context.Background(), len(names), cpuWorkers(), func(i int) error {
 		if names[i] == recordName {
 			return nil
 		}

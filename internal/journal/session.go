@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"fsu/internal/sys"
 )
 
 // A session is the life of one [Journal]. From its first commit on, a server
@@ -39,8 +41,8 @@ func (s *session) hasEnded(token string) bool {
 	if err != nil {
 		return absent(filepath.Join(s.dir, token))
 	}
-	err = lockFile(f, false)
-	_ = unlockAndClose(f)
+	err = sys.LockFile(f, false)
+	_ = sys.UnlockAndClose(f)
 	return err == nil
 }
 
@@ -66,7 +68,7 @@ func (s *session) announce() error {
 		return err
 	}
 	// A server that is starting may hold the lock for a moment.
-	if err := lockFile(f, true); err != nil {
+	if err := sys.LockFile(f, true); err != nil {
 		f.Close()
 		return err
 	}
@@ -78,7 +80,7 @@ func (s *session) end() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file != nil {
-		_ = unlockAndClose(s.file)
+		_ = sys.UnlockAndClose(s.file)
 		_ = os.Remove(s.file.Name()) // The next server to commit would.
 		s.file = nil
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"fsu/internal/sys"
 )
 
 // A transaction ends in one of two ways: marked and filed, or discarded.
@@ -23,7 +25,7 @@ func (r *record) mark(c *commit) error {
 	}
 	// The mark may have reached the disk, and must not outlive a rollback.
 	r.commit, r.size = nil, size
-	if faultPoint() != nil || r.file.Truncate(size) != nil || r.sync(nil, 0) != nil {
+	if sys.FaultPoint() != nil || r.file.Truncate(size) != nil || r.sync(nil, 0) != nil {
 		return fmt.Errorf("%w: %w", errUndecided, err)
 	}
 	return err
@@ -57,7 +59,7 @@ func (r *record) tidy() (leftovers []string, err error) {
 		return leftovers, err
 	}
 	for _, dir := range r.commit.Hollow {
-		if err := removeDir(string(dir)); err != nil && !isGone(err) {
+		if err := sys.RemoveDir(string(dir)); err != nil && !isGone(err) {
 			leftovers = append(leftovers, string(dir))
 		}
 	}
@@ -66,7 +68,7 @@ func (r *record) tidy() (leftovers []string, err error) {
 		area = areaTrash
 	}
 	r.release() // Windows cannot rename a directory that holds an open file.
-	return leftovers, renameNew(r.dir, r.store().path(area, r.plan.ID))
+	return leftovers, sys.RenameNew(r.dir, r.store().path(area, r.plan.ID))
 }
 
 // discard deletes all that a transaction staged. Nothing of the user's may be
@@ -77,10 +79,10 @@ func (r *record) discard() error {
 		return cmp.Or(err, fmt.Errorf("cannot delete %q", left))
 	}
 	// The record goes first, so that no recovery reads it beside half its slots.
-	if err := faultPoint(); err != nil {
+	if err := sys.FaultPoint(); err != nil {
 		return err
 	}
-	if err := removeLocked(r.file); err != nil {
+	if err := sys.RemoveLocked(r.file); err != nil {
 		return err
 	}
 	return removeTree(r.dir)

@@ -4,16 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"fsu/internal/fileid"
+	"fsu/internal/parallel"
+	"fsu/internal/sys"
 )
 
 const (
 	// syncWorkers is how many syncs are in flight. They wait on the device, which
 	// serves them together, and each holds one descriptor.
 	syncWorkers = 16
-	// bulkSyncFiles is the number of paths from which one syncfs is the quicker
-	// way: for 1,265 new files it took 25 ms, and 16 fsyncs at a time took 65.
-	bulkSyncFiles = 64
 )
 
 // syncPaths makes files and directories durable. size is about how many bytes
@@ -22,7 +20,7 @@ func syncPaths(paths []string, size int64) error {
 	if err := writeOut(paths, size); err != nil {
 		return err
 	}
-	return flushDevices(paths)
+	return sys.FlushDevices(paths)
 }
 
 // syncStep is syncPaths for a step of a commit, which need only reach the disk
@@ -38,42 +36,42 @@ func (r *record) syncStep(paths []string, size int64) error {
 // a barrier does that, and only the commit mark has to empty its cache.
 func (r *record) flush(paths []string) error {
 	if r.oneDrive && r.commit == nil {
-		return barrier(r.file)
+		return sys.Barrier(r.file)
 	}
-	return flushDevices(append(slices.Clip(paths), r.path()))
+	return sys.FlushDevices(append(slices.Clip(paths), r.path()))
 }
 
 // writeOut hands files and directories to their drives. On macOS they may then
 // lie in a drive's cache, in any order.
 func writeOut(paths []string, size int64) (err error) {
-	if err := faultPoint(); err != nil {
+	if err := sys.FaultPoint(); err != nil {
 		return err
 	}
-	if len(paths) >= bulkSyncFiles {
+	if len(paths) >= sys.BulkSyncFiles {
 		if paths, err = syncInBulk(paths, size); err != nil {
 			return err
 		}
 	}
-	workers := fileid.Workers(syncWorkers)
-	return inParallel(context.Background(), len(paths), workers, func(i int) error { return syncPath(paths[i]) })
+	workers := sys.Workers(syncWorkers)
+	return parallel.For(context.Background(), len(paths), workers, func(i int) error { return sys.SyncPath(paths[i]) })
 }
 
 // syncInBulk syncs whole file systems where that pays, and returns the paths
 // that still need a sync of their own.
 func syncInBulk(paths []string, size int64) (rest []string, err error) {
-	volumes := make([]volume, len(paths))
-	_ = inParallel(context.Background(), len(paths), cpuWorkers(), func(i int) error {
-		volumes[i], _ = volumeOf(paths[i]) // What is not found has the zero volume, and its own sync.
+	volumes := make([]sys.Volume, len(paths))
+	_ = parallel.For(context.Background(), len(paths), cpuWorkers(), func(i int) error {
+		volumes[i], _ = sys.VolumeOf(paths[i]) // What is not found has the zero volume, and its own sync.
 		return nil
 	})
-	byVolume := map[volume][]string{}
+	byVolume := map[sys.Volume][]string{}
 	for i, path := range paths {
 		byVolume[volumes[i]] = append(byVolume[volumes[i]], path)
 	}
 	for vol, group := range byVolume {
 		synced := false
-		if vol != (volume{}) {
-			if synced, err = syncVolume(group[0], len(group), size); err != nil {
+		if vol != (sys.Volume{}) {
+			if synced, err = sys.SyncVolume(group[0], len(group), size); err != nil {
 				return nil, err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -42,7 +43,7 @@ func (tx *Tx) newTemp(dir string) (string, error) {
 		return "", err
 	}
 	r, temp := tx.record, filepath.Join(dir, tx.newName())
-	if hasBarriers && r.oneDrive {
+	if sys.HasBarriers && r.oneDrive {
 		vol, err := tx.volumeOf(dir)
 		r.oneDrive = err == nil && vol == tx.volume
 	}

@@ -7,8 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"fsu/internal/fileid"
-	"fsu/internal/workspace"
+	"fsu/internal/sys"
 )
 
 // Whether someone has touched the files of a dead transaction is judged by
@@ -31,7 +30,7 @@ type overwritten struct {
 // noteOverwritten records the end of the write o, which was done in place.
 // Without the note, recovery judges that one file by its content.
 func (tx *Tx) noteOverwritten(o *op) {
-	if info, err := workspace.LstatReal(o.target()); err == nil {
+	if info, err := sys.LstatReal(o.target()); err == nil {
 		tx.noting.Lock()
 		defer tx.noting.Unlock()
 		_ = tx.record.append(frame{Overwritten: &overwritten{o.Slot, lastChange(info)}})
@@ -41,7 +40,7 @@ func (tx *Tx) noteOverwritten(o *op) {
 // lastChange returns the time of the last change of any kind, where the system
 // keeps it, and otherwise that of the last write.
 func lastChange(info fs.FileInfo) int64 {
-	if changed := fileid.Changed(info); changed != 0 {
+	if changed := sys.ChangeTime(info); changed != 0 {
 		return changed
 	}
 	return info.ModTime().UnixNano()
@@ -50,12 +49,12 @@ func lastChange(info fs.FileInfo) int64 {
 // A touchCheck looks for the work of others among the files of a transaction.
 type touchCheck struct {
 	*progress
-	moved   map[uint64]bool // the inodes that its own renames have stamped
-	checked map[fileID]bool // the files that are as its own steps left them
+	moved   map[uint64]bool     // the inodes that its own renames have stamped
+	checked map[sys.FileID]bool // the files that are as its own steps left them
 }
 
 func (p *progress) touched() bool {
-	c := &touchCheck{p, map[uint64]bool{}, map[fileID]bool{}}
+	c := &touchCheck{p, map[uint64]bool{}, map[sys.FileID]bool{}}
 	for i, n := range p.renames[:p.renamed] {
 		c.moved[n.Inode] = true
 		if i < p.sound && p.rollback == "" && !p.arrived(i, p.renamed) {
@@ -65,7 +64,7 @@ func (p *progress) touched() bool {
 	writes := writesOf(p.plan.Ops)
 	for _, o := range writes {
 		// A swap in steps stamps the file that an earlier write left, by setting it aside.
-		if inode, err := byPath.inodeAt(p.now(p.stagedPath(o)) + asideSuffix); err == nil {
+		if inode, err := sys.ByPath.InodeAt(p.now(p.stagedPath(o)) + asideSuffix); err == nil {
 			c.moved[inode] = true
 		}
 	}
@@ -84,8 +83,8 @@ func (p *progress) touched() bool {
 
 // newer reports whether a file was written after modified, or changed in any way
 // after changed. A rollback that was cut short has itself done the latter.
-func (c *touchCheck) newer(info fs.FileInfo, id fileID, modified, changed int64) bool {
-	if c.moved[id.inode] || c.rollback != "" {
+func (c *touchCheck) newer(info fs.FileInfo, id sys.FileID, modified, changed int64) bool {
+	if c.moved[id.Inode] || c.rollback != "" {
 		return info.ModTime().UnixNano() > modified
 	}
 	return lastChange(info) > changed
@@ -94,16 +93,16 @@ func (c *touchCheck) newer(info fs.FileInfo, id fileID, modified, changed int64)
 func (c *touchCheck) writeTouched(o *op) bool {
 	target, staged := c.now(o.target()), c.now(c.stagedPath(o))
 	midSwap := present(staged + asideSuffix)
-	info, err := workspace.LstatReal(target)
+	info, err := sys.LstatReal(target)
 	if err != nil {
 		return !midSwap
 	}
-	id, _ := identify(target, info)
+	id, _ := sys.Identify(target, info)
 	if c.checked[id] {
 		return false
 	}
 	c.checked[id] = true
-	c.moved[id.inode] = c.moved[id.inode] || midSwap
+	c.moved[id.Inode] = c.moved[id.Inode] || midSwap
 	planned, kept := c.plan.Time.UnixNano(), keptPath(c.dir, o.Slot)
 	ended, noted := c.overwritten[o.Slot]
 	switch {
@@ -118,8 +117,8 @@ func (c *touchCheck) writeTouched(o *op) bool {
 		ours, err := isBlend(target, kept, staged)
 		return err != nil || !ours
 	}
-	original, err := workspace.LstatReal(c.displaced(o))
-	if err != nil || !midSwap && !present(staged) || id.inode != o.Inode || info.Mode() != o.Mode {
+	original, err := sys.LstatReal(c.displaced(o))
+	if err != nil || !midSwap && !present(staged) || id.Inode != o.Inode || info.Mode() != o.Mode {
 		return true
 	}
 	return info.ModTime().After(c.plan.Time) || c.newer(info, id, planned, lastChange(original)+swapSkew)
@@ -160,7 +159,7 @@ func (c *touchCheck) treeTouched(top string) (touched bool) {
 			return nil //nolint:nilerr // Nothing is there, or the transaction could not see it either.
 		}
 		if info, err := os.Lstat(path); err == nil {
-			id, _ := identify(path, info)
+			id, _ := sys.Identify(path, info)
 			touched = touched || !c.checked[id] && c.newer(info, id, planned, planned)
 		}
 		return nil

@@ -8,8 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"fsu/edit"
+	"fsu/internal/parallel"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -108,8 +111,8 @@ func (t *tree) walk(ctx context.Context, dir member, hide string) error {
 	}
 	nodes, first := make([]node, len(paths)), len(t.items)
 	t.items = append(t.items, make([]member, len(paths))...)
-	err = withCursors(ctx, len(paths), cpuWorkers(), func(c *cursor, i int) error {
-		info, err := c.lstat(paths[i])
+	err = parallel.ForWith(ctx, len(paths), cpuWorkers(), func(c *sys.Cursor, i int) error {
+		info, err := c.Lstat(paths[i])
 		nodes[i].origin = paths[i]
 		t.items[first+i] = member{node: &nodes[i], info: info, rel: rel(paths[i])}
 		return err
@@ -129,7 +132,7 @@ func (t *tree) sort() {
 func (t *tree) mode() fs.FileMode { return t.items[0].info.Mode() }
 
 // canRename reports whether a rename can take t to vol.
-func (tx *Tx) canRename(t *tree, vol volume) bool {
+func (tx *Tx) canRename(t *tree, vol sys.Volume) bool {
 	own, err := tx.volumeOf(parent(t.items[0].origin))
 	return err == nil && own == vol && !t.anchored
 }
@@ -176,7 +179,7 @@ func (t *tree) ghost() *node {
 // lone file it is the content hash.
 func (t *tree) digest(ctx context.Context) (edit.Hash, error) {
 	t.sort()
-	err := t.each(ctx, func(_ *cursor, m *member) (err error) {
+	err := t.each(ctx, func(_ *sys.Cursor, m *member) (err error) {
 		switch {
 		case m.isFile():
 			m.digest, err = m.content().hash()
@@ -203,7 +206,7 @@ func (t *tree) combine() edit.Hash {
 }
 
 func emptyDirDigest() edit.Hash {
-	t := tree{items: []member{{info: fileInfo{mode: fs.ModeDir}}}}
+	t := tree{items: []member{{info: sys.Describe("", fs.ModeDir, 0, time.Time{})}}}
 	return t.combine()
 }
 
@@ -216,8 +219,8 @@ func digestOnDisk(path, hide string) (edit.Hash, error) {
 }
 
 // each visits the items concurrently.
-func (t *tree) each(ctx context.Context, visit func(*cursor, *member) error) error {
-	return withCursors(ctx, len(t.items), cpuWorkers(), func(c *cursor, i int) error { return t.items[i].blame(visit(c, &t.items[i])) })
+func (t *tree) each(ctx context.Context, visit func(*sys.Cursor, *member) error) error {
+	return parallel.ForWith(ctx, len(t.items), cpuWorkers(), func(c *sys.Cursor, i int) error { return t.items[i].blame(visit(c, &t.items[i])) })
 }
 
 // blame marks err, if there is one, as a failure at m.

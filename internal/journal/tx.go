@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -45,8 +46,6 @@ type Tx struct {
 	options Options
 	reverts reversion
 	putBack bool // it restores things, whose names need no vetting
-	// lastRead spares a write from hashing again the file that it was made from.
-	lastRead atomic.Pointer[reading]
 	// metWriter says that a file has been refused for being open for writing.
 	metWriter atomic.Bool
 
@@ -54,12 +53,12 @@ type Tx struct {
 
 	mu          sync.Mutex
 	lock        *commitLock
-	record      *record // nil until something is staged
-	volume      volume  // of the record
+	record      *record    // nil until something is staged
+	volume      sys.Volume // of the record
 	ops         []*op
 	tops        map[string]*node     // the overlay, by volume
 	dirs        map[string]*knownDir // by their paths on disk
-	cursors     [2]cursor            // for look
+	cursors     [2]sys.Cursor        // for look
 	inNotedTree map[string]bool      // directories whose tree is in the record
 	written     map[fileKey]*op      // the latest write to each file
 	began       time.Time
@@ -68,8 +67,7 @@ type Tx struct {
 	unsynced    []string // staged files and directories
 	staged      int64    // their bytes
 	names       int      // temporary names given out
-	slots       int      // slots given out, besides firstWriteSlot
-	wroteFirst  bool     // firstWriteSlot has been given out
+	slots       int      // slots given out
 	finished    bool
 }
 
@@ -127,8 +125,8 @@ func (tx *Tx) abort() {
 
 func (tx *Tx) finish() {
 	tx.finished = true
-	tx.cursors[0].close()
-	tx.cursors[1].close()
+	tx.cursors[0].Close()
+	tx.cursors[1].Close()
 	if tx.record != nil {
 		tx.record.release()
 	}
@@ -216,12 +214,12 @@ func (tx *Tx) open() (err error) {
 	if tx.record != nil {
 		return nil
 	}
-	if tx.record, err = tx.journal.takeRecord(); err != nil {
+	if tx.record, err = tx.journal.newRecord(); err != nil {
 		return err
 	}
 	tx.record.oneDrive = true
 	tx.inNotedTree = map[string]bool{}
-	tx.volume, err = volumeOf(tx.record.dir)
+	tx.volume, err = sys.VolumeOf(tx.record.dir)
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"fsu/internal/parallel"
 	"fsu/internal/workspace"
 )
 
@@ -177,7 +178,7 @@ func (u *undoer) revertAll(picked []int) error {
 		run := ops[:max(1, independentWrites(ops))]
 		ops = ops[len(run):]
 		errs := make([]error, len(run))
-		err := inParallel(u.tx.ctx, len(run), cpuWorkers(), func(i int) error {
+		err := parallel.For(u.tx.ctx, len(run), cpuWorkers(), func(i int) error {
 			errs[i] = u.revert(run[i])
 			if errors.Is(errs[i], ErrChanged) || errors.Is(errs[i], fs.ErrExist) || errors.Is(errs[i], errBackupDamaged) {
 				return nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fsu/edit"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -36,12 +37,12 @@ type pendingWrite struct {
 // A fileKey tells files apart: by identity if they have several names, and by
 // path otherwise, since some file systems make up their inode numbers.
 type fileKey struct {
-	id   fileID
+	id   sys.FileID
 	path string
 }
 
 func keyOf(it item) fileKey {
-	if id, links := identify(it.origin, it.info); links > 1 {
+	if id, links := sys.Identify(it.origin, it.info); links > 1 {
 		return fileKey{id: id}
 	}
 	return fileKey{path: it.origin}
@@ -121,7 +122,7 @@ func (tx *Tx) write(path string, old basis, fill filler) error {
 // rewrite stages new content for it, a file that is open as src.
 func (tx *Tx) rewrite(path string, it item, src *os.File, base basis, fill filler) (err error) {
 	old, info := base.hash, it.info
-	if err := checkWritable(it.origin, info); err != nil {
+	if err := sys.CheckWritable(it.origin, info); err != nil {
 		return err
 	}
 	key, detach := tx.keyForWrite(it, base.keepLinks)
@@ -130,8 +131,6 @@ func (tx *Tx) rewrite(path string, it item, src *os.File, base basis, fill fille
 		o.Origin = rawPath(it.origin)
 	}
 	if base.justRead && lastChange(info) < tx.began.Add(-fileClockLag).UnixNano() {
-		o.Old = old
-	} else if last := tx.lastRead.Load(); last != nil && last.hash == old && sameStamp(last.info, info) {
 		o.Old = old
 	} else if o.Old, err = copyHashed(nil, src); err != nil {
 		return err
@@ -148,7 +147,7 @@ func (tx *Tx) rewrite(path string, it item, src *os.File, base basis, fill fille
 	}
 	o.write.seen, o.write.inPlace, o.write.detach = info, o.write.inPlace || o.Linked, detach
 	if o.Linked {
-		_, o.links = identify(it.origin, info)
+		_, o.links = sys.Identify(it.origin, info)
 	}
 	o.New = o.write.hash
 	return tx.addWrite(key, o, old)
@@ -208,7 +207,7 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, detach bool, fill
 	if tx.options.DryRun {
 		return stageInMemory(fill)
 	}
-	vol, err := volumeOf(src.Name())
+	vol, err := sys.VolumeOf(src.Name())
 	if err != nil {
 		return nil, err
 	}
@@ -220,27 +219,22 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, detach bool, fill
 		return nil, err
 	}
 	r, inPlace := tx.record, false
-	var f *os.File
-	if o.Slot == firstWriteSlot && r.wasSpare {
-		f, err = openForWriting(r.stagedPath(o))
-	} else if f, err = byPath.create(r.stagedPath(o), privateRW); o.Temp != "" && !detach && cannotReplace(err) {
+	f, err := sys.ByPath.Create(r.stagedPath(o), privateRW)
+	if o.Temp != "" && !detach && sys.CannotReplace(err) {
 		// The file may be written, but its directory may not.
 		o.Temp, inPlace = "", true
-		f, err = byPath.create(r.stagedPath(o), privateRW)
+		f, err = sys.ByPath.Create(r.stagedPath(o), privateRW)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return fillStaged(f, fill, func(w *pendingWrite) {
-		if o.Slot == firstWriteSlot {
-			startWriteback(f)
-		}
 		w.inSteps = inSteps
-		w.inPlace = inPlace || copyMetadata(f, src, info) != nil
+		w.inPlace = inPlace || sys.CopyMetadata(f, src, info) != nil
 		if w.inPlace && detach {
 			// A copy may have a new owner, and must not be written into the original.
 			w.inPlace = false
-			_ = setMode(f, info.Mode().Perm())
+			_ = sys.SetMode(f, info.Mode().Perm())
 		}
 	})
 }
@@ -248,7 +242,7 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, detach bool, fill
 // placeWrite decides where o is staged. Its slot is best: the tree sees no
 // temporary file, and one exchange both installs the new content and files the old.
 // A file that is detached cannot be its own backup, since its other names can change it.
-func (tx *Tx) placeWrite(o *op, vol volume, detach bool) error {
+func (tx *Tx) placeWrite(o *op, vol sys.Volume, detach bool) error {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
 	if err := tx.usable(); err != nil {
@@ -257,12 +251,8 @@ func (tx *Tx) placeWrite(o *op, vol volume, detach bool) error {
 	if err := tx.open(); err != nil {
 		return err
 	}
-	inStore := o.Linked || stagesInStore && vol == tx.volume && !detach
-	if inStore && !tx.wroteFirst {
-		o.Slot, tx.wroteFirst = firstWriteSlot, true
-		return nil
-	}
-	if o.Slot = tx.newSlot(); inStore {
+	o.Slot = tx.newSlot()
+	if o.Linked || sys.CanCopyACLs && vol == tx.volume && !detach {
 		return nil
 	}
 	temp, err := tx.newTemp(filepath.Dir(o.target()))
@@ -279,11 +269,11 @@ func fillStaged(f *os.File, fill filler, adorn func(*pendingWrite)) (*pendingWri
 		adorn(w)
 		var info fs.FileInfo
 		if info, err = f.Stat(); err == nil {
-			id, _ := identify(f.Name(), info)
-			w.inode = id.inode
+			id, _ := sys.Identify(f.Name(), info)
+			w.inode = id.Inode
 		}
 	}
-	if closeErr := closeStaged(f); err == nil {
+	if closeErr := sys.CloseNew(f); err == nil {
 		err = closeErr
 	}
 	if err != nil {
@@ -364,7 +354,7 @@ func (s site) stageFile(perm fs.FileMode, fill filler) (*pendingWrite, error) {
 	if s.temp == "" {
 		return stageInMemory(fill)
 	}
-	f, err := byPath.create(s.temp, perm)
+	f, err := sys.ByPath.Create(s.temp, perm)
 	if err != nil {
 		return nil, err
 	}

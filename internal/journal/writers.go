@@ -83,11 +83,11 @@ func (tx *Tx) awaitNoWriterAt(path string) error {
 
 // awaitNoWriters is awaitNoWriter for every file in t.
 func (tx *Tx) awaitNoWriters(ctx context.Context, t *tree) error {
-	if top := t.items[0].origin; top == "" || !showsWriters(parent(top)) {
+	if top := t.items[0].origin; top == "" || !sys.ShowsWriters(parent(top)) {
 		return nil
 	}
-	err := t.each(ctx, func(c *cursor, m *member) error {
-		if m.isFile() && m.origin != "" && c.hasWriter(m.origin) {
+	err := t.each(ctx, func(c *sys.Cursor, m *member) error {
+		if m.isFile() && m.origin != "" && c.HasWriter(m.origin) {
 			return tx.awaitNoWriterAt(m.origin)
 		}
 		return nil

@@ -10,13 +10,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
 // holdOpen opens a file for appending, as a program that logs to it would.
 func (r *rig) holdOpen(name string) *os.File {
 	r.t.Helper()
-	if !showsWriters(r.dir) {
+	if !sys.ShowsWriters(r.dir) {
 		r.t.Skip("no leases on this file system")
 	}
 	f, err := os.OpenFile(r.path(name), os.O_WRONLY|os.O_APPEND, 0)

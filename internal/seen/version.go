@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"fsu/edit"
-	"fsu/internal/fileid"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -30,7 +30,7 @@ func Content(hash edit.Hash) Version { return Version{hash: hash} }
 // Stamp returns the version that info describes. See [JustChanged].
 func Stamp(info fs.FileInfo) Version {
 	fields := make([]byte, 0, 3*8)
-	for _, n := range [...]int64{info.Size(), info.ModTime().UnixNano(), fileid.Changed(info)} {
+	for _, n := range [...]int64{info.Size(), info.ModTime().UnixNano(), sys.ChangeTime(info)} {
 		fields = binary.LittleEndian.AppendUint64(fields, uint64(n))
 	}
 	return Version{edit.Sum(fields), true}
@@ -55,7 +55,7 @@ func OnDisk(path string, start time.Time) Version {
 	if err != nil {
 		return unknown
 	}
-	changed := time.Unix(0, max(info.ModTime().UnixNano(), fileid.Changed(info)))
+	changed := time.Unix(0, max(info.ModTime().UnixNano(), sys.ChangeTime(info)))
 	if changed.After(start) && changed.Before(time.Now()) {
 		return unknown // The search may have read it before or after.
 	}

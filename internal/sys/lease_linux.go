@@ -33,3 +33,27 @@ func IsLocal(fd int) bool {
 	}
 	return false
 }
+
+// ShowsWriters reports whether files in dir can be tested for writers. Where
+// they cannot, as on a network mount, opening each would be slow too.
+func ShowsWriters(dir string) bool {
+	fd, err := openRealFD(dir, searchOnly)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(fd)
+	return IsLocal(fd)
+}
+
+// HasWriter reports false for a file that may not be read.
+func (c *Cursor) HasWriter(path string) (found bool) {
+	_ = c.at("open", path, func(dir int, name string) error {
+		fd, err := unix.Openat(dir, name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return err
+		}
+		found = HasWriter(uintptr(fd))
+		return unix.Close(fd)
+	})
+	return found
+}

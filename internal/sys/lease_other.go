@@ -4,3 +4,6 @@ package sys
 
 // HasWriter reports false, since only Linux can tell that a file is open for writing.
 func HasWriter(uintptr) bool { return false }
+
+// ShowsWriters reports false, since only Linux can tell.
+func ShowsWriters(string) bool { return false }

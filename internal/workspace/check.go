@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"fsu/internal/sys"
 )
 
 // Access is what a caller means to do with a path.
@@ -31,8 +33,8 @@ var (
 	ErrReadOnly = errors.New("access denied: in a read-only directory")
 	ErrGit      = errors.New("access denied: git's own files are never changed")
 	ErrRoot     = errors.New("access denied: an allowed directory cannot be moved or deleted")
-	ErrSpecial  = errors.New("not a regular file: pipes, sockets and devices are never opened")
-	ErrSwapped  = errors.New("part of the path became a symbolic link while in use")
+	ErrSpecial  = sys.ErrSpecial
+	ErrSwapped  = sys.ErrSwapped
 	ErrEmpty    = errors.New("the path is empty")
 	ErrNotDir   = errors.New("not a directory")
 	ErrIsDir    = errors.New("is a directory")

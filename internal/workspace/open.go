@@ -3,7 +3,8 @@ package workspace
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
+
+	"fsu/internal/sys"
 )
 
 // A File is an open regular file or directory.
@@ -46,41 +47,8 @@ func (w *Workspace) Lstat(path string) (fs.FileInfo, error) {
 	return info, w.Explain(path, err)
 }
 
-// OpenReal opens the regular file or directory at a real path for reading. It
-// fails with [ErrSwapped] if any part of the path is a symlink, and applies no
-// other rule.
-func OpenReal(path string) (*os.File, fs.FileInfo, error) {
-	// Opening a device or a pipe can have effects of its own, so look first.
-	if info, err := os.Lstat(path); err == nil && isSpecial(info.Mode()) {
-		return nil, nil, &fs.PathError{Op: "open", Path: path, Err: ErrSpecial}
-	}
-	f, err := openNoLinks(path)
-	if err != nil {
-		return nil, nil, &fs.PathError{Op: "open", Path: path, Err: err}
-	}
-	info, err := f.Stat()
-	if err == nil && isSpecial(info.Mode()) {
-		err = &fs.PathError{Op: "open", Path: path, Err: ErrSpecial}
-	}
-	if err != nil {
-		f.Close()
-		return nil, nil, err
-	}
-	return f, info, nil
-}
+// OpenReal is [sys.OpenReal].
+func OpenReal(path string) (*os.File, fs.FileInfo, error) { return sys.OpenReal(path) }
 
-// LstatReal is os.Lstat, but fails if a directory above path is a symlink.
-func LstatReal(path string) (fs.FileInfo, error) {
-	if filepath.Dir(path) == path {
-		return os.Lstat(path)
-	}
-	info, err := lstatNoLinks(path)
-	if err != nil {
-		return nil, &fs.PathError{Op: "lstat", Path: path, Err: err}
-	}
-	return info, nil
-}
-
-func isSpecial(mode fs.FileMode) bool {
-	return mode&(fs.ModeNamedPipe|fs.ModeSocket|fs.ModeDevice) != 0
-}
+// LstatReal is [sys.LstatReal].
+func LstatReal(path string) (fs.FileInfo, error) { return sys.LstatReal(path) }

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+
+	"fsu/internal/sys"
 )
 
 // maxLinks bounds the symlinks followed in one path, as Linux does.
@@ -193,7 +195,7 @@ func IsMissing(err error) bool {
 
 // onDisk gives the part of path that exists the spelling that it has on disk.
 func onDisk(path string) string {
-	if spelled, ok := diskSpelling(path); ok {
+	if spelled, ok := sys.DiskSpelling(path); ok {
 		return spelled
 	}
 	if parent := filepath.Dir(path); parent != path {

@@ -1,17 +1,17 @@
 package wsl
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
-	"slices"
-	"sync"
 
 	"fsu/edit"
-	"fsu/internal/fileid"
 	"fsu/internal/journal"
+	"fsu/internal/parallel"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -49,16 +49,10 @@ func (s *Sync) Copy(from, to string) error {
 			return err
 		}
 	}
-	var group sync.WaitGroup
-	workers := fileid.Workers(comparisons)
-	for share := range slices.Chunk(files, len(files)/workers+1) {
-		group.Go(func() {
-			for _, f := range share {
-				f.err = f.compare(s.Tx)
-			}
-		})
-	}
-	group.Wait()
+	_ = parallel.For(context.Background(), len(files), sys.Workers(comparisons), func(i int) error {
+		files[i].err = files[i].compare(s.Tx)
+		return nil
+	})
 	for _, f := range files {
 		if err := s.update(f); err != nil {
 			return err

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
 
+	"fsu/internal/parallel"
 	"fsu/scan/ignore"
 	"fsu/scan/tree"
 )
@@ -210,13 +210,12 @@ func (u *update) reusable(dir string) *catalog {
 		return emptyCatalog()
 	}
 	retired := worthMerging(c)
-	var checks sync.WaitGroup
-	for i, s := range c.segments {
+	_ = parallel.For(context.Background(), len(c.segments), runtime.GOMAXPROCS(0), func(i int) error {
 		if !retired[i] && !u.trustsSegments {
-			checks.Go(func() { retired[i] = u.Proceed() == nil && !segmentIsSound(dir, s) })
+			retired[i] = u.Proceed() == nil && !segmentIsSound(dir, c.segments[i])
 		}
-	}
-	checks.Wait()
+		return nil
+	})
 	for i := range c.files {
 		for _, b := range c.blocksOf(&c.files[i]) {
 			if retired[c.groups[b.Group].Segment] {

@@ -6,6 +6,8 @@ package fsys
 import (
 	"io"
 	"slices"
+
+	"fsu/internal/sys"
 )
 
 // Kind is the type of a directory entry.
@@ -39,7 +41,7 @@ type Info struct {
 }
 
 // An ID tells one file from every other on the machine.
-type ID struct{ Device, Inode uint64 }
+type ID = sys.FileID
 
 // A Lister lists directories through buffers that it reuses.
 type Lister struct {

@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"fsu/internal/sys"
 )
 
 // A Dir is an open directory.
@@ -21,9 +23,6 @@ type File struct {
 	local  bool
 }
 
-// shareAll lets others write, rename and delete what a search has open.
-const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
-
 // A purpose is the access and the options of one kind of open.
 type purpose struct{ access, options uint32 }
 
@@ -35,9 +34,6 @@ var (
 	toStat  = purpose{windows.FILE_READ_ATTRIBUTES | windows.SYNCHRONIZE, 0}
 	toLstat = purpose{toStat.access, windows.FILE_OPEN_REPARSE_POINT}
 )
-
-// MaxOpen returns how many files the process may have open.
-func MaxOpen() int { return 1 << 24 }
 
 // WorkingDir resolves paths as the process does. It is not listed or closed.
 func WorkingDir() Dir { return Dir{} }
@@ -125,7 +121,7 @@ func openAt(dir windows.Handle, name string, why purpose, follow bool) (h window
 		object.Attributes |= windows.OBJ_DONT_REPARSE
 	}
 	err = windows.NtCreateFile(&h, why.access, &object, new(windows.IO_STATUS_BLOCK), nil, 0,
-		shareAll, windows.FILE_OPEN, why.options|windows.FILE_SYNCHRONOUS_IO_NONALERT, 0, 0)
+		sys.ShareAll, windows.FILE_OPEN, why.options|windows.FILE_SYNCHRONOUS_IO_NONALERT, 0, 0)
 	return h, errnoOf(err)
 }
 
@@ -143,7 +139,7 @@ func openPath(path string, why purpose, follow bool) (windows.Handle, error) {
 	if err != nil {
 		return 0, err
 	}
-	return windows.CreateFile(units, why.access, shareAll, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+	return windows.CreateFile(units, why.access, sys.ShareAll, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
 }
 
 // Info describes the directory itself.

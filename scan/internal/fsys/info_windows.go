@@ -41,7 +41,7 @@ func (f File) Info() (Info, error) {
 		Size:     all.size,
 		Modified: nanoseconds(all.written),
 		Changed:  nanoseconds(all.changed),
-		ID:       ID{uint64(f.volume), all.index},
+		ID:       ID{Device: uint64(f.volume), Inode: all.index},
 	}, nil
 }
 

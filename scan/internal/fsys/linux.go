@@ -11,8 +11,6 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"fsu/internal/sys"
 )
 
 // cName holds a name and its terminating NUL on the stack, where x/sys would
@@ -84,8 +82,6 @@ func (d Dir) fstatat(name string, st *unix.Stat_t, flags int) error {
 	}
 	return nil
 }
-
-func isLocal(fd int) bool { return sys.IsLocal(fd) }
 
 // The layout of struct linux_dirent64.
 const (

@@ -1,13 +1,6 @@
 package fsys
 
-import (
-	"golang.org/x/sys/unix"
-
-	"fsu/internal/sys"
-)
-
-// HasWriter reports whether a process is known to have the file open for writing, or mapped so.
-func (f File) HasWriter() bool { return sys.HasWriter(uintptr(f.fd)) }
+import "golang.org/x/sys/unix"
 
 // Virtual reports whether the files in d are made or fetched when they are
 // read, so that reading them all may download a whole drive.

@@ -3,11 +3,12 @@
 package fsys
 
 import (
-	"math"
 	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"fsu/internal/sys"
 )
 
 // A Dir is an open directory.
@@ -25,13 +26,6 @@ const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCT
 // O_DIRECTORY refuses a FIFO by itself, and package os would hand a
 // non-blocking descriptor to the poller before listing it.
 const dirFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_DIRECTORY
-
-// MaxOpen returns how many files the process may have open, or 0 if that is not known.
-func MaxOpen() int {
-	var limit unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit)
-	return int(min(limit.Cur, math.MaxInt32))
-}
 
 // WorkingDir resolves paths as the process does. It is not listed or closed.
 func WorkingDir() Dir { return Dir{fd: unix.AT_FDCWD} }
@@ -51,7 +45,7 @@ func (d Dir) OpenDir(name string, follow bool) (Dir, error) {
 		return Dir{fd, true}, nil
 	}
 	fd, err := d.open(name, dirFlags, follow)
-	return Dir{fd, err == nil && isLocal(fd)}, err
+	return Dir{fd, err == nil && sys.IsLocal(fd)}, err
 }
 
 // Open opens a file in d.
@@ -63,7 +57,7 @@ func (d Dir) Open(name string, follow bool) (File, error) {
 	}
 	// A link, or a path from the working directory, may lead to any file system.
 	fd, err := d.open(name, readFlags, follow)
-	return File{fd, err == nil && (d.local || d.fd == unix.AT_FDCWD) && isLocal(fd)}, err
+	return File{fd, err == nil && (d.local || d.fd == unix.AT_FDCWD) && sys.IsLocal(fd)}, err
 }
 
 func (d Dir) open(name string, flags int, follow bool) (int, error) {
@@ -130,7 +124,7 @@ func infoOf(st *unix.Stat_t) Info {
 		Size:     st.Size,
 		Modified: int64(st.Mtim.Sec)*int64(time.Second) + int64(st.Mtim.Nsec),
 		Changed:  int64(st.Ctim.Sec)*int64(time.Second) + int64(st.Ctim.Nsec),
-		ID:       ID{uint64(st.Dev), uint64(st.Ino)},
+		ID:       ID{Device: uint64(st.Dev), Inode: uint64(st.Ino)},
 	}
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
@@ -142,3 +136,6 @@ func infoOf(st *unix.Stat_t) Info {
 	}
 	return info
 }
+
+// HasWriter reports whether a process is known to have the file open for writing, or mapped so.
+func (f File) HasWriter() bool { return sys.HasWriter(uintptr(f.fd)) }

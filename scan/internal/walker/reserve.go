@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"fsu/internal/sys"
 	"fsu/scan/internal/fsys"
 )
 
@@ -15,7 +16,7 @@ import (
 const anchorLevels = 24
 
 // openLevels leaves descriptors for several chains of directories, and for files.
-var openLevels = sync.OnceValue(func() int { return fsys.MaxOpen() / 16 })
+var openLevels = sync.OnceValue(func() int { return sys.MaxOpen() / 16 })
 
 func (d *Dir) anchorOrSelf() *Dir {
 	if d.anchor != nil {

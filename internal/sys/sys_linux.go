@@ -1,4 +1,4 @@
-package journal
+package sys
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,54 +16,53 @@ const (
 	renameNoReplace = unix.RENAME_NOREPLACE
 	renameExchange  = unix.RENAME_EXCHANGE
 
-	// stagesInStore is true where all that a file inherits from its directory
+	// CanCopyACLs is true where all that a file inherits from its directory
 	// can be copied, so that its replacement may be made elsewhere.
-	stagesInStore = true
+	CanCopyACLs = true
 )
 
 func renameWith(fromDir int, from string, toDir int, to string, flags uint) error {
 	return unix.Renameat2(fromDir, from, toDir, to, flags)
 }
 
-// volumeOf tells bind mounts of one device apart, as rename does.
-func volumeOf(path string) (volume, error) {
+// VolumeOf tells bind mounts of one device apart, as rename does.
+func VolumeOf(path string) (Volume, error) {
 	var stx unix.Statx_t
 	if unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_MNT_ID, &stx) == nil {
-		return volume{unix.Mkdev(stx.Dev_major, stx.Dev_minor), stx.Mnt_id}, nil
+		return Volume{unix.Mkdev(stx.Dev_major, stx.Dev_minor), stx.Mnt_id}, nil
 	}
 	var st unix.Stat_t
 	err := unix.Lstat(path, &st)
-	return volume{device: st.Dev}, err
+	return Volume{device: st.Dev}, err
 }
 
 // checkNoHiddenMetadata has nothing to find: ACLs and labels are extended attributes.
 func checkNoHiddenMetadata(*os.File, *syscall.Stat_t) error { return nil }
 
-// mayAnchor reports whether dir is on an overlay, as in most containers. That
+// IsOverlay reports whether dir is on an overlay, as in most containers. That
 // refuses to rename a directory which comes from a lower layer.
-func mayAnchor(dir string) bool {
+func IsOverlay(dir string) bool {
 	var st unix.Statfs_t
 	return unix.Statfs(dir, &st) == nil && st.Type == unix.OVERLAYFS_SUPER_MAGIC
 }
 
-// startWriteback sends f on its way to the disk, to shorten the sync that follows.
-func startWriteback(f *os.File) {
+// StartWriteback sends f on its way to the disk, to shorten the sync that follows.
+func StartWriteback(f *os.File) {
 	_ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE)
 }
 
-func syncData(f *os.File) error { return retry(func() error { return unix.Fdatasync(int(f.Fd())) }) }
-
-func closeStaged(f *os.File) error { return f.Close() }
+// SyncData hands the content of f to its drive.
+func SyncData(f *os.File) error { return retry(func() error { return unix.Fdatasync(int(f.Fd())) }) }
 
 // bulkSyncSlack is how much of other programs' unwritten data a syncfs may
 // flush for each of our paths before it stops being quicker.
 const bulkSyncSlack = 64 << 10
 
-// syncVolume syncs the whole file system of path, if that pays for n entries
+// SyncVolume syncs the whole file system of path, if that pays for n entries
 // with size unwritten bytes, and reports whether it did. It does not where
 // syncfs promises less than fsync, as on FUSE and network mounts.
-func syncVolume(path string, n int, size int64) (bool, error) {
-	if n < bulkSyncFiles || dirtyBytes() > size+int64(n)*bulkSyncSlack {
+func SyncVolume(path string, n int, size int64) (bool, error) {
+	if n < BulkSyncFiles || dirtyBytes() > size+int64(n)*bulkSyncSlack {
 		return false, nil
 	}
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
@@ -94,9 +94,32 @@ func dirtyBytes() int64 {
 	return kib << 10
 }
 
-// flushDevices has nothing to do: on Linux, fsync flushes the drive's cache.
-func flushDevices([]string) error { return nil }
+// IdentifyDir returns the identity of a directory.
+func IdentifyDir(dir string) (DirID, error) {
+	var st unix.Stat_t
+	var system unix.Statfs_t
+	if err := unix.Lstat(dir, &st); err != nil {
+		return DirID{}, err
+	}
+	id := DirID{Inode: st.Ino}
+	if unix.Statfs(dir, &system) == nil && (system.Type == unix.MSDOS_SUPER_MAGIC || system.Type == unix.EXFAT_SUPER_MAGIC) {
+		id.Inode = 0 // These make up new numbers at each mount.
+	}
+	var stx unix.Statx_t
+	if unix.Statx(unix.AT_FDCWD, dir, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BTIME, &stx) == nil && stx.Mask&unix.STATX_BTIME != 0 {
+		id.Born = time.Unix(stx.Btime.Sec, int64(stx.Btime.Nsec)).UnixNano()
+	}
+	return id, nil
+}
 
-const hasBarriers = false
+// FixDirID has an overlay copy dir up from a lower layer now, by a change of
+// owner that changes nothing. The first write below it would, and the copy has
+// a new time of birth.
+func FixDirID(dir string) {
+	if IsOverlay(dir) {
+		_ = unix.Lchown(dir, -1, -1)
+	}
+}
 
-func barrier(*os.File) error { return nil }
+// ChangeTime returns a time, in nanoseconds, that each change to a file sets and no program can set back.
+func ChangeTime(info fs.FileInfo) int64 { return info.Sys().(*syscall.Stat_t).Ctim.Nano() }

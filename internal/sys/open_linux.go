@@ -1,4 +1,4 @@
-package workspace
+package sys
 
 import (
 	"errors"
@@ -49,7 +49,7 @@ func openStepwise(path string, flags int) (int, error) {
 }
 
 func lstatNoLinks(path string) (fs.FileInfo, error) {
-	fd, err := OpenFD(path, unix.O_PATH|unix.O_NOFOLLOW)
+	fd, err := openRealFD(path, unix.O_PATH|unix.O_NOFOLLOW)
 	if err != nil {
 		return nil, err
 	}
@@ -58,5 +58,5 @@ func lstatNoLinks(path string) (fs.FileInfo, error) {
 	return f.Stat()
 }
 
-// diskSpelling has nothing to add on Linux, where case tells names apart.
-func diskSpelling(path string) (string, bool) { return path, true }
+// DiskSpelling has nothing to add on Linux, where case tells names apart.
+func DiskSpelling(path string) (string, bool) { return path, true }

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package journal
+package sys
 
 import (
 	"errors"
@@ -8,44 +8,65 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"fsu/internal/workspace"
 )
 
-// A cursor acts on entries through their directory, opened with symlinks
+// openRealFD opens a real path with the given open(2) flags.
+func openRealFD(path string, flags int) (fd int, err error) {
+	err = retry(func() (err error) {
+		fd, err = openFD(path, flags|unix.O_CLOEXEC)
+		return err
+	})
+	if errors.Is(err, unix.ELOOP) {
+		return -1, ErrSwapped
+	}
+	return fd, err
+}
+
+func openNoLinks(path string) (*os.File, error) {
+	// Without O_NONBLOCK, a pipe swapped in at the last moment would hang us.
+	fd, err := openRealFD(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), path), nil
+}
+
+// A Cursor acts on entries through their directory, opened with symlinks
 // forbidden so that nothing can be redirected. It keeps the last one open.
-type cursor struct {
+type Cursor struct {
 	dir string // "" if none is open
 	fd  int
 }
 
-func (c *cursor) close() {
+// Close releases the open directory.
+func (c *Cursor) Close() {
 	if c.dir != "" {
 		unix.Close(c.fd)
 		c.dir = ""
 	}
 }
 
-// isAt reports whether the directory of path is open.
-func (c *cursor) isAt(path string) bool {
+// IsAt reports whether the directory of path is open.
+func (c *Cursor) IsAt(path string) bool {
 	dir, _ := filepath.Split(path)
 	return dir == c.dir && dir != ""
 }
 
 // enter opens the directory of path. Going down one level needs no walk from the top.
-func (c *cursor) enter(path string) (err error) {
+func (c *Cursor) enter(path string) (err error) {
 	const flags = searchOnly | unix.O_DIRECTORY
 	dir, _ := filepath.Split(path)
 	fd := -1
 	if name, below := strings.CutPrefix(dir, c.dir); below && c.dir != "" && strings.Count(name, "/") == 1 {
 		fd, err = unix.Openat(c.fd, name[:len(name)-1], flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	}
-	c.close()
+	c.Close()
 	if fd < 0 || err != nil {
-		if fd, err = workspace.OpenFD(parent(path), flags); err != nil {
+		if fd, err = openRealFD(filepath.Dir(path), flags); err != nil {
 			return err
 		}
 	}
@@ -53,14 +74,14 @@ func (c *cursor) enter(path string) (err error) {
 	return nil
 }
 
-func (c *cursor) at(action, path string, call func(dir int, name string) error) (err error) {
+func (c *Cursor) at(action, path string, call func(dir int, name string) error) (err error) {
 	if c == nil {
-		c = &cursor{}
-		defer c.close()
+		c = &Cursor{}
+		defer c.Close()
 	}
 	if len(path) >= unix.PathMax {
 		err = unix.ENAMETOOLONG // What was made there, nothing could reach by its path.
-	} else if !c.isAt(path) {
+	} else if !c.IsAt(path) {
 		err = c.enter(path)
 	}
 	if err == nil {
@@ -72,7 +93,8 @@ func (c *cursor) at(action, path string, call func(dir int, name string) error) 
 	return &fs.PathError{Op: action, Path: path, Err: err}
 }
 
-func (c *cursor) lstat(path string) (fs.FileInfo, error) {
+// Lstat describes the entry at path.
+func (c *Cursor) Lstat(path string) (fs.FileInfo, error) {
 	var st unix.Stat_t
 	err := c.at("lstat", path, func(dir int, name string) error { return unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW) })
 	if err != nil {
@@ -84,7 +106,7 @@ func (c *cursor) lstat(path string) (fs.FileInfo, error) {
 			mode |= bit
 		}
 	}
-	id, links := fileID{uint64(st.Dev), st.Ino}, uint64(st.Nlink) //nolint:unconvert // The types vary by platform.
+	id, links := FileID{uint64(st.Dev), st.Ino}, uint64(st.Nlink) //nolint:unconvert // The types vary by platform.
 	return &statInfo{fileInfo{filepath.Base(path), mode, st.Size, time.Unix(st.Mtim.Unix())}, id, links}, nil
 }
 
@@ -97,11 +119,11 @@ var fileTypes = [16]fs.FileMode{
 // A statInfo is a third the size of what package os returns, which tells in a large tree.
 type statInfo struct {
 	fileInfo
-	id    fileID
+	id    FileID
 	links uint64
 }
 
-func (c *cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
+func (c *Cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
 	err = c.change("open", path, func(dir int, name string) error {
 		fd, err := unix.Openat(dir, name, flags|unix.O_WRONLY|unix.O_NOFOLLOW|unix.O_CLOEXEC, uint32(perm))
 		if err == nil {
@@ -113,16 +135,43 @@ func (c *cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err
 }
 
 // change is at for a call that changes the disk.
-func (c *cursor) change(action, path string, call func(dir int, name string) error) error {
-	if err := faultPoint(); err != nil {
+func (c *Cursor) change(action, path string, call func(dir int, name string) error) error {
+	if err := FaultPoint(); err != nil {
 		return err
 	}
 	return c.at(action, path, call)
 }
 
 // between is change for a call on two entries.
-func (c *cursor) between(action, from string, dest *cursor, to string, call func(int, string, int, string) error) error {
+func (c *Cursor) between(action, from string, dest *Cursor, to string, call func(int, string, int, string) error) error {
 	return c.change(action, from, func(fromDir int, from string) error {
 		return dest.at(action, to, func(toDir int, to string) error { return call(fromDir, from, toDir, to) })
 	})
+}
+
+// retry repeats a call that a signal interrupted.
+func retry(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
+
+// Identify returns the identity of the entry at path, which info describes, and its number of names.
+func Identify(_ string, info fs.FileInfo) (id FileID, links uint64) {
+	if st, ok := info.(*statInfo); ok {
+		return st.id, st.links
+	}
+	if st, ok := info.Sys().(*syscall.Stat_t); ok {
+		return FileID{uint64(st.Dev), st.Ino}, uint64(st.Nlink) //nolint:unconvert // The types vary by platform.
+	}
+	return FileID{}, 1
+}
+
+// SameFile is [os.SameFile] for descriptions that may come from a [Cursor].
+func SameFile(a, b fs.FileInfo) bool {
+	idA, _ := Identify("", a)
+	idB, _ := Identify("", b)
+	return idA == idB
 }

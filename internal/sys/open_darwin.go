@@ -1,4 +1,4 @@
-package workspace
+package sys
 
 import (
 	"errors"
@@ -22,7 +22,7 @@ func openFD(path string, flags int) (int, error) {
 }
 
 func lstatNoLinks(path string) (fs.FileInfo, error) {
-	dir, err := OpenFD(filepath.Dir(path), unix.O_RDONLY|unix.O_DIRECTORY)
+	dir, err := openRealFD(filepath.Dir(path), unix.O_RDONLY|unix.O_DIRECTORY)
 	if err != nil {
 		return nil, err
 	}
@@ -42,8 +42,8 @@ func lstatNoLinks(path string) (fs.FileInfo, error) {
 	return info, nil
 }
 
-// diskSpelling asks the kernel for the case and Unicode form that path has on disk.
-func diskSpelling(path string) (string, bool) {
+// DiskSpelling asks the kernel for the case and Unicode form that path has on disk.
+func DiskSpelling(path string) (string, bool) {
 	f, _, err := OpenReal(path)
 	if err != nil {
 		return "", false
@@ -59,4 +59,14 @@ func diskSpelling(path string) (string, bool) {
 	// A file with several links may be reported under any of its names.
 	spelled := unix.ByteSliceToString(buf)
 	return spelled, strings.EqualFold(norm.NFC.String(spelled), norm.NFC.String(path))
+}
+
+// IsLocal reports whether a descriptor is on a file system that this kernel alone changes.
+func IsLocal(fd int) bool {
+	var st unix.Statfs_t
+	if unix.Fstatfs(fd, &st) != nil || st.Flags&unix.MNT_LOCAL == 0 {
+		return false
+	}
+	name := unix.ByteSliceToString(st.Fstypename[:])
+	return name == "apfs" || name == "hfs"
 }

@@ -1,4 +1,4 @@
-package workspace
+package sys
 
 import (
 	"errors"
@@ -39,14 +39,13 @@ func lstatNoLinks(path string) (fs.FileInfo, error) {
 	return info, errors.Unwrap(err)
 }
 
-// diskSpelling resolves case, short names and junctions.
-func diskSpelling(path string) (string, bool) {
+// DiskSpelling resolves case, short names and junctions.
+func DiskSpelling(path string) (string, bool) {
 	name, err := windows.UTF16PtrFromString(path)
 	if err != nil {
 		return "", false
 	}
-	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
-	h, err := windows.CreateFile(name, 0, shareAll, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+	h, err := windows.CreateFile(name, 0, ShareAll, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
 	if err != nil {
 		return "", false
 	}

@@ -1,4 +1,4 @@
-package journal
+package sys
 
 import (
 	"errors"
@@ -11,21 +11,19 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
-
-	"fsu/internal/workspace"
 )
 
-// stagesInStore is false: a file inherits its ACL only where it is created.
-const stagesInStore = false
+// CanCopyACLs is false: a file inherits its ACL only where it is created.
+const CanCopyACLs = false
 
 // changeAt runs call while the directories of paths are held open. That proves
 // that no link leads to them, and keeps them from being renamed meanwhile.
 func changeAt(call func() error, paths ...string) error {
-	if err := faultPoint(); err != nil {
+	if err := FaultPoint(); err != nil {
 		return err
 	}
 	for _, path := range paths {
-		dir, _, err := workspace.OpenReal(filepath.Dir(path))
+		dir, _, err := OpenReal(filepath.Dir(path))
 		if err != nil {
 			return err
 		}
@@ -34,18 +32,21 @@ func changeAt(call func() error, paths ...string) error {
 	return call()
 }
 
-// A cursor has nothing to keep here: every call goes by path.
-type cursor struct{}
+// A Cursor has nothing to keep here: every call goes by path.
+type Cursor struct{}
 
-func (*cursor) close() {}
+// Close releases the open directory.
+func (*Cursor) Close() {}
 
-func (*cursor) isAt(string) bool { return true }
+// IsAt reports whether the directory of path is open.
+func (*Cursor) IsAt(string) bool { return true }
 
-func (*cursor) lstat(path string) (fs.FileInfo, error) { return workspace.LstatReal(path) }
+// Lstat describes the entry at path.
+func (*Cursor) Lstat(path string) (fs.FileInfo, error) { return LstatReal(path) }
 
 const writeFlags = 0
 
-func (*cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
+func (*Cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err error) {
 	err = changeAt(func() (err error) {
 		f, err = os.OpenFile(path, flags|os.O_WRONLY|windows.O_FILE_FLAG_OPEN_REPARSE_POINT, perm)
 		return err
@@ -53,29 +54,34 @@ func (*cursor) open(path string, flags int, perm fs.FileMode) (f *os.File, err e
 	return f, err
 }
 
-func makeDir(path string, perm fs.FileMode) error {
+// MakeDir creates a directory.
+func MakeDir(path string, perm fs.FileMode) error {
 	return changeAt(func() error { return os.Mkdir(path, perm) }, path)
 }
 
-func removeDir(path string) error {
+// RemoveDir deletes an empty directory.
+func RemoveDir(path string) error {
 	return changeAt(func() error { return syscall.Rmdir(path) }, path)
 }
 
-func mayAnchor(string) bool { return false }
-
-func makeLink(target, path string) error {
+// MakeLink creates a symlink.
+func MakeLink(target, path string) error {
 	return changeAt(func() error { return os.Symlink(target, path) }, path)
 }
 
-func readLink(path string) (string, error) { return os.Readlink(path) }
+// ReadLink returns the target of a symlink.
+func ReadLink(path string) (string, error) { return os.Readlink(path) }
 
-func hardLink(from, to string) error {
+// HardLink gives the file from the second name to.
+func HardLink(from, to string) error {
 	return changeAt(func() error { return os.Link(from, to) }, from, to)
 }
 
-func renameOver(from, to string) error { return moveFile(from, to, windows.MOVEFILE_REPLACE_EXISTING) }
+// RenameOver renames, and replaces what is at to.
+func RenameOver(from, to string) error { return moveFile(from, to, windows.MOVEFILE_REPLACE_EXISTING) }
 
-func (*cursor) renameNew(from string, _ *cursor, to string) error { return moveFile(from, to, 0) }
+// RenameNew renames, and fails with [fs.ErrExist] rather than replace anything.
+func (*Cursor) RenameNew(from string, _ *Cursor, to string) error { return moveFile(from, to, 0) }
 
 // renamePatience is how long a rename waits for a virus scanner, an indexer or
 // a reader to close the file.
@@ -102,7 +108,7 @@ func moveFile(from, to string, flags uint32) error {
 // patiently repeats a call for as long as an open file may be what stops it.
 func patiently(call func() error) error {
 	for pause := time.Millisecond; ; pause *= 2 {
-		if err := call(); !cannotReplace(err) || 2*pause > renamePatience {
+		if err := call(); !CannotReplace(err) || 2*pause > renamePatience {
 			return err
 		}
 		time.Sleep(pause)
@@ -117,10 +123,10 @@ func extendedName(path string) (*uint16, error) {
 	return windows.UTF16PtrFromString(`\\?\` + path)
 }
 
-// exchangeAtOnce is not to be had. It fails first if another program keeps
+// Exchange is not to be had. It fails first if another program keeps
 // target from being renamed, since that would also keep the link that a swap
 // in steps begins with from being removed.
-func exchangeAtOnce(_, target string) error {
+func Exchange(_, target string) error {
 	err := patiently(func() error {
 		h, err := openEntry(target, windows.DELETE)
 		if err == nil {
@@ -128,7 +134,7 @@ func exchangeAtOnce(_, target string) error {
 		}
 		return err
 	})
-	if cannotReplace(err) {
+	if CannotReplace(err) {
 		return &fs.PathError{Op: "replace", Path: target, Err: err}
 	}
 	return errors.ErrUnsupported
@@ -140,18 +146,17 @@ func openEntry(path string, access uint32) (windows.Handle, error) {
 	if err != nil {
 		return 0, err
 	}
-	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
 	const entryItself = windows.FILE_FLAG_BACKUP_SEMANTICS | windows.FILE_FLAG_OPEN_REPARSE_POINT
-	return windows.CreateFile(name, access, shareAll, nil, windows.OPEN_EXISTING, entryItself, 0)
+	return windows.CreateFile(name, access, ShareAll, nil, windows.OPEN_EXISTING, entryItself, 0)
 }
 
-// cannotReplace reports whether err may come from someone having the file open.
-func cannotReplace(err error) bool {
+// CannotReplace reports whether err may come from someone having the file open.
+func CannotReplace(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)
 }
 
-// checkWritable honours the read-only attribute, which means nothing on a directory.
-func checkWritable(_ string, info fs.FileInfo) error {
+// CheckWritable honours the read-only attribute, which means nothing on a directory.
+func CheckWritable(_ string, info fs.FileInfo) error {
 	if !info.IsDir() && info.Mode()&0o200 == 0 {
 		return fs.ErrPermission
 	}
@@ -168,35 +173,39 @@ func statHandle(path string) (info windows.ByHandleFileInformation, err error) {
 	return info, err
 }
 
-func identify(path string, _ fs.FileInfo) (id fileID, links uint64) {
+// Identify returns the identity of the entry at path, which info describes, and its number of names.
+func Identify(path string, _ fs.FileInfo) (id FileID, links uint64) {
 	info, err := statHandle(path)
 	if err != nil {
-		return fileID{}, 1
+		return FileID{}, 1
 	}
-	index := uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow)
-	return fileID{uint64(info.VolumeSerialNumber), index}, uint64(info.NumberOfLinks)
+	return idOf(info), uint64(info.NumberOfLinks)
 }
 
-func volumeOf(path string) (volume, error) {
+// VolumeOf returns the volume of the entry at path.
+func VolumeOf(path string) (Volume, error) {
 	info, err := statHandle(path)
-	return volume{device: uint64(info.VolumeSerialNumber)}, err
+	return Volume{device: uint64(info.VolumeSerialNumber)}, err
 }
 
-func setMode(f *os.File, mode fs.FileMode) error {
+// SetMode sets the mode of f.
+func SetMode(f *os.File, mode fs.FileMode) error {
 	if mode.IsDir() {
 		return nil
 	}
 	return os.Chmod(f.Name(), mode)
 }
 
-func setModTime(f *os.File, t time.Time) error { return os.Chtimes(f.Name(), time.Time{}, t) }
+// SetModTime sets the modification time of f.
+func SetModTime(f *os.File, t time.Time) error { return os.Chtimes(f.Name(), time.Time{}, t) }
 
-func copyLinkOwner(_, _ string) {}
+// CopyLinkOwner does nothing here.
+func CopyLinkOwner(_, _ string) {}
 
-// copyMetadata gives dst the attributes of src. It fails if their owners or
+// CopyMetadata gives dst the attributes of src. It fails if their owners or
 // ACLs differ, or src has streams or more than plain attributes, so that src is
 // written in place and keeps them.
-func copyMetadata(dst, src *os.File, info fs.FileInfo) error {
+func CopyMetadata(dst, src *os.File, info fs.FileInfo) error {
 	const settable = windows.FILE_ATTRIBUTE_ARCHIVE | windows.FILE_ATTRIBUTE_HIDDEN | windows.FILE_ATTRIBUTE_SYSTEM |
 		windows.FILE_ATTRIBUTE_READONLY | windows.FILE_ATTRIBUTE_NORMAL | windows.FILE_ATTRIBUTE_NOT_CONTENT_INDEXED
 	data, ok := info.Sys().(*syscall.Win32FileAttributeData)
@@ -233,30 +242,22 @@ func security(f *os.File) string {
 	return sd.String()
 }
 
-// closeStaged syncs now: flushing needs a writable handle, and the file may
+// CloseNew syncs now: flushing needs a writable handle, and the file may
 // since have been made read-only.
-func closeStaged(f *os.File) error { return errors.Join(f.Sync(), f.Close()) }
+func CloseNew(f *os.File) error { return errors.Join(f.Sync(), f.Close()) }
 
-func startWriteback(*os.File) {}
+// SyncData hands the content of f to its drive.
+func SyncData(f *os.File) error { return f.Sync() }
 
-func syncData(f *os.File) error { return f.Sync() }
-
-func syncVolume(string, int, int64) (bool, error) { return false, nil }
-
-// syncPath has nothing to do: staged files were synced as they were closed, and
+// SyncPath has nothing to do: staged files were synced as they were closed, and
 // renames are written through.
-func syncPath(string) error { return nil }
-
-func flushDevices([]string) error { return nil }
-
-const hasBarriers = false
-
-func barrier(*os.File) error { return nil }
+func SyncPath(string) error { return nil }
 
 // lockedByte lies far beyond any data, because Windows' locks also bar reading.
 func lockedByte() *windows.Overlapped { return &windows.Overlapped{OffsetHigh: 1 << 30} }
 
-func lockFile(f *os.File, wait bool) error {
+// LockFile takes an exclusive lock, which ends with the process.
+func LockFile(f *os.File, wait bool) error {
 	flags := uint32(windows.LOCKFILE_EXCLUSIVE_LOCK)
 	if !wait {
 		flags |= windows.LOCKFILE_FAIL_IMMEDIATELY
@@ -264,18 +265,47 @@ func lockFile(f *os.File, wait bool) error {
 	return windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, lockedByte())
 }
 
-// isBusy reports whether lockFile failed because someone holds the lock.
-func isBusy(err error) bool { return errors.Is(err, windows.ERROR_LOCK_VIOLATION) }
+// IsBusy reports whether LockFile failed because someone holds the lock.
+func IsBusy(err error) bool { return errors.Is(err, windows.ERROR_LOCK_VIOLATION) }
 
-// unlockAndClose unlocks first, as closing alone frees a lock only eventually.
-func unlockAndClose(f *os.File) error {
+// UnlockAndClose unlocks first, as closing alone frees a lock only eventually.
+func UnlockAndClose(f *os.File) error {
 	return errors.Join(windows.UnlockFileEx(windows.Handle(f.Fd()), 0, 1, 0, lockedByte()), f.Close())
 }
 
-// removeLocked deletes a file that we hold open and locked, and closes it.
-func removeLocked(f *os.File) error {
-	_ = unlockAndClose(f)
+// RemoveLocked deletes a file that we hold open and locked, and closes it.
+func RemoveLocked(f *os.File) error {
+	_ = UnlockAndClose(f)
 	return os.Remove(f.Name())
 }
 
-var sameFile = os.SameFile
+// IdentifyDir leaves out the time of creation, which programs can set.
+func IdentifyDir(dir string) (DirID, error) {
+	info, err := statHandle(dir)
+	return DirID{Inode: idOf(info).Inode}, err
+}
+
+// SameFile is [os.SameFile].
+func SameFile(a, b fs.FileInfo) bool { return os.SameFile(a, b) }
+
+// ChangeTime returns 0, since the time of a change is not among a file's attributes.
+func ChangeTime(fs.FileInfo) int64 { return 0 }
+
+// MaxOpen returns how many handles a process may have.
+func MaxOpen() int { return 1 << 24 }
+
+// IdentifyOpen returns the identity and the size of an open file.
+func IdentifyOpen(f *os.File) (FileID, int64, error) {
+	var info windows.ByHandleFileInformation
+	if err := windows.GetFileInformationByHandle(windows.Handle(f.Fd()), &info); err != nil {
+		return FileID{}, 0, &fs.PathError{Op: "stat", Path: f.Name(), Err: err}
+	}
+	return idOf(info), int64(info.FileSizeHigh)<<32 | int64(info.FileSizeLow), nil
+}
+
+func idOf(info windows.ByHandleFileInformation) FileID {
+	return FileID{uint64(info.VolumeSerialNumber), uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow)}
+}
+
+// ShareAll lets others write, rename and delete what we have open.
+const ShareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
