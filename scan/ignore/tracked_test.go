@@ -52,7 +52,8 @@ func TestTrackedFilesAgreeWithGit(t *testing.T) {
 				git(t, repo, slices.Concat([]string{"--literal-pathspecs"}, strings.Fields(command), names)...)
 			}
 			git(t, repo, "add", ".gitignore", "-f")
-			some("add -f --", "--others")
+			// Git would take a .gitignore that a sparse checkout lacks from its objects, which are not read here.
+			some("add -f --", "--others", "--exclude=.gitignore")
 			git(t, repo, "commit", "-qm", "files")
 			git(t, repo, words[1:]...)
 			if words[1] == "worktree" {
