@@ -14,9 +14,6 @@ import (
 // maxProblems bounds an error's length when every item of a long list is wrong.
 const maxProblems = 10
 
-// ignoredKeys are sent by clients out of habit, and change nothing.
-var ignoredKeys = []string{"description", "force", "create_backup"}
-
 // An Error lists what is wrong with a set of arguments.
 type Error struct {
 	Problems []string
@@ -92,6 +89,7 @@ func (d *decoder) object(dst reflect.Value, value any, at string) {
 		return
 	}
 	list := listOf(dst.Type())
+	object = d.respell(list, object, at)
 	meant := d.unknownKeys(list, object, at)
 	for i := range list {
 		p := &list[i]
@@ -115,7 +113,7 @@ func (d *decoder) object(dst reflect.Value, value any, at string) {
 func (d *decoder) unknownKeys(list List, object Object, at string) (meant []string) {
 	var unknown []string
 	for key := range object {
-		if !list.claims(key) && !slices.Contains(ignoredKeys, key) {
+		if !list.claims(key) {
 			unknown = append(unknown, key)
 		}
 	}

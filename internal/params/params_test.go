@@ -65,6 +65,11 @@ func TestDecode(t *testing.T) {
 		`{"first":{"old_text":"a","old_str":"b","new_text":"","replace":"c"}}`: func(s *sample) { s.First = &change{"a", new("c")} },
 		`{"params":"{n: 1}"}`: func(s *sample) { s.Params = Object{"n": json.Number("1")} },
 
+		`{"dryRun":true,"waitForPrevious":true,"instruction":"why"}`:              func(s *sample) { s.DryRun = new(true) },
+		`{"editsJSON":[{"oldString":"a\nb,]","newString":""}]}`:                   edits,
+		`{"first":{"old_text":"a","oldText":"a","new_text":"c","new_string":""}}`: func(s *sample) { s.First = &change{"a", new("c")} },
+		`{"first":{"old_text":"a","oldText":null,"new_text":"","newText":"c"}}`:   func(s *sample) { s.First = &change{"a", new("c")} },
+
 		`{"dry_run":false}`:                  func(s *sample) { s.DryRun = new(false) },
 		`{"dry_run":false,"preview":"true"}`: func(s *sample) { s.DryRun = new(true) },
 		`{"dry_run":true,"preview":false}`:   func(s *sample) { s.DryRun = new(true) },
@@ -79,9 +84,12 @@ func TestDecode(t *testing.T) {
 
 func TestDecodeErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		`[]`:                                       "want a JSON object",
-		`{"limti":1}`:                              `unknown parameter "limti"; did you mean "limit"?`,
-		`{"dryRun":true}`:                          `did you mean "dry_run"?`,
+		`[]`:                              "want a JSON object",
+		`{"limti":1}`:                     `unknown parameter "limti"; did you mean "limit"?`,
+		`{"DryRun":true}`:                 `did you mean "dry_run"?`,
+		`{"dry_run":false,"dryRun":true}`: `"dryRun" stands for dry_run, and their values differ`,
+		`{"first":{"old_text":"a","oldString":"b","new_text":""}}`: `first: "oldString" stands for old_text`,
+		`{"filePath":"a"}`:                         `unknown parameter "filePath"`,
 		`{"file_paths":"a"}`:                       `did you mean "paths"?`,
 		`{"colour":1}`:                             "the parameters are dry_run, content,",
 		`{"limit":1.5}`:                            "limit: want a whole number",
@@ -95,7 +103,7 @@ func TestDecodeErrors(t *testing.T) {
 		`{"paths":"[\"a\""}`:                       "paths: invalid JSON at the end",
 		`{"paths":[null]}`:                         "paths[0]: want a string, got null",
 		`{"edits_json":[{"old_text":"a"}]}`:        "edits_json[0]: new_text is required",
-		`{"first":{"oldStr":"a"}}`:                 `first: unknown parameter "oldStr"; did you mean "old_str"?`,
+		`{"first":{"oldSrt":"a"}}`:                 `first: unknown parameter "oldSrt"; did you mean "old_str"?`,
 		`{"first":{"dry_run":true}}`:               `first: unknown parameter "dry_run"`,
 		`{"edits_json":[1,1,1,1,1,1,1,1,1,1,1,1]}`: "and 2 more problems",
 	} {

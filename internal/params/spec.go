@@ -28,9 +28,10 @@
 // Numbers and booleans may arrive as strings, lists and objects as JSON in a
 // string (see [Parse]), and a list of one as its element. Text for a string
 // field is never parsed. A name beats its aliases, except that dry_run and
-// preview are always synonyms, and either being true wins. The keys
-// description, force and create_backup are dropped where no field claims
-// them; any other unknown key is an error.
+// preview are always synonyms, and either being true wins. A key may be in
+// camel case, or be what a client's built-in tool calls it. Where no field
+// claims them, a few keys that change nothing are dropped; any other unknown key
+// is an error.
 package params
 
 import (
@@ -151,14 +152,17 @@ func (l List) Names() []string {
 	return names
 }
 
-func (l List) claims(key string) bool {
+// find returns the parameter that has key as its name or an alias, or nil.
+func (l List) find(key string) *Param {
 	for i := range l {
 		if l[i].isCalled(key) {
-			return true
+			return &l[i]
 		}
 	}
-	return false
+	return nil
 }
+
+func (l List) claims(key string) bool { return l.find(key) != nil }
 
 func (p *Param) isCalled(key string) bool { return p.Name == key || slices.Contains(p.Aliases, key) }
 

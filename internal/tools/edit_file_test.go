@@ -75,7 +75,7 @@ func TestEditRefusals(t *testing.T) {
 		{"abc", `patterns_json:[{pattern:'z',replacement:''}]`, "pattern not found"},
 		{"abc", `old_text:'a'`, "new_text is missing"},
 		{"abc", `old_text:'',new_text:'x'`, "write_file"},
-		{"abc", `oldString:'a',new_text:'x'`, "oldString"},
+		{"abc", `oldStrong:'a',new_text:'x'`, "oldStrong"},
 		{"abc", `old_text:'a',new_text:'x',mode:'swap'`, "search_replace"},
 		{"abc", `old_text:'a',new_text:'x',start_line:1`, "leave out start_line"},
 		{"abc", `mode:'delete_range',start_line:1`, "both"},
@@ -293,7 +293,7 @@ func TestMultiEdit(t *testing.T) {
 		`[{old_text:"a",new_text:"x"},{old_text:"zzz",new_text:"b"}]`:                   "edit 2 of 2: old_text not found",
 		`[{old_text:"a",new_text:"b"},{old_text:"b",new_text:"c"}]`:                     "found 2 times",
 		`[{start_line:1,end_line:3,new_text:""},{start_line:3,end_line:4,new_text:""}]`: "overlap",
-		`[{oldString:"a",new_text:"x"}]`:                                                "oldString",
+		`[{oldStrong:"a",new_text:"x"}]`:                                                "oldStrong",
 		`[{old_text:"a"}]`:                                                              "new_text is missing",
 		`[]`:                                                                            "edits_json",
 	} {

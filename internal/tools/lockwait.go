@@ -28,7 +28,7 @@ func (s *Session) withWaitNotice(ctx context.Context, request Request, meter *me
 // SharesFileWith reports whether r reads a file whose name is in the arguments of
 // change. It goes by the text alone, and may be wrong either way.
 func (r Request) SharesFileWith(change Request) bool {
-	for _, value := range gjson.GetMany(r.Args, "path", "file_path", "paths") {
+	for _, value := range gjson.GetMany(r.Args, "path", "file_path", "filePath", "paths") {
 		if slices.ContainsFunc(value.Array(), func(name gjson.Result) bool {
 			base := path.Base(strings.ReplaceAll(name.Str, `\`, "/"))
 			return base != "." && base != "/" && endsAName(change.Args, base)

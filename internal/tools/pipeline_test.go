@@ -69,7 +69,7 @@ func TestPipelineFailures(t *testing.T) {
 		`id:"x",action:"delete",params:{path:"{{x.files}}"}`:               "not the id of an earlier step",
 		`id:"step-0",action:"delete"`:                                      "two steps",
 		`action:"delete",condition:{type:"count_eq",step_ref:"step-0"}`:    "needs value",
-		`action:"edit",params:{path:"a.go",oldText:"a",new_text:""}`:       `did you mean "old_text"`,
+		`action:"edit",params:{path:"a.go",oldtext:"a",new_text:""}`:       `did you mean "old_text"`,
 		`action:"delete",params:{path:"a.go",dry_run:"{{step-0.count}}x"}`: "true or false",
 	} {
 		h.fails("batch_operations", `{pipeline_json:{stop_on_error:false,steps:[{action:"delete",params:{path:"a.go"}},{`+last+`}]}}`, message, "Nothing was written")

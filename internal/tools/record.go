@@ -76,7 +76,7 @@ func (e *auditEntry) collect(key string, value any) {
 	switch v := value.(type) {
 	case map[string]any:
 		for key, value := range v {
-			e.collect(key, value)
+			e.collect(params.SnakeCase(key), value)
 		}
 	case []any:
 		for _, item := range v {
