@@ -33,6 +33,8 @@ import (
 const (
 	// maxMessage is some ten times what the largest context window could produce.
 	maxMessage = 64 << 20
+	// maxBatch bounds the replies that a batch holds in memory.
+	maxBatch = 1000
 	// rootsTimeout is how long calls wait for the client to list its roots. A
 	// later answer still counts.
 	rootsTimeout = 2 * time.Second
@@ -42,6 +44,9 @@ const (
 	// lastWritePatience is how long a server that is ending waits for the client to read.
 	lastWritePatience = time.Second
 )
+
+// alwaysLoaded are the tools that Claude Code should not hide behind its tool search.
+var alwaysLoaded = []string{"search_files", "read_file", "edit_file", "ubi_search_code", "ubi_read_file", "ubi_edit_file"}
 
 // maxRunning bounds the memory and descriptors that a burst of calls can hold.
 var maxRunning = max(8, runtime.GOMAXPROCS(0))
@@ -62,6 +67,9 @@ type conn struct {
 	ending        <-chan struct{}
 	// stalled holds a channel that closes once the running change has to wait for the write lock.
 	stalled atomic.Pointer[chan struct{}]
+
+	// clientName is what the client called itself in its handshake, if it made one.
+	clientName atomic.Value
 
 	// These belong to the goroutine that reads.
 	allDone       chan struct{}  // closes when every call so far is done
@@ -107,7 +115,11 @@ func Serve(ctx context.Context, session *tools.Session, in io.Reader, out io.Wri
 		var line string
 		select {
 		case line, open = <-lines:
-			c.dispatch(ctx, line)
+			if strings.HasPrefix(strings.TrimSpace(line), "[") && gjson.Valid(line) {
+				c.dispatchBatch(ctx, gjson.Parse(line))
+			} else {
+				c.dispatch(ctx, line, c.send)
+			}
 		case <-ctx.Done():
 			open = false
 		}
@@ -200,8 +212,36 @@ func (c *conn) Write(line []byte) (int, error) {
 	}
 }
 
+// dispatchBatch starts each message of a JSON-RPC batch, which protocol 2025-03-26
+// allows. Their responses go out as one list.
+func (c *conn) dispatchBatch(ctx context.Context, batch gjson.Result) {
+	count := batch.Get("#").Int()
+	if count == 0 || count > maxBatch {
+		c.send(mcp.NewJSONRPCError(mcp.RequestId{}, mcp.INVALID_REQUEST, fmt.Sprintf("a batch must have 1 to %d messages", maxBatch), nil))
+		return
+	}
+	responses := make([]any, count)
+	for i, message := range batch.Array() {
+		if message.IsObject() {
+			c.dispatch(ctx, message.Raw, func(response any) { responses[i] = response })
+		} else {
+			responses[i] = mcp.NewJSONRPCError(mcp.RequestId{}, mcp.INVALID_REQUEST, "a message must be an object", nil)
+		}
+	}
+	answered, sent := c.allDone, make(chan struct{})
+	c.allDone = sent
+	go func() {
+		defer close(sent)
+		<-answered
+		if responses := slices.DeleteFunc(responses, func(response any) bool { return response == nil }); len(responses) > 0 {
+			c.send(responses)
+		}
+	}()
+}
+
 // dispatch starts the work that one message asks for, and never waits for a call.
-func (c *conn) dispatch(ctx context.Context, message string) {
+// It gives the response, if there is one, to respond.
+func (c *conn) dispatch(ctx context.Context, message string, respond func(any)) {
 	if strings.TrimSpace(message) == "" {
 		return
 	}
@@ -222,7 +262,7 @@ func (c *conn) dispatch(ctx context.Context, message string) {
 	answer := func(ctx context.Context) {
 		defer func() {
 			if cause := recover(); cause != nil && !m.ID.IsNil() {
-				c.send(mcp.NewJSONRPCError(m.ID, mcp.INTERNAL_ERROR, fmt.Sprint(cause), nil))
+				respond(mcp.NewJSONRPCError(m.ID, mcp.INTERNAL_ERROR, fmt.Sprint(cause), nil))
 			}
 		}()
 		response := c.server.HandleMessage(ctx, line)
@@ -231,7 +271,7 @@ func (c *conn) dispatch(ctx context.Context, message string) {
 			c.send(<-c.notifications)
 		}
 		if response != nil && !errors.Is(context.Cause(ctx), errWithdrawn) {
-			c.send(response)
+			respond(response)
 		}
 	}
 	switch err := json.Unmarshal(line, &m); {
@@ -372,6 +412,15 @@ func (c *conn) register() {
 	hooks := &server.Hooks{}
 	hooks.AddBeforeInitialize(func(_ context.Context, _ any, request *mcp.InitializeRequest) {
 		c.hasRoots = request.Params.Capabilities.Roots != nil
+		c.clientName.Store(request.Params.ClientInfo.Name)
+	})
+	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
+		if c.wantsTextOnly(ctx) {
+			result.Tools = slices.Clone(result.Tools)
+			for i := range result.Tools {
+				result.Tools[i].RawOutputSchema = nil
+			}
+		}
 	})
 	hooks.AddBeforeCallTool(func(_ context.Context, _ any, request *mcp.CallToolRequest) {
 		request.Params.Name = c.session.Tools()[0].Name
@@ -388,11 +437,25 @@ func (c *conn) register() {
 		if t.Idempotent {
 			hints.IdempotentHint = new(true)
 		}
+		var meta *mcp.Meta
+		if slices.Contains(alwaysLoaded, t.Name) {
+			meta = &mcp.Meta{AdditionalFields: map[string]any{"anthropic/alwaysLoad": true}}
+		}
 		c.server.AddTool(mcp.Tool{
-			Name: t.Name, Description: t.Summary, Annotations: hints,
+			Name: t.Name, Description: t.Summary, Annotations: hints, Meta: meta,
 			RawInputSchema: t.InputSchema(), RawOutputSchema: t.OutputSchema(),
 		}, c.call)
 	}
+}
+
+// wantsTextOnly reports whether the client is Claude Code. Given structured content,
+// that shows the model its JSON in place of the text, so a file arrives escaped.
+func (c *conn) wantsTextOnly(ctx context.Context) bool {
+	name := c.clientName.Load()
+	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.ClientInfo != nil {
+		name = info.ClientInfo.Name
+	}
+	return name == "claude-code"
 }
 
 func (c *conn) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -409,6 +472,9 @@ func (c *conn) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Call
 	}
 	reply := c.session.Call(ctx, call)
 	result := mcp.NewToolResultText(reply.Text)
-	result.StructuredContent, result.IsError = reply.Structured, reply.IsError
+	result.IsError = reply.IsError
+	if !c.wantsTextOnly(ctx) {
+		result.StructuredContent = reply.Structured
+	}
 	return result, nil
 }

@@ -54,7 +54,8 @@ func (s *Session) Instructions() string {
 	var out strings.Builder
 	out.WriteString("File tools for large codebases. Searches are fast and always current; changes are atomic and backed up.")
 	if s.find("help") != nil {
-		out.WriteString(" Search first, read only the lines you need, then edit. Call help for the workflow and for each tool's full parameters.")
+		out.WriteString(" Use search_files, read_file and edit_file in place of grep, cat and sed: search first, then read only the lines you need." +
+			" project_replace renames across a tree, batch_operations changes several files at once, and backup undoes a call. help has every parameter.")
 	}
 	if !s.WantsRoots() {
 		out.WriteString("\n" + describeRoots(s.workspace.Load()))
