@@ -36,24 +36,34 @@ default_tools_approval_mode = "approve"
   commands: () => [["exec", "--skip-git-repo-check", "--sandbox", "workspace-write", ...flags, prompt]],
 });
 
+const claudeCode = {
+  name: "Claude Code",
+  program: `@anthropic-ai/claude-code-${platform}/claude`,
+  env: ({ url }) => ({
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: key,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    DISABLE_AUTOUPDATER: "1",
+    // Tool search is on for Anthropic's own address, and off for any other.
+    ENABLE_TOOL_SEARCH: "true",
+  }),
+  files: () => ({}),
+  commands: ({ project }) => [
+    ["mcp", "add", "fsu", "--", "fsu-mcp", project],
+    ["--print", prompt, "--allowedTools", "mcp__fsu"],
+  ],
+};
+
+// Claude Code with its own Grep tool, which then runs the rg on PATH.
+export const claudeCodeGrep = {
+  ...claudeCode,
+  name: "Claude Code with fsu-grep as rg",
+  env: (place) => ({ ...claudeCode.env(place), USE_BUILTIN_RIPGREP: "0" }),
+  commands: () => [["--print", prompt, "--tools", "Grep"]],
+};
+
 export const clients = [
-  {
-    name: "Claude Code",
-    program: `@anthropic-ai/claude-code-${platform}/claude`,
-    env: ({ url }) => ({
-      ANTHROPIC_BASE_URL: url,
-      ANTHROPIC_API_KEY: key,
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      DISABLE_AUTOUPDATER: "1",
-      // Tool search is on for Anthropic's own address, and off for any other.
-      ENABLE_TOOL_SEARCH: "true",
-    }),
-    files: () => ({}),
-    commands: ({ project }) => [
-      ["mcp", "add", "fsu", "--", "fsu-mcp", project],
-      ["--print", prompt, "--allowedTools", "mcp__fsu"],
-    ],
-  },
+  claudeCode,
   codex("Codex", []),
   // With a model that writes no scripts, Codex prefers structuredContent to the text.
   { ...codex("Codex without scripts", ["--model", "gpt-5.5"]), showsJSON: true },

@@ -3,11 +3,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFile, rm } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { before, describe, it } from "node:test";
 
-import { clients } from "./clients.mjs";
+import { claudeCodeGrep, clients } from "./clients.mjs";
 import { converse } from "./converse.mjs";
 
 const { FSU_BIN: bin, FSU_CLIENTS: data } = process.env;
@@ -36,6 +36,11 @@ const calls = {
   edit: ["edit_file", { path: "note.txt", oldString: "two", newString: "three", replaceAll: true, wait_for_previous: true }],
 };
 
+function runClient(client, calls) {
+  const scratch = join(data, "runs", client.name.replaceAll(" ", "-"));
+  return converse({ client, modules: join(data, "node_modules"), bin, scratch, files, calls });
+}
+
 for (const client of clients) {
   describe(client.name, () => {
     let run;
@@ -44,9 +49,7 @@ for (const client of clients) {
     const sent = (call) => run.sent.filter((message) => message.result?.content)[indexOf(call)].result;
 
     before(async () => {
-      const scratch = join(data, "runs", client.name.replaceAll(" ", "-"));
-      await rm(scratch, { recursive: true, force: true });
-      run = await converse({ client, modules: join(data, "node_modules"), bin, scratch, files, calls: Object.values(calls) });
+      run = await runClient(client, Object.values(calls));
     });
 
     it("can search, read and edit without first looking for the tools", () => {
@@ -87,3 +90,25 @@ for (const client of clients) {
     });
   });
 }
+
+// Claude Code takes an error that does not start as ripgrep's for "No files found".
+describe(claudeCodeGrep.name, () => {
+  const searches = [
+    ["finds text", { pattern: "then", output_mode: "content" }, /note\.txt:2:\tthen two/],
+    ["reports a bad regex", { pattern: "a(" }, /regex parse error/],
+    // The quotes show that it was not the real ripgrep that ran.
+    ["reports a bad glob", { pattern: "a", glob: "a[" }, /error parsing glob "a\["/],
+    ["reports a bad type", { pattern: "a", type: "nosuch" }, /unrecognized file type/],
+    ["reports a line break", { pattern: "a\\nb" }, /multiline/],
+    ["reports a NUL", { pattern: "\\x00" }, /pattern contains/],
+  ];
+  let run;
+
+  before(async () => {
+    run = await runClient(claudeCodeGrep, searches.map(([, args]) => ["Grep", args]));
+  });
+
+  for (const [i, [does, , want]] of searches.entries()) {
+    it(does, () => assert.match(run.results[i], want));
+  }
+});

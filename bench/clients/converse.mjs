@@ -1,7 +1,7 @@
 // Runs one client against the mock model, with fsu-mcp as its server.
 
 import { execFile } from "node:child_process";
-import { mkdir, readFile, symlink, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 
@@ -18,9 +18,10 @@ async function writeFiles(files) {
 }
 
 // converse has the model make calls through client, in a project that holds
-// files, all under the empty directory scratch. It returns what the model saw,
+// files, all under the directory scratch. It returns what the model saw,
 // what the server sent, and the client's environment.
 export async function converse({ client, modules, bin, scratch, files, calls }) {
+  await rm(scratch, { recursive: true, force: true });
   await using model = await startModel(calls);
   const place = { url: model.url, home: join(scratch, "home"), project: join(scratch, "project") };
   const wrappers = join(scratch, "bin");
@@ -28,10 +29,12 @@ export async function converse({ client, modules, bin, scratch, files, calls }) 
     ...Object.fromEntries(Object.entries(files).map(([name, content]) => [join(place.project, name), content])),
     ...client.files(place),
     [join(place.home, "tmp/.keep")]: "",
+    [join(wrappers, "sent")]: "",
     // The client starts this script, which keeps a copy of the traffic.
     [join(wrappers, "fsu-mcp")]: `#!/bin/sh\nhere=\${0%/*}\ntee -a "$here/received" | "$here/server" "$@" | tee -a "$here/sent"\n`,
   });
   await symlink(join(bin, "fsu-mcp"), join(wrappers, "server"));
+  await symlink(join(bin, "fsu-grep"), join(wrappers, "rg"));
   const env = {
     HOME: place.home,
     TMPDIR: join(place.home, "tmp"),
@@ -46,6 +49,6 @@ export async function converse({ client, modules, bin, scratch, files, calls }) 
     await running;
   }
   await writeFile(join(scratch, "requests.json"), JSON.stringify(model.seen.requests, null, 1));
-  const lines = (await readFile(join(wrappers, "sent"), "utf8")).trim().split("\n");
+  const lines = (await readFile(join(wrappers, "sent"), "utf8")).split("\n").filter(Boolean);
   return { ...model.seen, sent: lines.map((line) => JSON.parse(line)), project: place.project, env };
 }

@@ -8,8 +8,9 @@ import { json } from "node:stream/consumers";
 // textOf joins the text in a string or a list of content blocks.
 const textOf = (content) => (typeof content === "string" ? content : content.map((block) => block.text ?? "").join(""));
 
-// findOffered returns the tool of ours that has a name, whatever prefix the client gave it.
-const findOffered = (tools, name) => tools.find((tool) => new RegExp(`fsu_+${name}$`).test(tool.name));
+// findOffered returns the tool that has a name: ours, whatever prefix the client gave it, or else its own.
+const findOffered = (tools, name) =>
+  tools.find((tool) => new RegExp(`fsu_+${name}$`).test(tool.name)) ?? tools.find((tool) => tool.name === name);
 
 // Each API says which tools a request offers, how to call one of ours and which
 // results it carries, and gives the events of a reply that makes one call, or none.
