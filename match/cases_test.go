@@ -211,6 +211,13 @@ func TestErrorsPointAtTheFault(t *testing.T) {
 	}
 }
 
+func TestBreaksHoldOnlyWhereTheyAreWritten(t *testing.T) {
+	// The first has too many spellings, so it is cut inside the word.
+	for _, expr := range []string{`\b[a-f]long[g-l]`, `alongg\b$`} {
+		checkAgainstRegexp(t, expr, [][]byte{[]byte(strings.Repeat("alongg\n\n", 20))})
+	}
+}
+
 func describe(need *Need) string {
 	var parts []string
 	for _, part := range need.Parts {
