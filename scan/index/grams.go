@@ -40,6 +40,9 @@ const (
 	jointSalt   = 0xd6e8feb86659fd93
 )
 
+// unusedGram is entered in place of a gram that does not apply, which spares a branch. No query tests it.
+const unusedGram = 0
+
 // A gramTable has a byte for each gram, since a plain store costs a third of
 // setting a bit. It is zero, or says which kind of gram was seen.
 type gramTable [1 << gramBits]byte
@@ -69,7 +72,7 @@ func (t *gramTable) mark(text []byte, mask gram, caseKnown bool) {
 		views := batch[:min(len(batch), (len(text)-maxWindow)/viewStep)]
 		classify(views, text)
 		for _, c := range views {
-			t.markView((*[viewSize]byte)(text), viewSize, c, mask, caseKnown)
+			t.markView((*[viewSize]byte)(text), 1<<viewSize-1, c, mask, caseKnown)
 			text = text[viewStep:]
 		}
 	}
@@ -77,28 +80,33 @@ func (t *gramTable) mark(text []byte, mask gram, caseKnown bool) {
 		var padded [viewSize]byte
 		length := copy(padded[:], text)
 		classify(batch[:1], padded[:])
-		t.markView(&padded, length, batch[0], mask, caseKnown)
+		t.markView(&padded, 1<<length-1, batch[0], mask, caseKnown)
 	}
 }
 
-func (t *gramTable) markView(v *[viewSize]byte, length int, c classes, mask gram, caseKnown bool) {
+func (t *gramTable) markView(v *[viewSize]byte, filled uint64, c classes, mask gram, caseKnown bool) {
 	if !caseKnown {
 		c.capital = 0
 	}
 	joints := (c.underscore | c.capital&(c.small<<1)) >> jointAfter
-	for m := joints & starts(length, jointGram); m != 0; m &= m - 1 {
+	for m := joints & starts(filled, jointGram); m != 0; m &= m - 1 {
 		at := bits.TrailingZeros64(m)
 		window := (binary.LittleEndian.Uint64(v[at:at+8]) | caseBits) << (64 - 8*jointGram)
 		t[gram(window*jointSalt>>(64-gramBits))&mask] = tellingGram
 	}
-	for m := c.capital & (c.small >> 1) & starts(length, titleGram); m != 0; m &= m - 1 {
+	for m := c.capital & (c.small >> 1) & starts(filled, titleGram); m != 0; m &= m - 1 {
 		at := bits.TrailingZeros64(m)
 		t.enterThree(mix(uint64(binary.LittleEndian.Uint32(v[at:at+4])<<(32-8*titleGram))), uint64(mask))
 	}
 	loud := c.capital | c.underscore
 	loud &= loud >> 1
-	for m := loud & (loud >> 2) & starts(length, shortGram); m != 0; m &= m - 1 {
-		at := bits.TrailingZeros64(m)
+	markCapitals(t, v, loud&(loud>>2)&starts(filled, shortGram), mask)
+}
+
+// markCapitalsPortable enters the grams of capitals that start at some places of a view.
+func markCapitalsPortable(t *gramTable, v *[viewSize]byte, places uint64, mask gram) {
+	for ; places != 0; places &= places - 1 {
+		at := bits.TrailingZeros64(places)
 		t[binary.LittleEndian.Uint32(v[at:at+shortGram])*capitalSalt>>(32-gramBits)&mask] = tellingGram
 	}
 }
@@ -117,15 +125,15 @@ func (t *gramTable) enterThree(hash, mask uint64) {
 	t[hash>>(2*gramBits)&mask] = tellingGram
 }
 
-// starts has a bit for each place in a view of that length where a window is taken.
-func starts(length, window int) uint64 { return 1<<uint(max(0, min(length-window+1, viewStep))) - 1 }
+// starts has a bit for each place in a view where a window is taken, given one for each byte of text in it.
+func starts(filled uint64, window int) uint64 { return filled >> (window - 1) & (1<<viewStep - 1) }
 
 // gramsOf appends the grams of text and of the keys of words, which is a part of
 // it, the most telling first. It leaves the table empty, as it found it.
 func (t *gramTable) gramsOf(grams []gram, text, words []byte, caseKnown bool) []gram {
 	t.markWords(words, gramMask, caseKnown)
-	t[unusedGram] = 0
 	t.mark(text, gramMask, caseKnown)
+	t[unusedGram] = 0
 	for _, kind := range []byte{tellingGram, commonGram} {
 		for at := 0; ; {
 			i := bytes.IndexByte(t[at:], kind)

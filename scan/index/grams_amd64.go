@@ -1,6 +1,10 @@
 package index
 
-import "golang.org/x/sys/cpu"
+import (
+	"math/bits"
+
+	"golang.org/x/sys/cpu"
+)
 
 // foldedStride is the windows that markFoldedAVX2 takes in one step. It reads
 // 8 bytes past those of its last step.
@@ -12,6 +16,17 @@ func markFolded(t *gramTable, text []byte, mask gram) {
 		text = text[steps*foldedStride:]
 	}
 	markFoldedPortable(t, text, mask)
+}
+
+// manyCapitals is the number of grams from which it is quicker to hash all of a view's windows.
+const manyCapitals = 20
+
+func markCapitals(t *gramTable, v *[viewSize]byte, places uint64, mask gram) {
+	if cpu.X86.HasAVX2 && bits.OnesCount64(places) >= manyCapitals {
+		markCapitalsAVX2(t, v, places, mask)
+	} else {
+		markCapitalsPortable(t, v, places, mask)
+	}
 }
 
 func classify(views []classes, text []byte) {
@@ -33,6 +48,9 @@ func pack(signature []uint64, t *gramTable) {
 
 //go:noescape
 func markFoldedAVX2(t *gramTable, text *byte, steps int, mask uint32)
+
+//go:noescape
+func markCapitalsAVX2(t *gramTable, v *[viewSize]byte, places uint64, mask uint32)
 
 //go:noescape
 func classifyAVX2(views *classes, text *byte, count int)

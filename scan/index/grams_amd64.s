@@ -59,6 +59,45 @@ step:
 	VZEROUPPER
 	RET
 
+// Lane i has bit i.
+DATA lanes<>+0(SB)/8, $0x0000000200000001
+DATA lanes<>+8(SB)/8, $0x0000000800000004
+DATA lanes<>+16(SB)/8, $0x0000002000000010
+DATA lanes<>+24(SB)/8, $0x0000008000000040
+GLOBL lanes<>(SB), RODATA|NOPTR, $32
+
+// func markCapitalsAVX2(t *gramTable, v *[viewSize]byte, places uint64, mask uint32)
+TEXT ·markCapitalsAVX2(SB), NOSPLIT, $32-28
+	MOVQ         t+0(FP), DI
+	MOVQ         v+8(FP), SI
+	MOVQ         places+16(FP), CX
+	MOVL         mask+24(FP), AX
+	VMOVD        AX, X11
+	VPBROADCASTD X11, Y11
+	VMOVDQU      windows<>(SB), Y8
+	VPXOR        Y9, Y9, Y9 // Case is kept.
+	SPLAT(const_capitalSalt, X10, Y10)
+	VMOVDQU      lanes<>(SB), Y12
+	MOVL         $const_tellingGram, DX
+
+eight:
+	HASH8(0, Y0)
+
+	// The windows that are not among the places become unusedGram.
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Y1
+	VPAND        Y12, Y1, Y1
+	VPCMPEQD     Y12, Y1, Y1
+	VPAND        Y1, Y0, Y0
+	VMOVDQU      Y0, 0(SP)
+	ENTER4(0)
+	ENTER4(16)
+	ADDQ         $8, SI
+	SHRQ         $8, CX
+	JNZ          eight
+	VZEROUPPER
+	RET
+
 // Adding 0x80 less a range's start moves the range to the lowest signed bytes.
 #define CLASSIFY32(from, to) \
 	VMOVDQU   from(SI), Y0 \

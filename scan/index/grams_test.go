@@ -34,6 +34,12 @@ func TestKernelsAgreeWithTheirTwins(t *testing.T) {
 		var fast, portable gramTable
 		markFolded(&fast, text, gram(64*words-1))
 		markFoldedPortable(&portable, text, gram(64*words-1))
+		if length >= viewSize {
+			view, places := (*[viewSize]byte)(text), rng.Uint64()&starts(1<<viewSize-1, shortGram)
+			markCapitals(&fast, view, places, gram(64*words-1))
+			markCapitalsPortable(&portable, view, places, gram(64*words-1))
+			portable[unusedGram] = fast[unusedGram]
+		}
 		got, want := make([]uint64, words), make([]uint64, words)
 		pack(got, &fast)
 		packPortable(want, &portable)

@@ -26,8 +26,6 @@ type keyShape struct {
 	folded, exact uint64
 }
 
-const unusedGram = 0
-
 // keyShapes gives more grams to the shorter words, which have fewer of other kinds.
 var keyShapes = func() (shapes [viewSize + 1]keyShape) {
 	grams := func(n int) uint64 { return 1<<(n*gramBits) - 1 }
