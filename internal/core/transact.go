@@ -18,7 +18,7 @@ func (c *Writer) TransactUnmirrored(o journal.Options, stage func(*journal.Tx) e
 		return c.Journal.Do(c.Ctx, c.WS, o, stage)
 	}
 	if o.Lock {
-		return c.Commit(func() (journal.Result, error) { return c.Journal.Do(c.Ctx, c.WS, o, stage) })
+		return c.commit(func() (journal.Result, error) { return c.Journal.Do(c.Ctx, c.WS, o, stage) })
 	}
 	tx, err := c.Journal.Begin(c.Ctx, c.WS, o)
 	if err != nil {
@@ -28,13 +28,13 @@ func (c *Writer) TransactUnmirrored(o journal.Options, stage func(*journal.Tx) e
 	if err := stage(tx); err != nil {
 		return journal.Result{}, err
 	}
-	return c.Commit(tx.Commit)
+	return c.commit(tx.Commit)
 }
 
-// Commit runs a journal call that commits by itself, such as an undo. The
+// commit runs a journal call that commits by itself, such as an undo. The
 // session's commits take turns, so that none meets the result of another before
 // that is recorded. Calls to commit must not nest.
-func (c *Writer) Commit(run func() (journal.Result, error)) (journal.Result, error) {
+func (c *Writer) commit(run func() (journal.Result, error)) (journal.Result, error) {
 	select {
 	case c.core.writing <- struct{}{}:
 		defer func() { <-c.core.writing }()
@@ -51,7 +51,7 @@ func (c *Writer) Commit(run func() (journal.Result, error)) (journal.Result, err
 
 // Alone runs one operation, such as [Writer.Edit], in a transaction of its own. It
 // returns that transaction's id, unless nothing was written.
-func Alone[Request, Result any](w *Writer, name string, dryRun bool, stage func(*journal.Tx, Request) (Result, error), request Request) (result Result, id string, _ error) {
+func (w *Writer) Alone[Request, Result any](name string, dryRun bool, stage func(*journal.Tx, Request) (Result, error), request Request) (result Result, id string, _ error) {
 	done, err := w.Transact(journal.Options{Operation: name, DryRun: dryRun, Lock: true}, func(tx *journal.Tx) (err error) {
 		result, err = stage(tx, request)
 		return err

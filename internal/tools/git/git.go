@@ -16,7 +16,7 @@ import (
 	"fsu/internal/workspace"
 )
 
-type gitParams struct {
+type params struct {
 	Action   string   `param:"action,required" enum:"init,status,diff,log,show,add,commit,restore,branch"`
 	Path     string   `param:"path" doc:"In the repository" help:"By default the first allowed directory. A file stands in for paths"`
 	Paths    []string `param:"paths" doc:"Literal files or directories" help:"As replies print them, or from the top of the repository"`
@@ -34,7 +34,7 @@ type gitParams struct {
 	DryRun   bool     `param:"dry_run,rare" help:"Say what init, add, commit, restore or branch would do"`
 }
 
-const gitHelp = `It runs the installed git, 2.32 or later, with no shell. There is no fetch or push.
+const help = `It runs the installed git, 2.32 or later, with no shell. There is no fetch or push.
 
 - status, diff, log and show only read. diff compares the work tree with the index, or with rev; with staged, the index with HEAD; with a range, its two ends. show gives a commit and its difference from its first parent.
 - add stages the changes in paths, deletions included. commit records what is staged or, with paths, those tracked files as they are now.
@@ -45,16 +45,17 @@ Only allowed paths are shown or changed, also where the repository is larger tha
 
 No program runs that a tool could have written. Pagers, external diffs, textconv, fsmonitor, rerere and automatic maintenance are off, and submodules are not entered. PATH, LD_LIBRARY_PATH and their like lose their writable and relative entries. Included settings and signing programs in a writable directory are off. So is a filter, unless it is one plain command whose program and files lie outside the writable directories; a file that has such a filter cannot be added, committed by path, restored or switched. Nor can any file, if a setting that is off would decide its content, as core.autocrlf does. Hooks run only if the server is started with --git-hooks. A partial clone does not fetch what it lacks.`
 
-var gitReadingActions = []string{"status", "diff", "log", "show"}
+var readingActions = []string{"status", "diff", "log", "show"}
 
+// Tool defines git.
 func Tool() *tool.Tool {
 	edited := `write_file {"path":"notes.txt","content":"one\n"}`
 	return tool.DefineChange(tool.Tool{
 		Name:    "git",
 		Summary: "Local git. add and restore need paths, commit a message. restore keeps a backup. No push.",
-		Help:    gitHelp,
+		Help:    help,
 
-		ReadingActions: gitReadingActions,
+		ReadingActions: readingActions,
 		Examples: []tool.Example{
 			{Does: "See what changed", Args: `{"action":"status"}`, Want: " M notes.txt", After: []string{edited}},
 			{Does: "Show a file's changes", Args: `{"action":"diff","paths":["notes.txt"],"output":"full"}`, Want: "-two", After: []string{edited}},
@@ -64,26 +65,26 @@ func Tool() *tool.Tool {
 			{Does: "Start a branch", Args: `{"action":"branch","name":"topic","checkout":true}`, Want: "switched to"},
 			{Does: "Look at a commit", Args: `{"action":"show","rev":"HEAD"}`, Want: "cart/tax.go"},
 		},
-	}, runGit)
+	}, run)
 }
 
-// A gitCall is a call of the git tool on an open repository.
-type gitCall struct {
+// A call is a call of the git tool on an open repository.
+type call struct {
 	*tool.ChangeCall
-	*gitParams
+	*params
 	repo *git.Repo
 	// paths are the real paths that the action covers; none means all.
 	paths []string
 }
 
-func runGit(c *tool.ChangeCall, p *gitParams) (tool.Reply, error) {
+func run(c *tool.ChangeCall, p *params) (tool.Reply, error) {
 	if err := p.check(); err != nil {
 		return tool.Reply{}, err
 	}
 	var reply tool.Reply
 	var done bool
-	run := func(tx *journal.Tx) (err error) {
-		reply.Text, err = gitAction(c, tx, p)
+	stage := func(tx *journal.Tx) (err error) {
+		reply.Text, err = act(c, tx, p)
 		if _, wrote := errors.AsType[*git.WroteError](err); wrote {
 			return tool.ReportError(tool.Clip(tool.ValidText(err.Error()+"."), c.Budget()-tool.FooterRoom))
 		}
@@ -91,7 +92,7 @@ func runGit(c *tool.ChangeCall, p *gitParams) (tool.Reply, error) {
 		done = err == nil && (p.Action != "restore" || p.Staged)
 		return err
 	}
-	dir, _, err := gitPlace(c, p)
+	dir, _, err := locate(c, p)
 	if err != nil {
 		return tool.Reply{}, err
 	}
@@ -99,12 +100,12 @@ func runGit(c *tool.ChangeCall, p *gitParams) (tool.Reply, error) {
 	// reads files there, or works in a repository that could be moved.
 	showsFiles := p.Action == "diff" && p.Output == "full" && c.WS.Allows(dir, workspace.Write)
 	if !p.changes() && !showsFiles && !c.WS.Allows(dir, workspace.Remove) {
-		err := run(nil)
+		err := stage(nil)
 		return reply, err
 	}
 	// A hook might itself need the lock.
 	runsHooks := c.Settings.GitHooks && (p.Action == "commit" || p.Checkout)
-	result, err := c.Writer.Transact(journal.Options{Operation: "git " + p.Action, DryRun: p.DryRun, Lock: !runsHooks}, run)
+	result, err := c.Writer.Transact(journal.Options{Operation: "git " + p.Action, DryRun: p.DryRun, Lock: !runsHooks}, stage)
 	if done {
 		return reply, nil // What git did stands, even if the call was cancelled since.
 	}
@@ -115,11 +116,11 @@ func runGit(c *tool.ChangeCall, p *gitParams) (tool.Reply, error) {
 }
 
 // changes reports whether the action changes the repository or the work tree.
-func (p *gitParams) changes() bool {
-	return !slices.Contains(gitReadingActions, p.Action) && (p.Action != "branch" || p.Name != "")
+func (p *params) changes() bool {
+	return !slices.Contains(readingActions, p.Action) && (p.Action != "branch" || p.Name != "")
 }
 
-func (p *gitParams) check() error {
+func (p *params) check() error {
 	switch {
 	case p.Action == "commit" && strings.TrimSpace(p.Message) == "":
 		return errors.New(`commit needs a message, as in git({action:"commit", message:"Fix the total"})`)
@@ -135,15 +136,15 @@ func (p *gitParams) check() error {
 	return nil
 }
 
-func gitAction(c *tool.ChangeCall, tx *journal.Tx, p *gitParams) (string, error) {
-	dir, file, err := gitPlace(c, p)
+func act(c *tool.ChangeCall, tx *journal.Tx, p *params) (string, error) {
+	dir, file, err := locate(c, p)
 	if err != nil {
 		return "", err
 	}
 	if p.Action == "init" {
-		return gitInit(c, dir, file, p.DryRun)
+		return initRepo(c, dir, file, p.DryRun)
 	}
-	g := &gitCall{ChangeCall: c, gitParams: p}
+	g := &call{ChangeCall: c, params: p}
 	if g.repo, err = openRepo(c, dir); err != nil {
 		return "", err
 	}
@@ -174,9 +175,9 @@ func openRepo(c *tool.ChangeCall, dir string) (*git.Repo, error) {
 	return git.Open(c.Ctx, c.WS, dir, git.Options{Hooks: c.Settings.GitHooks, Scratch: scratch})
 }
 
-// gitPlace returns the directory that path names or, if it names a file, that
+// locate returns the directory that path names or, if it names a file, that
 // file and its directory.
-func gitPlace(c *tool.ChangeCall, p *gitParams) (dir, file string, err error) {
+func locate(c *tool.ChangeCall, p *params) (dir, file string, err error) {
 	if dir, err = c.WS.Resolve(cmp.Or(p.Path, "."), p.access()); err != nil {
 		return "", "", err
 	}
@@ -187,14 +188,14 @@ func gitPlace(c *tool.ChangeCall, p *gitParams) (dir, file string, err error) {
 	return dir, "", err
 }
 
-func (p *gitParams) access() workspace.Access {
+func (p *params) access() workspace.Access {
 	if p.changes() {
 		return workspace.Write
 	}
 	return workspace.Read
 }
 
-func (g *gitCall) resolvePaths(file string) error {
+func (g *call) resolvePaths(file string) error {
 	for _, name := range g.Paths {
 		path, err := g.resolvePath(name)
 		if err != nil {
@@ -213,7 +214,7 @@ func (g *gitCall) resolvePaths(file string) error {
 
 // resolvePath reads name as every tool does, unless it makes sense only from
 // the top of the repository.
-func (g *gitCall) resolvePath(name string) (string, error) {
+func (g *call) resolvePath(name string) (string, error) {
 	top := g.repo.Top
 	path, err := g.WS.ResolveEntry(name, g.access())
 	inside := err == nil && workspace.Within(path, top)

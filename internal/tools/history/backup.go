@@ -17,7 +17,7 @@ import (
 	"fsu/internal/workspace"
 )
 
-type backupParams struct {
+type params struct {
 	Action          string  `param:"action" default:"list" enum:"list,info,compare,restore,undo_last,undo_chain,cleanup,list_trash,restore_trash,purge_trash"`
 	BackupID        string  `param:"backup_id" help:"For info, compare, restore and cleanup"`
 	SDID            string  `param:"sd_id" help:"For restore_trash, or to purge one item"`
@@ -41,6 +41,7 @@ const (
 	recentDays = 1
 )
 
+// BackupTool defines backup.
 func BackupTool() *tool.Tool {
 	const anEdit = `edit_file {"path":"notes.txt","old_text":"two","new_text":"2"}`
 	const aDelete = `delete_file {"path":"notes.txt"}`
@@ -68,21 +69,28 @@ An undo is refused if a file has changed since, unless force. cleanup and purge_
 	}, backup)
 }
 
-func backup(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
-	if p.FilePath != "" {
+// A call is one call of the tool.
+type call struct {
+	*tool.ChangeCall
+	*params
+}
+
+func backup(changeCall *tool.ChangeCall, p *params) (tool.Reply, error) {
+	c := &call{changeCall, p}
+	if c.FilePath != "" {
 		var err error
-		if p.FilePath, err = backupPath(c, p.FilePath); err != nil {
+		if c.FilePath, err = c.backupPath(c.FilePath); err != nil {
 			return tool.Reply{}, err
 		}
 	}
-	if err := p.check(); err != nil {
+	if err := c.check(); err != nil {
 		return tool.Reply{}, err
 	}
-	reply, err := map[string]func(*tool.ChangeCall, *backupParams) (tool.Reply, error){
-		"list": listBackups, "undo_chain": listBackups, "info": backupInfo, "compare": compareBackup,
-		"restore": undo, "undo_last": undo, "cleanup": cleanBackups,
-		"list_trash": listTrash, "restore_trash": restoreTrash, "purge_trash": purgeTrash,
-	}[p.Action](c, p)
+	reply, err := map[string]func() (tool.Reply, error){
+		"list": c.listBackups, "undo_chain": c.listBackups, "info": c.backupInfo, "compare": c.compareBackup,
+		"restore": c.undo, "undo_last": c.undo, "cleanup": c.cleanBackups,
+		"list_trash": c.listTrash, "restore_trash": c.restoreTrash, "purge_trash": c.purgeTrash,
+	}[c.Action]()
 	if errors.Is(err, journal.ErrNoEntry) {
 		err = fmt.Errorf("%w; the actions list, info and list_trash show what there is", err)
 	}
@@ -96,18 +104,18 @@ func backup(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
 }
 
 // check refuses a call that lacks an id, or has one that its action would ignore.
-func (p *backupParams) check() error {
-	needsID := p.Action == "info" || p.Action == "compare" || p.Action == "restore"
+func (c *call) check() error {
+	needsID := c.Action == "info" || c.Action == "compare" || c.Action == "restore"
 	switch {
-	case needsID && p.BackupID == "":
-		return fmt.Errorf(`%s needs backup_id; action "list" shows the ids`, p.Action)
-	case p.BackupID != "" && !needsID && p.Action != "undo_last" && p.Action != "cleanup":
-		return fmt.Errorf("%s takes no backup_id; info, compare, restore and cleanup do", p.Action)
-	case p.Action == "restore_trash" && p.SDID == "" && p.FilePath == "":
+	case needsID && c.BackupID == "":
+		return fmt.Errorf(`%s needs backup_id; action "list" shows the ids`, c.Action)
+	case c.BackupID != "" && !needsID && c.Action != "undo_last" && c.Action != "cleanup":
+		return fmt.Errorf("%s takes no backup_id; info, compare, restore and cleanup do", c.Action)
+	case c.Action == "restore_trash" && c.SDID == "" && c.FilePath == "":
 		return errors.New(`restore_trash needs sd_id; action "list_trash" shows the ids`)
-	case p.SDID != "" && !strings.HasSuffix(p.Action, "_trash"), strings.HasPrefix(p.BackupID, "sd-"):
+	case c.SDID != "" && !strings.HasSuffix(c.Action, "_trash"), strings.HasPrefix(c.BackupID, "sd-"):
 		return errors.New(`an SD-ID goes in sd_id, with action "restore_trash"`)
-	case p.Action == "undo_chain" && p.FilePath == "":
+	case c.Action == "undo_chain" && c.FilePath == "":
 		return errors.New("undo_chain needs file_path")
 	}
 	return nil
@@ -115,7 +123,7 @@ func (p *backupParams) check() error {
 
 // backupPath resolves file_path. Edits are recorded under the file that a
 // symlink leads to, but moves and copies under the link itself.
-func backupPath(c *tool.ChangeCall, name string) (string, error) {
+func (c *call) backupPath(name string) (string, error) {
 	path, err := c.WS.ResolveEntry(name, workspace.Read)
 	if err != nil {
 		return "", err
@@ -128,47 +136,47 @@ func backupPath(c *tool.ChangeCall, name string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if changes(e, target) {
+		if touches(e, target) {
 			break
 		}
-		if changes(e, path) {
+		if touches(e, path) {
 			return path, nil
 		}
 	}
 	return target, nil
 }
 
-func changes(e journal.Entry, path string) bool {
-	return slices.ContainsFunc(e.Changes, func(c journal.Change) bool { return c.Path == path || c.From == path })
+func touches(e journal.Entry, path string) bool {
+	return slices.ContainsFunc(e.Changes, func(change journal.Change) bool { return change.Path == path || change.From == path })
 }
 
 // dryRun reports whether the call only pretends. Actions that destroy do so
 // unless told otherwise.
-func (p *backupParams) dryRun() bool {
-	if p.DryRun != nil {
-		return *p.DryRun
+func (c *call) dryRun() bool {
+	if c.DryRun != nil {
+		return *c.DryRun
 	}
-	return p.erases()
+	return c.erases()
 }
 
-func (p *backupParams) erases() bool { return p.Action == "cleanup" || p.Action == "purge_trash" }
+func (c *call) erases() bool { return c.Action == "cleanup" || c.Action == "purge_trash" }
 
 // minDays is the age that something must have reached to be chosen.
-func (p *backupParams) minDays() float64 {
-	if !p.erases() || p.All || p.BackupID != "" || p.SDID != "" {
-		return p.OlderThanDays
+func (c *call) minDays() float64 {
+	if !c.erases() || c.All || c.BackupID != "" || c.SDID != "" {
+		return c.OlderThanDays
 	}
-	return max(cmp.Or(p.OlderThanDays, defaultExpiryDays), recentDays)
+	return max(cmp.Or(c.OlderThanDays, defaultExpiryDays), recentDays)
 }
 
 // fitsAge reports whether something made at t passes the age filters.
-func (p *backupParams) fitsAge(t time.Time) bool {
+func (c *call) fitsAge(t time.Time) bool {
 	hours := math.Max(time.Since(t).Hours(), 0)
-	return hours >= 24*p.minDays() && (p.NewerThanHours == 0 || hours < p.NewerThanHours)
+	return hours >= 24*c.minDays() && (c.NewerThanHours == 0 || hours < c.NewerThanHours)
 }
 
-func (p *backupParams) fitsPath(path string) bool {
-	return containsFold(filepath.ToSlash(path), strings.ReplaceAll(p.FilterPath, `\`, "/"))
+func (c *call) fitsPath(path string) bool {
+	return containsFold(filepath.ToSlash(path), strings.ReplaceAll(c.FilterPath, `\`, "/"))
 }
 
 func containsFold(s, part string) bool {
@@ -176,32 +184,26 @@ func containsFold(s, part string) bool {
 }
 
 // fits reports whether e passes every filter.
-func (p *backupParams) fits(e journal.Entry) bool {
-	return p.fitsAge(e.Time) &&
-		(strings.EqualFold(p.FilterOperation, "all") || containsFold(e.Operation, p.FilterOperation)) &&
-		(p.FilePath == "" || changes(e, p.FilePath)) &&
-		slices.ContainsFunc(e.Changes, func(c journal.Change) bool { return p.fitsPath(c.Path) })
+func (c *call) fits(e journal.Entry) bool {
+	return c.fitsAge(e.Time) &&
+		(strings.EqualFold(c.FilterOperation, "all") || containsFold(e.Operation, c.FilterOperation)) &&
+		(c.FilePath == "" || touches(e, c.FilePath)) &&
+		slices.ContainsFunc(e.Changes, func(change journal.Change) bool { return c.fitsPath(change.Path) })
 }
 
-// listLines adds to out the part of a list that p asks for, and says how to get the rest.
-func listLines[T any](c *tool.ChangeCall, out *tool.Page, p *backupParams, limit int, items []T, line func(*tool.ChangeCall, T) string) {
-	shown := min(p.Offset, len(items))
-	end := shown + min(cmp.Or(p.Limit, limit), len(items)-shown)
-	for shown < end && out.Add("\n"+line(c, items[shown])) {
-		shown++
-	}
-	switch rest := len(items) - shown; {
-	case rest == 0:
-	case p.Action == "info" || p.Action == "undo_chain" || strings.HasPrefix(p.Action, "list"):
-		fmt.Fprintf(out, "\n[%d more; continue with offset:%d.]", rest, shown)
-	default:
-		fmt.Fprintf(out, "\n[And %d more.]", rest)
+// addPage adds to out the part of a list that offset and limit ask for, and says how to get the rest.
+func (c *call) addPage[T any](out *tool.Page, defaultLimit int, items []T, line func(T) string) {
+	rest, limit := items[min(c.Offset, len(items)):], cmp.Or(c.Limit, defaultLimit)
+	if c.Action != "info" && c.Action != "undo_chain" && !strings.HasPrefix(c.Action, "list") {
+		out.AddList(rest, limit, line)
+	} else if left := out.AddLines(rest, limit, line); left > 0 {
+		fmt.Fprintf(out, "\n[%d more; continue with offset:%d.]", left, len(items)-left)
 	}
 }
 
 const otherTreeMark = " (in another directory that had this path)"
 
-func entryLine(c *tool.ChangeCall, e journal.Entry) string {
+func (c *call) entryLine(e journal.Entry) string {
 	what := phrase.Count(len(e.Changes), "path")
 	if len(e.Changes) == 1 {
 		what = c.WS.Display(e.Changes[0].Path)
@@ -228,7 +230,7 @@ var participles = map[journal.Kind]string{
 	journal.Trashed: "trashed", journal.Removed: "removed", journal.Deleted: "deleted", journal.Restored: "restored",
 }
 
-func changeLine(c *tool.ChangeCall, change journal.Change) string {
+func (c *call) changeLine(change journal.Change) string {
 	what := c.WS.Display(change.Path)
 	switch {
 	case change.Kind == journal.Moved:

@@ -20,18 +20,18 @@ import (
 	"fsu/internal/tools/tool"
 )
 
-func listBackups(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
+func (c *call) listBackups() (tool.Reply, error) {
 	all := c.Writer.Journal.Entries(c.WS)
-	if p.FilePath != "" {
-		all = c.Writer.Journal.Chain(c.WS, p.FilePath)
+	if c.FilePath != "" {
+		all = c.Writer.Journal.Chain(c.WS, c.FilePath)
 	}
 	var lines []string
 	for e, err := range all {
 		if err := errors.Join(err, c.Ctx.Err()); err != nil {
 			return tool.Reply{}, err
 		}
-		if p.fits(e) {
-			lines = append(lines, entryLine(c, e))
+		if c.fits(e) {
+			lines = append(lines, c.entryLine(e))
 		}
 	}
 	if len(lines) == 0 {
@@ -39,17 +39,17 @@ func listBackups(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
 	}
 	out := c.NewPage()
 	out.Add(phrase.Count(len(lines), "backup") + ", newest first:")
-	listLines(c, out, p, defaultBackupLines, lines, func(_ *tool.ChangeCall, line string) string { return line })
+	c.addPage(out, defaultBackupLines, lines, func(line string) string { return line })
 	return tool.Reply{Text: out.String()}, nil
 }
 
-func backupInfo(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
-	e, err := c.Writer.Journal.Entry(c.WS, p.BackupID)
+func (c *call) backupInfo() (tool.Reply, error) {
+	e, err := c.Writer.Journal.Entry(c.WS, c.BackupID)
 	if err != nil {
 		return tool.Reply{}, err
 	}
 	out := c.NewPage()
-	out.Add(fmt.Sprintf("%s\nMade at %s.", entryLine(c, e), e.Time.Local().Format(time.RFC3339)))
+	out.Add(fmt.Sprintf("%s\nMade at %s.", c.entryLine(e), e.Time.Local().Format(time.RFC3339)))
 	if e.Description != "" {
 		out.Add(fmt.Sprintf(" Described as %.200q.", e.Description))
 	}
@@ -59,28 +59,28 @@ func backupInfo(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
 	if e.Hidden > 0 {
 		out.Add(" It also changed paths that are not allowed here.")
 	}
-	listLines(c, out, p, defaultPathLines, e.Changes, changeLine)
+	c.addPage(out, defaultPathLines, e.Changes, c.changeLine)
 	return tool.Reply{Text: out.String()}, nil
 }
 
 // maxCompared bounds each side of a comparison, since both are held in memory.
 const maxCompared = 64 << 20
 
-// A comparand collects one side of a comparison.
-type comparand struct{ data []byte }
+// A boundedBuffer collects one side of a comparison.
+type boundedBuffer struct{ data []byte }
 
-func (c *comparand) Write(p []byte) (int, error) {
-	if len(c.data)+len(p) > maxCompared {
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	if len(b.data)+len(p) > maxCompared {
 		return 0, fmt.Errorf("over %s, which is too large to compare; it can still be restored", phrase.Size(maxCompared))
 	}
-	c.data = append(c.data, p...)
+	b.data = append(b.data, p...)
 	return len(p), nil
 }
 
-func compareBackup(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
-	path := p.FilePath
+func (c *call) compareBackup() (tool.Reply, error) {
+	path := c.FilePath
 	if path == "" {
-		e, err := c.Writer.Journal.Entry(c.WS, p.BackupID)
+		e, err := c.Writer.Journal.Entry(c.WS, c.BackupID)
 		if err != nil {
 			return tool.Reply{}, err
 		}
@@ -89,27 +89,29 @@ func compareBackup(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
 		}
 		path = e.Changes[0].Path
 	}
-	var old, now comparand
-	if info, err := c.WS.Lstat(path); err == nil && info.Size() <= maxCompared {
-		// The two are seldom far apart in size, and growing a buffer copies it.
-		old.data, now.data = make([]byte, 0, info.Size()+info.Size()/8), make([]byte, 0, info.Size())
-	}
-	note := ""
-	if err := c.Writer.Journal.OldContent(c.WS, p.BackupID, path, &old); errors.Is(err, fs.ErrNotExist) {
-		note = " (it did not exist then)"
-	} else if err != nil {
-		return tool.Reply{}, err
-	}
-	if err := currentContent(c, path, &now); errors.Is(err, fs.ErrNotExist) {
-		note += " (it does not exist now)"
-	} else if err != nil {
-		return tool.Reply{}, err
-	}
-	c.ShowedVersion(path, seen.Content(edit.Sum(now.data)))
-	return tool.TextReply("%s, from before %s to now%s:\n%s", c.WS.Display(path), p.BackupID, note, difference(c, old.data, now.data)), nil
+	text, err := c.compare(c.BackupID, path)
+	return tool.Reply{Text: text}, err
 }
 
-func currentContent(c *tool.ChangeCall, path string, w io.Writer) error {
+// compare shows how the file at a real path differs now from before a backup.
+func (c *call) compare(id, path string) (string, error) {
+	var old, now boundedBuffer
+	note := ""
+	if err := c.Writer.Journal.OldContent(c.WS, id, path, &old); errors.Is(err, fs.ErrNotExist) {
+		note = " (it did not exist then)"
+	} else if err != nil {
+		return "", err
+	}
+	if err := c.currentContent(path, &now); errors.Is(err, fs.ErrNotExist) {
+		note += " (it does not exist now)"
+	} else if err != nil {
+		return "", err
+	}
+	c.ShowedVersion(path, seen.Content(edit.Sum(now.data)))
+	return fmt.Sprintf("%s, from before %s to now%s:\n%s", c.WS.Display(path), id, note, c.difference(old.data, now.data)), nil
+}
+
+func (c *call) currentContent(path string, w io.Writer) error {
 	f, err := c.WS.OpenFile(path)
 	if err != nil {
 		return err
@@ -120,7 +122,7 @@ func currentContent(c *tool.ChangeCall, path string, w io.Writer) error {
 }
 
 // difference shows how two versions of a file differ.
-func difference(c *tool.ChangeCall, old, now []byte) string {
+func (c *call) difference(old, now []byte) string {
 	if bytes.Equal(old, now) {
 		return "The contents are identical."
 	}
@@ -137,12 +139,8 @@ func difference(c *tool.ChangeCall, old, now []byte) string {
 	return diff.New(before.Text, whole).Format(diff.Full, c.Budget()/2)
 }
 
-func undo(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
-	var done journal.Undone
-	_, err := c.Writer.Commit(func() (result journal.Result, err error) {
-		done, err = c.Writer.Journal.Undo(c.Ctx, c.WS, c.Writer.MirroredUndo(journal.UndoRequest{ID: p.BackupID, Path: p.FilePath, Force: p.Force, DryRun: p.dryRun()}))
-		return done.Result, err
-	})
+func (c *call) undo() (tool.Reply, error) {
+	done, err := c.Writer.Undo(journal.UndoRequest{ID: c.BackupID, Path: c.FilePath, Force: c.Force, DryRun: c.dryRun()})
 	if _, conflict := errors.AsType[*journal.ConflictError](err); conflict {
 		return tool.Reply{}, fmt.Errorf(`%w. If later calls did that, take them back first with undo_last. Action "compare" shows how they differ; force:true goes ahead, and backs up what is there now`, err)
 	}
@@ -153,7 +151,7 @@ func undo(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
 		return tool.Reply{}, err
 	}
 	out, e := c.NewPage(), done.Entry
-	verb := tool.Outcome(p.dryRun(), "Undid", "undo")
+	verb := tool.Outcome(c.dryRun(), "Undid", "undo")
 	if e.Outcome == journal.RolledBack {
 		verb += " the rollback of"
 	}
@@ -162,77 +160,77 @@ func undo(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
 		out.Add(" Everything was already as before.")
 	}
 	if done.ID != "" && len(done.Changes) > 0 {
-		out.Add(fmt.Sprintf("\nTo redo: backup({action:\"restore\", backup_id:%q})", done.ID))
+		out.Add("\nTo redo: " + tool.RestoreCall(done.ID))
 	}
-	listLines(c, out, p, defaultBackupLines, done.Lost, func(_ *tool.ChangeCall, path string) string {
+	c.addPage(out, defaultBackupLines, done.Lost, func(path string) string {
 		return "Not restored, because it was deleted for good: " + c.WS.Display(path)
 	})
-	listLines(c, out, p, defaultBackupLines, done.Damaged, func(_ *tool.ChangeCall, path string) string {
+	c.addPage(out, defaultBackupLines, done.Damaged, func(path string) string {
 		return "Not restored, because its backup is damaged: " + c.WS.Display(path)
 	})
-	listLines(c, out, p, defaultBackupLines, done.Unlinked, func(_ *tool.ChangeCall, path string) string {
+	c.addPage(out, defaultBackupLines, done.Unlinked, func(path string) string {
 		return c.WS.Display(path) + " has lost its other hard links, so they may keep the change."
 	})
-	if !slices.ContainsFunc(done.Changes, func(c journal.Change) bool { return c.Kind != journal.Written }) {
+	if !slices.ContainsFunc(done.Changes, func(change journal.Change) bool { return change.Kind != journal.Written }) {
 		slices.SortFunc(done.Changes, func(a, b journal.Change) int { return strings.Compare(a.Path, b.Path) })
 	}
-	listLines(c, out, p, defaultBackupLines, done.Changes, changeLine)
-	if p.dryRun() && len(done.Changes) == 1 && done.Changes[0].Kind == journal.Written {
-		if diff, err := compareBackup(c, &backupParams{BackupID: e.ID, FilePath: done.Changes[0].Path}); err == nil {
-			out.Add("\nIt would take back this change to " + diff.Text)
+	c.addPage(out, defaultBackupLines, done.Changes, c.changeLine)
+	if c.dryRun() && len(done.Changes) == 1 && done.Changes[0].Kind == journal.Written {
+		if diff, err := c.compare(e.ID, done.Changes[0].Path); err == nil {
+			out.Add("\nIt would take back this change to " + diff)
 		}
 	}
 	return tool.Reply{Text: out.String()}, nil
 }
 
-func cleanBackups(c *tool.ChangeCall, p *backupParams) (tool.Reply, error) {
+func (c *call) cleanBackups() (tool.Reply, error) {
 	seen := 0
 	pick := func(e journal.Entry) bool {
-		if p.BackupID != "" {
-			return e.ID == p.BackupID && p.fits(e)
+		if c.BackupID != "" {
+			return e.ID == c.BackupID && c.fits(e)
 		}
 		if e.OtherTree {
 			return false
 		}
 		seen++
-		return seen > 1 && p.fits(e) // The first is the newest.
+		return seen > 1 && c.fits(e) // The first is the newest.
 	}
-	if p.BackupID != "" {
-		if _, err := c.Writer.Journal.Entry(c.WS, p.BackupID); err != nil {
+	if c.BackupID != "" {
+		if _, err := c.Writer.Journal.Entry(c.WS, c.BackupID); err != nil {
 			return tool.Reply{}, err
 		}
 	}
-	entries, err := c.Writer.Journal.Cleanup(c.Ctx, c.WS, pick, p.dryRun())
+	entries, err := c.Writer.Journal.Cleanup(c.Ctx, c.WS, pick, c.dryRun())
 	if err != nil {
-		return tool.Reply{}, erasureError(p, len(entries), err)
+		return tool.Reply{}, c.erasureError(len(entries), err)
 	}
-	if p.BackupID != "" && len(entries) == 0 {
-		return tool.Reply{}, fmt.Errorf("backup %s stays: it holds trash (see purge_trash), has paths that may not be written from here, or does not fit the filters", p.BackupID)
+	if c.BackupID != "" && len(entries) == 0 {
+		return tool.Reply{}, fmt.Errorf("backup %s stays: it holds trash (see purge_trash), has paths that may not be written from here, or does not fit the filters", c.BackupID)
 	}
 	var size int64
 	for _, e := range entries {
 		size += e.Size
 	}
-	return erasureReply(c, p, "backup", size, entries, entryLine), nil
+	return c.erasureReply("backup", size, entries, c.entryLine), nil
 }
 
 // erasureError is for a cleanup or purge that failed after choosing n things.
-func erasureError(p *backupParams, n int, err error) error {
-	if n == 0 || p.dryRun() {
+func (c *call) erasureError(n int, err error) error {
+	if n == 0 || c.dryRun() {
 		return err
 	}
-	return tool.ReportError(fmt.Sprintf("%s stopped part of the way: %v", p.Action, err))
+	return tool.ReportError(fmt.Sprintf("%s stopped part of the way: %v", c.Action, err))
 }
 
-func erasureReply[T any](c *tool.ChangeCall, p *backupParams, noun string, size int64, items []T, line func(*tool.ChangeCall, T) string) tool.Reply {
+func (c *call) erasureReply[T any](noun string, size int64, items []T, line func(T) string) tool.Reply {
 	out := c.NewPage()
-	out.Add(fmt.Sprintf("%s %s, %s.", tool.Outcome(p.dryRun(), "Erased", "erase"), phrase.Count(len(items), noun), phrase.Size(size)))
-	if p.dryRun() && len(items) > 0 {
+	out.Add(fmt.Sprintf("%s %s, %s.", tool.Outcome(c.dryRun(), "Erased", "erase"), phrase.Count(len(items), noun), phrase.Size(size)))
+	if c.dryRun() && len(items) > 0 {
 		out.Add(" dry_run:false does it.")
 	}
-	if len(items) == 0 && !p.All && p.BackupID == "" && p.SDID == "" {
-		out.Add(fmt.Sprintf(" Only what is over %g days old was considered; an id or all:true erases recent items.", p.minDays()))
+	if len(items) == 0 && !c.All && c.BackupID == "" && c.SDID == "" {
+		out.Add(fmt.Sprintf(" Only what is over %g days old was considered; an id or all:true erases recent items.", c.minDays()))
 	}
-	listLines(c, out, p, defaultBackupLines, items, line)
+	c.addPage(out, defaultBackupLines, items, line)
 	return tool.Reply{Text: out.String()}
 }

@@ -79,17 +79,28 @@ func WordRisk(risk edit.Risk, extent string, dryRun bool) string {
 	return warning + ` VERIFY the result; backup with action:"undo_last" takes the whole call back.`
 }
 
-// PathLines lists the first of paths. A call that changed them cannot be
-// repeated for more.
-func (c *Call) PathLines(paths []string) string {
-	const most = 20
-	out := &Page{Limit: c.Budget() / 4}
-	for i, path := range paths {
-		if i == most || !out.Add(c.WS.Display(path)+"\n") {
-			fmt.Fprintf(out, "[And %d more.]\n", len(paths)-i)
-			break
+// AddLines adds a line for each of the first items, up to limit and as far as they
+// fit. It returns how many items are left.
+func (p *Page) AddLines[T any](items []T, limit int, line func(T) string) (left int) {
+	for i, item := range items {
+		if i == limit || !p.Add("\n"+line(item)) {
+			return len(items) - i
 		}
 	}
+	return 0
+}
+
+// AddList is AddLines for a call that cannot be repeated for more. It counts the rest.
+func (p *Page) AddList[T any](items []T, limit int, line func(T) string) {
+	if left := p.AddLines(items, limit, line); left > 0 {
+		fmt.Fprintf(p, "\n[And %d more.]", left)
+	}
+}
+
+// PathLines lists the first of paths, each after a line break.
+func (c *Call) PathLines(paths []string) string {
+	out := &Page{Limit: c.Budget() / 4}
+	out.AddList(paths, ListedFiles, c.WS.Display)
 	return out.String()
 }
 

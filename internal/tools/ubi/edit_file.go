@@ -51,7 +51,7 @@ func editFile(c *tool.ChangeCall, p *editParams) (tool.Reply, error) {
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	edited, _, err := core.Alone(c.Writer, "ubi_edit_file", p.DryRun, c.Writer.Edit, request)
+	edited, _, err := c.Writer.Alone("ubi_edit_file", p.DryRun, c.Writer.Edit, request)
 	if many, ok := errors.AsType[*edit.CountError](err); ok {
 		message := fmt.Sprintf("old_string found %d times in file. Nothing was written. Add surrounding text to make it unique, or pass replace_all.", many.Found)
 		return tool.Reply{}, tool.ReportError(phrase.JSON(ambiguityReply{message, many.Found, many.Lines}))

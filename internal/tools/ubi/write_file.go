@@ -53,7 +53,7 @@ func WriteFileTool() *tool.Tool {
 
 func writeFile(c *tool.ChangeCall, p *writeParams) (tool.Reply, error) {
 	request := core.WriteRequest{Path: p.Path, Content: []byte(*p.Content), Exact: true, OverUnseen: true, AllowView: p.AllowRewrite, KeepCopy: true}
-	written, id, err := core.Alone(c.Writer, "ubi_write_file", p.DryRun, c.Writer.Write, request)
+	written, id, err := c.Writer.Alone("ubi_write_file", p.DryRun, c.Writer.Write, request)
 	if err != nil {
 		return tool.Reply{}, write.Advise(c, err)
 	}

@@ -79,20 +79,20 @@ func deleteReply(c *tool.ChangeCall, result journal.Result, failures []error, p 
 	if p.Permanent {
 		how = tool.Outcome(p.DryRun, "Deleted permanently", "delete permanently")
 	}
-	separator, id := " ", result.Changes[0].TrashID
-	if len(result.Changes) > 1 {
-		how, separator, id = how+", "+phrase.Count(len(result.Changes), "path"), "\n", "sd-..."
-	}
-	out.Add(how + ":")
-	for i, change := range result.Changes {
-		line := fmt.Sprintf("%s%s (%s)", separator, c.WS.Display(change.Path), tool.Extent(change))
+	describe := func(change journal.Change) string {
+		line := fmt.Sprintf("%s (%s)", c.WS.Display(change.Path), tool.Extent(change))
 		if change.TrashID != "" {
 			line += ", SD-ID " + change.TrashID
 		}
-		if !out.Add(line) {
-			fmt.Fprintf(out, "\n[And %d more.]", len(result.Changes)-i)
-			break
-		}
+		return line
+	}
+	id := "sd-..."
+	if len(result.Changes) == 1 {
+		id = result.Changes[0].TrashID
+		out.Add(how + ": " + describe(result.Changes[0]))
+	} else {
+		out.Add(how + ", " + phrase.Count(len(result.Changes), "path") + ":")
+		out.AddList(result.Changes, len(result.Changes), describe)
 	}
 	if !p.Permanent && !p.DryRun {
 		fmt.Fprintf(out, "\nTo restore: backup({action:\"restore_trash\", sd_id:%q})", id)

@@ -111,7 +111,7 @@ func runEdits(c *tool.ChangeCall, name, path string, steps []core.EditStep, o Ed
 	if err != nil {
 		return EditReply{}, 0, err
 	}
-	edited, id, err := core.Alone(c.Writer, name, o.DryRun, c.Writer.Edit, request)
+	edited, id, err := c.Writer.Alone(name, o.DryRun, c.Writer.Edit, request)
 	if err != nil {
 		return EditReply{}, 0, AdviseEdit(c, err, "old_text")
 	}

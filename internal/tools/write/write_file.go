@@ -63,7 +63,7 @@ func WriteFile(c *tool.ChangeCall, p *WriteFileParams) (tool.Reply, error) {
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	written, id, err := core.Alone(c.Writer, "write_file", p.DryRun, c.Writer.Write, request)
+	written, id, err := c.Writer.Alone("write_file", p.DryRun, c.Writer.Write, request)
 	if err != nil {
 		return tool.Reply{}, Advise(c, err)
 	}

@@ -150,12 +150,12 @@ func syncReport(c *tool.ChangeCall, sync *wsl.Sync, dryRun bool, result journal.
 	if sync.Skipped > 0 {
 		fmt.Fprintf(&out, "; skipped %d (links, special files, or not writable)", sync.Skipped)
 	}
-	fmt.Fprintf(&out, "%s\n%s", tool.BackupNote(result), c.PathLines(sync.Copied))
+	out.WriteString(tool.BackupNote(result) + c.PathLines(sync.Copied))
 	if len(sync.Conflicts) > 0 {
-		fmt.Fprintf(&out, "%s, left alone because the destination is newer. Sync the other way, or add overwrite:true:\n%s",
+		fmt.Fprintf(&out, "\n%s, left alone because the destination is newer. Sync the other way, or add overwrite:true:%s",
 			phrase.Count(len(sync.Conflicts), "conflict"), c.PathLines(sync.Conflicts))
 	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return out.String()
 }
 
 func wslStatus(c *tool.ChangeCall, layout wsl.Layout) string {

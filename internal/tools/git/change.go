@@ -14,7 +14,7 @@ import (
 	"fsu/internal/workspace"
 )
 
-func gitInit(c *tool.ChangeCall, dir, file string, dryRun bool) (string, error) {
+func initRepo(c *tool.ChangeCall, dir, file string, dryRun bool) (string, error) {
 	if file != "" {
 		return "", c.WS.Explain(file, workspace.ErrNotDir)
 	}
@@ -29,7 +29,7 @@ func gitInit(c *tool.ChangeCall, dir, file string, dryRun bool) (string, error) 
 }
 
 // fileList words what was done to paths, with a line for each.
-func (g *gitCall) fileList(did, would string, paths []string, skipped int) string {
+func (g *call) fileList(did, would string, paths []string, skipped int) string {
 	headline := fmt.Sprintf("%s %s", tool.Outcome(g.DryRun, did, would), phrase.Count(len(paths), "file"))
 	if len(paths) == 0 {
 		headline = fmt.Sprintf("Nothing to %s: no file there differs", would)
@@ -37,10 +37,10 @@ func (g *gitCall) fileList(did, would string, paths []string, skipped int) strin
 	if skipped > 0 {
 		headline += fmt.Sprintf("; left %d alone (denied, read-only or another repository)", skipped)
 	}
-	return headline + ".\n" + g.PathLines(paths)
+	return headline + "." + g.PathLines(paths)
 }
 
-func (g *gitCall) add() (string, error) {
+func (g *call) add() (string, error) {
 	staging, err := g.repo.Add(g.paths)
 	if err != nil {
 		return "", err
@@ -48,14 +48,14 @@ func (g *gitCall) add() (string, error) {
 	return g.stage("Staged", "stage", staging)
 }
 
-func (g *gitCall) stage(did, would string, staging *git.Staging) (text string, err error) {
+func (g *call) stage(did, would string, staging *git.Staging) (text string, err error) {
 	if !g.DryRun && len(staging.Paths) > 0 {
 		err = staging.Apply()
 	}
 	return g.fileList(did, would, staging.Paths, staging.Skipped), err
 }
 
-func (g *gitCall) restore(tx *journal.Tx) (string, error) {
+func (g *call) restore(tx *journal.Tx) (string, error) {
 	if g.Staged {
 		staging, err := g.repo.Unstage(g.Rev, g.paths)
 		if err != nil {
@@ -85,7 +85,7 @@ func (g *gitCall) restore(tx *journal.Tx) (string, error) {
 
 // clearWay trashes what git would delete to restore path: a directory in its
 // place, or a file or link in the place of a directory above it.
-func (g *gitCall) clearWay(tx *journal.Tx, path string, wantDir bool) error {
+func (g *call) clearWay(tx *journal.Tx, path string, wantDir bool) error {
 	if path == g.repo.Top || !g.WS.Allows(path, workspace.Remove) {
 		return nil
 	}
@@ -98,7 +98,7 @@ func (g *gitCall) clearWay(tx *journal.Tx, path string, wantDir bool) error {
 	return nil
 }
 
-func (g *gitCall) commit() (string, error) {
+func (g *call) commit() (string, error) {
 	commit, err := g.repo.PlanCommit(g.paths)
 	if err != nil {
 		return "", err
@@ -130,7 +130,7 @@ func commitRisk(files, added, removed int) edit.Risk {
 	return edit.RiskLow
 }
 
-func (g *gitCall) branch() (string, error) {
+func (g *call) branch() (string, error) {
 	if g.Name == "" {
 		out := g.newWindow()
 		if err := g.repo.Branches(out); err != nil || out.total > 0 {
@@ -163,7 +163,7 @@ func (g *gitCall) branch() (string, error) {
 	return fmt.Sprintf("%s the branch %s, at %.10s.", tool.Outcome(g.DryRun, "Created", "create"), b.Name, b.Commit), err
 }
 
-func (g *gitCall) checkout(b *git.Branch) (string, error) {
+func (g *call) checkout(b *git.Branch) (string, error) {
 	plan, err := b.PlanSwitch()
 	if err == nil {
 		err = journal.CheckNoWriters(g.WS, plan.Paths)
@@ -189,5 +189,5 @@ func (g *gitCall) checkout(b *git.Branch) (string, error) {
 	if !b.Exists {
 		verb = tool.Outcome(g.DryRun, "Created and switched to", "create and switch to")
 	}
-	return fmt.Sprintf("%s the branch %s: %s changed.\n%s", verb, b.Name, phrase.Count(len(paths), "file"), g.PathLines(paths)), nil
+	return fmt.Sprintf("%s the branch %s: %s changed.%s", verb, b.Name, phrase.Count(len(paths), "file"), g.PathLines(paths)), nil
 }

@@ -17,8 +17,8 @@ const (
 	MaxPatchFiles = 20
 	// maxHeaderLines bounds a commit's message in show.
 	maxHeaderLines = 40
-	// maxGitLine bounds a line of git's output, such as one of minified code.
-	maxGitLine = 1 << 10
+	// maxLineBytes bounds a line of git's output, such as one of minified code.
+	maxLineBytes = 1 << 10
 )
 
 // A lineWindow keeps one page of the lines written to it, and counts them all.
@@ -29,7 +29,7 @@ type lineWindow struct {
 	line         []byte
 }
 
-func (g *gitCall) newWindow() *lineWindow {
+func (g *call) newWindow() *lineWindow {
 	return &lineWindow{page: g.NewPage(), offset: g.Offset, most: g.MaxLines}
 }
 
@@ -38,13 +38,13 @@ func (w *lineWindow) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
 		wanted := w.total >= w.offset && w.kept < w.most
 		if wanted {
-			w.line = append(w.line, piece[:min(len(piece), maxGitLine+1-len(w.line))]...)
+			w.line = append(w.line, piece[:min(len(piece), maxLineBytes+1-len(w.line))]...)
 		}
 		if piece[len(piece)-1] != '\n' {
 			break
 		}
-		if len(w.line) > maxGitLine {
-			w.line = append(w.line[:text.RuneStart(w.line, maxGitLine)], " [line cut]\n"...)
+		if len(w.line) > maxLineBytes {
+			w.line = append(w.line[:text.RuneStart(w.line, maxLineBytes)], " [line cut]\n"...)
 		}
 		if wanted && w.page.Add(tool.ValidText(string(w.line))) {
 			w.kept++
@@ -66,14 +66,14 @@ func (w *lineWindow) String() string {
 }
 
 // renamed spells a path and, after a rename, the one that it had.
-func (g *gitCall) renamed(from, path string) string {
+func (g *call) renamed(from, path string) string {
 	if from == "" {
 		return g.WS.Display(path)
 	}
 	return g.WS.Display(from) + " -> " + g.WS.Display(path)
 }
 
-func (g *gitCall) status() (string, error) {
+func (g *call) status() (string, error) {
 	s, err := g.repo.Status(g.paths)
 	if err != nil {
 		return "", err
@@ -85,7 +85,8 @@ func (g *gitCall) status() (string, error) {
 	for _, e := range s.Entries {
 		code, name := e.Code, g.renamed(e.From, e.Path)
 		if g.Output == "full" {
-			if code = e.Detail; e.From != "" {
+			code = e.Detail
+			if e.From != "" {
 				name = g.WS.Display(e.Path) + "\t" + g.WS.Display(e.From)
 			}
 		}
@@ -101,7 +102,7 @@ func (g *gitCall) status() (string, error) {
 }
 
 // noteSubmodules keeps "clean" from being taken to cover the files of submodules.
-func (g *gitCall) noteSubmodules() error {
+func (g *call) noteSubmodules() error {
 	dirs, err := g.repo.Submodules(g.paths)
 	if len(dirs) == 0 {
 		return err
@@ -167,7 +168,7 @@ func statusTotals(entries []git.Entry) string {
 	return totals
 }
 
-func (g *gitCall) diff() (string, error) {
+func (g *call) diff() (string, error) {
 	comparison, err := g.repo.Diff(g.Rev, g.Staged, g.paths)
 	if err != nil {
 		return "", err
@@ -186,7 +187,7 @@ func (g *gitCall) diff() (string, error) {
 }
 
 // compare words a comparison as output asks. It returns "" if nothing differs.
-func (g *gitCall) compare(comparison *git.Comparison, out *lineWindow) (string, error) {
+func (g *call) compare(comparison *git.Comparison, out *lineWindow) (string, error) {
 	var notice string
 	switch g.Output {
 	case "name-only":
@@ -212,7 +213,7 @@ func (g *gitCall) compare(comparison *git.Comparison, out *lineWindow) (string, 
 }
 
 // stat gives the totals of changes, and a line for each.
-func (g *gitCall) stat(changes []git.Change, out *lineWindow) string {
+func (g *call) stat(changes []git.Change, out *lineWindow) string {
 	for _, change := range changes {
 		if name := g.renamed(change.From, change.Path); change.Binary {
 			fmt.Fprintf(out, "%s | binary\n", name)
@@ -231,20 +232,21 @@ func lineTotals(changes []git.Change) (added, removed int) {
 	return added, removed
 }
 
-func (g *gitCall) log() (string, error) {
+func (g *call) log() (string, error) {
 	out := g.newWindow()
 	err := g.repo.Log(out, git.History{Rev: g.Rev, Paths: g.paths, Limit: g.Limit, Full: g.Output == "full"})
 	return cmp.Or(out.String(), "No commits."), err
 }
 
-func (g *gitCall) show() (string, error) {
+func (g *call) show() (string, error) {
 	header, comparison, err := g.repo.Show(cmp.Or(g.Rev, "HEAD"), g.paths)
 	if err != nil {
 		return "", err
 	}
 	head := &lineWindow{page: &tool.Page{Limit: g.Budget() / 4}, most: maxHeaderLines}
 	fmt.Fprintln(head, strings.TrimSpace(header))
-	if header = head.page.String(); head.kept < head.total {
+	header = head.page.String()
+	if head.kept < head.total {
 		header += fmt.Sprintf("[The message has %s more.]\n", phrase.Count(head.total-head.kept, "line"))
 	}
 	out := g.newWindow()

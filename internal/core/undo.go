@@ -1,0 +1,17 @@
+package core
+
+import "fsu/internal/journal"
+
+// Undo takes back a change, or its part about one file.
+func (w *Writer) Undo(r journal.UndoRequest) (undone journal.Undone, err error) {
+	_, err = w.commit(func() (journal.Result, error) {
+		undone, err = w.Journal.Undo(w.Ctx, w.WS, w.MirroredUndo(r))
+		return undone.Result, err
+	})
+	return undone, err
+}
+
+// RestoreTrash puts back the deleted item that has the given id.
+func (w *Writer) RestoreTrash(id string, dryRun bool) (journal.Result, error) {
+	return w.commit(func() (journal.Result, error) { return w.Journal.RestoreTrash(w.Ctx, w.WS, id, dryRun) })
+}
