@@ -131,3 +131,10 @@ func TestIgnoreFilesThatChangeUnderAnotherName(t *testing.T) {
 		}
 	}
 }
+
+// The server's searches follow no link, not even for an ignore file.
+func TestLinkedIgnoreFileHidesNothingUnderACeiling(t *testing.T) {
+	f := newFixture(t, map[string]string{"a": "some_word\n", "rules": "a\n"})
+	must(t, os.Symlink("rules", f.path(".ignore")))
+	f.finds(f.watchOrSkip(), "some_word")
+}

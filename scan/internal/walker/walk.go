@@ -65,7 +65,8 @@ type Dir struct {
 	id     fsys.ID // set only when the scope needs it
 	users  atomic.Int32
 	loaded bool // its own ignore files are in Rules
-	// confined is set below a root that came open, which no link may lead out of.
+	// confined is set below a root that no link may lead out of: one that came open,
+	// or any under a ceiling, so that an index of such a root has the same rules.
 	confined bool
 }
 
@@ -104,7 +105,7 @@ func absolute(r walk.Root) (string, error) {
 // Open opens a root that is a directory, and reports the rules above it that
 // it could not read. The result is nil if the root itself could not be.
 func (w *Walker) Open(root walk.Root, report func(error)) *Dir {
-	d := &Dir{Prefix: prefixOf(root.Path), walker: w, confined: root.File != nil}
+	d := &Dir{Prefix: prefixOf(root.Path), walker: w, confined: root.File != nil || w.hasCeiling()}
 	var err error
 	d.Abs, err = absolute(root)
 	if err == nil && root.File != nil {
@@ -127,6 +128,8 @@ func (w *Walker) Open(root walk.Root, report func(error)) *Dir {
 	return d
 }
 
+func (w *Walker) hasCeiling() bool { return w.scope.Rules.Ceiling != "" }
+
 // prefixOf returns what goes before a name in the directory at path.
 func prefixOf(path string) string {
 	// C: is the working directory on that drive, and C:\ its top.
@@ -141,7 +144,7 @@ func prefixOf(path string) string {
 // from, with the rules that it had then. Paths are reported from the root, and
 // the scope must not follow links or limit depth.
 func (w *Walker) Resume(handle fsys.Dir, rel string, rules *ignore.Dir) *Dir {
-	d := &Dir{Handle: handle, Prefix: rel, Rel: rel, Rules: rules, walker: w, loaded: true, confined: true}
+	d := &Dir{Handle: handle, Prefix: rel, Rel: rel, Rules: rules, walker: w, loaded: true, confined: w.hasCeiling()}
 	d.users.Store(1)
 	return d
 }
