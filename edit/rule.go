@@ -46,7 +46,7 @@ func Compile(patterns []string, replacement string, opts match.Options) (*Rule, 
 		r.policy = regexEndings(strings.Join(patterns, "|"), replacement)
 	}
 	var err error
-	r.pattern, err = compileLines(patterns, opts)
+	r.pattern, err = CompilePattern(patterns, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -82,8 +82,9 @@ func (r *Rule) setLiteral(patterns []string, replacement string) []string {
 	return texts
 }
 
-// compileLines compiles patterns to match within a line, unless they ask to span lines.
-func compileLines(patterns []string, opts match.Options) (*match.Pattern, error) {
+// CompilePattern compiles patterns as a [Rule] does: to match within a line, unless
+// they ask to span lines.
+func CompilePattern(patterns []string, opts match.Options) (*match.Pattern, error) {
 	if !opts.Multiline {
 		opts.StrictBreaks = true // Spelling a line break is then an error.
 		p, err := match.Compile(patterns, opts)

@@ -39,7 +39,8 @@ type Pattern struct {
 	names      []string
 	spansLines bool
 	// looks are the assertions in the pattern as written.
-	looks syntax.Look
+	looks       syntax.Look
+	emptyBranch bool
 	// anchored means that a match can only start where the text does.
 	anchored bool
 	// literal is the only text that matches, if the pattern is so plain and short.
@@ -64,7 +65,7 @@ func Compile(patterns []string, opts Options) (*Pattern, error) {
 	if fault != nil {
 		return nil, opts.explain(fault)
 	}
-	p := &Pattern{opts: opts, root: opts.surround(tree.Root), names: tree.Names}
+	p := &Pattern{opts: opts, root: opts.surround(tree.Root), names: tree.Names, emptyBranch: tree.EmptyBranch}
 	if config.LoneCR && opts.Multiline {
 		p.root = mapLeaves(p.root, orCRLF)
 	}
@@ -135,6 +136,9 @@ func (p *Pattern) NamesTextStart() bool { return p.looks&syntax.LookStartText !=
 
 // NamesTextEnd reports whether p asserts the end of the text, as \z does.
 func (p *Pattern) NamesTextEnd() bool { return p.looks&syntax.LookEndText != 0 }
+
+// HasEmptyBranch reports whether p has a group or an alternative with nothing in it.
+func (p *Pattern) HasEmptyBranch() bool { return p.emptyBranch }
 
 // CanMatchLF reports whether any part of p matches a newline.
 func (p *Pattern) CanMatchLF() bool {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"strings"
 
 	"fsu/edit"
@@ -102,8 +101,7 @@ func newReplacer(ws *workspace.Workspace, s *grepflags.Settings) (*replacer, err
 	if r.Rule, err = job.useRule(); err != nil {
 		return nil, err
 	}
-	r.Search, r.Charset, r.Open = job.Request, job.Charset, r.open
-	r.Search.Scope.Skip = func(rel string, _ bool) bool { return journal.IsTemp(path.Base(rel)) }
+	r.Search, r.Charset, r.Open = job.indexes.ForChange(job.Request), job.Charset, r.open
 	if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() {
 		r.output = info
 	}

@@ -16,15 +16,6 @@ import (
 	"fsu/scan/print"
 )
 
-// storedIndexes returns the indexes that a search may use, or nil.
-func storedIndexes(s *grepflags.Settings) index.Source {
-	dir, err := workspace.CacheDir()
-	if s.NoIndex || err != nil {
-		return nil
-	}
-	return &index.Cache{Dir: dir}
-}
-
 // buildIndex runs the BuildIndex action.
 func buildIndex(s *grepflags.Settings) (status int, err error) {
 	cacheDir, err := workspace.CacheDir()

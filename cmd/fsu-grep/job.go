@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"fsu/internal/convert"
+	"fsu/internal/core"
 	"fsu/internal/grepflags"
 	"fsu/match"
 	"fsu/scan"
@@ -25,6 +26,7 @@ const stdinLabel = "<stdin>"
 type job struct {
 	scan.Request
 	settings *grepflags.Settings
+	indexes  *core.Indexes
 	patterns []string
 	// implicitRoot is set if the working directory stands in for missing paths.
 	implicitRoot bool
@@ -35,8 +37,7 @@ type job struct {
 }
 
 func newJob(s *grepflags.Settings) (*job, error) {
-	j := &job{settings: s}
-	j.Workers, j.Index = s.Threads, storedIndexes(s)
+	j := &job{settings: s, indexes: core.NewIndexes(core.Config{NoIndex: s.NoIndex}), Workers: s.Threads}
 	paths := s.Args
 	var err error
 	if s.Action == grepflags.Search {
@@ -76,7 +77,8 @@ func readPatterns(s *grepflags.Settings) (patterns, paths []string, err error) {
 // setSearch fills in all that says how each file is searched.
 func (j *job) setSearch() (err error) {
 	s := j.settings
-	if j.hopeless = len(j.patterns) == 0 && !s.Invert || s.MaxCount != nil && *s.MaxCount == 0; j.hopeless {
+	j.hopeless = len(j.patterns) == 0 && !s.Invert || s.MaxCount != nil && *s.MaxCount == 0
+	if j.hopeless {
 		return nil
 	}
 	if j.Pattern, err = compile(j.patterns, s); err != nil {

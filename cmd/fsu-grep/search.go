@@ -70,7 +70,7 @@ func search(s *grepflags.Settings) (status int, err error) {
 func (j *job) run(ctx context.Context, sink scan.Sink) (scan.Summary, error) {
 	s := j.settings
 	if s.Sort == "" || s.Sort == "path" && !s.Reverse {
-		return scan.Search(ctx, j.Request, sink)
+		return j.indexes.Search(ctx, j.Request, sink)
 	}
 	return searchSorted(ctx, j.Request, sink, s.Sort, s.Reverse)
 }

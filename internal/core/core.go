@@ -39,7 +39,7 @@ type Config struct {
 
 // A Core is the state that outlasts one operation.
 type Core struct {
-	Indexes Indexes
+	Indexes *Indexes
 
 	config  Config
 	journal *journal.Journal
@@ -61,7 +61,7 @@ func Open(config Config, recovered func(journal.Recovery)) (*Core, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Core{Indexes: Indexes{config: config}, config: config, journal: j, writing: make(chan struct{}, 1), endRecovery: func() {}}, nil
+	return &Core{Indexes: NewIndexes(config), config: config, journal: j, writing: make(chan struct{}, 1), endRecovery: func() {}}, nil
 }
 
 // recoveryPatience is how long Close lets recovery wait for the write lock.

@@ -2,50 +2,70 @@ package core
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"context"
+	"os"
+	"path"
+	"path/filepath"
 	"sync"
 
-	"github.com/dustin/go-humanize"
-
-	"fsu/internal/phrase"
+	"fsu/internal/journal"
 	"fsu/internal/workspace"
 	"fsu/scan"
 	"fsu/scan/index"
 )
 
-// scan runs a search. Every search that a tool makes goes through here.
-func (c *Reader) scan(req scan.Request, sink scan.Sink) (scan.Summary, error) {
-	req.Index = c.core.Indexes.source(req.Scope.Rules.Ceiling, false)
-	return scan.Search(c.Ctx, req, sink)
-}
-
-// Indexes keeps the allowed directories indexed.
+// Indexes chooses the index for each search, and keeps the allowed directories indexed.
 type Indexes struct {
 	config Config
-	mu     sync.Mutex
 	cache  *index.Cache // nil if there is to be no index
-	live   map[string]*index.Live
+	// noCache says why there is no cache, if that was not asked for.
+	noCache error
+
+	mu   sync.Mutex
+	live map[string]*index.Live
+}
+
+// NewIndexes returns the indexes in config's cache. It opens no file and starts
+// nothing, so that a command which only searches needs no [Core].
+func NewIndexes(config Config) *Indexes {
+	x := &Indexes{config: config}
+	if config.NoIndex {
+		return x
+	}
+	dir := config.CacheDir
+	if dir == "" {
+		dir, x.noCache = workspace.CacheDir()
+	}
+	if x.noCache == nil {
+		x.cache = &index.Cache{Dir: dir}
+	}
+	return x
+}
+
+// Search is scan.Search with the best index for req's scope.
+func (x *Indexes) Search(ctx context.Context, req scan.Request, sink scan.Sink) (scan.Summary, error) {
+	req.Index = x.source(req.Scope.Rules.Ceiling, false)
+	return scan.Search(ctx, req, sink)
+}
+
+// ForChange returns req as a search that a change can rest on. The index is
+// checked against every file first, and staging files are out of scope.
+func (x *Indexes) ForChange(req scan.Request) scan.Request {
+	req.Index = x.source(req.Scope.Rules.Ceiling, true)
+	req.Scope.Skip = either(req.Scope.Skip, func(rel string, _ bool) bool { return journal.IsTemp(path.Base(rel)) })
+	return req
 }
 
 // Follow starts to index the directories of ws, and stops on any others.
 func (x *Indexes) Follow(ws *workspace.Workspace) {
+	if x.noCache != nil {
+		x.config.Log.Warn("searching without an index", "error", x.noCache)
+	}
+	if x.cache == nil {
+		return
+	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.config.NoIndex {
-		return
-	}
-	dir, err := x.config.CacheDir, error(nil)
-	if dir == "" {
-		dir, err = workspace.CacheDir()
-	}
-	if err != nil {
-		x.config.Log.Warn("searching without an index", "error", err)
-		return
-	}
-	x.cache = &index.Cache{Dir: dir}
 	old := x.live
 	x.live = map[string]*index.Live{}
 	for _, root := range ws.Roots() {
@@ -53,7 +73,9 @@ func (x *Indexes) Follow(ws *workspace.Workspace) {
 		delete(old, root.Path)
 		if live == nil && !HoldsHome(root.Path) {
 			tree := index.Tree{Dir: root.Path, Rules: scopeRules(root.Path, false), Deny: deniedBelow(ws, root.Path)}
-			if live, err = x.cache.Watch(tree); err != nil {
+			var err error
+			live, err = x.cache.Watch(tree)
+			if err != nil {
 				x.config.Log.Warn("searching without an index", "error", err)
 			}
 		}
@@ -67,8 +89,8 @@ func (x *Indexes) Follow(ws *workspace.Workspace) {
 }
 
 // source returns the index for a search in the allowed directory root, or nil.
-// A search that leads to a write asks for a sweep.
-func (x *Indexes) source(root string, sweep bool) index.Source {
+// With checkAll, every file is checked against it, even if it is watched.
+func (x *Indexes) source(root string, checkAll bool) index.Source {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	switch live := x.live[root]; {
@@ -76,14 +98,14 @@ func (x *Indexes) source(root string, sweep bool) index.Source {
 		return nil
 	case live == nil:
 		return x.cache // Someone else may have indexed a part of it.
-	case sweep:
+	case checkAll:
 		return live.Swept()
 	default:
 		return live
 	}
 }
 
-// Yield makes the indexing give way to a call, until resume.
+// Yield pauses the indexing, so that an operation has the processors, until resume is called.
 func (x *Indexes) Yield() (resume func()) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -107,44 +129,23 @@ func (x *Indexes) close() {
 	x.live = nil
 }
 
-// Status returns the state of the index for server_info: ready, building
-// or off, and any detail after that.
-func (x *Indexes) Status() string {
+// Status returns the state of the index of each allowed directory that has one,
+// and whether indexes are used at all.
+func (x *Indexes) Status() (byRoot map[string]index.Status, used bool) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.cache == nil {
-		return "off"
+	byRoot = map[string]index.Status{}
+	for root, live := range x.live {
+		byRoot[root] = live.Status()
 	}
-	if len(x.live) == 0 {
-		return "off (a home directory, the root of a file system and a FUSE or virtual one are not indexed unasked)"
-	}
-	state := "off"
-	var details []string
-	for _, root := range slices.Sorted(maps.Keys(x.live)) {
-		status := x.live[root].Status()
-		if status.Ready && state == "off" {
-			state = "ready"
-		} else if !status.Ready && status.Err == nil {
-			state = "building"
-		}
-		detail := describeIndex(status)
-		if len(x.live) > 1 {
-			detail = root + ": " + detail
-		}
-		details = append(details, detail)
-	}
-	return fmt.Sprintf("%s (%s)", state, strings.Join(details, "; "))
+	return byRoot, x.cache != nil
 }
 
-func describeIndex(status index.Status) string {
-	size := fmt.Sprintf("%s, %s", phrase.Count(status.Stats.Files, "file"), humanize.Bytes(uint64(status.Stats.Size)))
-	switch {
-	case status.Err != nil:
-		return "the last update failed: " + status.Err.Error()
-	case !status.Ready:
-		return "searches give the same answers meanwhile"
-	case status.Sweeps != nil:
-		return size + ", checked on each search because " + status.Sweeps.Error()
+// HoldsHome reports whether dir is the root of a file system, the home directory or above it.
+func HoldsHome(dir string) bool {
+	home, err := os.UserHomeDir()
+	if err == nil {
+		home, err = workspace.Real(home)
 	}
-	return size + ", watched for changes"
+	return dir == filepath.Dir(dir) || err == nil && workspace.Within(home, dir)
 }

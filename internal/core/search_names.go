@@ -17,8 +17,8 @@ type nameTest struct {
 	// into one below the allowed directory. Otherwise only names are tested.
 	prefix   string
 	matchers sync.Pool
-	// Hints is as walk.Scope.PathHints.
-	Hints []string
+	// hints is as walk.Scope.PathHints.
+	hints []string
 }
 
 type nameMatcher struct {
@@ -26,9 +26,9 @@ type nameMatcher struct {
 	subject []byte
 }
 
-// NewNameTest reads q as text that a name holds and, unless the caller said
+// newNameTest reads q as text that a name holds and, unless the caller said
 // which they meant, as a glob or a regex as well.
-func NewNameTest(q Query, scope *Scope) (*nameTest, error) {
+func newNameTest(q Query, scope *Scope) (*nameTest, error) {
 	t := &nameTest{}
 	if strings.Contains(q.Text, "/") {
 		t.prefix = strings.TrimSuffix(filepath.ToSlash(strings.TrimPrefix(scope.Root.Path, scope.Root.Root)), "/") + "/"
@@ -41,12 +41,12 @@ func NewNameTest(q Query, scope *Scope) (*nameTest, error) {
 			q.Literal = new(true)
 		}
 	}
-	reading, err := q.Compile()
+	compiled, err := q.Compile()
 	if err != nil {
 		return nil, err
 	}
-	t.matchers.New = func() any { return &nameMatcher{Matcher: reading.Pattern.Matcher()} }
-	t.Hints = asHints(append(textsOf(reading.Pattern.Required()), t.globs.Literals()...))
+	t.matchers.New = func() any { return &nameMatcher{Matcher: compiled.Pattern.Matcher()} }
+	t.hints = asHints(append(textsOf(compiled.Pattern.Required()), t.globs.Literals()...))
 	return t, nil
 }
 
@@ -72,8 +72,8 @@ func textsOf(need *match.Need) (texts []string) {
 	return texts
 }
 
-// Finds tests a file's slash-separated path below the root.
-func (t *nameTest) Finds(rel string) bool {
+// finds tests a file's slash-separated path below the root.
+func (t *nameTest) finds(rel string) bool {
 	if t.globs.Match(rel, false) {
 		return true
 	}

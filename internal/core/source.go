@@ -3,7 +3,6 @@ package core
 import (
 	"bytes"
 	"io"
-	"sync"
 
 	"golang.org/x/text/encoding"
 
@@ -27,77 +26,74 @@ func LookupCharset(name string) (encoding.Encoding, error) {
 // a few milliseconds, and hardly a file that people edit is larger.
 const HugeFile = 16 << 20
 
-// A Source is a file that a tool shows. What is read of it becomes the
-// session's baseline: its hash, from the very bytes that were shown, or else its stamp.
-type Source struct {
+// A source is a file that is being read for the caller. The version that they saw
+// is remembered: by the hash of the bytes read, or else by the file's size and times.
+type source struct {
 	*workspace.File
-	Reader *Reader
+	reader *Reader
 	hasher *edit.Hasher // nil if a part is enough
 }
 
-// OpenSource opens the named file. Unless the result is partial, the caller must read all of it.
-func (c *Reader) OpenSource(name string, needsHash bool) (*Source, error) {
+// openSource opens the named file. Unless the result is partial, the caller must read all of it.
+func (c *Reader) openSource(name string, needsHash bool) (*source, error) {
 	file, err := c.WS.OpenFile(name)
 	if err != nil {
 		return nil, err
 	}
-	src := &Source{File: file, Reader: c}
-	// A file that is too large to edit needs no baseline that can be trusted.
+	src := &source{File: file, reader: c}
+	// The times of a file that has just changed may not show the next change. That
+	// matters only if it is small enough to edit.
 	if size := file.Info.Size(); needsHash || size <= HugeFile || size <= edit.MaxSize && seen.JustChanged(file.Info) {
 		src.hasher = edit.NewHasher()
 	}
 	return src, nil
 }
 
-func (s *Source) Partial() bool { return s.hasher == nil }
+func (s *source) partial() bool { return s.hasher == nil }
 
 // Read stops when the call is cancelled.
-func (s *Source) Read(p []byte) (int, error) {
-	if err := s.Reader.Ctx.Err(); err != nil {
+func (s *source) Read(p []byte) (int, error) {
+	if err := s.reader.Ctx.Err(); err != nil {
 		return 0, err
 	}
 	n, err := s.File.Read(p)
-	if !s.Partial() {
+	if !s.partial() {
 		_, _ = s.hasher.Write(p[:n]) // It never fails.
 	}
 	return n, err
 }
 
-// Decode returns the file's mark, and its text as UTF-8.
-func (s *Source) Decode(charset encoding.Encoding) (text.BOM, io.Reader, error) {
+// decode returns the file's mark, and its text as UTF-8.
+func (s *source) decode(charset encoding.Encoding) (text.BOM, io.Reader, error) {
 	head, err := io.ReadAll(io.LimitReader(s, text.MaxBOMLen))
 	bom := text.SniffBOM(head)
 	return bom, text.NewCodec(bom, charset).Reader(io.MultiReader(bytes.NewReader(head[bom.Len():]), s)), err
 }
 
-// Hash returns the hash of what has been read, or zero for a partial source.
-func (s *Source) Hash() edit.Hash {
-	if s.Partial() {
+// hash returns the hash of what has been read, or zero for a partial source.
+func (s *source) hash() edit.Hash {
+	if s.partial() {
 		return edit.Hash{}
 	}
 	return s.hasher.Sum()
 }
 
-// Show records that the reply holds a page of the file, whose version it fills in.
-func (s *Source) Show(page seen.Page) {
-	page.Version = seen.Content(s.Hash())
-	if s.Partial() {
+// show records that the reply holds a page of the file, whose version it fills in.
+func (s *source) show(page seen.Page) {
+	page.Version = seen.Content(s.hash())
+	if s.partial() {
 		page.Version = seen.Stamp(s.Info)
 	}
-	s.Reader.Seen.Read(s.Path, page, s.Reader.since)
+	s.reader.Seen.Read(s.Path, page, s.reader.since)
 }
 
-// pourBuffers are small enough to stay in the processor's cache between the
-// read, the hash and the count of lines.
-var pourBuffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
-
-// CopyUntil copies r to window until it ends, or until enough, which may be nil, says so.
-func CopyUntil(window *text.Excerpt, r io.Reader, enough func() bool) (ended bool, err error) {
-	buf := pourBuffers.Get().(*[128 << 10]byte)
-	defer pourBuffers.Put(buf)
+// copyUntil copies r to window until it ends, or until enough, which may be nil, says so.
+func copyUntil(window *text.Excerpt, r io.Reader, enough func() bool) (ended bool, err error) {
+	// This stays in the processor's cache between the read, the hash and the count of lines.
+	buf := make([]byte, 64<<10)
 	for err == nil && (enough == nil || !enough()) {
 		var n int
-		n, err = r.Read(buf[:])
+		n, err = r.Read(buf)
 		_, _ = window.Write(buf[:n]) // It never fails.
 	}
 	if err == io.EOF {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"fsu/internal/core"
 	"fsu/internal/testenv"
-	"fsu/internal/tools/read"
 	"fsu/internal/tools/tool"
 )
 
@@ -50,8 +50,8 @@ func TestTreePagesCoverEveryEntry(t *testing.T) {
 		want, seen := h.snapshot(), files{}
 		for offset := 0; ; {
 			var page struct {
-				read.Listed
-				read.ListingTotals
+				core.Entry
+				tool.ListingTotals
 			}
 			text := h.ok("list_directory", fmt.Sprintf(`{output_format:'tree',max_depth:3,offset:%d}`, offset)).Text
 			if err := json.Unmarshal([]byte(text), &page); err != nil || page.Total != len(want) {
@@ -71,7 +71,7 @@ func TestTreePagesCoverEveryEntry(t *testing.T) {
 	}
 }
 
-func collectTree(seen files, dir string, entries []*read.Listed) {
+func collectTree(seen files, dir string, entries []*core.Entry) {
 	for _, e := range entries {
 		name := path.Join(dir, e.Name)
 		if collectTree(seen, name, e.Children); e.Type == "directory" {

@@ -27,9 +27,9 @@ func numberedLines(first, last int) string {
 	return out.String()
 }
 
-func (h *harness) readFile(args string, want ...string) read.ReadFileResult {
+func (h *harness) readFile(args string, want ...string) read.Result {
 	h.t.Helper()
-	return h.ok("read_file", args, want...).Structured.(read.ReadFileResult)
+	return h.ok("read_file", args, want...).Structured.(read.Result)
 }
 
 func TestReadSelects(t *testing.T) {

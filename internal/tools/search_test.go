@@ -13,14 +13,24 @@ import (
 	"testing"
 	"time"
 
-	"fsu/internal/tools/search"
+	"fsu/internal/core"
 	"fsu/internal/tools/tool"
 )
 
 type searchAnswer struct {
-	search.SearchReport
-	Matches []search.LineReport `json:"matches"`
-	Files   []search.FileReport `json:"files"`
+	Truncated  bool
+	NextCursor string `json:"next_cursor"`
+	Matches    []struct {
+		File         string
+		Line         int
+		MatchStart   int    `json:"match_start"`
+		MatchEnd     int    `json:"match_end"`
+		LineContent  string `json:"line_content"`
+		LineOffset   int    `json:"line_offset"`
+		LineLength   int    `json:"line_length"`
+		Context      []string
+		ContextStart int `json:"context_start"`
+	}
 }
 
 // searchAsJSON runs search_files, on contents unless args say otherwise.
@@ -139,7 +149,7 @@ func TestSearchFilters(t *testing.T) {
 
 func TestFiltersGiveTheSameRepliesWithTheIndex(t *testing.T) {
 	tree := maps.Clone(filterTree)
-	for i := range search.MaxCountedFiles + 200 {
+	for i := range core.MaxCountedFiles + 200 {
 		tree[fmt.Sprintf("many/%02d/%d.go", i/50, i)] = "filler\n"
 	}
 	tree["z/blob.go"], tree["z/blob.bin"], tree["z/caf\u00e9.\u00e9"] = "\x00", "\x00", "x\n"
@@ -147,9 +157,9 @@ func TestFiltersGiveTheSameRepliesWithTheIndex(t *testing.T) {
 	scanning, settings := &harness{t: t, dir: indexed.dir}, indexed.settings
 	settings.NoIndex = true
 	scanning.start(settings)
-	for deadline := time.Now().Add(time.Minute); !strings.HasPrefix(indexed.core.Indexes.Status(), "ready"); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !strings.HasPrefix(indexed.indexStatus(), "ready"); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatal("the index is ", indexed.core.Indexes.Status())
+			t.Fatal("the index is ", indexed.indexStatus())
 		}
 	}
 	for _, filter := range []string{

@@ -2,19 +2,12 @@ package tools
 
 import (
 	"errors"
-	"fmt"
-	"runtime"
-	"runtime/metrics"
 	"strings"
-	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"fsu/internal/phrase"
 	"fsu/internal/text"
 	"fsu/internal/tools/tool"
 	"fsu/internal/tools/write"
-	"fsu/internal/version"
 )
 
 type serverInfoParams struct {
@@ -93,47 +86,6 @@ func (s *Session) topic(name string) string {
 		}
 	}
 	return strings.Join(parts, "\n\n")
-}
-
-func (s *Session) stats(c *tool.ChangeCall) string {
-	lines := []string{
-		fmt.Sprintf("fsu %s (%s, %s/%s), up %s", version.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH, time.Since(s.started).Round(time.Second)),
-		describeRoots(c.WS),
-		"index: " + s.core.Indexes.Status(),
-		"heap: " + humanize.IBytes(heapInUse()),
-		"auto-occ: " + c.Settings.AutoOCC,
-		backupStats(c),
-	}
-	for _, tool := range s.tools {
-		u := s.usage[tool.Name]
-		if calls := u.calls.Load(); calls > 0 {
-			mean := time.Duration(u.nanoseconds.Load() / calls).Round(10 * time.Microsecond)
-			lines = append(lines, fmt.Sprintf("%s: %s, %d failed, %s on average", tool.Name, phrase.Count(calls, "call"), u.failures.Load(), mean))
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-func backupStats(c *tool.ChangeCall) string {
-	var entries int
-	var size int64
-	latest := "none"
-	for entry, err := range c.Writer.Journal.Entries(c.WS) {
-		if err != nil {
-			return "backups: cannot be listed: " + err.Error()
-		}
-		if entries, size = entries+1, size+entry.Size; entries == 1 {
-			latest = fmt.Sprintf("%s (%s, %s)", entry.ID, entry.Operation, tool.Ago(entry.Time))
-		}
-	}
-	return fmt.Sprintf("backups: %d, holding %s, kept for %.4g days; latest: %s",
-		entries, humanize.IBytes(uint64(size)), c.Settings.BackupMaxAge.Hours()/24, latest)
-}
-
-func heapInUse() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
 }
 
 func (s *Session) useArtifact(c *tool.ChangeCall, p *serverInfoParams) (tool.Reply, error) {

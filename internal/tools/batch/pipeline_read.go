@@ -15,6 +15,7 @@ import (
 	"fsu/internal/core"
 	"fsu/internal/pipeline"
 	"fsu/internal/text"
+	"fsu/internal/tools/tool"
 	"fsu/internal/workspace"
 	"fsu/scan"
 )
@@ -148,17 +149,9 @@ type stepPattern struct {
 	WholeWord     bool   `param:"whole_word"`
 }
 
-func (p *stepPattern) query() core.Query {
-	return core.Query{Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord}
-}
-
-// countIn returns the matches, or for a search of presence the lines, that s finds in content.
-func countIn(s *scan.Searcher, content []byte) (n int64, err error) {
-	err = s.Search("", content, &core.ScopeSink{HitSink: core.FileSink(func(f *scan.File) error {
-		n = max(f.Matches, f.Hits)
-		return nil
-	})})
-	return n, err
+func (p *stepPattern) compile() (*core.CompiledQuery, error) {
+	query, err := core.Query{Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord}.Compile()
+	return query, tool.AdviseQuery(err)
 }
 
 type countAction struct {
@@ -168,14 +161,14 @@ type countAction struct {
 
 func (a *countAction) run(b *batch, inputs []*pipeline.Outcome, out *pipeline.Output) error {
 	a.Literal = cmp.Or(a.Literal, new(true))
-	reading, err := a.query().Compile()
+	reading, err := a.compile()
 	if err != nil {
 		return err
 	}
 	searcher := scan.NewSearcher(reading.Pattern, scan.Options{Detail: scan.Counts, Matches: true})
 	out.Counted = true
 	return a.readEach(b, inputs, out, func(file *pipeline.File, content []byte) error {
-		n, err := countIn(searcher, content)
+		n, err := core.CountIn(searcher, content)
 		file.Count = int(n)
 		return err
 	})

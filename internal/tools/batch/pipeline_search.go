@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"fsu/internal/journal"
 	"fsu/internal/pipeline"
 	"fsu/internal/text"
+	"fsu/internal/tools/tool"
 	"fsu/internal/workspace"
 	"fsu/match"
 	"fsu/replace"
@@ -25,17 +27,17 @@ import (
 type searchAction struct {
 	stepPattern
 	Path string `param:"path"`
-	core.Filter
+	tool.ScopeParams
 	IncludeContent bool `param:"include_content"`
 	dryRunnable
 }
 
 func (a *searchAction) run(b *batch, inputs []*pipeline.Outcome, out *pipeline.Output) error {
-	reading, err := a.query().Compile()
+	reading, err := a.compile()
 	if err != nil {
 		return err
 	}
-	s := b.newStagedSearch(reading.Pattern, a.Filter)
+	s := b.newStagedSearch(reading.Pattern, a.Filter())
 	roots, err := (&stepFiles{Path: cmp.Or(a.Path, ".")}).paths(inputs, b.tx.Workspace().Resolve, workspace.Read)
 	for i := 0; err == nil && i < len(roots); i++ {
 		err = s.search(roots[i])
@@ -69,7 +71,7 @@ func (b *batch) newStagedSearch(pattern *match.Pattern, filter core.Filter) *sta
 	for _, change := range b.tx.Changes() {
 		for _, path := range []string{change.Path, cmp.Or(change.From, change.Path)} {
 			s.touched[path] = true
-			for dir := range core.UpFrom(filepath.Dir(path)) {
+			for dir := range upFrom(filepath.Dir(path)) {
 				s.above[dir] = true
 			}
 		}
@@ -78,9 +80,7 @@ func (b *batch) newStagedSearch(pattern *match.Pattern, filter core.Filter) *sta
 }
 
 func (s *stagedSearch) output(withContent bool) (out pipeline.Output, err error) {
-	slices.SortFunc(s.found, func(a, b string) int {
-		return slices.Compare(strings.Split(a, string(filepath.Separator)), strings.Split(b, string(filepath.Separator)))
-	})
+	slices.SortFunc(s.found, core.ComparePaths)
 	for _, path := range slices.Compact(s.found) {
 		file := pipeline.File{Name: s.WS.Display(path)}
 		if withContent {
@@ -91,7 +91,7 @@ func (s *stagedSearch) output(withContent bool) (out pipeline.Output, err error)
 		}
 		out.Files = append(out.Files, file)
 	}
-	out.Notes = s.skipped.Notes(true)
+	out.Notes = tool.SkippedNotes(s.skipped, true)
 	if spared := s.guard.Phrases(); spared != nil {
 		out.Notes = append(out.Notes, "Skipped "+strings.Join(spared, ", ")+".")
 	}
@@ -147,7 +147,7 @@ func (s *stagedSearch) search(root string) error {
 
 // isTouched reports whether earlier steps changed a path, or a directory above it.
 func (s *stagedSearch) isTouched(path string) bool {
-	for dir := range core.UpFrom(path) {
+	for dir := range upFrom(path) {
 		if s.touched[dir] {
 			return true
 		}
@@ -197,9 +197,18 @@ func (s *stagedSearch) searchStaged(path string, named bool) error {
 		s.skipped.Binary++
 		return nil
 	}
-	n, searchErr := countIn(s.searcher, content)
+	n, searchErr := core.CountIn(s.searcher, content)
 	if n > 0 {
 		s.add(path, named, bytes.NewReader(raw))
 	}
 	return errors.Join(err, searchErr)
+}
+
+// upFrom yields a path and then each directory above it.
+func upFrom(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(path) && filepath.Dir(path) != path {
+			path = filepath.Dir(path)
+		}
+	}
 }

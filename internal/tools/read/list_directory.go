@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"fsu/internal/core"
 	"fsu/internal/phrase"
 	"fsu/internal/tools/tool"
 )
@@ -17,6 +18,7 @@ type listDirectoryParams struct {
 	IncludeIgnored bool   `param:"include_ignored,rare" help:"Let a tree enter ignored directories, though never .git"`
 }
 
+// ListDirectoryTool returns list_directory.
 func ListDirectoryTool() *tool.Tool {
 	return tool.Define(tool.Tool{
 		Name:    "list_directory",
@@ -33,42 +35,58 @@ compact has a line for each entry, with a slash after a directory and a size aft
 	}, listDirectory)
 }
 
+// These are the most that an entry takes beside its name and target.
+const (
+	compactEntryRoom = len(" (pipe, socket or device)\n")
+	jsonEntryRoom    = len(`{"name":,"type":"file","size":123456789012,"modified":"2006-01-02T15:04:05Z"},`)
+)
+
 func listDirectory(c *tool.Call, p *listDirectoryParams) (tool.Reply, error) {
-	request := ListRequest{Name: p.Path, Depth: 1, Offset: p.Offset, includeIgnored: p.IncludeIgnored, EntryRoom: compactEntryRoom}
+	req := core.ListRequest{Path: p.Path, Depth: 1, Offset: p.Offset, IncludeIgnored: p.IncludeIgnored, EntryRoom: compactEntryRoom}
+	word := compactListing
 	switch p.OutputFormat {
 	case "tree":
-		request.Depth, request.EntryRoom = p.MaxDepth, TreeEntryRoom
+		req.Depth, req.EntryRoom, word = p.MaxDepth, tool.TreeEntryRoom, treeListing
 	case "json":
-		request.EntryRoom = jsonEntryRoom
+		req.EntryRoom, word = jsonEntryRoom, jsonListing
 	}
-	l, err := List(c, request)
+	l, err := c.ListPage(req)
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	switch p.OutputFormat {
-	case "tree":
-		return tool.JSONReply(struct {
-			*Listed
-			ListingTotals
-		}{l.Root, l.totals()})
-	case "json":
-		for _, e := range l.page {
-			if e.Type == "directory" {
-				e.Type = "dir"
-			}
-			if !e.modified.IsZero() {
-				e.Modified = e.modified.UTC().Format(time.RFC3339)
-			}
-		}
-		return l.EntriesReply(l.Root.Name)
-	}
-	return tool.Reply{Text: l.compact()}, nil
+	return word(l)
 }
 
-func (l *listing) compact() string {
+func treeListing(l *core.Listing) (tool.Reply, error) {
+	return tool.JSONReply(struct {
+		*core.Entry
+		tool.ListingTotals
+	}{l.Root, tool.TotalsOf(l)})
+}
+
+func jsonListing(l *core.Listing) (tool.Reply, error) {
+	type entry struct {
+		Name     string `json:"name"`
+		Type     string `json:"type"`
+		Size     int64  `json:"size,omitempty"`
+		Modified string `json:"modified,omitempty"`
+		Target   string `json:"target,omitempty"`
+	}
+	var entries []entry
+	for _, e := range l.Root.Children {
+		shown := entry{Name: e.Name, Type: strings.Replace(e.Type, "directory", "dir", 1), Size: e.Size, Target: e.Target}
+		if !e.Modified.IsZero() {
+			shown.Modified = e.Modified.UTC().Format(time.RFC3339)
+		}
+		entries = append(entries, shown)
+	}
+	return tool.EntriesReply(l.Root.Name, entries, l)
+}
+
+func compactListing(l *core.Listing) (tool.Reply, error) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s: %s, %s\n", l.Root.Name, phrase.Count(l.Dirs, "directory"), phrase.Count(l.Total-l.Dirs, "file"))
-	for _, e := range l.page {
+	for _, e := range l.Root.Children {
 		switch e.Type {
 		case "directory":
 			fmt.Fprintf(&out, "%s/\n", e.Name)
@@ -80,8 +98,8 @@ func (l *listing) compact() string {
 			fmt.Fprintf(&out, "%s (pipe, socket or device)\n", e.Name)
 		}
 	}
-	if note := l.note(); note != "" {
+	if note := tool.TotalsOf(l).Note; note != "" {
 		fmt.Fprintf(&out, "[%s]", note)
 	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return tool.Reply{Text: strings.TrimSuffix(out.String(), "\n")}, nil
 }

@@ -7,28 +7,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"fsu/edit"
 	"fsu/internal/core"
-	"fsu/internal/seen"
-	"fsu/internal/text"
 	"fsu/internal/tools/tool"
 )
 
-const (
-	// DefaultReadLines bounds a read that names no count of its own.
-	DefaultReadLines = 2000
-	// defaultEndLines is the count of a head or tail that names none.
-	defaultEndLines = 100
-	// MinExcerptRoom is the least room in which another file is worth starting.
-	MinExcerptRoom = 512
-)
+// defaultEndLines is the count of a head or tail that names none.
+const defaultEndLines = 100
 
 type readFileParams struct {
 	Path        string   `param:"path" alias:"file_path"`
@@ -44,7 +34,8 @@ type readFileParams struct {
 	SkipBytes   int64    `param:"skip_bytes,rare" min:"0" help:"Continues a line, or base64, that did not fit. The reply gives the value"`
 }
 
-type ReadFileResult struct {
+// A Result is the structured reply of read_file.
+type Result struct {
 	Content     string `json:"content"`
 	ContentHash string `json:"content_hash,omitempty"`
 	TotalLines  int    `json:"total_lines,omitempty" schema:"-"`
@@ -53,6 +44,7 @@ type ReadFileResult struct {
 	Note string `json:"note,omitempty"`
 }
 
+// FileTool returns read_file.
 func FileTool() *tool.Tool {
 	return tool.Define(tool.Tool{
 		Name:    "read_file",
@@ -63,7 +55,7 @@ CRLF is shown as LF and a byte order mark is left out; edits and write_file put 
 
 Of a file over 16 MiB, head, tail, a range with an end and base64 read only what they need, and may give no total or content_hash. Any other read, such as max_lines:1, gives both.`,
 		Effect: tool.Reads,
-		Output: ReadFileResult{},
+		Output: Result{},
 		Examples: []tool.Example{
 			{Does: "Read a range", Args: `{"path":"cart/cart.go","start_line":4,"end_line":6}`, Want: "lines 4-6 of 10"},
 			{Does: "Read the end", Args: `{"path":"notes.txt","tail":2}`, Want: "four\nfive\n"},
@@ -93,15 +85,12 @@ func readFile(c *tool.Call, p *readFileParams) (tool.Reply, error) {
 // readMany gives each file in turn the room that is left, and names those that
 // it did not reach.
 func readMany(c *tool.Call, p *readFileParams) (tool.Reply, error) {
-	entries := p.Paths
-	if p.Path != "" && !slices.Contains(entries, p.Path) {
-		entries = slices.Insert(entries, 0, p.Path)
-	}
+	entries, _ := tool.PathList{Path: p.Path, Paths: p.Paths}.Names() // Paths is not empty.
 	var out strings.Builder
 	truncated := false
 	for i, entry := range entries {
 		room := c.Budget() - 2*tool.FooterRoom - out.Len()
-		if room < MinExcerptRoom {
+		if room < tool.MinExcerptRoom {
 			rest, _ := json.Marshal(entries[i:]) // strings always marshal
 			if len(rest) > tool.FooterRoom/2 {
 				rest = fmt.Appendf(nil, "the entries from %.200q on", entry)
@@ -115,13 +104,13 @@ func readMany(c *tool.Call, p *readFileParams) (tool.Reply, error) {
 			return tool.Reply{}, c.Ctx.Err()
 		}
 		if err != nil {
-			result.Note = "Error: " + tool.Clip(err.Error(), MinExcerptRoom)
+			result.Note = "Error: " + tool.Clip(err.Error(), tool.MinExcerptRoom)
 		}
 		truncated = truncated || result.Truncated
 		fmt.Fprintf(&out, "[%s]\n%s\n", result.Note, tool.EndLine(result.Content))
 	}
 	content := strings.TrimSuffix(out.String(), "\n")
-	return tool.Reply{Text: content, Structured: ReadFileResult{Content: content, Truncated: truncated}}, nil
+	return tool.Reply{Text: content, Structured: Result{Content: content, Truncated: truncated}}, nil
 }
 
 var rangeSuffix = regexp.MustCompile(`:([0-9]{1,18})(-([0-9]{0,18}))?$`)
@@ -140,28 +129,29 @@ func withRange(c *tool.Call, p readFileParams, entry string) *readFileParams {
 	}
 	p.Path, p.Head, p.Tail, p.Mode = strings.TrimSuffix(entry, m[0]), 0, 0, "all"
 	p.StartLine, _ = strconv.Atoi(m[1])
-	if p.EndLine, _ = strconv.Atoi(m[3]); m[2] == "" {
+	p.EndLine, _ = strconv.Atoi(m[3])
+	if m[2] == "" {
 		p.EndLine = p.StartLine
 	}
 	return &p
 }
 
-func readOne(c *tool.Call, p *readFileParams, room int) (ReadFileResult, error) {
+func readOne(c *tool.Call, p *readFileParams, room int) (Result, error) {
 	if tool.IsBase64(p.Encoding) {
 		return readBase64(c, p, room)
 	}
 	s, err := p.selection(room)
 	if err != nil {
-		return ReadFileResult{}, err
+		return Result{}, err
 	}
 	e, err := c.ReadExcerpt(p.Path, s)
 	if errors.Is(err, core.ErrBinary) {
 		err = fmt.Errorf(`%w. For its bytes, use read_file with encoding:"base64"`, err)
 	}
 	if err != nil {
-		return ReadFileResult{}, err
+		return Result{}, err
 	}
-	facts := append([]string{c.WS.Display(e.Path) + ": " + e.Span(s.FromEnd)}, e.Traits...)
+	facts := append([]string{c.WS.Display(e.Path) + ": " + tool.LinesShown(e, s.FromEnd)}, tool.TraitNotes(e.Traits)...)
 	result := newReadResult(e.Content, strings.Join(facts, "; "), e.Hash, p.next(e, s))
 	if e.Total != core.Uncounted {
 		result.TotalLines = e.Total
@@ -170,8 +160,8 @@ func readOne(c *tool.Call, p *readFileParams, room int) (ReadFileResult, error) 
 }
 
 // newReadResult completes the note with the hash and the next call's arguments, if there are any.
-func newReadResult(content, note string, hash edit.Hash, next string) ReadFileResult {
-	result := ReadFileResult{Content: content, Note: note, Truncated: next != ""}
+func newReadResult(content, note string, hash edit.Hash, next string) Result {
+	result := Result{Content: content, Note: note, Truncated: next != ""}
 	if !hash.IsZero() {
 		result.ContentHash = hash.String()
 		result.Note += "; content_hash " + result.ContentHash
@@ -195,9 +185,9 @@ func (p *readFileParams) selection(room int) (s core.Selection, err error) {
 	case p.Mode != "all" && !ranged:
 		s.Count, s.FromEnd = cmp.Or(p.MaxLines, defaultEndLines), p.Mode == "tail"
 	default:
-		s.Count = cmp.Or(p.MaxLines, DefaultReadLines)
+		s.Count = cmp.Or(p.MaxLines, tool.DefaultReadLines)
 	}
-	if p.MaxLines == 0 && p.Head == 0 && s.Count == DefaultReadLines {
+	if p.MaxLines == 0 && p.Head == 0 && s.Count == tool.DefaultReadLines {
 		s.Asked = cmp.Or(p.EndLine, core.Uncounted) - s.First + 1
 	}
 	if p.EndLine > 0 {
@@ -240,29 +230,14 @@ func (p *readFileParams) next(e *core.Excerpt, s core.Selection) string {
 	return ""
 }
 
-func readBase64(c *tool.Call, p *readFileParams, room int) (ReadFileResult, error) {
-	src, err := c.OpenSource(p.Path, false)
+func readBase64(c *tool.Call, p *readFileParams, room int) (Result, error) {
+	r, err := c.ReadBytes(p.Path, p.SkipBytes, room/4*3)
 	if err != nil {
-		return ReadFileResult{}, err
+		return Result{}, err
 	}
-	defer src.Close()
-	most, size := room/4*3, src.Info.Size()
-	window := text.NewHead(1, p.SkipBytes, most)
-	if src.Partial() {
-		window = text.NewHead(1, 0, most)
-		_, err = core.CopyUntil(window, io.NewSectionReader(src.File, p.SkipBytes, int64(most)), nil)
-	} else if _, err = core.CopyUntil(window, src, nil); err == nil {
-		size, err = src.Seek(0, io.SeekCurrent)
-	}
-	if err != nil {
-		return ReadFileResult{}, c.WS.Explain(src.Path, err)
-	}
-	kept, _, _ := window.Kept()
-	note, next := fmt.Sprintf("%s: base64 of %d of %d bytes", c.WS.Display(src.Path), len(kept), size), ""
-	if end := p.SkipBytes + int64(len(kept)); end < size {
+	note, next := fmt.Sprintf("%s: base64 of %d of %d bytes", c.WS.Display(r.Path), len(r.Data), r.Size), ""
+	if end := p.SkipBytes + int64(len(r.Data)); end < r.Size {
 		next = fmt.Sprintf("skip_bytes:%d", end)
 	}
-	skipped := int(min(p.SkipBytes, size))
-	src.Show(seen.Page{First: skipped + 1, Last: skipped + len(kept), Total: int(size), Wanted: int(size), InBytes: true})
-	return newReadResult(base64.StdEncoding.EncodeToString(kept), note, src.Hash(), next), nil
+	return newReadResult(base64.StdEncoding.EncodeToString(r.Data), note, r.Hash, next), nil
 }

@@ -3,15 +3,16 @@ package search
 
 import (
 	"cmp"
-	"path/filepath"
+	"fmt"
+	"strconv"
 	"strings"
 
 	"fsu/internal/core"
+	"fsu/internal/phrase"
 	"fsu/internal/tools/tool"
-	"fsu/scan"
 )
 
-type SearchParams struct {
+type searchParams struct {
 	Path           string `param:"path" help:"A directory or one file. Default: the first directory"`
 	Pattern        string `param:"pattern,required" alias:"query" doc:"Exact text or regex; for names also a glob"`
 	IncludeContent *bool  `param:"include_content" doc:"Search contents, not names"`
@@ -19,7 +20,7 @@ type SearchParams struct {
 	CaseSensitive  bool   `param:"case_sensitive" default:"true"`
 	WholeWord      bool   `param:"whole_word" help:"No letter, digit or underscore may touch the match"`
 	Multiline      bool   `param:"multiline,rare" help:"Let \\s and [^x] match line breaks. Implied by a line break in the pattern"`
-	core.Filter
+	tool.ScopeParams
 	ContextLines   *int   `param:"context_lines" min:"0" max:"1000" help:"Lines to show on each side of a hit"`
 	IncludeContext bool   `param:"include_context,rare" help:"The same as context_lines:3"`
 	CountOnly      bool   `param:"count_only" doc:"Only counts and line numbers, by file"`
@@ -29,6 +30,7 @@ type SearchParams struct {
 	Cursor         string `param:"cursor" help:"Where to go on, as the last reply gave it"`
 }
 
+// FilesTool returns search_files.
 func FilesTool() *tool.Tool {
 	return tool.Define(tool.Tool{
 		Name:    "search_files",
@@ -56,119 +58,91 @@ Contents are also searched when path is a file, or with count_only, output_forma
 const (
 	defaultPageSize = 100
 	defaultContext  = 3
-	// MaxCountedFiles is as far as the files that pass a filter are counted. To
-	// test every name in a large tree takes ten times as long as the search.
-	MaxCountedFiles = 1000
 )
 
-// A searchResult is a finished search, yet to be worded.
-type searchResult struct {
-	*core.Collector
-	params  *SearchParams
-	scope   *core.Scope
-	reading *core.CompiledQuery // nil in a name search
-	// searched counts the files in scope.
-	searched int64
-	Skipped  core.Skipped
-}
-
-func searchFiles(c *tool.Call, p *SearchParams) (tool.Reply, error) {
+func searchFiles(c *tool.Call, p *searchParams) (tool.Reply, error) {
 	p.CountOnly = p.CountOnly || p.OutputFormat == "count"
-	result, err := RunSearch(c, p)
+	from, err := parseCursor(c, p.Cursor)
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	word := searchText
+	r, err := c.Search(core.SearchRequest{
+		Path: p.Path, Filter: p.Filter(), Subject: p.subject(), Detail: p.detail(), Context: p.context(),
+		Query: core.Query{Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord, Multiline: p.Multiline},
+		From:  from, Limit: min(cmp.Or(p.MaxResults, defaultPageSize), c.Settings.MaxSearchResults), Room: c.Budget(),
+	})
+	if err != nil {
+		return tool.Reply{}, tool.AdviseQuery(err)
+	}
 	if p.OutputFormat == "json" {
-		word = searchJSON
+		return reply{c, p, r}.json(), nil
 	}
-	reply := tool.Reply{Text: word(c, result)}
-	ShowedHits(c, result)
-	return reply, nil
+	return tool.Reply{Text: reply{c, p, r}.text()}, nil
 }
 
-// ShowedHits records the files whose line numbers are on the page, once that has been worded.
-func ShowedHits(c *tool.Call, r *searchResult) {
-	var last *core.FoundFile
-	for _, it := range r.Items {
-		if it.File != last && len(it.File.Rows)+len(it.File.Lines) > 0 {
-			c.ShowedLines(it.File.Path)
-		}
-		last = it.File
+func (p *searchParams) subject() core.Subject {
+	switch {
+	case p.IncludeContent != nil && !*p.IncludeContent:
+		return core.Names
+	case p.IncludeContent != nil || p.CountOnly || p.OutputFormat != "" || p.ContextLines != nil ||
+		p.IncludeContext || p.WholeWord || p.Multiline || strings.Contains(p.Pattern, "\n"):
+		return core.Contents
 	}
+	return core.NamesUnlessFile
 }
 
-func RunSearch(c *tool.Call, p *SearchParams) (*searchResult, error) {
-	scope, err := c.OpenScope(p.Path, p.Filter)
-	if err != nil {
-		return nil, err
-	}
-	defer scope.Close()
-	from, err := c.ParseCursor(p.Cursor)
-	if err != nil {
-		return nil, err
-	}
-	r := &searchResult{params: p, scope: scope, Collector: &core.Collector{
-		From: from, Room: c.Budget(), Limit: min(cmp.Or(p.MaxResults, defaultPageSize), c.Settings.MaxSearchResults),
-	}}
-	q := core.Query{Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord, Multiline: p.Multiline}
-	if p.searchesContent(scope) {
-		return r, searchContent(c, r, q)
-	}
-	return r, searchNames(c, r, q)
-}
-
-func (p *SearchParams) searchesContent(scope *core.Scope) bool {
-	if p.IncludeContent != nil {
-		return *p.IncludeContent
-	}
-	return !scope.Root.Info.IsDir() || p.CountOnly || p.OutputFormat != "" || p.ContextLines != nil ||
-		p.IncludeContext || p.WholeWord || p.Multiline || strings.Contains(p.Pattern, "\n")
-}
-
-func searchNames(c *tool.Call, r *searchResult, q core.Query) error {
-	r.ByFile, r.Names = true, true
-	test, err := core.NewNameTest(q, r.scope)
-	if err != nil {
-		return err
-	}
-	if !r.scope.Root.Info.IsDir() && !test.Finds(filepath.Base(r.scope.Root.Path)) {
-		return nil
-	}
-	r.scope.AlsoSkip(func(rel string, isDir bool) bool { return !isDir && !test.Finds(rel) })
-	if test.Hints != nil {
-		r.scope.PathHints = test.Hints
-	}
-	_, r.Skipped, err = c.Search(r.scope, scan.Request{}, r.Collector)
-	return err
-}
-
-func searchContent(c *tool.Call, r *searchResult, q core.Query) (err error) {
-	if r.reading, err = q.Compile(); err != nil {
-		return err
-	}
-	if r.reading.Exact != nil {
-		r.Exact, r.Regex = r.reading.Exact.Matcher(), r.reading.Regex.Matcher()
-	}
-	p := r.params
-	req := scan.Request{Pattern: r.reading.Pattern, LineNumbers: true, Matches: true, MaxMatches: core.MaxLineMatches}
+func (p *searchParams) detail() core.Detail {
 	switch {
 	case p.CountOnly && p.ReturnLines:
-		if r.ByFile, r.Listed = true, core.MaxListedLines; !r.scope.Root.Info.IsDir() {
-			const bytesPerNumber = len("1000000000, ")
-			r.Listed = min(r.Limit, (c.Budget()-2*tool.FooterRoom)/bytesPerNumber)
-		}
+		return core.EachFileWithLines
 	case p.CountOnly || p.OutputFormat == "files_with_matches":
-		if r.ByFile = true; r.Exact == nil {
-			req.Detail = scan.Counts
-		}
-	case p.ContextLines != nil:
-		r.Context = int64(*p.ContextLines)
-	case p.IncludeContext:
-		r.Context = defaultContext
+		return core.EachFile
 	}
-	req.Before, req.After = int(r.Context), int(r.Context)
-	r.scope.CountTo = MaxCountedFiles
-	r.searched, r.Skipped, err = c.Search(r.scope, req, r.Collector)
-	return err
+	return core.EachLine
+}
+
+func (p *searchParams) context() int64 {
+	switch {
+	case p.ContextLines != nil:
+		return int64(*p.ContextLines)
+	case p.IncludeContext:
+		return defaultContext
+	}
+	return 0
+}
+
+// A reply is a finished search, yet to be worded.
+type reply struct {
+	call   *tool.Call
+	params *searchParams
+	*core.SearchResult
+}
+
+// cursor spells p for the caller.
+func (r reply) cursor(p core.Position) string {
+	return r.call.WS.Display(p.Path) + ":" + strconv.FormatInt(p.Line, 10)
+}
+
+func parseCursor(c *tool.Call, cursor string) (core.Position, error) {
+	if cursor == "" {
+		return core.Position{}, nil
+	}
+	file, number, _ := strings.CutLast(cursor, ":")
+	line, err := strconv.ParseInt(number, 10, 64)
+	if file == "" || err != nil {
+		return core.Position{}, fmt.Errorf("cursor %.100q is not a path and a line; pass back the one from the last reply, or leave it out", cursor)
+	}
+	path, err := c.WS.Absolute(file)
+	return core.Position{Path: path, Line: line}, err
+}
+
+// room is what the budget leaves for items, beside a footer and the longest cursor that could follow them.
+func (r reply) room() int {
+	longest := *cmp.Or(r.Next, new(core.Position))
+	for _, it := range r.Items {
+		if len(it.File.Path) > len(longest.Path) {
+			longest = it.Position()
+		}
+	}
+	return r.call.Budget() - tool.FooterRoom - phrase.JSONLength(r.cursor(longest))
 }

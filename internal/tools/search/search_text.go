@@ -11,38 +11,40 @@ import (
 	"fsu/internal/tools/tool"
 )
 
-// searchText words a result: the totals, the page, and then what else the reader must know.
-func searchText(c *tool.Call, r *searchResult) string {
+// text gives the totals, the page, and then what else the reader must know.
+func (r reply) text() string {
 	if r.Total() == 0 {
-		return strings.Join(append(explainNone(c, r), r.Skipped.Notes(true)...), "\n")
+		return strings.Join(r.explainNone(), "\n")
 	}
-	if r.Names && r.params.CountOnly {
-		return strings.Join(append([]string{"found " + phrase.Count(r.Files, "file")}, r.Skipped.Notes(false)...), "\n")
+	notes := append(r.readingNotes(), tool.SkippedNotes(r.Skipped, false)...)
+	if r.OfNames() && r.params.CountOnly {
+		return tool.JoinLines("found "+phrase.Count(r.Files, "file"), notes...)
 	}
-	notes := append(r.readingNotes(), r.Skipped.Notes(false)...)
-	w := &hitWriter{Call: c, result: r, page: c.NewPage()}
-	w.page.Limit -= len(strings.Join(notes, "\n")) + c.CursorRoom(r.Collector)
-	w.page.WriteString(r.headline() + "\n")
-	if r.ByFile {
-		r.Fit(w.addFile)
-	} else {
-		r.Fit(w.addHit)
-	}
-	if w.altered {
+	altered := false
+	page := r.headline() + "\n"
+	page += r.call.ShowPage(r.SearchResult, r.room()-len(page)-len(strings.Join(notes, "\n")), func(i int, context int64) string {
+		if r.ByFile {
+			return r.fileLine(r.Items[i].File)
+		}
+		lines, hasAltered := r.hitLines(i, context)
+		altered = altered || hasAltered
+		return lines
+	})
+	if altered {
 		notes = append(notes, "Some lines hold NULs or are not UTF-8; those bytes are shown as \uFFFD.")
 	}
 	if r.Next != nil || r.Earlier > 0 {
-		notes = append(notes, pageNote(c, r))
+		notes = append(notes, r.pageNote())
 	}
 	if len(notes) == 0 {
-		return strings.TrimSuffix(w.page.String(), "\n")
+		return strings.TrimSuffix(page, "\n")
 	}
-	return w.page.String() + "\n" + strings.Join(notes, "\n")
+	return tool.JoinLines(page, notes...)
 }
 
-func (r *searchResult) headline() string {
+func (r reply) headline() string {
 	switch {
-	case r.Names:
+	case r.OfNames():
 		return phrase.Count(r.Files, "file") + " by name"
 	case r.ByFile:
 		return phrase.Count(r.Occurrences, "match") + " in " + phrase.Count(r.Files, "file")
@@ -52,7 +54,7 @@ func (r *searchResult) headline() string {
 	return phrase.Count(r.Lines, "matching line") + " in " + phrase.Count(r.Files, "file")
 }
 
-func pageNote(c *tool.Call, r *searchResult) string {
+func (r reply) pageNote() string {
 	unit := "lines"
 	if r.ByFile {
 		unit = "files"
@@ -62,17 +64,17 @@ func pageNote(c *tool.Call, r *searchResult) string {
 	}
 	note := fmt.Sprintf("Showing %s %d-%d of %d.", unit, r.Earlier+1, r.Earlier+int64(len(r.Items)), r.Total())
 	if r.Next != nil {
-		note += fmt.Sprintf(" Narrow the search, or repeat it with cursor:%s for more.", phrase.JSON(c.Cursor(*r.Next)))
+		note += fmt.Sprintf(" Narrow the search, or repeat it with cursor:%s for more.", phrase.JSON(r.cursor(*r.Next)))
 	}
 	return note
 }
 
 // readingsDiffer reports whether it matters if the pattern is exact text or a regex.
-func (r *searchResult) readingsDiffer() bool {
+func (r reply) readingsDiffer() bool {
 	return r.ExactOccurrences > 0 && (r.ExactOccurrences != r.RegexOccurrences || r.ExactOccurrences != r.Occurrences)
 }
 
-func (r *searchResult) readingNotes() []string {
+func (r reply) readingNotes() []string {
 	if !r.readingsDiffer() {
 		return nil
 	}
@@ -81,26 +83,26 @@ func (r *searchResult) readingNotes() []string {
 }
 
 // explainNone says what was searched and how, so that "none" can be trusted or the search widened.
-func explainNone(c *tool.Call, r *searchResult) []string {
-	p, where := r.params, c.WS.Display(r.scope.Root.Path)
-	if r.scope.Root.Info.IsDir() {
+func (r reply) explainNone() []string {
+	p, where := r.params, r.call.WS.Display(r.Scope.Root.Path)
+	if r.Scope.Root.Info.IsDir() {
 		if where == "." {
-			where = r.scope.Root.Path
+			where = r.Scope.Root.Path
 		}
-		if !r.Names {
+		if !r.OfNames() {
 			where = r.filesSearched() + " under " + where
 		}
 	}
 	var lines []string
 	switch {
-	case r.Names:
+	case r.OfNames():
 		lines = append(lines, fmt.Sprintf("No matches found among the file names in %s. To search inside files, add include_content:true.", where))
 	case p.CountOnly:
 		lines = append(lines, fmt.Sprintf("0 matches in %s.", where))
 	default:
 		lines = append(lines, fmt.Sprintf("No matches found in %s.", where))
 	}
-	filters := r.scope.InForce()
+	filters := r.Scope.InForce()
 	if p.WholeWord {
 		filters = append(filters, "whole_word")
 	}
@@ -110,116 +112,56 @@ func explainNone(c *tool.Call, r *searchResult) []string {
 	if p.CaseSensitive && strings.ToLower(p.Pattern) != strings.ToUpper(p.Pattern) {
 		lines = append(lines, "Case matters; case_sensitive:false ignores it.")
 	}
-	return append(lines, r.LikelyMistakes()...)
+	return slices.Concat(lines, tool.LikelyMistakes(r.SearchResult), tool.SkippedNotes(r.Skipped, true))
 }
 
-func (r *searchResult) filesSearched() string {
-	files := r.searched - r.Skipped.Binary
-	if r.scope.Skip != nil && files > MaxCountedFiles {
-		return "all of over " + phrase.Count(MaxCountedFiles, "file")
+func (r reply) filesSearched() string {
+	files := r.Searched - r.Skipped.Binary
+	if r.Scope.Skip != nil && files > core.MaxCountedFiles {
+		return "all of over " + phrase.Count(core.MaxCountedFiles, "file")
 	}
 	return phrase.Count(files, "file")
 }
 
-// acrossLines are the ways to write "anything, line breaks too" that hold no line break.
-var acrossLines = []string{`[\s\S]`, `[\S\s]`, `[\w\W]`, `[\d\D]`, `(?s`, `\n]`}
-
-// LikelyMistakes names what may have kept a search of contents from meaning what its caller did.
-func (r *searchResult) LikelyMistakes() (notes []string) {
-	if r.reading == nil {
-		return nil
+func (r reply) fileLine(file *core.FoundFile) string {
+	out := []byte(r.call.WS.Display(file.Path))
+	if r.params.CountOnly {
+		out = append(out, ": found "+phrase.Count(file.Occurrences, "match")...)
 	}
-	if r.searched == 0 && len(r.scope.InForce()) > 0 {
-		notes = append(notes, "No file passed the filters, which take extensions or globs such as .py or src/**.")
+	separator := " at lines "
+	for _, line := range file.Lines {
+		out, separator = strconv.AppendInt(append(out, separator...), line, 10), ", "
 	}
-	holds := func(part string) bool { return strings.Contains(r.params.Pattern, part) }
-	switch literal := r.params.Literal; {
-	case r.reading.WhyExact != "":
-		notes = append(notes, "The pattern was read as exact text, since "+r.reading.WhyExact+".")
-	case literal != nil && *literal:
-	case holds(`\|`):
-		notes = append(notes, `\| matches a bar; for either of two patterns, write a|b.`)
-	case !r.reading.Pattern.Options().Multiline && slices.ContainsFunc(acrossLines, holds):
-		notes = append(notes, `Matches were kept within one line; (?:.|\n)*? crosses lines.`)
+	if file.MoreLines > 0 {
+		out = fmt.Appendf(out, " and %d more", file.MoreLines)
 	}
-	return notes
+	return string(out) + "\n"
 }
 
-// A hitWriter fills a page with items.
-type hitWriter struct {
-	*tool.Call
-	result *searchResult
-	page   *tool.Page
-	// file is the last one on the page, and last its last line there.
-	file    *core.FoundFile
-	last    int64
-	altered bool
-	scratch []byte
-}
-
-// put adds the scratch text. The first item goes in whatever its size, so that paging always moves on.
-func (w *hitWriter) put(it core.Item) bool {
-	if w.file != nil && w.page.Len()+len(w.scratch) > w.page.Limit {
-		return false
-	}
-	w.page.Write(w.scratch)
-	w.file = it.File
-	return true
-}
-
-func (w *hitWriter) addFile(it core.Item) bool {
-	out := w.scratch[:0]
-	out = append(out, w.WS.Display(it.File.Path)...)
-	if w.result.params.CountOnly {
-		out = append(out, ": found "+phrase.Count(it.File.Occurrences, "match")...)
-		separator := " at lines "
-		for _, line := range it.File.Lines {
-			out, separator = strconv.AppendInt(append(out, separator...), line, 10), ", "
-		}
-		if len(it.File.Lines) > 0 && it.File.MoreLines > 0 {
-			out = fmt.Appendf(out, " and %d more", it.File.MoreLines)
-		}
-	}
-	out = append(out, '\n')
-	w.scratch = out
-	return w.put(it)
-}
-
-func (w *hitWriter) addHit(it core.Item) bool {
-	context := w.result.Context
-	last := w.spellHit(it, context)
-	for w.file == nil && context > 0 && w.page.Len()+len(w.scratch) > w.page.Limit {
-		context /= 2
-		last = w.spellHit(it, context)
-	}
-	w.last = last
-	return w.put(it)
-}
-
-// spellHit leaves in scratch a hit and the context that the page lacks, up to
-// the next hit. It returns the number of the last line.
-func (w *hitWriter) spellHit(it core.Item, context int64) (last int64) {
-	out := w.scratch[:0]
-	if it.File == w.file {
-		last = w.last
+// hitLines returns item i with the context that the item before did not show, up
+// to the next hit. It also reports whether any of these rows is altered.
+func (r reply) hitLines(i int, context int64) (_ string, altered bool) {
+	it := r.Items[i]
+	var out []byte
+	var last int64 // the last line of this file that is shown already
+	if i > 0 && r.Items[i-1].File == it.File {
+		last = min(r.Items[i-1].Row().Number+context, it.Row().Number-1)
 	} else {
-		out = append(append(append(out, '\n'), w.WS.Display(it.File.Path)...), '\n')
+		out = []byte("\n" + r.call.WS.Display(it.File.Path) + "\n")
 	}
 	rows, hit := it.Around(context)
-	for i, r := range rows {
-		if i > hit && r.Hit {
+	if context > 0 && last > 0 && rows[0].Number > last+1 {
+		out = append(out, "--\n"...)
+	}
+	for j, row := range rows {
+		if j > hit && row.Hit {
 			break
 		}
-		if r.Number <= last {
-			continue
+		if row.Number > last {
+			out, altered = appendRow(out, row), altered || row.Altered
 		}
-		if context > 0 && last > 0 && r.Number > last+1 {
-			out = append(out, "--\n"...)
-		}
-		out, last, w.altered = appendRow(out, r), r.Number, w.altered || r.Altered
 	}
-	w.scratch = out
-	return last
+	return string(out), altered
 }
 
 func appendRow(out []byte, r core.Row) []byte {

@@ -1,7 +1,7 @@
 package ubi
 
 import (
-	"fsu/internal/tools/read"
+	"fsu/internal/core"
 	"fsu/internal/tools/tool"
 )
 
@@ -12,6 +12,7 @@ type ubiListParams struct {
 	Offset    int    `param:"offset,rare" min:"0" help:"Entries to skip. A reply that was cut gives the value"`
 }
 
+// ListDirectoryTool returns ubi_list_directory.
 func ListDirectoryTool() *tool.Tool {
 	return tool.Define(tool.Tool{
 		Name:    "ubi_list_directory",
@@ -26,13 +27,13 @@ func ListDirectoryTool() *tool.Tool {
 }
 
 func ubiListDirectory(c *tool.Call, p *ubiListParams) (tool.Reply, error) {
-	request := read.ListRequest{Name: p.Path, Depth: 1, Offset: p.Offset, EntryRoom: read.TreeEntryRoom}
+	request := core.ListRequest{Path: p.Path, Depth: 1, Offset: p.Offset, EntryRoom: tool.TreeEntryRoom}
 	if p.Recursive {
 		request.Depth = p.MaxDepth
 	}
-	l, err := read.List(c, request)
+	l, err := c.ListPage(request)
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	return l.EntriesReply(absolute(c, l.Root.Path))
+	return tool.EntriesReply(absolute(c, l.Root.Path), l.Root.Children, l)
 }

@@ -8,7 +8,6 @@ import (
 
 	"fsu/internal/core"
 	"fsu/internal/phrase"
-	"fsu/internal/tools/read"
 	"fsu/internal/tools/tool"
 )
 
@@ -27,6 +26,7 @@ type ubiReadResult struct {
 	Note       string `json:"note,omitempty"`
 }
 
+// ReadFileTool returns ubi_read_file.
 func ReadFileTool() *tool.Tool {
 	return tool.Define(tool.Tool{
 		Name:     "ubi_read_file",
@@ -38,7 +38,7 @@ func ReadFileTool() *tool.Tool {
 
 func ubiReadFile(c *tool.Call, p *ubiReadParams) (tool.Reply, error) {
 	s := core.Selection{First: p.Offset + 1, Count: p.Limit, Numbered: true, Room: c.Budget() - tool.FooterRoom, AsJSON: true, NeedsTotal: true}
-	if p.Limit == read.DefaultReadLines {
+	if p.Limit == tool.DefaultReadLines {
 		s.Asked = core.Uncounted
 	}
 	e, err := c.ReadExcerpt(p.Path, s)
@@ -49,7 +49,7 @@ func ubiReadFile(c *tool.Call, p *ubiReadParams) (tool.Reply, error) {
 		return tool.Reply{}, err
 	}
 	result := ubiReadResult{Content: e.Content, TotalLines: e.Total, Offset: p.Offset, Limit: p.Limit}
-	notes := e.Traits
+	notes := tool.TraitNotes(e.Traits)
 	if e.CutAt > 0 {
 		notes = append(notes, fmt.Sprintf("only the first %d bytes of line %d fit", e.CutAt, e.Last))
 	}

@@ -6,7 +6,6 @@ import (
 
 	"fsu/internal/core"
 	"fsu/internal/phrase"
-	"fsu/internal/tools/search"
 	"fsu/internal/tools/tool"
 )
 
@@ -17,6 +16,7 @@ type ubiSearchParams struct {
 	MaxResults int      `param:"max_results" default:"50" min:"1"`
 }
 
+// SearchCodeTool returns ubi_search_code.
 func SearchCodeTool() *tool.Tool {
 	return tool.Define(tool.Tool{
 		Name:    "ubi_search_code",
@@ -36,24 +36,23 @@ type ubiMatch struct {
 }
 
 func ubiSearchCode(c *tool.Call, p *ubiSearchParams) (tool.Reply, error) {
-	r, err := search.RunSearch(c, &search.SearchParams{
-		Path: p.Path, Pattern: p.Pattern, IncludeContent: new(true), CaseSensitive: true,
-		MaxResults: p.MaxResults, Include: p.FileGlob,
+	r, err := c.Search(core.SearchRequest{
+		Path: p.Path, Filter: tool.ScopeParams{Include: p.FileGlob}.Filter(), Query: core.Query{Text: p.Pattern},
+		Limit: min(p.MaxResults, c.Settings.MaxSearchResults), Room: c.Budget(),
 	})
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	matches := search.EncodeItems(c, r, func(it core.Item, _ int64) any {
-		row := it.File.Rows[it.Row]
-		return ubiMatch{File: absolute(c, it.File.Path), Line: row.Number, Content: row.Text}
+	notes := tool.SkippedNotes(r.Skipped, false)
+	matches := c.ShowPage(r, c.Budget()-tool.FooterRoom-len(phrase.JSON(notes)), func(i int, _ int64) string {
+		it := r.Items[i]
+		return phrase.JSON(ubiMatch{File: absolute(c, it.File.Path), Line: it.Row().Number, Content: it.Row().Text}) + ","
 	})
-	search.ShowedHits(c, r)
-	notes := r.Skipped.Notes(false)
 	if r.Next != nil {
-		notes = append(notes, fmt.Sprintf("Showing the first %d. Narrow path or file_glob, or raise max_results.", len(matches)))
+		notes = append(notes, fmt.Sprintf("Showing the first %d. Narrow path or file_glob, or raise max_results.", len(r.Items)))
 	}
 	if r.Lines == 0 {
-		notes = append(notes, r.LikelyMistakes()...)
+		notes = append(notes, tool.LikelyMistakes(r)...)
 	}
 	if r.Lines == 0 && r.Skipped.Ignored > 0 {
 		notes = append(notes, fmt.Sprintf("Skipped %s (.gitignore and the like); one given as path is searched.", phrase.Count(r.Skipped.Ignored, "ignored path")))
@@ -62,7 +61,7 @@ func ubiSearchCode(c *tool.Call, p *ubiSearchParams) (tool.Reply, error) {
 		TotalMatches int64  `json:"total_matches"`
 		Note         string `json:"note,omitempty"`
 	}{r.Lines, strings.Join(notes, " ")}
-	return tool.Reply{Text: search.WithList(totals, "matches", matches)}, nil
+	return tool.WithList(totals, "matches", matches), nil
 }
 
 // absolute spells a real path in full, unless only its quoted form can be passed back.

@@ -8,7 +8,6 @@ import (
 	"fsu/edit"
 	"fsu/internal/core"
 	"fsu/internal/phrase"
-	"fsu/internal/tools/read"
 	"fsu/internal/tools/tool"
 )
 
@@ -69,12 +68,12 @@ func adviseStale(c *tool.ChangeCall, e *core.StaleError) error {
 	var shown []byte
 	for _, lines := range e.Lines {
 		room := min(staleLinesRoom, c.Budget()/4) - len(shown)
-		if lines.Last < lines.First || room < read.MinExcerptRoom/4 {
+		if lines.Last < lines.First || room < tool.MinExcerptRoom/4 {
 			continue
 		}
 		s := core.Selection{First: lines.First, Count: lines.Last - lines.First + 1, Numbered: true, Room: room}
 		excerpt, _, _ := s.Read(bytes.NewReader(e.Text), false) // Memory can always be read.
-		shown = fmt.Appendf(shown, "%s[%s]\n", tool.EndLine(excerpt.Content), excerpt.Span(false))
+		shown = fmt.Appendf(shown, "%s[%s]\n", tool.EndLine(excerpt.Content), tool.LinesShown(excerpt, false))
 	}
 	return fmt.Errorf("%w. It now has:\n%sRead it again or, if these are the lines that you meant, pass expected_hash:%q", e, shown, e.Hash)
 }

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"errors"
 	"fmt"
 
 	"fsu/internal/core"
@@ -9,9 +10,6 @@ import (
 	"fsu/internal/tools/read"
 	"fsu/internal/tools/tool"
 )
-
-// sniffSize is how much of a file decides whether to call it text.
-const sniffSize = 64 << 10
 
 type analyzeParams struct {
 	Operation string  `param:"operation,required" enum:"file,optimize,write,edit,delete"`
@@ -72,16 +70,8 @@ func describePath(c *tool.ChangeCall, name string) (string, error) {
 	if src.Info.IsDir() {
 		return info + "\nFind things in it with search_files, and change many files with project_replace.", nil
 	}
-	bom, body, err := (&core.Source{File: src, Reader: c.Reader}).Decode(nil)
-	window, sniffed, binary := text.NewHead(1, 0, sniffSize), 0, false
-	if err == nil {
-		_, err = core.CopyUntil(window, body, func() bool {
-			head, _, _ := window.Kept()
-			sniffed, binary = len(head), !bom.IsUTF16() && text.BinaryAt(head[sniffed:]) >= 0
-			return binary
-		})
-	}
-	if binary {
+	bom, lines, err := c.CountLines(src)
+	if errors.Is(err, core.ErrBinary) {
 		return info + "\nBinary: searches skip it, and read_file takes encoding:\"base64\".", nil
 	}
 	traits := "Text"
@@ -89,8 +79,8 @@ func describePath(c *tool.ChangeCall, name string) (string, error) {
 		traits += ", " + bom.String()
 	}
 	advice := "One read_file shows all of it."
-	if window.Lines() > read.DefaultReadLines || src.Info.Size() > int64(c.Budget()-tool.FooterRoom) {
+	if lines > tool.DefaultReadLines || src.Info.Size() > int64(c.Budget()-tool.FooterRoom) {
 		advice = "It is too large for one reply: find the place with search_files, then read_file with start_line and end_line."
 	}
-	return fmt.Sprintf("%s\n%s, %s. %s Change parts with edit_file or multi_edit, and the whole with write_file.", info, traits, phrase.Count(window.Lines(), "line"), advice), err
+	return fmt.Sprintf("%s\n%s, %s. %s Change parts with edit_file or multi_edit, and the whole with write_file.", info, traits, phrase.Count(lines, "line"), advice), err
 }

@@ -24,7 +24,7 @@ type projectReplaceParams struct {
 	WholeWord     bool    `param:"whole_word" help:"No letter, digit or underscore may touch the match"`
 	PreserveCase  bool    `param:"preserve_case" doc:"fooBar, FooBar, FOO_BAR, foo_bar keep their form" help:"So does foo-bar. It finds them all, whatever case_sensitive says"`
 	Multiline     bool    `param:"multiline" help:"Let \\s and [^x] match line breaks. Implied by a line break in find"`
-	core.Filter
+	tool.ScopeParams
 	Preview       bool   `param:"preview" help:"Show the totals, the files, a diff and a plan_hash, and write nothing"`
 	PlanHash      string `param:"plan_hash" doc:"From a preview: apply exactly that"`
 	ExpectedCount int64  `param:"expected_count" min:"1" help:"Refuse unless there are exactly so many replacements"`
@@ -56,7 +56,7 @@ func projectReplace(c *tool.ChangeCall, p *projectReplaceParams) (tool.Reply, er
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	scope, err := c.OpenScope(p.Path, p.Filter)
+	scope, err := c.OpenScope(p.Path, p.Filter())
 	if err != nil {
 		return tool.Reply{}, err
 	}

@@ -55,6 +55,8 @@ type Tree struct {
 	// Names has an entry for each group, empty if it has no name. Group 0 is the
 	// whole match.
 	Names []string
+	// EmptyBranch says that some group or alternative is written with nothing in it.
+	EmptyBranch bool
 }
 
 // An Error is a fault at a byte offset of one pattern.
@@ -98,6 +100,7 @@ type parser struct {
 	ranges               int     // in all classes
 	merged               int     // ranges that have gone through operations on sets
 	sawLiteral, sawUpper bool
+	sawEmptyBranch       bool
 }
 
 func (p *parser) parseAll(patterns []string) (*Tree, *Error) {
@@ -125,7 +128,7 @@ func (p *parser) parseAll(patterns []string) (*Tree, *Error) {
 	if p.ban != nil {
 		return nil, p.ban
 	}
-	return &Tree{Root: root, Names: p.names}, p.checkReferences()
+	return &Tree{Root: root, Names: p.names, EmptyBranch: p.sawEmptyBranch}, p.checkReferences()
 }
 
 // choice joins branches. As in ripgrep, a choice of single characters such as (,|\n)
@@ -242,6 +245,7 @@ func (p *parser) alternation() *Node {
 
 func (p *parser) sequence() *Node {
 	first := len(p.items)
+	p.sawEmptyBranch = p.sawEmptyBranch || !p.more() || p.sees("|") || p.sees(")")
 	for size := p.letters(); p.skipBlanks() && !p.sees("|") && !p.sees(")"); size += p.letters() {
 		start := p.pos
 		if p.config.Perl && p.eat(`\Q`) {

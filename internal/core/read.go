@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -15,17 +14,22 @@ import (
 	"fsu/internal/phrase"
 	"fsu/internal/seen"
 	"fsu/internal/text"
+	"fsu/internal/workspace"
+	"fsu/scan"
 )
 
 // A Selection says which part of a file to read, and how to print it.
 type Selection struct {
-	First, Count int   // count lines from line first, which starts at 1
-	Asked        int   // the lines asked for, if count is only our own limit
-	FromEnd      bool  // the last count lines instead
-	Skip         int64 // bytes to pass over at the start
-	Charset      encoding.Encoding
-	Numbered     bool
-	// Room bounds the printed text, as a JSON string if asJSON is set.
+	// Count lines are read from line First, which starts at 1, or else FromEnd.
+	First, Count int
+	FromEnd      bool
+	// Asked is how many lines the caller wanted, if Count is only a default limit.
+	Asked int
+	// Skip is how many bytes to pass over at the start.
+	Skip     int64
+	Charset  encoding.Encoding
+	Numbered bool
+	// Room bounds the printed text, as a JSON string if AsJSON is set.
 	Room   int
 	AsJSON bool
 	// NeedsHash and NeedsTotal make even a huge file be read to its end.
@@ -38,46 +42,45 @@ const Uncounted = seen.Uncounted
 // An Excerpt is the part of a file that fits a selection, ready to print.
 type Excerpt struct {
 	Path    string // real
-	size    int64
+	Size    int64
 	Hash    edit.Hash // zero if only a part was read
 	Content string    // with LF for CRLF
-	// Last is below first if there is no line to show. At the end of a file that
+	// Last is below First if there is no line to show. At the end of a file that
 	// is uncounted, only their difference has a meaning.
 	First, Last, Total int
-	// CutAt is how many bytes of line last are shown, if not all of it fits.
+	// CutAt is how many bytes of line Last are shown, if not all of it fits.
 	CutAt int
-	// MidLine says that the start of line first is not shown.
+	// MidLine says that the start of line First is not shown.
 	MidLine bool
-	// Traits are what the content does not show about the file's bytes.
-	Traits []string
+	Traits  Traits
 }
 
 // ReadExcerpt reads a selection of the named file, in memory that does not
 // depend on the file's size.
 func (c *Reader) ReadExcerpt(name string, s Selection) (*Excerpt, error) {
-	src, err := c.OpenSource(name, s.NeedsHash)
+	src, err := c.openSource(name, s.NeedsHash)
 	if err != nil {
 		return nil, err
 	}
 	defer src.Close()
-	bom, body, err := src.Decode(s.Charset)
+	bom, body, err := src.decode(s.Charset)
 	var e *Excerpt
 	var shown []byte
-	if err == nil && src.Partial() && s.FromEnd {
+	if err == nil && src.partial() && s.FromEnd {
 		e, shown, err = s.readEnd(src, bom)
 	}
 	if err == nil && e == nil {
-		e, shown, err = s.Read(body, src.Partial() && !s.NeedsTotal && !s.FromEnd)
+		e, shown, err = s.Read(body, src.partial() && !s.NeedsTotal && !s.FromEnd)
 	}
 	if err != nil {
 		return nil, c.WS.Explain(src.Path, err)
 	}
-	e.Path, e.size, e.Hash = src.Path, src.Info.Size(), src.Hash()
+	e.Path, e.Size, e.Hash = src.Path, src.Info.Size(), src.hash()
 	if (s.Charset == nil || bom != text.NoBOM) && Unreadable(shown) {
 		return nil, fmt.Errorf("%s %w", c.WS.Display(e.Path), ErrBinary)
 	}
-	e.describe(shown, bom, s)
-	src.Show(e.page(s))
+	e.Traits = e.traits(shown, bom, s.Charset)
+	src.show(e.page(s))
 	return e, nil
 }
 
@@ -106,7 +109,7 @@ func (s Selection) Read(body io.Reader, stopEarly bool) (*Excerpt, []byte, error
 	if s.FromEnd {
 		window = text.NewTail(s.keep())
 	}
-	ended, err := CopyUntil(window, body, func() bool {
+	ended, err := copyUntil(window, body, func() bool {
 		if !stopEarly {
 			return false
 		}
@@ -120,10 +123,10 @@ func (s Selection) Read(body io.Reader, stopEarly bool) (*Excerpt, []byte, error
 	return e, e.fill(window, s), err
 }
 
-// readEnd is read for the last lines, without passing over those before. It
+// readEnd is Read for the last lines, without passing over those before. It
 // returns no excerpt if it cannot tell where their characters start.
-func (s Selection) readEnd(src *Source, bom text.BOM) (*Excerpt, []byte, error) {
-	// No charset has units of more than four bytes, and all fall into step at a newline.
+func (s Selection) readEnd(src *source, bom text.BOM) (*Excerpt, []byte, error) {
+	// No charset has units of more than four bytes, and each decodes rightly from a newline on.
 	const unit = 4
 	codec, length := text.NewCodec(bom, s.Charset), int64(s.keep()+unit)
 	if !codec.IsUTF8() {
@@ -145,6 +148,7 @@ func (s Selection) readEnd(src *Source, bom text.BOM) (*Excerpt, []byte, error) 
 	return e, shown, nil
 }
 
+// ErrBinary follows the name of a file that is not text.
 var ErrBinary = errors.New(`is binary. If it is text with no byte order mark, name its encoding, such as "utf-16le"`)
 
 // Unreadable reports whether data makes no sense as text. A stray NUL in valid
@@ -172,13 +176,16 @@ func (e *Excerpt) fill(window *text.Excerpt, s Selection) []byte {
 	e.Last = e.First - 1
 	for line := range bytes.Lines(kept) {
 		longer := s.print(out, e.Last+1, line)
-		if room -= s.cost(longer[len(out):]); room < 0 && used == 0 {
-			e.Last++
-			return e.fillPart(line, s)
-		} else if room < 0 {
+		room -= s.cost(longer[len(out):])
+		if room < 0 && used > 0 {
 			break
 		}
-		if out, used, e.Last = longer, used+len(line), e.Last+1; e.Last-e.First+1 == s.Count {
+		e.Last++
+		if room < 0 {
+			return e.fillPart(line, s)
+		}
+		out, used = longer, used+len(line)
+		if e.Last-e.First+1 == s.Count {
 			break
 		}
 	}
@@ -194,7 +201,8 @@ func (s Selection) lastThatFit(lines []byte, first int) ([]byte, int) {
 	for n := 0; n < s.Count && start > 0; n++ {
 		previous := text.LineStart(lines, start-1)
 		printed = s.print(printed[:0], number-1, lines[previous:start])
-		if room -= s.cost(printed); room < 0 && n > 0 {
+		room -= s.cost(printed)
+		if room < 0 && n > 0 {
 			break
 		}
 		start, number = previous, number-1
@@ -237,40 +245,73 @@ func (s Selection) cost(printed []byte) int {
 	return len(printed)
 }
 
-// describe notes how the shown bytes differ from the printed content.
-func (e *Excerpt) describe(shown []byte, bom text.BOM, s Selection) {
-	note := func(holds bool, trait string) {
-		if holds {
-			e.Traits = append(e.Traits, trait)
-		}
-	}
-	mixed := text.Mixed(shown)
-	note(bom != text.NoBOM, bom.String())
-	note(mixed, "mixed CRLF and LF")
-	note(!mixed && bytes.Contains(shown, []byte(text.CRLF)), "CRLF")
-	note(len(shown) > 0 && e.CutAt == 0 && shown[len(shown)-1] != '\n', "no final newline")
-	note(!utf8.Valid(shown), "not valid UTF-8: U+FFFD stands for the invalid bytes, so pass encoding if you know the charset")
-	note(!text.NewCodec(bom, s.Charset).IsUTF8() && text.HasReplacement(shown), "U+FFFD may stand for bytes that are not valid in this encoding")
-	note(text.BinaryAt(shown) >= 0, "holds NUL bytes")
+// Traits are what printed text does not show about the bytes behind it.
+type Traits struct {
+	BOM text.BOM
+	// MixedEndings says that there are LF endings beside the CRLF ones.
+	CRLF, MixedEndings, NoFinalNewline, HasNUL bool
+	// InvalidUTF8 says that U+FFFD stands for some bytes. MaybeInvalid says that
+	// it may, in a text that was decoded from another encoding.
+	InvalidUTF8, MaybeInvalid bool
 }
 
-// Span says which lines are shown.
-func (e *Excerpt) Span(fromEnd bool) string {
-	total, partOfOne := strconv.Itoa(e.Total), e.CutAt > 0 || e.MidLine && e.First == e.Last
-	if e.Total == Uncounted {
-		total = "a file of " + phrase.Size(e.size)
+func (e *Excerpt) traits(shown []byte, bom text.BOM, charset encoding.Encoding) Traits {
+	return Traits{
+		BOM: bom, CRLF: bytes.Contains(shown, []byte(text.CRLF)), MixedEndings: text.Mixed(shown),
+		NoFinalNewline: len(shown) > 0 && e.CutAt == 0 && shown[len(shown)-1] != '\n',
+		HasNUL:         text.BinaryAt(shown) >= 0,
+		InvalidUTF8:    !utf8.Valid(shown),
+		MaybeInvalid:   !text.NewCodec(bom, charset).IsUTF8() && text.HasReplacement(shown),
 	}
-	switch {
-	case e.Total == 0:
-		return "empty"
-	case e.Last < e.First:
-		return "nothing there, it has only " + phrase.Count(e.Total, "line")
-	case e.Total == Uncounted && fromEnd && partOfOne:
-		return "part of the last line of " + total
-	case e.Total == Uncounted && fromEnd:
-		return fmt.Sprintf("the last %s of %s", phrase.Count(e.Last-e.First+1, "line"), total)
-	case partOfOne:
-		return fmt.Sprintf("part of line %d of %s", e.First, total)
+}
+
+// A ByteRange is a part of a file, as it is on the disk.
+type ByteRange struct {
+	Path string    // real
+	Size int64     // of the file
+	Hash edit.Hash // zero if only a part was read
+	Data []byte
+}
+
+// ReadBytes returns up to most bytes of the named file, from offset on.
+func (c *Reader) ReadBytes(name string, offset int64, most int) (*ByteRange, error) {
+	src, err := c.openSource(name, false)
+	if err != nil {
+		return nil, err
 	}
-	return fmt.Sprintf("lines %d-%d of %s", e.First, e.Last, total)
+	defer src.Close()
+	r := &ByteRange{Path: src.Path, Size: src.Info.Size()}
+	window := text.NewHead(1, offset, most)
+	if src.partial() {
+		window = text.NewHead(1, 0, most)
+		_, err = copyUntil(window, io.NewSectionReader(src.File, offset, int64(most)), nil)
+	} else if _, err = copyUntil(window, src, nil); err == nil {
+		r.Size, err = src.Seek(0, io.SeekCurrent)
+	}
+	if err != nil {
+		return nil, c.WS.Explain(src.Path, err)
+	}
+	r.Data, _, _ = window.Kept()
+	r.Hash = src.hash()
+	skipped := int(min(offset, r.Size))
+	src.show(seen.Page{First: skipped + 1, Last: skipped + len(r.Data), Total: int(r.Size), Wanted: int(r.Size), InBytes: true})
+	return r, nil
+}
+
+// CountLines returns the byte order mark of an open file and its number of lines,
+// or ErrBinary if its head holds a NUL. It does not count as showing the file.
+func (c *Reader) CountLines(file *workspace.File) (text.BOM, int, error) {
+	bom, body, err := (&source{File: file, reader: c}).decode(nil)
+	if err != nil {
+		return bom, 0, err
+	}
+	window := text.NewHead(1, 0, scan.BinaryProbe)
+	ended, err := copyUntil(window, body, func() bool {
+		head, _, _ := window.Kept()
+		return !bom.IsUTF16() && text.BinaryAt(head) >= 0
+	})
+	if err == nil && !ended {
+		err = ErrBinary
+	}
+	return bom, window.Lines(), err
 }
