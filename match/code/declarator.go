@@ -1,0 +1,564 @@
+package code
+
+import (
+	"bytes"
+	"strings"
+)
+
+// This file reads the declarations of C, C++, Java and C#, in which a type
+// comes before the name. In C and C++ any word may be a macro that stands for
+// an attribute, a type or a whole statement, so the name is the likeliest of
+// several candidates.
+
+// A declaration is what one pass over the head of a statement found. Its
+// numbers are indexes of tokens, and 0 where there is none.
+type declaration struct {
+	head
+	stop     int // the ";", "{", "=" or "=>" that ends the head
+	keyword  int // "struct" or the like
+	colon    int // before base classes or initializers
+	function int // the best candidate for a function's name
+	params   int // its "("
+	score    int
+	variable int // the best candidate for a variable's name
+	comma    int // the first between two variables
+	types    int // how many words of a type have been seen
+
+	typed, pointer, isTypedef, isExtern, isFriend, unsure bool
+}
+
+func (f *finder) declaration(h head, in scope) int {
+	i := h.start
+	if next := f.afterLabelOrMacro(i); next > i {
+		return next
+	}
+	switch {
+	case in.kind == Enum: // Java's constants come before its members
+		end := f.statementEnd(i, h.limit)
+		in.kind = Class
+		f.scope(end, h.limit, in)
+		return h.limit
+	case f.is(i, "extern") && f.kind(i+1) == tString && f.kind(i+2) == '{':
+		f.body(i+2, in.enter(0, nil))
+		return f.next(i + 2)
+	case f.hasRole(i, statement):
+		for i < h.limit && f.kind(i) != ';' && f.kind(i) != '{' {
+			i = f.next(i)
+		}
+		return f.next(i)
+	}
+	d := declaration{head: h}
+	if restart := f.readHead(&d, in); restart != 0 {
+		return restart
+	}
+	first := len(f.file.defs)
+	var end int
+	switch {
+	case d.keyword != 0 && f.kind(d.stop) == '{' && d.function == 0:
+		end = f.typeDefinition(&d, in)
+	case d.function != 0:
+		end = f.function(&d, in)
+	default:
+		end = f.variables(&d, in)
+	}
+	if first < len(f.file.defs) && f.lang.has(macros) && (d.unsure || f.followsPartialArm(h.start)) {
+		f.file.defs[first].Doubt = doubtMacro
+	}
+	return end
+}
+
+// followsPartialArm reports whether a directive parts token i from a macro that
+// may belong with it.
+func (f *finder) followsPartialArm(i int) bool {
+	return f.toks[i].flags&afterDirective != 0 && f.kind(i-1) == tWord && isAttributeName(f.text(i-1))
+}
+
+// afterLabelOrMacro steps over "public:", or over a macro that has no ";" but
+// is a statement.
+func (f *finder) afterLabelOrMacro(i int) int {
+	if !f.lang.has(macros) || f.kind(i) != tWord {
+		return i
+	}
+	if f.kind(i+1) == ':' {
+		return i + 2
+	}
+	if f.kind(i+2) == ':' && f.isAccess(i) {
+		return i + 3
+	}
+	next := i + 1
+	if f.kind(next) == '(' {
+		next = f.next(next)
+	} else if !isMacroName(f.text(i)) {
+		return i
+	}
+	if f.kind(next) != tWord && f.kind(next) != '~' && f.kind(next) != '[' || !f.startsLine(next) || f.word(i) != (word{}) {
+		return i
+	}
+	if f.hasRole(next, attribute) || f.is(next, "const") && next > i+1 && !isMacroName(f.text(i)) || f.oldStyleBody(i+1) != 0 {
+		return i
+	}
+	name := f.text(i)
+	isApart := f.toks[next].flags&afterDirective != 0 || bytes.Count(f.src[f.end(next-1):f.start(next)], []byte("\n")) > 1
+	if isApart && !isAttributeName(name) || f.cannotFollowAttribute(next) || containsAny(name, "BEGIN _END PUSH _POP Q_OBJECT") {
+		return next
+	}
+	return i
+}
+
+func (f *finder) isAccess(i int) bool {
+	return f.is(i, "public") || f.is(i, "protected") || f.is(i, "private")
+}
+
+func (f *finder) cannotFollowAttribute(i int) bool {
+	return f.lang.has(classes) && (f.is(i, "template") || f.is(i, "namespace") && f.kind(i-1) != '*' || f.isAccess(i) && f.kind(i+1) == ':')
+}
+
+func isMacroName(name []byte) bool { return hasPrefix(name, "__") || len(name) > 2 && isCapitals(name) }
+
+// isAttributeName reports whether a macro is named like part of a declaration.
+func isAttributeName(name []byte) bool {
+	return hasPrefix(name, "__") && !isCapitals(name) ||
+		containsAny(name, "INLINE CONSTEXPR _API EXPORT EXTERN NODISCARD DEPRECATED ATTR NORETURN _GPU_ HOST_DEVICE UNUSED VISIB") ||
+		bytes.HasSuffix(name, []byte("_DECL")) || bytes.HasSuffix(name, []byte("STATIC"))
+}
+
+func containsAny(name []byte, parts string) bool {
+	for part := range strings.SplitSeq(parts, " ") {
+		if bytes.Contains(name, []byte(part)) {
+			return true
+		}
+	}
+	return false
+}
+
+// readHead fills in d. If the head proves to hold the start of another
+// statement, it returns that place.
+func (f *finder) readHead(d *declaration, in scope) (restart int) {
+	i := d.start
+	for ; i < d.limit; i = f.step(i) {
+		switch f.kind(i) {
+		case ';', '=', tFatArrow:
+			d.stop = i
+			return 0
+		case '{':
+			isInitializer := d.function != 0 && d.colon != 0 && f.lang.has(macros) && (f.kind(i-1) == tWord || f.kind(i-1) == '>')
+			isRequirement := f.is(i-1, "requires") || f.kind(i-1) == ')' && f.is(f.pair(i-1)-1, "requires") && f.is(f.pair(i-1)-2, "requires")
+			if !isInitializer && !isRequirement {
+				d.stop = i
+				return 0
+			}
+		case ':':
+			if d.colon == 0 {
+				d.colon = i
+			}
+		case tArrow:
+			d.score = settled
+		case ',':
+			if d.comma == 0 && d.colon == 0 {
+				d.comma = i
+			}
+		case '@':
+			if !f.is(i+1, "interface") {
+				last := f.afterAnnotation(i) - 1
+				i = min(last, f.pair(last))
+			}
+		case '(':
+			if d.colon == 0 && d.comma == 0 {
+				f.readParentheses(d, i)
+			}
+		case tWord:
+			if i > d.start && f.kind(i-1) == ')' && f.startsLine(i) && f.cannotFollowAttribute(i) {
+				return i
+			}
+			if d.colon == 0 && d.comma == 0 {
+				i = f.readWord(d, i, in)
+			}
+		}
+	}
+	d.stop = d.limit
+	return 0
+}
+
+// settled is the score of a name that no later candidate can beat.
+const settled = 100
+
+// readWord takes in the word at i, and returns the last token that it used.
+func (f *finder) readWord(d *declaration, i int, in scope) int {
+	w, name := f.word(i), f.text(i)
+	isManaged := !f.lang.has(macros)
+	switch {
+	case d.score == settled || isManaged && d.keyword != 0:
+	case w.kind != 0 && (!isManaged || f.kind(i+1) == tWord) && (f.kind(i+1) == tWord || f.kind(i+1) == '{' || f.kind(i+1) == '[' || f.kind(i+1) == ':') && !f.is(i-1, "struct"):
+		if d.keyword == 0 || !f.is(d.keyword, "enum") || d.keyword != i-1 {
+			d.keyword = i
+		}
+		if d.function != 0 && d.function == d.start {
+			d.function, d.score = 0, 0
+			d.unsure = !isAttributeName(f.text(d.start))
+		}
+	case w.role&attribute != 0 && f.kind(i+1) == '(':
+		if bytes.Contains(name, []byte("type")) {
+			d.types++
+		}
+		return i + 1
+	case w.role&modifier != 0:
+		d.isTypedef = d.isTypedef || string(name) == "typedef" || string(name) == "delegate"
+		d.isExtern = d.isExtern || string(name) == "extern"
+		d.isFriend = d.isFriend || string(name) == "friend"
+	case w.role&builtin != 0:
+		d.types++
+		d.variable = 0
+	case string(name) == "template" && f.kind(i+1) == '<':
+	case string(name) == "operator" && f.lang.has(classes) && f.lang.name != "Java":
+		params := i + 2
+		if f.kind(i+1) == '(' || f.kind(i+1) == '[' {
+			params = f.next(i + 1)
+		}
+		for n := 0; params < d.limit && f.kind(params) != '(' && f.kind(params) != ';' && n < maxSignature; n++ {
+			params = f.next(params)
+		}
+		if params < d.limit && f.kind(params) == '(' {
+			d.function, d.params, d.score, d.typed = i, params, settled, true
+			return params
+		}
+	default:
+		return f.readName(d, i, in)
+	}
+	return i
+}
+
+// readName weighs a word that is no keyword as the name of what is declared.
+func (f *finder) readName(d *declaration, i int, in scope) int {
+	name := f.text(i)
+	after := i + 1
+	if f.kind(after) == '<' {
+		after = f.step(after)
+	}
+	if f.kind(after) == tScope || f.kind(after) == '.' {
+		return i
+	}
+	if f.is(after, "BOOST_PREVENT_MACRO_SUBSTITUTION") {
+		after++
+	}
+	isMacro := f.lang.has(macros) && isMacroName(name)
+	isTag := d.keyword != 0 && (d.keyword == i-1 || d.keyword == i-2 && f.word(i-1).kind != 0)
+	if i == d.start && isMacro && !isAttributeName(name) {
+		// A macro on the line above is the type if nothing else is.
+		next := after
+		if f.kind(next) == '(' {
+			next = f.next(next)
+		}
+		d.unsure = f.startsLine(next) && f.kind(next) == tWord && f.kind(next+1) != '(' && f.kind(next+1) != tScope
+	}
+	if f.kind(after) != '(' || f.isDeclarator(after) {
+		isAttribute := isMacro && d.variable != 0 && (hasPrefix(name, "__") || !isMacroName(f.text(d.variable)) && d.types > 1 && f.kind(i-1) == tWord && isAttributeName(name))
+		if d.types > 0 && !isTag && !isAttribute && !d.pointer {
+			d.variable = i
+		}
+		if !hasPrefix(name, "__") || f.kind(after) == '*' || isTag || d.types == 0 && f.kind(after+1) != tWord && f.kind(after+1) != '*' {
+			d.types++
+		}
+		return i
+	}
+	takesValues := f.kind(after+1) == tNumber || f.kind(after+1) == tString
+	if takesValues && !isMacro && d.types > 0 && f.lang.has(classes) && d.function == 0 {
+		d.variable = i // Point origin(0, 0);
+	}
+	if takesValues || isTag || d.pointer {
+		return after
+	}
+	isConstructor := bytes.Equal(name, in.name) || f.kind(i-1) == '~' || f.kind(i-1) == tScope
+	score := 1
+	if !f.lang.has(macros) {
+		score = settled
+	} else if !isMacro || isConstructor {
+		score += 4
+	}
+	if score != settled && f.holdsParameters(after) {
+		score += 2
+	}
+	if score != settled && (d.types > 0 || isConstructor) {
+		score++
+	}
+	// After "int count", a macro with arguments is an attribute of the variable.
+	isAttribute := score <= 2 && d.variable == i-1 && !isMacroName(f.text(i-1))
+	if score > d.score && !isAttribute {
+		if d.function == d.start && f.startsLine(f.next(d.params)) && !isAttributeName(f.text(d.start)) && f.next(d.params) != i {
+			d.unsure = true
+		}
+		d.function, d.params, d.score, d.typed = i, after, score, d.types > 0 || isConstructor
+	}
+	d.types++
+	return after
+}
+
+// holdsParameters reports whether the group at i reads like a list of
+// parameters, and not like the arguments of a macro.
+func (f *finder) holdsParameters(i int) bool {
+	end := f.pair(i)
+	for j := i + 1; j < end; j = f.next(j) {
+		next := f.kind(j + 1)
+		if f.kind(j) == tWord && (next == tWord || next == '*' || next == '&' || next == '<' || f.hasRole(j, builtin)) {
+			return true
+		}
+	}
+	return end == i+1
+}
+
+// isDeclarator reports whether the group at i holds a name, as in "(*f)(int)".
+func (f *finder) isDeclarator(i int) bool {
+	after := f.kind(f.next(i))
+	return f.lang.has(macros) && (after == '(' || after == '[' && (f.kind(i+1) == '*' || f.kind(i+1) == '&'))
+}
+
+func (f *finder) readParentheses(d *declaration, i int) {
+	if !f.isDeclarator(i) || d.score > 4 || d.pointer {
+		d.types++ // a tuple in C#
+		return
+	}
+	name, isPointer := 0, false
+	for j := i + 1; j < f.pair(i); j = f.next(j) {
+		isPointer = isPointer || f.kind(j) == '*' || f.kind(j) == '&' || f.kind(j) == '^'
+		if f.kind(j) == tWord {
+			name = j
+		}
+	}
+	switch {
+	case name == 0:
+	case f.kind(name+1) == '(':
+		d.function, d.params, d.score, d.typed = name, name+1, settled, true
+	case isPointer:
+		d.variable, d.pointer, d.function = name, true, 0
+	default:
+		d.function, d.params, d.score, d.typed = name, f.next(i), settled, true
+	}
+}
+
+// oldStyleBody returns the "{" of "f(a, b) int a, b; {", given its "(", or 0.
+func (f *finder) oldStyleBody(params int) int {
+	i := f.next(params)
+	if f.lang.has(classes) || f.kind(params) != '(' || f.kind(params+1) != tWord || f.kind(params+2) != ',' && f.kind(params+2) != ')' || f.kind(i) != tWord {
+		return 0
+	}
+	for range 100 {
+		switch {
+		case f.kind(i) == '{' && f.kind(i-1) == ';':
+			return i
+		case f.kind(i) == '{' || f.kind(i) == '=' || f.kind(i) == tEnd || f.closes(i):
+			return 0
+		}
+		i = f.next(i)
+	}
+	return 0
+}
+
+func (f *finder) function(d *declaration, in scope) int {
+	if body := f.oldStyleBody(d.params); body != 0 {
+		d.stop = body
+	}
+	hasBody := f.kind(d.stop) == '{' && !f.is(d.stop-1, "default")
+	end := f.next(d.stop)
+	for hasBody && f.is(end, "catch") && f.kind(f.next(end+1)) == '{' {
+		end = f.next(f.next(end + 1))
+	}
+	if !hasBody {
+		end = f.statementEnd(d.stop, d.limit)
+		hasBody = f.kind(d.stop) == tFatArrow || f.is(d.stop+1, "default") || f.is(d.stop+1, "delete")
+		isInitialized := f.kind(d.stop) == '=' && !hasBody && !f.is(d.stop+1, "0")
+		if !d.typed || isInitialized || d.isFriend {
+			return end
+		}
+	} else if f.kind(end) == ';' && !f.startsLine(end) {
+		end++
+	}
+	headEnd := d.stop
+	if d.colon > d.params {
+		headEnd = d.colon
+	}
+	kind := Function
+	if d.isTypedef {
+		kind = Type
+	}
+	def := f.add(kind, d.head, d.function, headEnd, end, in)
+	def.Prototype = !hasBody && !d.isTypedef
+	def.minor = !d.typed // as in TEST(a, b) {}
+	name := d.function
+	switch {
+	case f.is(name, "operator") && name+1 < d.params:
+		def.Name = f.operatorName(name, d.params)
+	case f.kind(name-1) == '~' && name > d.start:
+		name--
+		def.Name, def.NameStart = "~"+def.Name, f.start(name)
+	}
+	if def.owner = f.qualifier(name, d.start); def.owner != "" && kind == Function {
+		def.Kind = Method
+	}
+	if d.comma != 0 && !hasBody && f.lang.has(macros) && d.score != settled {
+		def.Doubt = doubtShared
+	}
+	f.checkEnd(def, end)
+	return end
+}
+
+// checkEnd doubts a declaration that stops at the end of its scope.
+func (f *finder) checkEnd(def *Definition, end int) {
+	if last := f.kind(min(end, f.limit()) - 1); def.End != f.end(min(end, f.limit())-1) || last != ';' && last != '}' {
+		def.Doubt = doubtEnd
+	}
+}
+
+func (f *finder) operatorName(i, params int) string {
+	name := []byte("operator")
+	for i++; i < params; i++ {
+		if f.kind(i) == tWord && f.kind(i-1) == tWord {
+			name = append(name, ' ')
+		}
+		name = append(name, f.text(i)...)
+	}
+	return string(name)
+}
+
+// qualifier returns "A.B" for the name in "A<T>::B::name".
+func (f *finder) qualifier(name, start int) string {
+	const maxParts = 8
+	var owner string
+	for n := 0; f.kind(name-1) == tScope && n < maxParts; n++ {
+		name -= 2
+		for depth := 0; name > start && (depth > 0 || f.kind(name) == '>'); name-- {
+			if f.kind(name) == '>' {
+				depth++
+			} else if f.kind(name) == '<' {
+				depth--
+			}
+		}
+		if name < start || f.kind(name) != tWord {
+			break
+		}
+		owner = strings.TrimSuffix(string(f.text(name))+"."+owner, ".")
+	}
+	return owner
+}
+
+// typeName returns the name between a keyword such as "class" and its body, or 0.
+func (f *finder) typeName(d *declaration) int {
+	name := 0
+	for i := d.keyword + 1; i < d.stop && f.kind(i) != ':'; i = f.step(i) {
+		switch {
+		case f.kind(i) != tWord || f.word(i).kind != 0 && f.kind(i+1) == tWord:
+		case !f.lang.has(macros):
+			if f.kind(i+1) != '.' {
+				return i
+			}
+		case f.kind(i+1) == '(' || name != 0 && f.is(i, "final"):
+		case name == 0 || !isMacroName(f.text(i)) || isMacroName(f.text(name)) || f.kind(i-1) == tScope:
+			name = i
+		}
+	}
+	return name
+}
+
+func (f *finder) typeDefinition(d *declaration, in scope) int {
+	kind, name, body := f.word(d.keyword).kind, f.typeName(d), d.stop
+	end := f.next(body)
+	h, isInside := d.head, false
+	if f.lang.has(macros) && kind != Module {
+		// Variables or a typedef's names may follow the body.
+		rest := declaration{head: head{end, end, d.limit}, types: 1}
+		f.readHead(&rest, in)
+		if rest.function != 0 && rest.score > 2 || rest.keyword != 0 || f.kind(rest.stop) == '{' {
+			d.unsure = true // the ";" is missing, or comes from a macro
+		} else {
+			rest.head, rest.isTypedef, rest.isExtern = d.head, d.isTypedef, d.isExtern
+			if f.isTrailingAttribute(&rest, name) || name != 0 && d.isTypedef && rest.comma == 0 && bytes.Equal(f.text(name), f.text(rest.variable)) {
+				rest.variable = 0
+			}
+			count := len(f.file.defs)
+			end = f.variables(&rest, in)
+			isInside = rest.variable != 0
+			for i := count; i < len(f.file.defs); i++ {
+				f.file.defs[i].headEnd = f.end(body - 1)
+			}
+		}
+	} else if f.kind(end) == ';' && !f.startsLine(end) {
+		end++
+	}
+	inner := in.enter(kind, nil)
+	if name != 0 {
+		inner.name = f.text(name)
+		typeEnd := end
+		if isInside {
+			h.first, h.start, typeEnd = d.keyword, d.keyword, f.next(body)
+		}
+		def := f.add(kind, h, name, body, typeEnd, in)
+		def.owner, def.unscoped = f.qualifier(name, d.keyword), isInside
+		f.checkEnd(def, typeEnd)
+		if isInside {
+			def.Doubt = doubtShared
+		}
+	}
+	if kind != Enum || f.lang.name == "Java" {
+		f.body(body, inner)
+	}
+	return end
+}
+
+// isTrailingAttribute reports whether the word after a type's body is like "__packed".
+func (f *finder) isTrailingAttribute(rest *declaration, name int) bool {
+	text := f.text(rest.variable)
+	return !rest.isTypedef && f.kind(rest.stop) == ';' && (hasPrefix(text, "__") || name != 0 && isMacroName(text))
+}
+
+// variables reads a declaration of variables, fields, properties or aliases.
+func (f *finder) variables(d *declaration, in scope) int {
+	var end, headEnd int
+	if f.kind(d.stop) != '{' {
+		end = f.statementEnd(d.stop, d.limit)
+		headEnd = f.valueHead(d.start, end)
+	} else {
+		// A property, an initializer, or a block that a macro opens.
+		end, headEnd = f.next(d.stop), d.stop
+		if f.kind(end) == '=' || f.kind(end) == ';' || f.kind(end) == ',' {
+			end = f.statementEnd(end, d.limit)
+		} else if f.lang.has(macros) {
+			return end
+		}
+	}
+	kind := Variable
+	isAlias := d.variable != 0 && f.kind(d.stop) == '=' && (f.is(d.variable-1, "using") || f.is(d.variable-1, "concept"))
+	switch {
+	case d.variable == 0 && f.kind(d.stop) == '{' && bytes.Equal(f.text(d.stop-1), in.name) && in.name != nil:
+		d.variable, kind = d.stop-1, Method // a record's compact constructor
+	case d.variable == 0 || d.isFriend:
+		return end
+	case d.isTypedef || isAlias:
+		kind = Type
+	case f.lang.has(macros) && (f.is(d.start, "using") || f.is(d.start, "namespace") || f.is(d.start, "template") && f.kind(d.start+1) != '<'):
+		return end
+	case in.kind.hasMethods() && f.lang.has(fields):
+		kind = Field
+	case in.kind.hasMethods():
+		return end
+	}
+	first := len(f.file.defs)
+	def := f.add(kind, d.head, d.variable, headEnd, end, in)
+	def.Prototype = d.isExtern && f.kind(d.stop) == ';'
+	def.owner = f.qualifier(d.variable, d.start)
+	f.checkEnd(def, end)
+	isPrototype := def.Prototype
+	for i := f.untilComma(d.variable, end); i < end && !d.pointer; i = f.untilComma(i, end) {
+		i++
+		for i < end && (f.kind(i) == '*' || f.hasRole(i, modifier)) {
+			i++
+		}
+		if f.kind(i) == tWord && strings.IndexByte("=,;[", f.kind(i+1)) >= 0 {
+			f.add(kind, d.head, i, headEnd, end, in).Prototype = isPrototype
+		} else {
+			f.file.defs[first].Doubt = doubtShared
+		}
+	}
+	if d.pointer && d.comma != 0 {
+		f.file.defs[first].Doubt = doubtShared
+	}
+	f.share(first)
+	return end
+}

@@ -1,0 +1,240 @@
+package code
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// MayDefine reports whether a line could hold the name of a definition called
+// name. It is far cheaper than Parse. It may be true of a line that defines
+// nothing, and is never false of the Line of a Definition.
+func (l *Language) MayDefine(line []byte, name string) bool {
+	if name == "" || wordEnd([]byte(name), 0) < len(name) {
+		return true // "operator ==" can be spelt in many ways
+	}
+	l.prepare()
+	for at := 0; ; {
+		n := bytes.Index(line[at:], []byte(name))
+		if n < 0 {
+			return false
+		}
+		start := at + n
+		at = wordEnd(line, start)
+		isWhole := at == start+len(name) && (start == textStart(line) || !isWordByte(byteAt(line, start-1)))
+		if isWhole && l.mayDefineAt(line, start, at) {
+			return true
+		}
+	}
+}
+
+// mayDefineAt judges a name by its neighbours on its line.
+func (l *Language) mayDefineAt(src []byte, start, end int) bool {
+	from, isFirst := indentBefore(src, start)
+	rest := skipBlanks(src, end)
+	next := byteAt(src, rest)
+	if next == 0 || next == '/' || next == '\\' {
+		next = '\n' // the rest is on another line, or behind a comment
+	}
+	var previous byte
+	wordStart := from
+	if !isFirst {
+		previous = src[from-1]
+		for wordStart > textStart(src) && isWordByte(src[wordStart-1]) {
+			wordStart--
+		}
+	}
+	before := l.words[string(src[wordStart:from])]
+	follows := func(set string) bool { return strings.IndexByte(set, previous) >= 0 }
+	precedes := func(set string) bool { return strings.IndexByte(set, next) >= 0 }
+	if previous == '/' && byteAt(src, from-2) == '*' {
+		return true
+	}
+	switch l.family {
+	case familyMarkdown:
+		return previous == '#' || isFirst && next == '\n'
+	case familyPython:
+		return before.kind != 0 || isFirst && precedes("=:\n")
+	case familyGo:
+		return before.kind != 0 || isFirst && next != '.' || follows(",;(") && !precedes("(.") || follows("){;") && precedes("([")
+	case familyRust:
+		return before.kind != 0 || previous == '!' || !precedes("(.!") || isFirst && next != '.' && next != '(' || string(src[wordStart:from]) == "for"
+	case familyScript:
+		if previous == '.' {
+			return precedes("=\n{")
+		}
+		return before.kind != 0 || before.role&modifier != 0 || follows("\"'") || (isFirst || follows("{};,*)")) && next != '.'
+	}
+	switch {
+	case string(src[wordStart:from]) == "define":
+		return true
+	case before.kind != 0:
+		return !precedes("*&),;")
+	case before.role&(statement|prefix) != 0 && l.has(macros), before.role&statement != 0:
+		return false
+	case isFirst && next == '(':
+		// In C this is a call, unless it starts the line.
+		return l.has(classes) || from == start
+	case previous == '(':
+		return precedes(")(")
+	case previous == ',':
+		return next != '('
+	case previous == '.':
+		return l.has(verbatim)
+	}
+	return !follows("=!+-|/%<[\"") && (previous != '>' || byteAt(src, from-2) != '-') && !precedes(".-+|*&")
+}
+
+// Rank orders the definitions of one name, the likeliest lowest: real bodies
+// before prototypes, and source before tests, tools and vendored copies. The
+// path is slash-separated, and relative to the root of the search.
+func Rank(path string, d *Definition) int {
+	rank := 0
+	switch {
+	case d.Kind == Heading:
+		rank = 4000
+	case d.minor:
+		rank = 2000
+	case d.Prototype:
+		rank = 1000
+	case d.Kind == Field:
+		rank = 300
+	case d.Kind == Variable:
+		rank = 40
+	case d.Kind == Method && d.Parent != nil && d.Parent.Name == d.Name:
+		rank = 30 // a constructor comes after its class
+	}
+	if d.Parent != nil && (d.Parent.Kind == Function || d.Parent.Kind == Method) {
+		rank += 200
+	}
+	if !strings.HasSuffix(path, ".h") && d.file != nil && d.file.main.lang.has(macros) && (d.Kind == Macro || hasPrefix(d.file.main.src[d.Start:], "static")) {
+		rank += 50 // private to its file
+	}
+	aside, depth := 0, 0
+	for part := range strings.SplitSeq(strings.ToLower(path), "/") {
+		depth++
+		switch {
+		case listed("vendor vendored _vendor third_party thirdparty node_modules site-packages external deps dist", part),
+			strings.Contains(part, ".min."):
+			aside = max(aside, 600)
+		case listed("test tests testing testdata __tests__ selftests fixtures mocks", part), isTestName(part):
+			aside = max(aside, 500)
+		case listed("tools scripts examples example samples bench benches benchmarks doc docs documentation", part):
+			aside = max(aside, 400)
+		}
+	}
+	return rank + aside + min(depth, 19)
+}
+
+func isTestName(name string) bool {
+	return strings.HasPrefix(name, "test_") || containsAny([]byte(name), "_test. .test. .spec. _tests. test.java tests.cs")
+}
+
+// SymbolName returns the plain name in a symbol, which is what to search for:
+// "f" for "T.f@12".
+func SymbolName(symbol string) string {
+	symbol, _ = splitSymbol(symbol)
+	return symbol[strings.LastIndexAny(symbol, ".:")+1:]
+}
+
+func splitSymbol(symbol string) (name string, line int) {
+	if name, digits, ok := strings.CutLast(symbol, "@"); ok {
+		if line, err := strconv.Atoi(digits); err == nil && line > 0 {
+			return name, line
+		}
+	}
+	return symbol, 0
+}
+
+// Lookup returns the definitions that a symbol names, in order. A symbol is a
+// name, or the end of a qualified name such as "Type.method" or "Type::method".
+// "@" and a line number after it pick the definition that holds that line.
+func (f *File) Lookup(symbol string) []*Definition {
+	name, line := splitSymbol(symbol)
+	dotted := "." + strings.ReplaceAll(name, "::", ".")
+	var found, onLine []*Definition
+	defs := f.Definitions()
+	for i := range defs {
+		d := &defs[i]
+		isNamed := d.Name == name || d.Name == symbol || strings.HasSuffix(dotted, d.Name) && strings.HasSuffix("."+d.QualifiedName(), dotted)
+		if isNamed && (line == 0 || d.Name == symbol || d.DocLine <= line && line <= d.EndLine) {
+			found = append(found, d)
+			if d.Line == line {
+				onLine = append(onLine, d)
+			}
+		}
+	}
+	if onLine != nil {
+		return onLine
+	}
+	return found
+}
+
+// Resolve returns the one definition that a symbol names, or a [*SymbolError].
+// A type is preferred to its constructors and impl blocks, and a C function to
+// its prototypes. Any other choice is the caller's to make.
+func (f *File) Resolve(symbol string) (*Definition, error) {
+	found := f.Lookup(symbol)
+	var best *Definition
+	for _, d := range found {
+		if best == nil || d.outranks(best) {
+			best = d
+		}
+	}
+	for _, d := range found {
+		if d != best && !best.outranks(d) {
+			best = nil
+			break
+		}
+	}
+	if best == nil {
+		return nil, &SymbolError{Symbol: symbol, Candidates: found}
+	}
+	return best, nil
+}
+
+// outranks reports whether other only serves d, which has the same name.
+func (d *Definition) outranks(other *Definition) bool {
+	switch {
+	case other.Kind == Impl:
+		return d.Kind != Impl && d.Kind.hasMethods()
+	case d.Kind.hasMethods():
+		return other.Kind == Method && (other.Parent == d || other.owner == d.Name)
+	}
+	lang := d.file.main.lang
+	if !lang.has(macros) || d.Prototype || !other.Prototype || d.Kind != other.Kind || d.QualifiedName() != other.QualifiedName() {
+		return false
+	}
+	return !lang.has(classes) || d.parameters() == other.parameters()
+}
+
+// parameters returns the signature from the name on.
+func (d *Definition) parameters() string {
+	return strings.Join(strings.Fields(string(d.file.main.src[d.NameStart:max(d.NameStart, d.headEnd)])), "")
+}
+
+// A SymbolError reports a symbol that names no definition, or several.
+type SymbolError struct {
+	Symbol     string
+	Candidates []*Definition
+}
+
+// maxListed keeps the message short when a name has very many definitions.
+const maxListed = 20
+
+func (e *SymbolError) Error() string {
+	if len(e.Candidates) == 0 {
+		return fmt.Sprintf("no definition of %q was found", e.Symbol)
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "%q names %d definitions; give one of these as the symbol:", e.Symbol, len(e.Candidates))
+	for i, d := range e.Candidates {
+		if i == maxListed {
+			fmt.Fprintf(&b, "\n  and %d more", len(e.Candidates)-i)
+			break
+		}
+		fmt.Fprintf(&b, "\n  %s@%d  %s", d.QualifiedName(), d.Line, d.Signature())
+	}
+	return b.String()
+}

@@ -1,0 +1,436 @@
+package code
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// maxPatternTokens bounds a pattern, and with it the matcher's recursion.
+const maxPatternTokens = 2000
+
+// ErrTooComplex is returned where matching or rewriting would take time or
+// memory out of proportion to the text.
+var ErrTooComplex = errors.New("the pattern can match this file in too many ways; use fewer holes, or put more code between them")
+
+// A Pattern is code with holes. $A is one expression, $$$A any number of
+// arguments or statements, and $_ and $$$ are the same without a name. A name
+// used twice must match the same tokens. Spacing, comments and a trailing comma
+// do not matter. A Pattern serves every language, and is safe for concurrent use.
+type Pattern struct {
+	forms map[*Language]*form
+	holes []string // the names, as they are written
+}
+
+// A form is a pattern or a replacement as one language reads it.
+type form struct {
+	stream
+	err     error
+	holes   []hole // for each token
+	loosest level
+}
+
+type hole struct {
+	kind  holeKind
+	index int // in Pattern.holes, or -1 if it has no name
+}
+
+type holeKind uint8
+
+const (
+	notHole holeKind = iota
+	oneHole
+	manyHole
+)
+
+func holeKindOf(text []byte) holeKind {
+	name := bytes.TrimLeft(text, "$")
+	isName := len(name) > 0 && (isUpper(name[0]) || name[0] == '_') && isCapitals(name) && bytes.IndexByte(name, '$') < 0
+	switch dollars := len(text) - len(name); {
+	case dollars == 1 && isName:
+		return oneHole
+	case dollars == 3 && (isName || len(name) == 0):
+		return manyHole
+	}
+	return notHole
+}
+
+// compileForms reads text in each language. It fails only if all of them do.
+// index gives the number of a hole, and check finds a form's other faults.
+func compileForms(what, text string, index func(name string) (int, error), check func(*form) error) (map[*Language]*form, error) {
+	forms := map[*Language]*form{}
+	var first error
+	failures := 0
+	for _, lang := range Languages() {
+		if lang.family == familyMarkdown {
+			continue
+		}
+		form := &form{}
+		if err := form.compile(lang, text, index, check); err != nil {
+			form.err = fmt.Errorf("the %s is not valid %s: %w", what, lang, err)
+			first = cmp.Or(first, fmt.Errorf("the %s is not valid: %w", what, err))
+			failures++
+		}
+		forms[lang] = form
+	}
+	if failures == len(forms) {
+		return nil, first
+	}
+	return forms, nil
+}
+
+func (m *form) compile(lang *Language, text string, index func(name string) (int, error), check func(*form) error) error {
+	var f File
+	if err := f.Parse(lang, []byte(strings.ReplaceAll(text, "\r\n", "\n"))); err != nil {
+		return err
+	}
+	if err := f.Check(); err != nil {
+		return err
+	}
+	if f.side.limit() > padding {
+		return errors.New("it holds a preprocessor line")
+	}
+	m.stream = f.main.stream
+	if m.limit()-padding > maxPatternTokens {
+		return fmt.Errorf("it has over %d tokens", maxPatternTokens)
+	}
+	m.holes = make([]hole, len(m.toks))
+	for i := padding; i < m.limit(); i++ {
+		if kind := holeKindOf(m.text(i)); kind != notHole {
+			n, err := index(string(m.text(i)))
+			if err != nil {
+				return err
+			}
+			m.holes[i] = hole{kind, n}
+		}
+	}
+	m.loosest = m.looseness(padding, m.limit())
+	return check(m)
+}
+
+// Compile parses a pattern.
+func Compile(pattern string) (*Pattern, error) {
+	p := &Pattern{}
+	forms, err := compileForms("pattern", pattern, p.declare, checkPattern)
+	if err != nil {
+		return nil, err
+	}
+	p.forms = forms
+	return p, nil
+}
+
+func isUnnamed(name string) bool {
+	return strings.TrimLeft(name, "$") == "" || strings.TrimLeft(name, "$")[0] == '_'
+}
+
+func (p *Pattern) declare(name string) (int, error) {
+	if isUnnamed(name) {
+		return -1, nil
+	}
+	for i, known := range p.holes {
+		if known == name {
+			return i, nil
+		}
+		if strings.TrimLeft(known, "$") == strings.TrimLeft(name, "$") {
+			return 0, fmt.Errorf("%s and %s have the same name", known, name)
+		}
+	}
+	p.holes = append(p.holes, name)
+	return len(p.holes) - 1, nil
+}
+
+func checkPattern(m *form) error {
+	holes := m.holes[padding:m.limit()]
+	if !slices.ContainsFunc(holes, func(h hole) bool { return h.kind == notHole }) {
+		return errors.New("it needs some code besides holes and comments")
+	}
+	if holes[0].kind == manyHole || holes[len(holes)-1].kind == manyHole {
+		return errors.New("a $$$ hole needs code on both sides, as in f($$$A)")
+	}
+	return nil
+}
+
+// Literals returns strings that the text of every match holds, longest first.
+// A file that lacks one of them need not be parsed. There may be none.
+func (p *Pattern) Literals() []string {
+	counts, valid := map[string]int{}, 0
+	for _, m := range p.forms {
+		if m.err != nil {
+			continue
+		}
+		valid++
+		seen := map[string]bool{}
+		for i := padding; i < m.limit(); i++ {
+			text := string(m.text(i))
+			if m.holes[i].kind == notHole && text != "," && !strings.Contains(text, "\n") && !seen[text] {
+				seen[text] = true
+				counts[text]++
+			}
+		}
+	}
+	var literals []string
+	for text, n := range counts {
+		if n == valid {
+			literals = append(literals, text)
+		}
+	}
+	slices.SortFunc(literals, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return literals
+}
+
+// A Match is the bytes from Start to End.
+type Match struct {
+	Start, End int
+
+	in     *stream
+	tokens extent
+	holes  []binding
+}
+
+// A binding is the tokens that fill a hole.
+type binding struct {
+	extent
+	// The comments before and after them are part of the match too.
+	before, after bool
+}
+
+// Find returns the matches in f, in order. One match may lie inside another,
+// which then comes first. The head of a definition does not match a call.
+func (p *Pattern) Find(f *File) ([]Match, error) {
+	form := p.forms[f.main.lang]
+	if form == nil {
+		return nil, nil
+	}
+	if form.err != nil {
+		return nil, form.err
+	}
+	// The matcher backtracks, so its steps are counted.
+	const stepsPerToken, spareSteps = 200, 1 << 20
+	m := matcher{file: f, form: form, holes: make([]binding, len(p.holes))}
+	m.steps = spareSteps + stepsPerToken*(len(f.main.toks)+len(f.side.toks))
+	for _, m.stream = range []*stream{&f.main.stream, &f.side.stream} {
+		m.search()
+	}
+	if m.steps < 0 {
+		return nil, ErrTooComplex
+	}
+	slices.SortFunc(m.found, func(a, b Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	return slices.CompactFunc(m.found, func(a, b Match) bool { return a.Start == b.Start && a.End == b.End }), nil
+}
+
+type matcher struct {
+	*stream
+	file  *File
+	form  *form
+	first int // the token at which this attempt began
+	holes []binding
+	steps int
+	found []Match
+}
+
+func (m *matcher) search() {
+	first, isHole := m.form.text(padding), m.form.holes[padding].kind != notHole
+	isOperand := isHole || m.form.kind(padding) != '.' && m.form.kind(padding) != tArrow && m.form.kind(padding) != tScope
+	for i := padding; i < m.limit() && m.steps >= 0; i++ {
+		if !isHole && !sameText(m.text(i), first) || isOperand && m.continues(i) {
+			continue
+		}
+		m.first = i
+		m.match(padding, i)
+	}
+}
+
+// sameText compares two tokens, whatever the line endings inside them.
+func sameText(a, b []byte) bool {
+	if len(a) == 0 || len(b) == 0 || a[0] != b[0] {
+		return false
+	}
+	if bytes.IndexByte(b, '\n') < 0 {
+		return bytes.Equal(a, b)
+	}
+	return bytes.Equal(toLF(a), toLF(b))
+}
+
+func toLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+
+// match compares the pattern from its token p with the text from token i, and
+// records a match if it gets to the end.
+func (m *matcher) match(p, i int) bool {
+	form := m.form
+	for ; p < form.limit(); p++ {
+		m.steps--
+		isClosing := form.closes(p) || form.kind(p) == ',' && form.closes(p+1)
+		switch {
+		case m.steps < 0:
+			return false
+		case form.holes[p].kind == manyHole:
+			return m.matchMany(p, i)
+		case form.kind(p) == ',' && isClosing:
+			continue
+		case form.kind(p) == ',' && m.closes(i) && form.holes[p+1].kind == manyHole:
+			continue // f($A, $$$B) on f(1)
+		case isClosing && m.kind(i) == ',' && m.closes(i+1) && !m.isSingleton(i):
+			i++
+		}
+		if !m.mayFollow(p, i) {
+			return false
+		}
+		if form.holes[p].kind == oneHole {
+			return m.matchOne(p, i)
+		}
+		if !sameText(m.text(i), form.text(p)) || form.opens(p) != m.opens(i) {
+			return false
+		}
+		i++
+	}
+	return m.record(i)
+}
+
+// isSingleton reports whether the comma at i is what makes "(a,)" a tuple.
+func (m *matcher) isSingleton(i int) bool {
+	opener := m.pair(i + 1)
+	hasTuples := m.lang.family == familyPython || m.lang.family == familyRust
+	return hasTuples && m.kind(opener) == '(' && !m.endsOperand(opener-1) && m.kind(opener-1) != '>' && m.argumentEnd(opener+1) == i
+}
+
+// mayFollow reports whether token i can be in one match with the token before it.
+func (m *matcher) mayFollow(p, i int) bool {
+	switch {
+	case p == padding:
+		return true
+	case m.toks[i].flags&afterDirective != 0:
+		return false // a replacement would drop the directive
+	case !m.breaks(i) || m.closes(i) || m.kind(i) == '{' || m.kind(i-1) == ':':
+		return true
+	}
+	return m.form.startsLine(p) || m.form.holes[p-1].kind == manyHole
+}
+
+func (m *matcher) matchMany(p, i int) bool {
+	form := m.form
+	if m.toks[i].flags&afterDirective != 0 {
+		return false
+	}
+	if form.kind(p+1) == ',' && (form.opens(p-1) || form.kind(p-1) == ',') && m.fill(p, i, i, p+2) {
+		return true // f($$$A, $B) on f(1)
+	}
+	for end := i; m.steps >= 0; end = max(m.next(end), m.afterTypeArguments(end)) {
+		if m.fill(p, i, end, p+1) {
+			return true
+		}
+		if m.closes(end) || m.kind(end) == tEnd || m.stream == &m.file.side.stream && m.toks[end].flags&afterDirective != 0 {
+			break
+		}
+	}
+	return false
+}
+
+func (m *matcher) matchOne(p, i int) bool {
+	form := m.form
+	if (form.opens(p-1) || form.kind(p-1) == ',') && (form.closes(p+1) || form.kind(p+1) == ',') && p > padding {
+		end := m.argumentEnd(i)
+		m.steps -= min(end-i, maxSignature)
+		return end > i && m.fill(p, i, end, p+1)
+	}
+	before, after := m.pullBefore(i), form.pullAfter(p+1)
+	if p+1 == form.limit() {
+		after = levelNone
+	}
+	isName := p > padding && m.continues(i) || form.word(p-1).kind != 0 && form.kind(p-1) == tWord && p > padding
+	found := false
+	walk := operandWalk{stream: m.stream, first: i, at: i, loosest: levelOperand}
+	for m.steps >= 0 && walk.advance() && walk.loosest >= min(max(before, after), levelOperand) {
+		m.steps--
+		if m.toks[walk.at-1].flags&afterDirective != 0 && walk.at-1 > i {
+			break
+		}
+		if walk.isWhole() && m.lang.holds(walk.loosest, before, after) && m.fill(p, i, walk.at, p+1) {
+			found = true
+			if p > padding {
+				break // but "$A.f()" matches "a.f().f()" twice
+			}
+		}
+		if isName {
+			break
+		}
+	}
+	return found
+}
+
+// fill tries the rest of the pattern, from its token next, with the tokens from
+// i to end in the hole at p.
+func (m *matcher) fill(p, i, end, next int) bool {
+	index := m.form.holes[p].index
+	if index < 0 {
+		return m.match(next, end)
+	}
+	if earlier := m.holes[index]; earlier.end != 0 {
+		return m.sameTokens(int(earlier.start), int(earlier.end), i, end) && m.match(next, end)
+	}
+	m.holes[index] = binding{
+		extent{int32(i), int32(end)},
+		p > padding && m.form.holes[p-1].kind == notHole,
+		next < m.form.limit() && end > i,
+	}
+	found := m.match(next, end)
+	m.holes[index] = binding{}
+	return found
+}
+
+func (m *matcher) sameTokens(a, aEnd, b, bEnd int) bool {
+	if aEnd-a != bEnd-b {
+		return false
+	}
+	for ; a < aEnd; a, b = a+1, b+1 {
+		m.steps--
+		if !sameText(m.text(a), m.text(b)) {
+			return false
+		}
+	}
+	return true
+}
+
+// record keeps the match that ends before token end, if it is a whole piece of code.
+func (m *matcher) record(end int) bool {
+	form, last := m.form, m.form.limit()-1
+	before, after := m.pullBefore(m.first), levelNone
+	if form.loosest == levelStatement {
+		before = levelNone
+	}
+	if form.kind(last) != '}' && form.endsOperand(last) {
+		after = m.pullAfter(end)
+	}
+	// A hole at the end takes all that it can, unless an operator forbids that.
+	if form.holes[last].kind == oneHole && after == levelOperand && !form.continues(last) {
+		return false
+	}
+	if !m.lang.holds(form.loosest, before, after) || m.isDefinitionHead(end) {
+		return false
+	}
+	m.found = append(m.found, Match{
+		Start: m.start(m.first), End: m.end(end - 1),
+		in: m.stream, tokens: extent{int32(m.first), int32(end)}, holes: slices.Clone(m.holes),
+	})
+	return true
+}
+
+// isDefinitionHead reports whether a match that looks like a call is the name
+// and parameters of a definition.
+func (m *matcher) isDefinitionHead(end int) bool {
+	if m.kind(end-1) != ')' || m.form.loosest != levelOperand || m.form.kind(padding+1) == tWord {
+		return false
+	}
+	name := m.pair(end-1) - 1
+	if m.is(name-1, "define") || m.word(name-1).kind == Function {
+		return true
+	}
+	// Most calls are ruled out here, before the definitions are needed.
+	if m.kind(name) != tWord || !m.lang.mayDefineAt(m.src, m.start(name), m.end(name)) {
+		return false
+	}
+	d := m.file.Enclosing(m.start(name))
+	return d != nil && d.NameStart == m.start(name) && (!d.minor || d.Kind != Function)
+}

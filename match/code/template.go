@@ -1,0 +1,225 @@
+package code
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"sort"
+)
+
+// A Template is a replacement for the matches of a Pattern: code in which each
+// hole stands for what it matched. It is safe for concurrent use.
+type Template struct {
+	pattern *Pattern
+	forms   map[*Language]*form
+}
+
+// Template parses a replacement. It may use only the pattern's named holes.
+func (p *Pattern) Template(replacement string) (*Template, error) {
+	index := func(name string) (int, error) {
+		i := slices.Index(p.holes, name)
+		if i < 0 {
+			return 0, fmt.Errorf("it uses %s, which is not a named hole of the pattern", name)
+		}
+		return i, nil
+	}
+	forms, err := compileForms("replacement", replacement, index, func(*form) error { return nil })
+	if err != nil {
+		return nil, err
+	}
+	return &Template{p, forms}, nil
+}
+
+// Rewrite returns the spans that replace every match in f, in order, and the
+// number of matches replaced. A match inside the hole of another is replaced
+// there. Parentheses are added wherever an operator would otherwise regroup a
+// hole or the whole replacement.
+func (t *Template) Rewrite(f *File) ([]Span, int, error) {
+	matches, err := t.pattern.Find(f)
+	if err != nil || len(matches) == 0 {
+		return nil, 0, err
+	}
+	form := t.forms[f.main.lang]
+	if form.err != nil {
+		return nil, 0, form.err
+	}
+	r := rewriter{file: f, form: form, matches: matches, used: make([]bool, len(matches)), newline: f.newline()}
+	var spans []Span
+	done := 0
+	for i, m := range matches {
+		if m.Start >= done {
+			from := len(r.out)
+			r.replace(i, m.in.pullBefore(int(m.tokens.start)), m.in.pullAfter(int(m.tokens.end)), 0)
+			spans = append(spans, Span{m.Start, m.End, r.out[from:len(r.out):len(r.out)]})
+			done = m.End
+		}
+	}
+	if r.overflow {
+		return nil, 0, ErrTooComplex
+	}
+	return spans, r.count, nil
+}
+
+type rewriter struct {
+	file     *File
+	form     *form
+	matches  []Match
+	used     []bool
+	count    int
+	newline  string
+	out      []byte
+	overflow bool
+}
+
+// A hole used twice doubles the text at each level of nesting, so both are bounded.
+const (
+	maxNesting   = 1000
+	maxRewritten = 4 * MaxSize
+)
+
+// replace writes the replacement for a match that stands between operators
+// which pull as hard as before and after.
+func (r *rewriter) replace(index int, before, after level, depth int) {
+	if r.overflow = r.overflow || depth > maxNesting || len(r.out) > maxRewritten; r.overflow {
+		return
+	}
+	if !r.used[index] {
+		r.used[index] = true
+		r.count++
+	}
+	form, m := r.form, &r.matches[index]
+	last := form.limit() - 1
+	if form.kind(last) == '}' || form.kind(last) == ';' || m.in.continues(int(m.tokens.start)) {
+		before, after = levelNone, levelNone
+	}
+	wraps := form.loosest > levelStatement && !form.lang.holds(form.loosest, before, after)
+	if wraps {
+		r.out = append(r.out, '(')
+		before, after = levelNone, levelNone
+	}
+	at, closer := 0, 0 // closer ends the template's outermost open bracket
+	for p := padding; p <= last; p++ {
+		if p > closer && form.opens(p) {
+			closer = form.pair(p)
+		}
+		if form.holes[p].kind == notHole {
+			continue
+		}
+		b := m.holes[form.holes[p].index]
+		from, to := form.start(p), form.end(p)
+		// An empty list takes one of its commas with it.
+		if b.start == b.end && form.kind(p+1) == ',' {
+			to = skipBlanks(form.src, form.end(p+1))
+		}
+		r.writeTemplate(at, max(at, from), m)
+		if b.start == b.end && form.kind(p-1) == ',' && form.kind(p+1) != ',' {
+			r.out = bytes.TrimSuffix(bytes.TrimRight(r.out, " \t\r\n"), []byte(","))
+		}
+		left, right := form.pullBefore(p), form.pullAfter(p+1)
+		if p == padding {
+			left = before
+		}
+		if p == last {
+			right = after
+		}
+		if form.holes[p].kind == manyHole || form.continues(p) {
+			left, right = levelNone, levelNone
+		}
+		r.writeHole(index, b, left, right, wraps || p < closer, depth)
+		at = to
+	}
+	r.writeTemplate(at, len(form.src), m)
+	if wraps {
+		r.out = append(r.out, ')')
+	}
+}
+
+// writeTemplate copies a part of the template, indenting its later lines like
+// the line on which the match starts.
+func (r *rewriter) writeTemplate(from, to int, m *Match) {
+	for at := from; at < to; at++ {
+		if c := r.form.src[at]; c != '\n' {
+			r.out = append(r.out, c)
+			continue
+		}
+		r.out = append(r.out, r.newline...)
+		if !r.form.inString(at) && byteAt(r.form.src, at+1) != '\n' {
+			r.out = append(r.out, r.file.indentAt(m.Start)...)
+		}
+	}
+}
+
+func (r *rewriter) writeHole(outer int, b binding, before, after level, inBrackets bool, depth int) {
+	f, s := r.file, r.matches[outer].in
+	first, end := int(b.start), int(b.end)
+	start, stop := s.start(first), max(s.start(first), s.end(end-1))
+
+	// Comments beside the hole go with it.
+	from, to, endsInLineComment := start, stop, false
+	if i := f.commentAfter(s.end(first - 1)); b.before && i < f.commentAfter(start) {
+		from = int(f.comments[i].start)
+	}
+	if i := f.commentAfter(s.start(end)) - 1; b.after && i >= f.commentAfter(stop) {
+		to = int(f.comments[i].end)
+		endsInLineComment = !hasPrefix(s.src[f.comments[i].start:], "/*")
+	}
+
+	next := outer + 1 + sort.Search(len(r.matches)-outer-1, func(i int) bool { return r.matches[outer+1+i].Start >= start })
+	for next < len(r.matches) && r.matches[next].Start == start && r.matches[next].End > stop {
+		next++
+	}
+	isMatch := next < len(r.matches) && r.matches[next].Start == start && r.matches[next].End == stop
+	loosest := s.looseness(first, end)
+	wraps := !isMatch && loosest > levelStatement && !s.lang.holds(loosest, before, after)
+	// "1.f()" would be a number, and "- -x" without its space a decrement.
+	wraps = wraps || end == first+1 && s.kind(first) == tNumber && after == levelOperand && s.lang.family != familyRust
+	if n := len(r.out); n > 0 && first < end && before != levelNone && r.out[n-1] == s.src[start] && !isWordByte(s.src[start]) && !s.opens(first) {
+		wraps = true
+	}
+	// Outside brackets, a line break would end the statement.
+	if !inBrackets && (s.lang.family == familyPython || s.lang.family == familyScript || s.lang.family == familyGo) {
+		wraps = wraps || endsInLineComment || bytes.IndexByte(s.src[from:start], '\n') >= 0 || s.lang.family == familyPython && s.spansLines(first, end)
+	}
+	if wraps {
+		r.out = append(r.out, '(')
+		before, after = levelNone, levelNone
+	}
+	for ; next < len(r.matches) && r.matches[next].Start < stop && !r.overflow; next++ {
+		inner := &r.matches[next]
+		if inner.Start < from || inner.End > stop {
+			continue
+		}
+		r.out = append(r.out, s.src[from:inner.Start]...)
+		left, right := inner.in.pullBefore(int(inner.tokens.start)), inner.in.pullAfter(int(inner.tokens.end))
+		if inner.Start == start {
+			left = before
+		}
+		if inner.End == stop {
+			right = after
+		}
+		r.replace(next, left, right, depth+1)
+		from = inner.End
+	}
+	r.out = append(r.out, s.src[from:stop]...)
+	if wraps && inBrackets {
+		r.out = append(r.out, ')')
+	}
+	r.out = append(r.out, s.src[stop:to]...)
+	if endsInLineComment {
+		r.out = append(append(r.out, r.newline...), f.indentAt(s.start(end))...)
+	}
+	if wraps && !inBrackets {
+		r.out = append(r.out, ')')
+	}
+}
+
+// spansLines reports whether there is a line break between the tokens from i to
+// end that no bracket of theirs encloses.
+func (s *stream) spansLines(i, end int) bool {
+	for i = s.next(i); i < end; i = s.next(i) {
+		if bytes.IndexByte(s.src[s.end(i-1):s.start(i)], '\n') >= 0 {
+			return true
+		}
+	}
+	return false
+}
