@@ -25,8 +25,7 @@ func (e *DoubtError) Error() string {
 		e.Name, e.Line, e.EndLine, e.Signature, e.Doubt)
 }
 
-// Certain returns a [*DoubtError] if the definition has a Doubt. Every method
-// that cuts starts with it.
+// Certain returns a [*DoubtError] if the definition has a Doubt.
 func (d *Definition) Certain() error {
 	if d.Doubt == "" {
 		return nil
@@ -67,7 +66,12 @@ func (d *Definition) Replace(text []byte) (Span, error) {
 
 // Delete returns the span that removes d with its doc comment, its decorators
 // and the blank lines on one side. A Python block that it would empty gets "pass".
+// In Java, C# and JavaScript it can take one variable out of "int a, b;", though
+// that has a Doubt.
 func (d *Definition) Delete() (Span, error) {
+	if d.Doubt == doubtShared && d.item.end != 0 {
+		return Span{Start: int(d.item.start), End: int(d.item.end)}, nil
+	}
 	if err := d.Certain(); err != nil {
 		return Span{}, err
 	}

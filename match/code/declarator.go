@@ -24,7 +24,11 @@ type declaration struct {
 	comma    int // the first between two variables
 	types    int // how many words of a type have been seen
 
-	typed, pointer, isTypedef, isExtern, isFriend, unsure bool
+	typed  bool // the function has a type, or needs none
+	named  bool // the variable is certain
+	unsure bool // a macro may or may not be part of it
+
+	isTypedef, isExtern, isFriend bool
 }
 
 func (f *finder) declaration(h head, in scope) int {
@@ -98,8 +102,7 @@ func (f *finder) afterLabelOrMacro(i int) int {
 		return i
 	}
 	name := f.text(i)
-	isApart := f.toks[next].flags&afterDirective != 0 || bytes.Count(f.src[f.end(next-1):f.start(next)], []byte("\n")) > 1
-	if isApart && !isAttributeName(name) || f.cannotFollowAttribute(next) || containsAny(name, "BEGIN _END PUSH _POP Q_OBJECT") {
+	if f.followsBlankLine(next) && !isAttributeName(name) || f.cannotFollowAttribute(next) || containsAny(name, "BEGIN _END PUSH _POP Q_OBJECT") {
 		return next
 	}
 	return i
@@ -117,7 +120,7 @@ func isMacroName(name []byte) bool { return hasPrefix(name, "__") || len(name) >
 
 // isAttributeName reports whether a macro is named like part of a declaration.
 func isAttributeName(name []byte) bool {
-	return hasPrefix(name, "__") && !isCapitals(name) ||
+	return hasPrefix(name, "__") && !isCapitals(name) || string(name) == "SEC" ||
 		containsAny(name, "INLINE CONSTEXPR _API EXPORT EXTERN NODISCARD DEPRECATED ATTR NORETURN _GPU_ HOST_DEVICE UNUSED VISIB") ||
 		bytes.HasSuffix(name, []byte("_DECL")) || bytes.HasSuffix(name, []byte("STATIC"))
 }
@@ -132,11 +135,23 @@ func containsAny(name []byte, parts string) bool {
 }
 
 // readHead fills in d. If the head proves to hold the start of another
-// statement, it returns that place.
+// statement, or has no end, it returns the place to go on from.
 func (f *finder) readHead(d *declaration, in scope) (restart int) {
 	i := d.start
+	onlyMacros := f.lang.has(macros)
 	for ; i < d.limit; i = f.step(i) {
+		if i > d.start && f.lang.has(macros) && f.startsLine(i) && f.kind(i) != '{' && f.kind(i) != ':' && d.colon == 0 {
+			switch isApart := f.followsBlankLine(i); {
+			case f.kind(i-1) == ')' && f.cannotFollowAttribute(i), onlyMacros && isApart && !isAttributeName(f.text(d.start)):
+				return i
+			case isApart && f.toks[i].flags&afterDirective == 0:
+				d.unsure = true
+			}
+		}
+		onlyMacros = onlyMacros && (f.kind(i) == '(' || f.kind(i) == tWord && (isMacroName(f.text(i)) || d.types == 0 && f.kind(i+1) == '('))
 		switch f.kind(i) {
+		case '[':
+			d.named = d.named || d.variable == i-1
 		case ';', '=', tFatArrow:
 			d.stop = i
 			return 0
@@ -167,16 +182,18 @@ func (f *finder) readHead(d *declaration, in scope) (restart int) {
 				f.readParentheses(d, i)
 			}
 		case tWord:
-			if i > d.start && f.kind(i-1) == ')' && f.startsLine(i) && f.cannotFollowAttribute(i) {
-				return i
-			}
 			if d.colon == 0 && d.comma == 0 {
 				i = f.readWord(d, i, in)
 			}
 		}
 	}
-	d.stop = d.limit
-	return 0
+	return d.limit
+}
+
+// followsBlankLine reports whether a blank line, a comment on a line of its own
+// or a directive parts token i from the one before.
+func (f *finder) followsBlankLine(i int) bool {
+	return bytes.Count(f.src[f.end(i-1):f.start(i)], []byte("\n")) > 1
 }
 
 // settled is the score of a name that no later candidate can beat.
@@ -252,7 +269,7 @@ func (f *finder) readName(d *declaration, i int, in scope) int {
 	}
 	if f.kind(after) != '(' || f.isDeclarator(after) {
 		isAttribute := isMacro && d.variable != 0 && (hasPrefix(name, "__") || !isMacroName(f.text(d.variable)) && d.types > 1 && f.kind(i-1) == tWord && isAttributeName(name))
-		if d.types > 0 && !isTag && !isAttribute && !d.pointer {
+		if d.types > 0 && !isTag && !isAttribute && !d.named {
 			d.variable = i
 		}
 		if !hasPrefix(name, "__") || f.kind(after) == '*' || isTag || d.types == 0 && f.kind(after+1) != tWord && f.kind(after+1) != '*' {
@@ -264,7 +281,7 @@ func (f *finder) readName(d *declaration, i int, in scope) int {
 	if takesValues && !isMacro && d.types > 0 && f.lang.has(classes) && d.function == 0 {
 		d.variable = i // Point origin(0, 0);
 	}
-	if takesValues || isTag || d.pointer {
+	if takesValues || isTag || d.named {
 		return after
 	}
 	isConstructor := bytes.Equal(name, in.name) || f.kind(i-1) == '~' || f.kind(i-1) == tScope
@@ -312,7 +329,7 @@ func (f *finder) isDeclarator(i int) bool {
 }
 
 func (f *finder) readParentheses(d *declaration, i int) {
-	if !f.isDeclarator(i) || d.score > 4 || d.pointer {
+	if !f.isDeclarator(i) || d.score > 4 || d.named {
 		d.types++ // a tuple in C#
 		return
 	}
@@ -328,7 +345,7 @@ func (f *finder) readParentheses(d *declaration, i int) {
 	case f.kind(name+1) == '(':
 		d.function, d.params, d.score, d.typed = name, name+1, settled, true
 	case isPointer:
-		d.variable, d.pointer, d.function = name, true, 0
+		d.variable, d.named, d.function = name, true, 0
 	default:
 		d.function, d.params, d.score, d.typed = name, f.next(i), settled, true
 	}
@@ -365,7 +382,7 @@ func (f *finder) function(d *declaration, in scope) int {
 		end = f.statementEnd(d.stop, d.limit)
 		hasBody = f.kind(d.stop) == tFatArrow || f.is(d.stop+1, "default") || f.is(d.stop+1, "delete")
 		isInitialized := f.kind(d.stop) == '=' && !hasBody && !f.is(d.stop+1, "0")
-		if !d.typed || isInitialized || d.isFriend {
+		if !d.typed || d.score <= 2 || isInitialized || d.isFriend {
 			return end
 		}
 	} else if f.kind(end) == ';' && !f.startsLine(end) {
@@ -395,6 +412,9 @@ func (f *finder) function(d *declaration, in scope) int {
 	}
 	if d.comma != 0 && !hasBody && f.lang.has(macros) && d.score != settled {
 		def.Doubt = doubtShared
+	}
+	if def.minor && strings.Contains(def.Name, "BEGIN") {
+		def.Doubt = doubtMacro // another macro ends it
 	}
 	f.checkEnd(def, end)
 	return end
@@ -444,7 +464,7 @@ func (f *finder) typeName(d *declaration) int {
 	name := 0
 	for i := d.keyword + 1; i < d.stop && f.kind(i) != ':'; i = f.step(i) {
 		switch {
-		case f.kind(i) != tWord || f.word(i).kind != 0 && f.kind(i+1) == tWord:
+		case f.kind(i) != tWord || f.word(i).kind != 0 && f.kind(i+1) == tWord || f.hasRole(i, modifier):
 		case !f.lang.has(macros):
 			if f.kind(i+1) != '.' {
 				return i
@@ -464,8 +484,7 @@ func (f *finder) typeDefinition(d *declaration, in scope) int {
 	if f.lang.has(macros) && kind != Module {
 		// Variables or a typedef's names may follow the body.
 		rest := declaration{head: head{end, end, d.limit}, types: 1}
-		f.readHead(&rest, in)
-		if rest.function != 0 && rest.score > 2 || rest.keyword != 0 || f.kind(rest.stop) == '{' {
+		if f.readHead(&rest, in) != 0 || rest.function != 0 && rest.score > 2 || rest.keyword != 0 || f.kind(rest.stop) == '{' {
 			d.unsure = true // the ";" is missing, or comes from a macro
 		} else {
 			rest.head, rest.isTypedef, rest.isExtern = d.head, d.isTypedef, d.isExtern
@@ -545,18 +564,27 @@ func (f *finder) variables(d *declaration, in scope) int {
 	def.owner = f.qualifier(d.variable, d.start)
 	f.checkEnd(def, end)
 	isPrototype := def.Prototype
-	for i := f.untilComma(d.variable, end); i < end && !d.pointer; i = f.untilComma(i, end) {
+	if !f.lang.has(macros) {
+		f.listItem(def, d.variable, f.itemEnd(d.variable, end))
+	}
+	// The name of a pointer to a function is inside parentheses, which have no end of their own.
+	isInside := f.kind(d.variable+1) == ')' || f.kind(f.next(d.variable+1)) == ')'
+	for i := f.untilComma(d.variable, end); i < end && !isAlias && !isInside; i = f.untilComma(i, end) {
 		i++
 		for i < end && (f.kind(i) == '*' || f.hasRole(i, modifier)) {
 			i++
 		}
 		if f.kind(i) == tWord && strings.IndexByte("=,;[", f.kind(i+1)) >= 0 {
-			f.add(kind, d.head, i, headEnd, end, in).Prototype = isPrototype
+			def = f.add(kind, d.head, i, headEnd, end, in)
+			def.Prototype = isPrototype
+			if !f.lang.has(macros) {
+				f.listItem(def, i, f.itemEnd(i, end))
+			}
 		} else {
 			f.file.defs[first].Doubt = doubtShared
 		}
 	}
-	if d.pointer && d.comma != 0 {
+	if d.comma != 0 {
 		f.file.defs[first].Doubt = doubtShared
 	}
 	f.share(first)

@@ -67,6 +67,7 @@ type Definition struct {
 	keyword    string // in Go, the keyword of the group that holds it
 	decorators int    // where they start, or Start
 	headEnd    int    // where the signature ends
+	item       extent // what to delete, if it is one of a list of variables
 	unscoped   bool   // Parent is no part of its name
 	minor      bool   // it is seldom what a search for the name is after
 	listed     bool   // a comma parts it from its neighbours

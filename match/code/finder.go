@@ -178,6 +178,28 @@ func (f *finder) share(first int) {
 	}
 }
 
+// listItem records the bytes to delete for a variable that is one of several in
+// a statement: the tokens from name to stop, and a comma.
+func (f *finder) listItem(d *Definition, name, stop int) {
+	from, to := f.start(name), f.start(stop+1)
+	if f.kind(stop) != ',' {
+		from, to = f.start(name-1), f.end(stop-1)
+	}
+	// A comment in there may be about the neighbour.
+	if (f.kind(stop) == ',' || f.kind(name-1) == ',') && f.file.commentAfter(from) == f.file.commentAfter(to) {
+		d.item = extent{int32(from), int32(to)}
+	}
+}
+
+// itemEnd returns the index of the comma or ";" after the variable at i, or end.
+func (f *finder) itemEnd(i, end int) int {
+	stop := f.untilComma(i, end)
+	if stop == end && f.kind(end-1) == ';' {
+		return end - 1
+	}
+	return stop
+}
+
 // nested finds the definitions in the groups of an expression.
 func (f *finder) nested(i, end int, in scope) {
 	if in.depth > maxDepth {
@@ -185,13 +207,13 @@ func (f *finder) nested(i, end int, in scope) {
 	}
 	inner := in.enter(0, nil)
 	inner.local = true
-	isClass := false
+	isClass, isMarkup := false, f.kind(i-1) == tTagOpen
 	for ; i < end; i = f.next(i) {
 		switch {
 		case f.kind(i) == tWord:
 			isClass = isClass || f.lang.family == familyScript && f.is(i, "class") && f.kind(i-1) != '.' && f.kind(i+1) != ':'
 		case !f.opens(i):
-		case f.kind(i) != '{':
+		case f.kind(i) != '{' || isMarkup:
 			f.nested(i+1, f.pair(i), inner)
 		case isClass:
 			isClass = false

@@ -77,7 +77,7 @@ const (
 
 const (
 	cOperators  = "|| ; && ; | ; ^ ; & ; == != ; < > <= >= <=> ; << >> ; + - ; * / %"
-	cModifiers  = "static extern inline const volatile register typedef _Noreturn _Thread_local __inline __inline__ __extension__"
+	cModifiers  = "static extern inline const volatile register typedef _Noreturn _Thread_local __inline __inline__ __extension__ __packed"
 	cAttributes = "__attribute__ __attribute __declspec _Alignas alignas typeof __typeof__ __typeof sizeof asm __asm__ __asm _Atomic _Pragma"
 	cBuiltins   = "void char short int long float double signed unsigned bool _Bool"
 	cStatements = "if else for while do switch case goto return break continue static_assert _Static_assert"

@@ -1,5 +1,7 @@
 package code
 
+import "strings"
+
 // This file reads the statements and members of JavaScript and TypeScript.
 
 // afterModifiers steps over words such as "export" and "static", unless one is
@@ -24,7 +26,12 @@ func (f *finder) scriptStatement(h head, in scope) int {
 	if kind == Function && f.kind(name) == '*' {
 		name++
 	}
-	isNamed := f.kind(name) == tWord && f.word(name).level == 0 && !f.is(name, "extends") || kind == Module && f.kind(name) == tString
+	isNamed := f.kind(name) == tWord && !f.is(name, "extends") || f.kind(name) == tString && kind == Module
+	if kind == Type || kind == Module {
+		isNamed = isNamed && f.word(name).level == 0 // these two can be names themselves
+	} else if kind == Constant || kind == Variable {
+		isNamed = isNamed || f.opens(name) && f.kind(name) != '('
+	}
 	switch {
 	case f.is(i, "global") && f.kind(name) == '{':
 		f.body(name, in.enter(0, nil))
@@ -51,7 +58,7 @@ func (f *finder) scriptStatement(h head, in scope) int {
 func (f *finder) scriptBlock(kind Kind, h head, name int, in scope) int {
 	stop := f.next(name)
 	for stop < h.limit && f.kind(stop) != ';' {
-		if f.kind(stop) == '{' && (kind != Function || f.mayEndLine(stop-1)) {
+		if f.kind(stop) == '{' && (kind != Function || f.isFunctionBody(stop)) {
 			break
 		}
 		if kind == Function && f.kind(stop) != '{' && stop > name+1 && f.endsMember(stop, in) {
@@ -69,10 +76,21 @@ func (f *finder) scriptBlock(kind Kind, h head, name int, in scope) int {
 		d := f.addScript(kind, h, name, stop, end, in)
 		d.Prototype = !hasBody
 	}
+	f.nested(name, stop, in)
 	if hasBody && kind != Enum {
 		f.body(stop, in.enter(kind, nil))
 	}
 	return end
+}
+
+// isFunctionBody tells a function's body from an object type in its result.
+func (f *finder) isFunctionBody(i int) bool {
+	if f.kind(i-1) == ')' && f.kind(f.pair(i-1)-1) == tWord || !f.lang.has(generics) {
+		return true
+	}
+	after := f.next(i)
+	continues := strings.IndexByte("|&?", f.kind(after)) >= 0 || (f.kind(after) == '[' || f.kind(after) == '{') && !f.startsLine(after)
+	return f.mayEndLine(i-1) && !f.is(i-1, "is") && !f.is(i-1, "readonly") && !continues
 }
 
 // endsMember reports whether a member with no value ends before token i.
@@ -106,11 +124,13 @@ func (f *finder) scriptVariables(kind Kind, h head, name int, in scope) int {
 	end := f.statementEnd(name, h.limit)
 	first, count := len(f.file.defs), 0
 	for i := name; i < end; count++ {
-		comma := f.untilComma(i, end)
+		stop := f.itemEnd(i, end)
 		if f.kind(i) == tWord {
-			f.scriptValue(kind, h, i, f.valueAfter(i, comma), comma, end, in)
+			if d := f.scriptValue(kind, h, i, f.valueAfter(i, stop), stop, end, in); d != nil {
+				f.listItem(d, i, stop)
+			}
 		}
-		i = comma + 1
+		i = stop + 1
 	}
 	for i := first; i < len(f.file.defs) && count > 1; i++ {
 		f.file.defs[i].Doubt = doubtShared
@@ -236,7 +256,7 @@ func (f *finder) scriptMember(h head, in scope) int {
 			h.limit = end
 			return f.scriptBlock(Function, h, name, in)
 		}
-		if isNamed && f.kind(after) == ':' && f.isFunctionValue(after+1, end) {
+		if isNamed && name == h.start && f.kind(after) == ':' && f.isFunctionValue(after+1, end) {
 			f.scriptValue(0, h, name, after+1, end, end, in)
 		}
 		f.nested(name, end, in)
@@ -259,7 +279,7 @@ func (f *finder) scriptMember(h head, in scope) int {
 		end++
 		value = end
 	}
-	if isNamed {
+	if isNamed && !isCall {
 		f.scriptValue(Field, h, name, value, end, end, in)
 	}
 	f.nested(value, end, in)
@@ -274,7 +294,7 @@ func (f *finder) isFunctionValue(i, end int) bool {
 			return false
 		}
 	}
-	return !f.lang.has(generics) || !f.is(end-1, "void")
+	return !f.lang.has(generics) || !f.is(end-1, "void") || f.kind(end-2) == '.'
 }
 
 // startsObject reports whether the "{" at i opens an object literal and not a block.
@@ -284,7 +304,7 @@ func (f *finder) startsObject(i int) bool {
 		return f.is(i-1, "return") || f.is(i-1, "default") || f.hasRole(i-1, prefix)
 	case ':':
 		return !f.is(i-2, "default") && !f.is(i-3, "case") && !f.is(i-5, "case")
-	case '=', '(', '[', ',', '?', '|', '&', '<', tOperator:
+	case '=', '(', '[', '{', ',', '?', '|', '&', '<', tOperator:
 		return true
 	}
 	return false
