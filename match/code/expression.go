@@ -37,6 +37,10 @@ func (s *stream) levelAt(i int) level {
 		return levelStatement
 	case '.', tScope, tNumber, tString, '\'':
 		return levelOperand
+	case '*':
+		if s.is(i-1, "yield") {
+			return levelAssign
+		}
 	case '>':
 		if s.kind(i-1) == '>' && s.glued(i) || s.kind(i+1) == '>' && s.glued(i+1) {
 			return s.lang.words[">>"].level
@@ -69,15 +73,26 @@ func (s *stream) isLoopHead(i int) bool {
 	return false
 }
 
+// maxTypeTokens is far more than an expression spells out between "<" and ">".
+const maxTypeTokens = 60
+
+func (s *stream) endsTypeArguments(i int) bool {
+	for j := i - 1; j > max(padding, i-maxTypeTokens); j-- {
+		if s.afterTypeArguments(j) == i+1 {
+			return true
+		}
+	}
+	return false
+}
+
 // afterTypeArguments returns the index after "<A, B>" in "f<A, B>(x)", or i if
 // token i starts no such list.
 func (s *stream) afterTypeArguments(i int) int {
 	if s.kind(i) != '<' || !s.lang.has(generics) || !s.glued(i) || s.kind(i-1) != tWord && s.kind(i-1) != tScope && s.kind(i-1) != '.' {
 		return i
 	}
-	const maxTokens = 60 // far more than an expression spells out
 	depth := 0
-	for j := i; j < i+maxTokens && !s.closes(j); j = s.next(j) {
+	for j := i; j < i+maxTypeTokens && !s.closes(j); j = s.next(j) {
 		switch s.kind(j) {
 		case '<':
 			depth++
@@ -144,6 +159,10 @@ func (s *stream) continues(i int) bool {
 	switch previous := s.kind(i - 1); {
 	case previous == '.' || previous == tScope:
 		return true
+	case s.kind(i) == '*' && s.is(i-1, "yield"):
+		return true
+	case previous == '>' && s.glued(i) && (s.kind(i) == '(' || s.kind(i) == '{'):
+		return s.endsTypeArguments(i - 1)
 	case previous == tArrow:
 		return s.lang.has(directives)
 	case s.lang.family == familyC && s.afterCondition(i-1), s.kind(i) == tWord && s.word(i).level == 0:
@@ -192,30 +211,16 @@ func (s *stream) isLiteralBody(i int) bool {
 // holds reports whether an expression whose loosest operator is at the given
 // level stays whole between operators that pull as hard as before and after.
 func (l *Language) holds(loosest, before, after level) bool {
-	groupsRight := loosest <= levelChoice || loosest == levelPrefix || loosest == l.words["**"].level
-	groupsLeft := loosest == levelOperand || !groupsRight && loosest != l.words["=="].level
-	return (loosest > before || loosest == before && groupsRight) && (loosest > after || loosest == after && groupsLeft)
-}
-
-// argumentEnd returns the index of the comma or bracket that ends the argument
-// which starts at i.
-func (s *stream) argumentEnd(i int) int {
-	var closer byte // of the parameters of a closure or lambda, which hold commas
-	for first := i; !s.closes(i) && s.kind(i) != tEnd && s.kind(i) != ';'; i = max(s.next(i), s.afterTypeArguments(i)) {
-		switch kind := s.kind(i); {
-		case kind == ',' && closer == 0, i > first && s.lang.family != familyPython && s.breaks(i) && s.kind(i) != '{':
-			return i
-		case kind == closer:
-			closer = 0
-		case kind == '|' && s.lang.family == familyRust && !s.endsOperand(i-1):
-			closer = '|'
-		case s.lang.family == familyPython && s.is(i, "lambda"):
-			closer = ':'
-		case s.lang.family == familyPython && s.is(i, "for"):
-			closer = ')' // a generator is the only argument
-		}
+	if before == levelNone && after == levelNone || loosest == levelOperand {
+		return true
 	}
-	return i
+	power := l.words["**"].level
+	if loosest == levelPrefix && after == power && power != levelNone {
+		return false // -a ** b
+	}
+	groupsRight := loosest <= levelChoice || loosest == levelPrefix || loosest == power
+	groupsLeft := !groupsRight && loosest != l.words["=="].level
+	return (loosest > before || loosest == before && groupsRight) && (loosest > after || loosest == after && groupsLeft)
 }
 
 // An operandWalk visits the places at which an expression that starts at a
@@ -232,7 +237,7 @@ type operandWalk struct {
 func (w *operandWalk) advance() bool {
 	i := w.at
 	kind, binding := w.kind(i), w.levelInside(i, w.first)
-	isJoined := i == w.first || w.wantsBody || !w.endsOperand(i-1) || w.isCast(i) || kind == tString && w.kind(i-1) == tString
+	isJoined := i == w.first || w.wantsBody || !w.endsOperand(i-1) && (w.kind(i-1) != '>' || !w.endsTypeArguments(i-1)) || w.isCast(i) || w.is(i-1, "async") || kind == tString && w.kind(i-1) == tString
 	switch {
 	case w.closes(i) || binding == levelStatement || i > w.first && w.breaks(i), kind == ':' && w.choices == 0:
 		return false
@@ -256,6 +261,6 @@ func (w *operandWalk) advance() bool {
 
 // isWhole reports whether what has been taken in is an expression.
 func (w *operandWalk) isWhole() bool {
-	endsTypes := w.kind(w.at-1) == '>' && w.loosest == levelOperand
+	endsTypes := w.kind(w.at-1) == '>' && w.endsTypeArguments(w.at-1)
 	return w.choices == 0 && !w.wantsBody && (w.endsOperand(w.at-1) || endsTypes)
 }

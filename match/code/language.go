@@ -86,7 +86,7 @@ const (
 	scriptModifiers  = "export default declare abstract async static public private protected readonly override accessor get set"
 	scriptStatements = "if else for while do switch case return throw break continue try finally import"
 	scriptPrefixes   = "new typeof await yield delete keyof extends implements"
-	scriptOperators  = "|| ?? ; && ; | ; ^ ; & ; == != === !== ; < > <= >= in instanceof as satisfies ; << >> ; + - ; * / % ; **"
+	scriptOperators  = "?? ; || ; && ; | ; ^ ; & ; == != === !== ; < > <= >= in instanceof as satisfies ; << >> ; + - ; * / % ; **"
 )
 
 var languages = [...]Language{

@@ -303,6 +303,8 @@ func (m *matcher) mayFollow(p, i int) bool {
 		return true
 	case m.toks[i].flags&afterDirective != 0:
 		return false // a replacement would drop the directive
+	case m.isLoopHead(i) && !m.form.isLoopHead(p) && m.form.holes[p].kind == notHole:
+		return false
 	case !m.breaks(i) || m.closes(i) || m.kind(i) == '{' || m.kind(i-1) == ':':
 		return true
 	}
@@ -332,7 +334,6 @@ func (m *matcher) matchOne(p, i int) bool {
 	form := m.form
 	if (form.opens(p-1) || form.kind(p-1) == ',') && (form.closes(p+1) || form.kind(p+1) == ',') && p > padding {
 		end := m.argumentEnd(i)
-		m.steps -= min(end-i, maxSignature)
 		return end > i && m.fill(p, i, end, p+1)
 	}
 	before, after := m.pullBefore(i), form.pullAfter(p+1)
@@ -358,6 +359,28 @@ func (m *matcher) matchOne(p, i int) bool {
 		}
 	}
 	return found
+}
+
+// argumentEnd returns the index of the comma or bracket that ends the argument
+// which starts at i.
+func (m *matcher) argumentEnd(i int) int {
+	var closer byte // of the parameters of a closure or lambda, which hold commas
+	for first := i; !m.closes(i) && m.kind(i) != tEnd && m.kind(i) != ';'; i = max(m.next(i), m.afterTypeArguments(i)) {
+		m.steps--
+		switch kind := m.kind(i); {
+		case kind == ',' && closer == 0, i > first && m.lang.family != familyPython && m.breaks(i) && m.kind(i) != '{':
+			return i
+		case kind == closer:
+			closer = 0
+		case kind == '|' && m.lang.family == familyRust && !m.endsOperand(i-1):
+			closer = '|'
+		case m.lang.family == familyPython && m.is(i, "lambda"):
+			closer = ':'
+		case m.lang.family == familyPython && m.is(i, "for"):
+			closer = ')' // a generator is the only argument
+		}
+	}
+	return i
 }
 
 // fill tries the rest of the pattern, from its token next, with the tokens from
@@ -404,7 +427,7 @@ func (m *matcher) record(end int) bool {
 		after = m.pullAfter(end)
 	}
 	// A hole at the end takes all that it can, unless an operator forbids that.
-	if form.holes[last].kind == oneHole && after == levelOperand && !form.continues(last) {
+	if form.holes[last].kind == oneHole && !form.continues(last) && (after == levelOperand || m.cutsShort(end)) {
 		return false
 	}
 	if !m.lang.holds(form.loosest, before, after) || m.isDefinitionHead(end) {
@@ -415,6 +438,20 @@ func (m *matcher) record(end int) bool {
 		in: m.stream, tokens: extent{int32(m.first), int32(end)}, holes: slices.Clone(m.holes),
 	})
 	return true
+}
+
+// cutsShort reports whether token end goes on with the expression before it,
+// though it is no operator: as in "async function", "new T() {" or "return a, b".
+func (m *matcher) cutsShort(end int) bool {
+	switch family := m.lang.family; {
+	case m.breaks(end) || m.form.word(m.form.limit()-2).kind != 0:
+		return false
+	case m.kind(end) == ',':
+		return m.form.loosest == levelStatement && (family == familyGo || family == familyPython)
+	case m.kind(end) == '{':
+		return family == familyC && m.kind(end-1) == ')'
+	}
+	return m.kind(end) == tString || m.kind(end) == tStringOpen || m.kind(end) == tWord && m.levelAt(end) == levelOperand && !m.startsLine(end)
 }
 
 // isDefinitionHead reports whether a match that looks like a call is the name

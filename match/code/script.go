@@ -254,7 +254,8 @@ func (f *finder) scriptMember(h head, in scope) int {
 		end := f.untilComma(name, h.limit)
 		if isNamed && isCall && f.kind(end-1) == '}' {
 			h.limit = end
-			return f.scriptBlock(Function, h, name, in)
+			f.scriptBlock(Function, h, name, in)
+			return end
 		}
 		if isNamed && name == h.start && f.kind(after) == ':' && f.isFunctionValue(after+1, end) {
 			f.scriptValue(0, h, name, after+1, end, end, in)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 )
 
 // A Template is a replacement for the matches of a Pattern: code in which each
@@ -93,6 +94,11 @@ func (r *rewriter) replace(index int, before, after level, depth int) {
 		before, after = levelNone, levelNone
 	}
 	wraps := form.loosest > levelStatement && !form.lang.holds(form.loosest, before, after)
+	if previous := byteAt(m.in.src, m.Start-1); depth == 0 && isWordByte(previous) && m.Start > textStart(m.in.src) {
+		r.out = append(r.out, ' ') // "return(x)" must not become "returnx"
+	} else if before != levelNone && form.loosest == levelPrefix && merges(previous, byteAt(form.src, 0)) {
+		wraps = true
+	}
 	if wraps {
 		r.out = append(r.out, '(')
 		before, after = levelNone, levelNone
@@ -115,15 +121,9 @@ func (r *rewriter) replace(index int, before, after level, depth int) {
 		if b.start == b.end && form.kind(p-1) == ',' && form.kind(p+1) != ',' {
 			r.out = bytes.TrimSuffix(bytes.TrimRight(r.out, " \t\r\n"), []byte(","))
 		}
-		left, right := form.pullBefore(p), form.pullAfter(p+1)
-		if p == padding {
-			left = before
-		}
-		if p == last {
-			right = after
-		}
-		if form.holes[p].kind == manyHole || form.continues(p) {
-			left, right = levelNone, levelNone
+		left, right := r.pulls(p, before, after)
+		if m.in.isGenerator(b.extent) && (!form.opens(p-1) || !form.closes(p+1)) {
+			left = levelAssign
 		}
 		r.writeHole(index, b, left, right, wraps || p < closer, depth)
 		at = to
@@ -132,6 +132,41 @@ func (r *rewriter) replace(index int, before, after level, depth int) {
 	if wraps {
 		r.out = append(r.out, ')')
 	}
+}
+
+// pulls returns how tightly the template holds its hole p on each side, given
+// how tightly the whole is held.
+func (r *rewriter) pulls(p int, before, after level) (level, level) {
+	form := r.form
+	if form.holes[p].kind == manyHole || form.continues(p) {
+		return levelNone, levelNone
+	}
+	if p > padding {
+		before = form.pullBefore(p)
+	}
+	if p+1 < form.limit() {
+		after = form.pullAfter(p + 1)
+	}
+	if form.is(p-1, "??") || form.is(p+1, "??") {
+		before = max(before, form.lang.words["&&"].level) // JavaScript will not mix the two
+	}
+	return before, after
+}
+
+// merges reports whether two operators would read as one if they touched.
+func merges(a, b byte) bool {
+	return a == b && strings.IndexByte("+-&<", a) >= 0 || a == '/' && (b == '*' || b == '/') || a == '<' && b == '-'
+}
+
+// isGenerator reports whether some tokens are Python's "a for a in b", which
+// needs parentheses of its own unless it is the only argument.
+func (s *stream) isGenerator(tokens extent) bool {
+	for i := s.next(int(tokens.start)); i < int(tokens.end) && s.lang.family == familyPython; i = s.next(i) {
+		if s.is(i, "for") {
+			return !s.startsLine(i)
+		}
+	}
+	return false
 }
 
 // writeTemplate copies a part of the template, indenting its later lines like
@@ -155,13 +190,16 @@ func (r *rewriter) writeHole(outer int, b binding, before, after level, inBracke
 	start, stop := s.start(first), max(s.start(first), s.end(end-1))
 
 	// Comments beside the hole go with it.
-	from, to, endsInLineComment := start, stop, false
+	from, endsInLineComment := start, false
+	var trailing []byte
 	if i := f.commentAfter(s.end(first - 1)); b.before && i < f.commentAfter(start) {
 		from = int(f.comments[i].start)
 	}
-	if i := f.commentAfter(s.start(end)) - 1; b.after && i >= f.commentAfter(stop) {
-		to = int(f.comments[i].end)
-		endsInLineComment = !hasPrefix(s.src[f.comments[i].start:], "/*")
+	for gap := end; b.after && (gap == end || gap == end+1 && s.kind(end) == ',' && s.closes(gap)); gap++ {
+		if i := f.commentAfter(s.start(gap)) - 1; i >= f.commentAfter(s.end(gap-1)) {
+			trailing = append(trailing, s.src[s.end(gap-1):f.comments[i].end]...)
+			endsInLineComment = !hasPrefix(s.src[f.comments[i].start:], "/*")
+		}
 	}
 
 	next := outer + 1 + sort.Search(len(r.matches)-outer-1, func(i int) bool { return r.matches[outer+1+i].Start >= start })
@@ -169,11 +207,10 @@ func (r *rewriter) writeHole(outer int, b binding, before, after level, inBracke
 		next++
 	}
 	isMatch := next < len(r.matches) && r.matches[next].Start == start && r.matches[next].End == stop
-	loosest := s.looseness(first, end)
-	wraps := !isMatch && loosest > levelStatement && !s.lang.holds(loosest, before, after)
-	// "1.f()" would be a number, and "- -x" without its space a decrement.
+	wraps := !isMatch && !s.lang.holds(s.looseness(first, end), before, after)
+	// "1.f()" would start with a fraction.
 	wraps = wraps || end == first+1 && s.kind(first) == tNumber && after == levelOperand && s.lang.family != familyRust
-	if n := len(r.out); n > 0 && first < end && before != levelNone && r.out[n-1] == s.src[start] && !isWordByte(s.src[start]) && !s.opens(first) {
+	if n := len(r.out); n > 0 && first < end && before != levelNone && merges(r.out[n-1], s.src[start]) {
 		wraps = true
 	}
 	// Outside brackets, a line break would end the statement.
@@ -204,9 +241,9 @@ func (r *rewriter) writeHole(outer int, b binding, before, after level, inBracke
 	if wraps && inBrackets {
 		r.out = append(r.out, ')')
 	}
-	r.out = append(r.out, s.src[stop:to]...)
+	r.out = append(r.out, trailing...)
 	if endsInLineComment {
-		r.out = append(append(r.out, r.newline...), f.indentAt(s.start(end))...)
+		r.out = append(append(r.out, r.newline...), f.indentAt(r.matches[outer].Start)...)
 	}
 	if wraps && !inBrackets {
 		r.out = append(r.out, ')')
