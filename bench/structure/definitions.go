@@ -14,6 +14,7 @@ import (
 type tally struct {
 	files, unsound, bytes, outline int
 	expected, reported, found      int
+	confirmed                      int // by a second oracle alone
 	cuts, refused, wrong           int
 }
 
@@ -26,6 +27,12 @@ func measureDefinitions(c corpus) error {
 	if err != nil {
 		return err
 	}
+	var second answers
+	if c.kind == "C++" {
+		if second, err = askAstGrep(cppRules, sources); err != nil {
+			return err
+		}
+	}
 	var t tally
 	var f code.File
 	for _, s := range sources {
@@ -36,17 +43,17 @@ func measureDefinitions(c corpus) error {
 		if err := f.Parse(s.lang, s.text); err != nil {
 			return err
 		}
-		if err := t.add(s, &f, want); err != nil {
+		if err := t.add(s, &f, want, second[s.path]); err != nil {
 			return err
 		}
 	}
 	fmt.Printf("%-10s %d files (%d called unsound), %d definitions: found %s, right %s; %d cuts: %d wrong, %s refused; outline %s of the bytes\n",
-		c.kind, t.files, t.unsound, t.expected, percent(t.found, t.expected), percent(t.found, t.reported),
+		c.kind, t.files, t.unsound, t.expected, percent(t.found, t.expected), percent(t.found+t.confirmed, t.reported),
 		t.cuts, t.wrong, percent(t.refused, t.cuts), percent(t.outline, t.bytes))
 	return nil
 }
 
-func (t *tally) add(s source, f *code.File, want []expected) error {
+func (t *tally) add(s source, f *code.File, want, second []expected) error {
 	t.files++
 	t.bytes += len(s.text)
 	if err := f.Check(); err != nil {
@@ -72,6 +79,10 @@ func (t *tally) add(s source, f *code.File, want []expected) error {
 			if !taken[j] && e.describes(d) && (match < 0 || e.start > want[match].start && e.start <= d.Start) {
 				match = j
 			}
+		}
+		if match < 0 && slices.ContainsFunc(second, func(e expected) bool { return e.describes(d) }) {
+			t.confirmed++
+			continue
 		}
 		if match < 0 {
 			note("extra", s.path, d.Line, d.Kind, d.Name, "|", d.Signature())

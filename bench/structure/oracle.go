@@ -207,6 +207,25 @@ func askCtags(kind string, sources []source) (answers, error) {
 	return found, err
 }
 
+// cppRules find the names that tree-sitter takes for those of definitions. Ctags
+// passes over many, such as those after #else, so this is a second opinion.
+const cppRules = `
+id: definition
+language: cpp
+rule:
+  pattern: $NAME
+  any: [{kind: identifier}, {kind: field_identifier}, {kind: type_identifier}, {kind: namespace_identifier}, {kind: operator_name}, {kind: destructor_name}]
+  inside:
+    any:
+      - {kind: function_declarator, has: {field: declarator, pattern: $NAME}}
+      - {kind: type_definition, has: {field: declarator, pattern: $NAME}}
+      - {kind: init_declarator, has: {field: declarator, pattern: $NAME}}
+      - any: [{kind: struct_specifier}, {kind: class_specifier}, {kind: namespace_definition}, {kind: alias_declaration}, {kind: preproc_def}, {kind: preproc_function_def}]
+        has: {field: name, pattern: $NAME}
+      - {kind: template_type, inside: {any: [{kind: struct_specifier}, {kind: class_specifier}]}}
+      - {kind: qualified_identifier, has: {field: name, pattern: $NAME}, inside: {field: declarator, any: [{kind: function_declarator}, {kind: declaration}, {kind: init_declarator}]}}
+`
+
 const rustRules = `
 id: definition
 language: rust

@@ -13,16 +13,23 @@ import (
 	"fsu/match/code"
 )
 
-const namesToRank = 200
+const (
+	namesToRank = 200
+	costly      = 8 << 20 // bytes to parse for one name
+)
 
 // A lookup is what a search for one name finds in a tree.
 type lookup struct {
-	caller string // the file that the name was drawn from
-	parsed int    // bytes, of the files that MayDefine let through
-	rank   int
-	path   string // of the first definition
-	first  code.Definition
+	caller    string // the file that the name was drawn from
+	parsed    int    // bytes, of the files that MayDefine let through
+	rank      int
+	path      string // of the first definition
+	first     code.Definition
+	signature string
 }
+
+// keywords look like calls.
+var keywords = strings.Fields("while switch return catch sizeof defined static_assert decltype noexcept func super this function async")
 
 var callSite = regexp.MustCompile(`(?m)^[ \t]+(?:.*[=(.] ?)?([A-Za-z_]\w{3,})\(`)
 
@@ -38,8 +45,11 @@ func measureRank(c corpus) error {
 	}
 	var firsts []source
 	var sizes []int
-	for _, l := range lookups {
+	for name, l := range lookups {
 		sizes = append(sizes, l.parsed)
+		if l.parsed > costly {
+			note("costly", l.caller, 0, name, l.parsed>>20, "MB")
+		}
 		if l.path != "" && !slices.Contains(pathsOf(firsts), l.path) {
 			text, err := os.ReadFile(l.path)
 			if err != nil {
@@ -53,23 +63,27 @@ func measureRank(c corpus) error {
 	if err != nil {
 		return err
 	}
-	right, undefined := 0, 0
+	right, prototypes, undefined := 0, 0, 0
 	for name, l := range lookups {
+		isKnown := slices.ContainsFunc(oracle[l.path], func(e expected) bool { return e.describes(&l.first) })
 		switch {
 		case l.path == "":
 			undefined++
 			note("undefined", l.caller, 0, name)
-		case !l.first.Prototype && slices.ContainsFunc(oracle[l.path], func(e expected) bool { return e.describes(&l.first) }):
+		case isKnown && l.first.Prototype:
+			prototypes++
+			note("prototype", l.path, l.first.Line, l.signature)
+		case isKnown:
 			right++
-			note("first", l.path, l.first.Line, l.first.Signature())
+			note("first", l.path, l.first.Line, l.signature)
 		default:
-			note("wrong", l.path, l.first.Line, l.first.Signature())
+			note("wrong", l.path, l.first.Line, l.signature)
 		}
 	}
 	slices.Sort(sizes)
 	n := len(sizes)
-	fmt.Printf("%-10s %d names: a definition with a body first for %d, something else for %d, none found for %d; KB parsed: median %d, p90 %d, p99 %d\n",
-		c.kind, n, right, n-right-undefined, undefined, sizes[n/2]>>10, sizes[n*9/10]>>10, sizes[n*99/100]>>10)
+	fmt.Printf("%-10s %d names: first comes a body for %d, a prototype for %d, what the oracle lacks for %d, nothing for %d; KB parsed: median %d, p90 %d, p99 %d\n",
+		c.kind, n, right, prototypes, n-right-prototypes-undefined, undefined, sizes[n/2]>>10, sizes[n*9/10]>>10, sizes[n*99/100]>>10)
 	return nil
 }
 
@@ -90,7 +104,7 @@ func drawNames(c corpus) (map[string]*lookup, error) {
 			return nil, err
 		}
 		call := calls[random.IntN(len(calls))]
-		if f.RegionAt(call[2]) == code.Code {
+		if f.RegionAt(call[2]) == code.Code && !slices.Contains(keywords, string(s.text[call[2]:call[3]])) {
 			lookups[string(s.text[call[2]:call[3]])] = &lookup{caller: s.path}
 		}
 	}
@@ -121,7 +135,7 @@ func lookUpAll(c corpus, lookups map[string]*lookup) error {
 			l.parsed += len(text)
 			for _, d := range f.Lookup(name) {
 				if rank := code.Rank(relative, d); l.path == "" || rank < l.rank {
-					l.rank, l.path, l.first = rank, path, *d
+					l.rank, l.path, l.first, l.signature = rank, path, *d, d.Signature()
 				}
 			}
 		}

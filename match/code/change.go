@@ -27,6 +27,7 @@ func (e *DoubtError) Error() string {
 
 // Certain returns a [*DoubtError] if the definition has a Doubt.
 func (d *Definition) Certain() error {
+	d.current()
 	if d.Doubt == "" {
 		return nil
 	}

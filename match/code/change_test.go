@@ -130,6 +130,7 @@ func TestDoubtRefusesEveryChange(t *testing.T) {
 		{"c", "int f(void) { if (a) {\n}\nint g(void) {}"},
 		{"c", "#if A\nint f(int a)\n#else\nint g(void)\n#endif\n{}"},
 		{"c", "int *f, g;"},
+		{"ts", "let f = new A <B, C, D>()"},
 		{"cpp", "REGISTER(a)\nvoid f() {}"},
 		{"js", "let f = 1,\n\t// About g.\n\tg = 2"},
 	} {

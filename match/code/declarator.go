@@ -336,6 +336,9 @@ func (f *finder) readParentheses(d *declaration, i int) {
 	name, isPointer := 0, false
 	for j := i + 1; j < f.pair(i); j = f.next(j) {
 		isPointer = isPointer || f.kind(j) == '*' || f.kind(j) == '&' || f.kind(j) == '^'
+		if f.kind(j) == ',' {
+			return // these are a macro's arguments
+		}
 		if f.kind(j) == tWord {
 			name = j
 		}
@@ -587,6 +590,8 @@ func (f *finder) variables(d *declaration, in scope) int {
 	if d.comma != 0 {
 		f.file.defs[first].Doubt = doubtShared
 	}
-	f.share(first)
+	if len(f.file.defs) > first+1 || f.file.defs[first].Doubt == doubtShared {
+		f.share(first, d.variable, end)
+	}
 	return end
 }

@@ -42,8 +42,8 @@ func (k Kind) String() string { return kindNames[k] }
 
 func (k Kind) hasMethods() bool { return k >= Class && k <= Impl }
 
-// A Definition is a named part of a File. Its fields may be kept, but Parent
-// and the methods are good only until the next Parse.
+// A Definition is a named part of a File, and is good until the next Parse. To
+// keep it longer, copy its fields and the results of its methods.
 type Definition struct {
 	Kind Kind
 	Name string
@@ -63,6 +63,7 @@ type Definition struct {
 	Depth  int         // how many do
 
 	file       *File
+	parse      int    // which of the file's
 	owner      string // the type that a method names for itself
 	keyword    string // in Go, the keyword of the group that holds it
 	decorators int    // where they start, or Start
@@ -115,7 +116,7 @@ func (f *File) passesLineTest(d *Definition) bool {
 
 // complete fills in what follows from a definition's place in the file.
 func (f *File) complete(d, previous *Definition) {
-	d.file = f
+	d.file, d.parse = f, f.parses
 	d.Parent = previous
 	for p := previous; p != nil && (p.End < d.End || p.Start == d.Start && p.End == d.End); p = p.Parent {
 		d.Parent = p.Parent
@@ -227,13 +228,22 @@ func (d *Definition) QualifiedName() string {
 	return strings.Join(parts, ".")
 }
 
+// current returns the definition's File. It panics if that now holds another
+// text, in which the offsets would pick out the wrong bytes.
+func (d *Definition) current() *File {
+	if d.parse != d.file.parses {
+		panic("code: a Definition was used after its File parsed another text")
+	}
+	return d.file
+}
+
 // maxSignature is about as much as a reader takes in on one line.
 const maxSignature = 160
 
 // Signature returns the definition up to its body, on one line, without
 // comments or decorators. A long one is cut, and ends in "…".
 func (d *Definition) Signature() string {
-	f := d.file
+	f := d.current()
 	src := f.main.src
 	comment := f.commentAfter(d.Start)
 	var line []byte

@@ -67,12 +67,14 @@ var definitionCases = []struct{ kind, text, want string }{
 	{"go", "package p\n\n// Doc.\nfunc (t *T[K]) M() struct{} {\n}\nconst (\n\tA = iota\n\tB\n)\nvar s = `\n}`\ntype I interface {\n\tM()\n}\nfunc asm() interface{}", "method T.M 3-5, constant A 7-7, constant B 8-8, variable s 10-11, interface I 12-14, method I.M 13-13;, function asm 15-15;"},
 	{"rust", "//! Crate.\n#[derive(Debug)]\npub(crate) struct S<'a>(&'a str);\nimpl<'a> T for S<'a> {\n\tconst fn f(c: char) -> &'a str { '{'; r#\"\"}\"# }\n}\n/* /* } */ */\nmacro_rules! m { () => {} }", "struct S 2-3, impl S 4-6, method S.f 5-5, macro m 7-8"},
 	{"py", "@cache\nasync def f(a,\nb):\n    '''\ndef no(): pass\n'''\n    x = f\"{a:#x} {b[\"}\"]}\"\n    def g(): pass\nclass C:\n    n: int = 1\nif a:\n    M = {\n1: 2,\n}", "function f 1-8, function f.g 8-8, class C 9-10, field C.n 10-10, variable M 12-14"},
+	{"go", "var a = 1.\nfunc f() {}", "variable a 1-1, function f 2-2"},
 	{"py", "a = b = 1\nc = 1; d = 2", "variable a 1-1?, variable c 2-2?"},
 	{"js", "const r = /'/, n = a / 2\nif (a) /[/{]/.test(b)\nexport default function () {}\nconst t = `${`}`}{`\nA.prototype.m = function () {}", "constant r 1-1?, constant n 1-1?, function default 3-3, constant t 4-4, function A.m 5-5"},
 	{"js", "const A = () => <p a=\"{\" {...b}>it's {c && <b/>}</p>\nfunction g() {}", "function A 1-1, function g 2-2"},
 	{"js", "const api = {\n\tget() {},\n\tput: async (a) => {},\n\tn: 1,\n}\nclass C {\n\tstatic #n = 1\n\tget x() {}\n}", "constant api 1-5, method api.get 2-2, method api.put 3-3, class C 6-9, field C.#n 7-7, method C.x 8-8"},
 	{"js", "if (a)\n\tb.f = () => {};", "function b.f 2-2?"},
 	{"ts", "function f(a): a is { b: 1 } {\n}\nfunction g(): void\ntype T<A = B> =\n\t| { a: 1 }\n\t| B<A>\ninterface I {\n\tm(): void\n}\nconst n = <T>a", "function f 1-2, function g 3-3;, type T 4-6, interface I 7-9, method I.m 8-8;, constant n 10-10"},
+	{"ts", "const f: A<<B, C>(b: B) => C, D>\nconst g = 1", "constant f 1-1, constant g 2-2"},
 	{"tsx", "const f = <T,>(a: T) => <List<T> a={1} />\nlet g: <T>(a: T) => void\nfunction h() {}", "function f 1-1, variable g 2-2, function h 3-3"},
 	{"md", "---\na: 1\n---\n# One #\n```\n# no\n```\n\nTwo\n---\ntext\n\n# Three", "heading One 4-11, heading Two 9-11, heading Three 13-13"},
 }
@@ -201,7 +203,9 @@ func TestRefusedInput(t *testing.T) {
 
 func TestMayDefineRulesOutUses(t *testing.T) {
 	for kind, lines := range map[string][]string{
-		"c":    {"\tf(a);", "\tp = f(a);", "\treturn f(a);", "\tif (!f(a))", "\tstruct f *p;", "int ff(void)", "\tp->f(a);"},
+		"c":    {"\tf(a);", "\tp = f(a);", "\treturn f(a);", "\tif (!f(a))", "\tstruct f *p;", "int ff(void)", "\tp->f(a);", "#define A f(a)", "\tif (f(a))", " * the f path"},
+		"cpp":  {"\tf(&a);", "\tf(a, \"b\");", "\tf(a->b);"},
+		"java": {"\tf(a);"},
 		"go":   {"\tx := f(a)", "\tp.f(a)", "\treturn f(a)"},
 		"py":   {"    f(a)", "    x = f(a)"},
 		"rust": {"    f(a);", "    x.f(a);"},

@@ -42,6 +42,7 @@ type File struct {
 	newlines []int32
 	defs     []Definition
 	found    bool // defs is filled in
+	parses   int
 }
 
 // Parse tokenizes src, which must not change while f is in use. It outdates
@@ -54,6 +55,7 @@ func (f *File) Parse(lang *Language, src []byte) error {
 		return ErrTooLarge
 	}
 	lang.prepare()
+	f.parses++
 	f.comments, f.defines, f.arms = f.comments[:0], f.defines[:0], f.arms[:0]
 	f.newlines, f.defs, f.found = f.newlines[:0], f.defs[:0], false
 	f.main.reset(lang, src, &f.comments)

@@ -126,7 +126,8 @@ func (f *finder) statementEnd(i, limit int) int {
 
 // step is next, but also steps over a list of types in angle brackets.
 func (f *finder) step(i int) int {
-	if f.kind(i) != '<' || i < f.noAnglesBefore || !f.lang.has(generics) {
+	isOpener := f.kind(i) == '<' || f.lang.family == familyScript && f.kind(i) == tOperator && f.is(i, "<<")
+	if !isOpener || i < f.noAnglesBefore || !f.lang.has(generics) {
 		return f.next(i)
 	}
 	end, ok := f.afterAngles(i)
@@ -169,11 +170,17 @@ func (f *finder) valueHead(i, end int) int {
 	return end
 }
 
-// share marks the definitions from index first on, if one statement made several.
-func (f *finder) share(first int) {
-	if defs := f.file.defs[first:]; len(defs) > 1 {
-		for i := range defs {
-			defs[i].Doubt = doubtShared
+// share marks the definitions from index first on, which came from one list of
+// variables: the tokens from i to end.
+func (f *finder) share(first, i, end int) {
+	// After a ">" with no "<", the commas may have been between types.
+	for i < end && f.kind(i) != '>' {
+		i = f.stepInList(i)
+	}
+	for j := first; j < len(f.file.defs); j++ {
+		f.file.defs[j].Doubt = doubtShared
+		if i < end && f.lang.has(generics) {
+			f.file.defs[j].item = extent{}
 		}
 	}
 }

@@ -75,7 +75,9 @@ func (f *finder) goSpec(kind Kind, h head, name, end int, in scope) {
 			break
 		}
 	}
-	f.share(first)
+	if len(f.file.defs) > first+1 {
+		f.share(first, name, end)
+	}
 	if kind == Interface && shape+1 < end {
 		f.body(shape+1, in.enter(kind, nil))
 	}

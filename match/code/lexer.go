@@ -179,6 +179,9 @@ func (l *lexer) number(start int) int {
 		isExponent := (c == '-' || c == '+') && src[at-1]|0x20 == 'e' && isDigit(next) && byteAt(src, start+1)|0x20 != 'x'
 		isSeparator := c == '\'' && l.lang.has(macros) && isWordByte(next)
 		if !isFraction && !isExponent && !isSeparator {
+			if c == '.' && next != '.' && !isWordByte(next) && l.kind(len(l.toks)-1) != '.' {
+				at++ // "1." is a number, and no member follows it
+			}
 			l.emit(tNumber, start, at)
 			return at
 		}

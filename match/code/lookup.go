@@ -57,33 +57,70 @@ func (l *Language) mayDefineAt(src []byte, start, end int) bool {
 	case familyPython:
 		return before.kind != 0 || isFirst && precedes("=:\n")
 	case familyGo:
-		return before.kind != 0 || isFirst && next != '.' || follows(",;(") && !precedes("(.") || follows("){;") && precedes("([")
+		return before.kind != 0 || isFirst && next != '.' && (next != '(' || !passesValues(src, rest)) || follows(",;(") && !precedes("(.") || follows("){;") && precedes("([")
 	case familyRust:
 		return before.kind != 0 || previous == '!' || !precedes("(.!") || isFirst && next != '.' && next != '(' || string(src[wordStart:from]) == "for"
 	case familyScript:
 		if previous == '.' {
 			return precedes("=\n{")
 		}
-		return before.kind != 0 || before.role&modifier != 0 || follows("\"'") || (isFirst || follows("{};,*)")) && next != '.'
+		isMember := (isFirst || follows("{};,*)")) && next != '.' && (next != '(' || !passesValues(src, rest) || follows("*"))
+		return before.kind != 0 || before.role&modifier != 0 || follows("\"'") || isMember
 	}
 	switch {
 	case string(src[wordStart:from]) == "define":
 		return true
+	case followsDefine(src, wordStart), next == '(' && passesValues(src, rest):
+		return false
 	case before.kind != 0:
 		return !precedes("*&),;")
 	case before.role&(statement|prefix) != 0 && l.has(macros), before.role&statement != 0:
 		return false
 	case isFirst && next == '(':
 		// In C this is a call, unless it starts the line.
-		return l.has(classes) || from == start
+		return l.has(classes) && (l.has(macros) || !passesName(src, rest)) || from == start
 	case previous == '(':
-		return precedes(")(")
+		return next == ')' && byteAt(src, skipBlanks(src, rest+1)) == '('
+	case next >= 'a' && next <= 'z':
+		return hasPrefix(src[rest:], "asm") // this is prose, or a type
+	case !l.has(classes) && (follows("&:>?") || next == ':'):
+		return false
 	case previous == ',':
 		return next != '('
 	case previous == '.':
 		return l.has(verbatim)
 	}
 	return !follows("=!+-|/%<[\"") && (previous != '>' || byteAt(src, from-2) != '-') && !precedes(".-+|*&")
+}
+
+// followsDefine reports whether the word at start is the name in a #define.
+func followsDefine(src []byte, start int) bool {
+	end, _ := indentBefore(src, start)
+	return bytes.HasSuffix(src[:end], []byte("#define"))
+}
+
+// passesValues reports whether the "(" at open starts arguments that cannot be
+// parameters, going by the first two: a literal, an address or a member.
+func passesValues(src []byte, open int) bool {
+	at := open + 1
+	for range 2 {
+		if c := byteAt(src, at); isDigit(c) || c == '"' || c == '\'' || c == '&' || c == '!' {
+			return true
+		}
+		at = wordEnd(src, at)
+		if !hasPrefix(src[at:], ", ") {
+			break
+		}
+		at += 2
+	}
+	return hasPrefix(src[at:], "->")
+}
+
+// passesName reports whether the first thing after the "(" at open is a bare
+// name. In Java and C# a parameter has a type as well.
+func passesName(src []byte, open int) bool {
+	c := byteAt(src, wordEnd(src, open+1))
+	return isWordByte(byteAt(src, open+1)) && (c == ',' || c == ')' || c == '(')
 }
 
 // Rank orders the definitions of one name, the likeliest lowest: real bodies
@@ -108,7 +145,7 @@ func Rank(path string, d *Definition) int {
 	if d.Parent != nil && (d.Parent.Kind == Function || d.Parent.Kind == Method) {
 		rank += 200
 	}
-	if !strings.HasSuffix(path, ".h") && d.file != nil && d.file.main.lang.has(macros) && (d.Kind == Macro || hasPrefix(d.file.main.src[d.Start:], "static")) {
+	if !strings.HasSuffix(path, ".h") && d.current().main.lang.has(macros) && (d.Kind == Macro || hasPrefix(d.file.main.src[d.Start:], "static")) {
 		rank += 50 // private to its file
 	}
 	aside, depth := 0, 0

@@ -132,8 +132,8 @@ func (f *finder) scriptVariables(kind Kind, h head, name int, in scope) int {
 		}
 		i = stop + 1
 	}
-	for i := first; i < len(f.file.defs) && count > 1; i++ {
-		f.file.defs[i].Doubt = doubtShared
+	if count > 1 {
+		f.share(first, name, end)
 	}
 	f.nested(name, end, in)
 	return end
@@ -142,13 +142,17 @@ func (f *finder) scriptVariables(kind Kind, h head, name int, in scope) int {
 // untilComma returns the index of the next comma that is in no list of types, or end.
 func (f *finder) untilComma(i, end int) int {
 	for i < end && f.kind(i) != ',' {
-		if f.glued(i) || !f.endsOperand(i-1) {
-			i = f.step(i)
-		} else {
-			i = f.next(i)
-		}
+		i = f.stepInList(i)
 	}
 	return min(i, end)
+}
+
+// stepInList is step where a "<" may also be a comparison, which has spaces.
+func (f *finder) stepInList(i int) int {
+	if f.glued(i) || f.kind(i) == '<' && !f.endsOperand(i-1) {
+		return f.step(i)
+	}
+	return f.next(i)
 }
 
 // valueAfter returns the index after the next "=", or end.

@@ -163,7 +163,7 @@ func (s *stream) afterAngles(i int) (int, bool) {
 			if !isComparison {
 				depth++
 			}
-		case s.lang.family == familyRust && s.is(i, "<<"):
+		case !s.lang.has(macros) && s.is(i, "<<"):
 			depth += 2
 		case kind == '>':
 			depth--
