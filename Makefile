@@ -10,6 +10,7 @@
 # make parity   compare fsu-grep with ripgrep 15 on random input
 # make bench    time fsu beside its peers; SUITES="files small" RUNS=5 to narrow it
 # make clients  run Claude Code, Codex, Gemini CLI and opencode against a mock model; needs Linux and Node.js 26
+# make bench-structure  match/code against parsers, Ctags and ast-grep; SUITES, FILES and SKIP narrow it
 # make gate     fail if this tree is slower than BASE, a git revision
 # make install  the programs, manual page and completions, under $(DESTDIR)$(PREFIX)
 # make dist     archives, npm packages, MCP bundles and checksums, in dist/; needs Node.js 26
@@ -38,7 +39,7 @@ WITH_TOOLS := PATH="$(CACHE)/tools/bin:$$PATH"
 
 export CGO_ENABLED := 0
 
-.PHONY: build test race test-arm64 test-windows soak fuzz lint cross parity bench clients gate share install dist clean
+.PHONY: build test race test-arm64 test-windows soak fuzz lint cross parity bench bench-structure clients gate share install dist clean
 
 build:
 	$(GO) build -ldflags '$(STAMP)' -o bin/ $(COMMANDS)
@@ -96,6 +97,16 @@ bench: build
 
 clients: build
 	bench/clients/run bin
+
+TREES := $(CACHE)/structure-trees
+bench-structure:
+	GO=$(GO) bench/structure/fetch "$(TREES)"
+	$(GO) build -o bin/ ./bench/structure
+	cd "$(TREES)" && for suite in $(or $(SUITES),definitions patterns rank speed growth); do \
+		PATH="$$PWD/oracles/node_modules/.bin:$$PATH" NODE_PATH="$$PWD/oracles/node_modules" \
+		"$(CURDIR)/bin/structure" -files $(or $(FILES),300) -skip $(or $(SKIP),0) $$suite \
+			c=c cpp=cpp go=go py=python rust=rust java=java cs=csharp js=js ts=ts tsx=ts md=rust || exit; \
+	done
 
 gate:
 	$(GO) run ./bench/gate -base '$(BASE)'

@@ -111,7 +111,7 @@ func (e expected) describes(d *code.Definition) bool {
 		return false
 	}
 	bare := strings.NewReplacer(" ", "", "~", "")
-	return bare.Replace(e.name) == bare.Replace(d.Name)
+	return e.name == anyName || bare.Replace(e.name) == bare.Replace(d.Name)
 }
 
 // cut deletes a definition that its name alone picks out, and judges the span.

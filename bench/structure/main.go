@@ -8,9 +8,10 @@
 //	speed        tokenizing and finding, beside Ctags
 //	rank         whether the definition comes first, for names from call sites
 //	patterns     structural search, against ast-grep
+//	growth       whether time stays in proportion on repetitive text
 //
-// It needs ctags, ast-grep, python3, java and node on PATH, and the typescript
-// package, version 6, on NODE_PATH.
+// It needs ctags, python3, java and node on PATH. "make bench-structure" fetches
+// the trees and the other oracles, and runs it on every language.
 package main
 
 import (
@@ -53,10 +54,11 @@ func main() {
 	flag.Parse()
 	suites := map[string]func(corpus) error{
 		"definitions": measureDefinitions, "speed": measureSpeed, "rank": measureRank, "patterns": measurePatterns,
+		"growth": measureGrowth,
 	}
 	suite := suites[flag.Arg(0)]
 	if suite == nil || flag.NArg() < 2 {
-		log.Fatal("usage: structure [flags] definitions|speed|rank|patterns TYPE=DIRECTORY...")
+		log.Fatal("usage: structure [flags] definitions|speed|rank|patterns|growth TYPE=DIRECTORY...")
 	}
 	for _, arg := range flag.Args()[1:] {
 		c, err := listCorpus(arg)
@@ -77,6 +79,9 @@ func listCorpus(arg string) (corpus, error) {
 	}
 	root, err := filepath.Abs(root)
 	if err != nil {
+		return corpus{}, err
+	}
+	if root, err = filepath.EvalSymlinks(root); err != nil {
 		return corpus{}, err
 	}
 	c := corpus{kind: lang.String(), root: root}

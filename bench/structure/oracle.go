@@ -27,10 +27,11 @@ type expected struct {
 	start, end    int
 }
 
-// Two names stand for what an oracle cannot judge.
+// These names stand for what an oracle cannot judge.
 const (
 	invalidFile = "!" // it could not parse the file
 	opaque      = "?" // it cannot see into these bytes
+	anyName     = "*" // it knows the place alone
 )
 
 // answers holds an oracle's definitions by path.
@@ -44,6 +45,8 @@ func askOracle(kind string, sources []source) (answers, error) {
 		return askScript("python3", "definitions.py", sources)
 	case "JavaScript", "TypeScript", "TSX":
 		return askScript("node", "definitions.cjs", sources)
+	case "Markdown":
+		return askScript("node", "headings.cjs", sources)
 	case "Java":
 		return askScript("java", "Definitions.java", sources)
 	case "C", "C++":

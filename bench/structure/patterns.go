@@ -51,6 +51,9 @@ type place struct {
 }
 
 func measurePatterns(c corpus) error {
+	if patterns[c.kind] == nil {
+		return nil
+	}
 	sources, err := c.sample()
 	if err != nil {
 		return err

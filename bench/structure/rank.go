@@ -36,6 +36,9 @@ var callSite = regexp.MustCompile(`(?m)^[ \t]+(?:.*[=(.] ?)?([A-Za-z_]\w{3,})\(`
 // measureRank looks up names from call sites in the whole tree. The first
 // result is right if the oracle has a definition on its line, and it has a body.
 func measureRank(c corpus) error {
+	if c.kind == "Markdown" {
+		return nil // it has no calls
+	}
 	lookups, err := drawNames(c)
 	if err != nil {
 		return err
