@@ -61,6 +61,10 @@ func (t *tally) add(s source, f *code.File, want, second []expected) error {
 		note("unsound", s.path, 0, err)
 	}
 	lines := bytes.Split(s.text, []byte("\n"))
+	var bare []byte
+	if s.lang.String() == "C" || s.lang.String() == "C++" {
+		bare = directiveLines.ReplaceAllFunc(slashComments.ReplaceAllFunc(s.text, blank), blank)
+	}
 	taken := make([]bool, len(want))
 	defs := f.Definitions()
 	for i := range defs {
@@ -90,7 +94,7 @@ func (t *tally) add(s source, f *code.File, want, second []expected) error {
 		}
 		taken[match] = true
 		t.found++
-		t.cut(s, f, d, want[match], want)
+		t.cut(s, f, d, want[match], want, bare)
 	}
 	for j, e := range want {
 		if e.name == opaque {
@@ -115,7 +119,7 @@ func (e expected) describes(d *code.Definition) bool {
 }
 
 // cut deletes a definition that its name alone picks out, and judges the span.
-func (t *tally) cut(s source, f *code.File, d *code.Definition, e expected, all []expected) {
+func (t *tally) cut(s source, f *code.File, d *code.Definition, e expected, all []expected, bare []byte) {
 	if picked, _ := f.Resolve(d.QualifiedName()); picked != d {
 		return
 	}
@@ -135,7 +139,7 @@ func (t *tally) cut(s source, f *code.File, d *code.Definition, e expected, all 
 	} else if e.end != 0 {
 		isRight = cutsBytes(s, span, e)
 	} else {
-		isRight = cutsLines(s, d, span, e, all)
+		isRight = cutsLines(s, d, span, e, all, bare)
 	}
 	if !isRight {
 		t.wrong++
@@ -176,8 +180,8 @@ func cutsBytes(s source, span code.Span, e expected) bool {
 
 // cutsLines is for Ctags, which gives a last line and no start. The span must
 // end on that line, hold no tag from before its own, and leave no part of a
-// statement above it.
-func cutsLines(s source, d *code.Definition, span code.Span, e expected, all []expected) bool {
+// statement above it. bare is the text with its comments and directives blanked.
+func cutsLines(s source, d *code.Definition, span code.Span, e expected, all []expected, bare []byte) bool {
 	last := 1 + bytes.Count(bytes.TrimRight(s.text[:span.End], " \t\r\n"), []byte("\n"))
 	if e.endLine != 0 && e.endLine != last && e.endLine != d.EndLine && len(bytes.Trim(withoutComments(s, between(s.text, e.endLine, d.EndLine)), "; \t\r\n\\")) > 0 {
 		return false
@@ -192,12 +196,22 @@ func cutsLines(s source, d *code.Definition, span code.Span, e expected, all []e
 	if d.Kind != code.Type && d.Kind != code.Variable && slices.ContainsFunc(all, holdsEarlier) {
 		return false
 	}
-	above := s.text[:span.Start]
-	if d.DocLine > 1 && len(bytes.TrimSpace(between(s.text, d.DocLine-2, d.DocLine-1))) == 0 {
+	above := bytes.TrimSpace(bare[:span.Start])
+	if len(above) == 0 || bytes.IndexByte([]byte(";{}:"), above[len(above)-1]) >= 0 {
 		return true
 	}
-	above = bytes.TrimSpace(directiveLines.ReplaceAll(withoutComments(s, above), nil))
-	return len(above) == 0 || bytes.IndexByte([]byte(";{}:"), above[len(above)-1]) >= 0
+	return d.DocLine > 1 && len(bytes.TrimSpace(between(s.text, d.DocLine-2, d.DocLine-1))) == 0
+}
+
+// blank returns a space for each byte of text but its newlines.
+func blank(text []byte) []byte {
+	spaces := bytes.Repeat([]byte(" "), len(text))
+	for i, c := range text {
+		if c == '\n' {
+			spaces[i] = c
+		}
+	}
+	return spaces
 }
 
 // between returns the lines after the lower of two, up to the higher.

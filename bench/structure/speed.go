@@ -3,23 +3,22 @@ package main
 import (
 	"fmt"
 	"math"
-	"time"
 
 	"fsu/match/code"
 )
 
-// fastest returns the time that work takes on all the sources, in seconds. Each
-// file is timed by the best of a few tries, so that a busy machine matters little.
+// fastest returns the processor time that work takes on all the sources, in
+// seconds. Each file is timed by the best of a few tries.
 func fastest(sources []source, work func(source) error) (float64, error) {
 	total := 0.0
 	for _, s := range sources {
 		best := math.Inf(1)
 		for range 3 {
-			start := time.Now()
+			start := clock()
 			if err := work(s); err != nil {
 				return 0, fmt.Errorf("%s: %w", s.path, err)
 			}
-			best = min(best, time.Since(start).Seconds())
+			best = min(best, (clock() - start).Seconds())
 		}
 		total += best
 	}

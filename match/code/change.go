@@ -70,13 +70,13 @@ func (d *Definition) Replace(text []byte) (Span, error) {
 // In Java, C# and JavaScript it can take one variable out of "int a, b;", though
 // that has a Doubt.
 func (d *Definition) Delete() (Span, error) {
+	src := d.current().main.src
 	if d.Doubt == doubtShared && d.item.end != 0 {
 		return Span{Start: int(d.item.start), End: int(d.item.end)}, nil
 	}
 	if err := d.Certain(); err != nil {
 		return Span{}, err
 	}
-	src := d.file.main.src
 	end := d.outerEnd()
 	if d.alone {
 		return Span{d.DocStart, end, []byte("pass")}, nil

@@ -111,7 +111,7 @@ func (f *File) Definitions() []Definition {
 func (f *File) passesLineTest(d *Definition) bool {
 	name := d.NameStart
 	isPlain := hasPrefix(f.main.src[name:], d.Name) && wordEnd(f.main.src, name) == name+len(d.Name)
-	return d.Kind == Macro && d.unscoped || d.Kind == Heading || !isPlain || f.main.lang.mayDefineAt(f.main.src, name, name+len(d.Name))
+	return d.Kind == Heading || !isPlain || f.main.lang.mayDefineAt(f.main.src, name, name+len(d.Name))
 }
 
 // complete fills in what follows from a definition's place in the file.

@@ -45,6 +45,9 @@ func (l *Language) mayDefineAt(src []byte, start, end int) bool {
 			wordStart--
 		}
 	}
+	if l.family == familyC && string(src[wordStart:from]) == "define" {
+		return true
+	}
 	before := l.words[string(src[wordStart:from])]
 	follows := func(set string) bool { return strings.IndexByte(set, previous) >= 0 }
 	precedes := func(set string) bool { return strings.IndexByte(set, next) >= 0 }
@@ -68,8 +71,6 @@ func (l *Language) mayDefineAt(src []byte, start, end int) bool {
 		return before.kind != 0 || before.role&modifier != 0 || follows("\"'") || isMember
 	}
 	switch {
-	case string(src[wordStart:from]) == "define":
-		return true
 	case followsDefine(src, wordStart), next == '(' && passesValues(src, rest):
 		return false
 	case before.kind != 0:
@@ -82,7 +83,8 @@ func (l *Language) mayDefineAt(src []byte, start, end int) bool {
 	case previous == '(':
 		return next == ')' && byteAt(src, skipBlanks(src, rest+1)) == '('
 	case next >= 'a' && next <= 'z':
-		return hasPrefix(src[rest:], "asm") // this is prose, or a type
+		// Any other word shows that this is prose, or a type.
+		return hasPrefix(src[rest:], "asm") || hasPrefix(src[rest:], "final")
 	case !l.has(classes) && (follows("&:>?") || next == ':'):
 		return false
 	case previous == ',':

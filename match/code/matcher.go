@@ -57,12 +57,58 @@ type matcher struct {
 }
 
 func (m *matcher) search() {
-	first, isHole := m.form.text(padding), m.form.holes[padding].kind != notHole
-	isOperand := isHole || m.form.kind(padding) != '.' && m.form.kind(padding) != tArrow && m.form.kind(padding) != tScope
-	for i := padding; i < m.limit() && m.steps >= 0; i++ {
-		if !isHole && !sameText(m.text(i), first) || isOperand && m.continues(i) {
-			continue
+	anchor := m.form.anchor()
+	if anchor == 0 {
+		for i := padding; i < m.limit() && m.steps >= 0; i++ {
+			m.matchAt(i)
 		}
+		return
+	}
+	text := m.form.text(anchor)
+	for i := padding; i < m.limit() && m.steps >= 0; i++ {
+		switch {
+		case !sameText(m.text(i), text):
+		case anchor == padding:
+			m.matchAt(i)
+		default:
+			m.matchBefore(i-(anchor-padding-1), anchor)
+		}
+	}
+}
+
+// anchor returns the token to look for first: the one that starts the pattern,
+// or else the longest of those right after its opening hole, such as the "push"
+// of "$A.push($B)". It returns 0 if there is none.
+func (m *form) anchor() int {
+	if m.holes[padding].kind == notHole {
+		return padding
+	}
+	anchor := 0
+	for p := padding + 1; p < m.limit() && m.holes[p].kind == notHole && m.kind(p) != ',' && !m.opens(p-1); p++ {
+		if len(m.text(p)) > len(m.text(anchor)) {
+			anchor = p
+		}
+	}
+	return anchor
+}
+
+// matchBefore tries each start from which the pattern's opening hole could reach
+// token end, back to those that were tried for the anchor before.
+func (m *matcher) matchBefore(end, anchor int) {
+	for i := end - 1; i >= padding && !m.opens(i) && m.kind(i) != ';'; i-- {
+		i = m.pair(i)
+		m.matchAt(i)
+		if m.breaks(i) || sameText(m.text(i+anchor-padding-1), m.form.text(anchor)) {
+			return
+		}
+	}
+}
+
+// matchAt records the matches that start at token i. The "f" of "a.f" starts
+// none, unless the pattern too starts in the middle of an operand.
+func (m *matcher) matchAt(i int) {
+	first := m.form.kind(padding)
+	if first == '.' || first == tArrow || first == tScope || !m.continues(i) {
 		m.first = i
 		m.match(padding, i)
 	}
