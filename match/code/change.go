@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+
+	"fsu/match/code/internal/lex"
 )
 
 // A Span replaces the bytes from Start to End with New. It converts to an
@@ -45,7 +47,7 @@ func (d *Definition) Replace(text []byte) (Span, error) {
 	if err := d.Certain(); err != nil {
 		return Span{}, err
 	}
-	src := d.file.main.src
+	src := d.file.main.Src
 	text, doc, hasDecorators, err := d.fit(text)
 	if err != nil {
 		return Span{}, err
@@ -66,11 +68,12 @@ func (d *Definition) Replace(text []byte) (Span, error) {
 }
 
 // Delete returns the span that removes d with its doc comment, its decorators
-// and the blank lines on one side. A Python block that it would empty gets "pass".
+// and the blank lines on one side. A Python block that it would empty gets "pass",
+// and JavaScript statements that would run together get a ";".
 // In Java, C# and JavaScript it can take one variable out of "int a, b;", though
 // that has a Doubt.
 func (d *Definition) Delete() (Span, error) {
-	src := d.current().main.src
+	src := d.current().main.Src
 	if d.Doubt == doubtShared && d.item.end != 0 {
 		return Span{Start: int(d.item.start), End: int(d.item.end)}, nil
 	}
@@ -78,21 +81,26 @@ func (d *Definition) Delete() (Span, error) {
 		return Span{}, err
 	}
 	end := d.outerEnd()
-	if d.alone {
+	switch {
+	case d.lendsValue():
+		return Span{}, &DoubtError{d.QualifiedName(), d.StartLine, d.EndLine, doubtLent, d.Signature()}
+	case d.alone:
 		return Span{d.DocStart, end, []byte("pass")}, nil
+	case d.partsStatements():
+		return Span{d.DocStart, end, []byte(";")}, nil
 	}
-	start, isFirst := indentBefore(src, d.DocStart)
+	start, isFirst := lex.IndentBefore(src, d.DocStart)
 	switch {
 	case !d.endsLine(end):
-		return Span{Start: d.DocStart, End: skipBlanks(src, end)}, nil
+		return Span{Start: d.DocStart, End: lex.SkipBlanks(src, end)}, nil
 	case !isFirst:
 		return Span{Start: start, End: end}, nil
 	}
-	end = min(lineEnd(src, end)+1, len(src))
+	end = min(lex.LineEnd(src, end)+1, len(src))
 	above, below := blankLinesBefore(src, start), blankLinesAfter(src, end)
-	isLast := below == len(src) || bytes.IndexByte([]byte("})]"), byteAt(src, skipBlanks(src, below))) >= 0
-	lastAbove, _ := indentBefore(src, max(above-1, 0))
-	isFirstInBlock := above <= textStart(src) || bytes.IndexByte([]byte("{(:"), byteAt(src, lastAbove-1)) >= 0
+	isLast := below == len(src) || bytes.IndexByte([]byte("})]"), lex.ByteAt(src, lex.SkipBlanks(src, below))) >= 0
+	lastAbove, _ := lex.IndentBefore(src, max(above-1, 0))
+	isFirstInBlock := above <= lex.TextStart(src) || bytes.IndexByte([]byte("{(:"), lex.ByteAt(src, lastAbove-1)) >= 0
 	// The wider gap stays, since it may part this group of definitions from another.
 	switch {
 	case isLast:
@@ -105,6 +113,25 @@ func (d *Definition) Delete() (Span, error) {
 	return Span{Start: start, End: end}, nil
 }
 
+// lendsValue reports whether d is a Go constant whose value the next one repeats.
+func (d *Definition) lendsValue() bool {
+	s := &d.file.main
+	next := s.TokenAfter(d.End)
+	hasValue := s.TokenAfter(d.Start)+1 < next
+	return d.keyword == "const" && hasValue && s.Kind(next) == lex.Name && (s.StartsLine(next+1) || s.Closes(next+1))
+}
+
+// partsStatements reports whether, without d, JavaScript would read the statement
+// after it as more of the one before, as in "a = b" and "[c].map(f)".
+func (d *Definition) partsStatements() bool {
+	s := &d.file.main
+	if s.lang.family != lex.FamilyScript || d.listed {
+		return false
+	}
+	previous, next := s.TokenAfter(d.decorators)-1, s.TokenAfter(d.End)
+	return s.MayEndLine(previous) && bytes.IndexByte([]byte("([`+-*/<"), lex.ByteAt(s.Src, s.Start(next))) >= 0 && !s.Is(next, "++") && !s.Is(next, "--")
+}
+
 // Text returns d as it should be written elsewhere: with its doc comment and
 // decorators, not indented, and ending in a newline. To move a definition,
 // Delete it and Insert its Text.
@@ -112,7 +139,7 @@ func (d *Definition) Text() ([]byte, error) {
 	if err := d.Certain(); err != nil {
 		return nil, err
 	}
-	f, src := d.file, d.file.main.src
+	f, src := d.file, d.file.main.Src
 	keyword := ""
 	if d.keyword != "" {
 		keyword = d.keyword + " "
@@ -141,7 +168,7 @@ func (d *Definition) InsertAfter(text []byte) (Span, error) {
 	if err != nil {
 		return Span{}, err
 	}
-	f, src := d.file, d.file.main.src
+	f, src := d.file, d.file.main.Src
 	end := d.outerEnd()
 	span := Span{Start: end, End: end}
 	if d.listed && d.commaEnd() == d.End {
@@ -152,7 +179,7 @@ func (d *Definition) InsertAfter(text []byte) (Span, error) {
 	span.New = slices.Concat(span.New, gap, text)
 	if !d.endsLine(end) {
 		span.New = slices.Concat(span.New, []byte(f.newline()), f.indentAt(d.Start))
-		span.End = skipBlanks(src, end)
+		span.End = lex.SkipBlanks(src, end)
 	}
 	return span, nil
 }
@@ -168,9 +195,9 @@ func (d *Definition) neighbour(text []byte) (fitted, gap []byte, err error) {
 	if text, _, _, err = d.fit(text); err != nil {
 		return nil, nil, err
 	}
-	f, src := d.file, d.file.main.src
-	start, _ := indentBefore(src, d.DocStart)
-	end := min(lineEnd(src, d.End)+1, len(src))
+	f, src := d.file, d.file.main.Src
+	start, _ := lex.IndentBefore(src, d.DocStart)
+	end := min(lex.LineEnd(src, d.End)+1, len(src))
 	blank := max(bytes.Count(src[blankLinesBefore(src, start):start], []byte("\n")), bytes.Count(src[end:blankLinesAfter(src, end)], []byte("\n")))
 	if d.DocLine < d.EndLine || bytes.IndexByte(text, '\n') >= 0 || d.Kind == Heading {
 		blank = max(blank, 1)
@@ -182,14 +209,14 @@ func (d *Definition) neighbour(text []byte) (fitted, gap []byte, err error) {
 // the comments that lead it, and whether it has decorators.
 func (d *Definition) fit(text []byte) (fitted []byte, doc int, hasDecorators bool, err error) {
 	f, lang := d.file, d.file.main.lang
-	text = toLF(text[textStart(text):])
+	text = toLF(text[lex.TextStart(text):])
 	text = bytes.TrimRight(text[blankLinesAfter(text, 0):], " \t\r\n")
-	from, to := text[:skipBlanks(text, 0)], f.indentAt(d.Start)
-	if lang.family != familyMarkdown {
+	from, to := text[:lex.SkipBlanks(text, 0)], f.indentAt(d.Start)
+	if lang.family != lex.FamilyMarkdown {
 		if !lang.isIndentedAfterFirstLine(text, to) {
 			text = lang.Reindent(text, string(from), string(to))
 		}
-		text = text[skipBlanks(text, 0):]
+		text = text[lex.SkipBlanks(text, 0):]
 	}
 	text = bytes.ReplaceAll(text, []byte("\n"), []byte(f.newline()))
 
@@ -197,18 +224,18 @@ func (d *Definition) fit(text []byte) (fitted []byte, doc int, hasDecorators boo
 	if err := parsed.Parse(lang, text); err != nil {
 		return nil, 0, false, err
 	}
-	if lang.family == familyMarkdown {
+	if lang.family == lex.FamilyMarkdown {
 		return text, 0, false, nil
 	}
-	s := finder{stream: parsed.main.stream}
-	doc = min(s.start(padding), parsed.side.start(padding))
-	hasDecorators = s.afterDecorators(padding, s.limit()) > padding
-	if last := s.limit() - 1; d.listed && s.kind(last) == ',' {
-		text = slices.Delete(text, s.start(last), s.end(last))
+	s := finder{stream: parsed.main}
+	doc = min(s.Start(lex.Padding), parsed.side.Start(lex.Padding))
+	hasDecorators = s.afterDecorators(lex.Padding, s.Limit()) > lex.Padding
+	if last := s.Limit() - 1; d.listed && s.Kind(last) == ',' {
+		text = slices.Delete(text, s.Start(last), s.End(last))
 	}
 	// Inside "const (...)" the keyword is already there.
-	if d.keyword != "" && s.is(padding, d.keyword) && s.kind(padding+1) == tWord {
-		text = slices.Delete(text, s.start(padding), s.start(padding+1))
+	if d.keyword != "" && s.Is(lex.Padding, d.keyword) && s.Kind(lex.Padding+1) == lex.Name {
+		text = slices.Delete(text, s.Start(lex.Padding), s.Start(lex.Padding+1))
 	}
 	return text, doc, hasDecorators, nil
 }
@@ -217,16 +244,16 @@ func (d *Definition) fit(text []byte) (fitted []byte, doc int, hasDecorators boo
 // a line, so that only its first line lacks the indent.
 func (l *Language) isIndentedAfterFirstLine(text, indent []byte) bool {
 	last := text[bytes.LastIndexByte(text, '\n')+1:]
-	if len(indent) == 0 || len(last) == len(text) || isBlank(text[0]) {
+	if len(indent) == 0 || len(last) == len(text) || lex.IsBlank(text[0]) {
 		return false
 	}
-	if l.family == familyPython {
-		second := text[lineEnd(text, 0)+1:]
+	if l.family == lex.FamilyPython {
+		second := text[lex.LineEnd(text, 0)+1:]
 		rest, ok := bytes.CutPrefix(second, indent)
-		return ok && (text[0] == '@' || text[0] == '#') && (hasPrefix(rest, "def ") || hasPrefix(rest, "async ") || hasPrefix(rest, "@") || hasPrefix(rest, "#"))
+		return ok && (text[0] == '@' || text[0] == '#') && (lex.HasPrefix(rest, "def ") || lex.HasPrefix(rest, "async ") || lex.HasPrefix(rest, "@") || lex.HasPrefix(rest, "#"))
 	}
 	rest, ok := bytes.CutPrefix(last, indent)
-	return ok && bytes.IndexByte([]byte("})]"), byteAt(rest, 0)) >= 0
+	return ok && bytes.IndexByte([]byte("})]"), lex.ByteAt(rest, 0)) >= 0
 }
 
 // Reindent returns text with the indent from replaced by to on each line. Blank
@@ -238,9 +265,9 @@ func (l *Language) Reindent(text []byte, from, to string) []byte {
 	out := make([]byte, 0, len(text))
 	at := 0
 	for line := range bytes.Lines(text) {
-		indent := skipBlanks(line, 0)
+		indent := lex.SkipBlanks(line, 0)
 		isBlankLine := indent == len(line) || line[indent] == '\n'
-		isDirective := knowsStrings && l.has(macros) && line[0] == '#'
+		isDirective := knowsStrings && l.has(lex.Macros) && line[0] == '#'
 		if isBlankLine || isDirective || knowsStrings && at > 0 && f.RegionAt(at-1) == String {
 			out = append(out, line...)
 		} else {
@@ -253,26 +280,26 @@ func (l *Language) Reindent(text []byte, from, to string) []byte {
 
 // indentAt returns the blanks that start the line which holds an offset.
 func (f *File) indentAt(offset int) []byte {
-	src := f.main.src
-	start := textStart(src)
+	src := f.main.Src
+	start := lex.TextStart(src)
 	if line := f.Line(offset); line > 1 {
 		start = int(f.newlines[line-2]) + 1
 	}
-	return bytes.TrimRight(src[start:skipBlanks(src, start)], "\r\f")
+	return bytes.TrimRight(src[start:lex.SkipBlanks(src, start)], "\r\f")
 }
 
 // endsLine reports whether only blanks follow an offset on its line.
 func (d *Definition) endsLine(offset int) bool {
-	src := d.file.main.src
-	at := skipBlanks(src, offset)
+	src := d.file.main.Src
+	at := lex.SkipBlanks(src, offset)
 	return at == len(src) || src[at] == '\n'
 }
 
 // commaEnd returns the end of the comma after a member of an object, or End.
 func (d *Definition) commaEnd() int {
 	s := &d.file.main
-	if i := s.tokenAfter(d.End); d.listed && s.kind(i) == ',' {
-		return s.end(i)
+	if i := s.TokenAfter(d.End); d.listed && s.Kind(i) == ',' {
+		return s.End(i)
 	}
 	return d.End
 }
@@ -281,19 +308,19 @@ func (d *Definition) commaEnd() int {
 // a comma, a comment that ends its last line, and in Python the comments that
 // end its block.
 func (d *Definition) outerEnd() int {
-	f, src := d.file, d.file.main.src
+	f, src := d.file, d.file.main.Src
 	end := d.commaEnd()
-	for _, comment := range f.comments[f.commentAfter(end):] {
-		start := int(comment.start)
+	for _, comment := range f.tokens.Comments[f.commentAfter(end):] {
+		start := int(comment.Start)
 		gap := src[end:start]
-		if len(bytes.TrimSpace(gap)) > 0 || !d.endsLine(int(comment.end)) {
+		if len(bytes.TrimSpace(gap)) > 0 || !d.endsLine(int(comment.End)) {
 			break
 		}
-		isInBlock := f.main.lang.family == familyPython && len(f.indentAt(start)) > len(f.indentAt(d.Start))
+		isInBlock := f.main.lang.family == lex.FamilyPython && len(f.indentAt(start)) > len(f.indentAt(d.Start))
 		if bytes.IndexByte(gap, '\n') >= 0 && !isInBlock {
 			break
 		}
-		end = int(comment.end)
+		end = int(comment.End)
 	}
 	return end
 }
@@ -305,9 +332,9 @@ func (f *File) codeEnd(text []byte) (int, bool) {
 	if parsed.Parse(f.main.lang, text) != nil {
 		return len(text), false
 	}
-	end := parsed.main.end(parsed.main.limit() - 1)
-	n := len(parsed.comments)
-	return end, n > 0 && int(parsed.comments[n-1].start) >= end && !hasPrefix(text[parsed.comments[n-1].start:], "/*")
+	end := parsed.main.End(parsed.main.Limit() - 1)
+	n := len(parsed.tokens.Comments)
+	return end, n > 0 && int(parsed.tokens.Comments[n-1].Start) >= end && !lex.HasPrefix(text[parsed.tokens.Comments[n-1].Start:], "/*")
 }
 
 func (f *File) endsInLineComment(text []byte) bool {
@@ -322,8 +349,8 @@ func (f *File) withComma(text []byte) []byte {
 
 // blankLinesBefore returns the start of the blank lines above the line that starts at start.
 func blankLinesBefore(src []byte, start int) int {
-	for start > textStart(src) {
-		above, isBlankLine := indentBefore(src, start-1)
+	for start > lex.TextStart(src) {
+		above, isBlankLine := lex.IndentBefore(src, start-1)
 		if !isBlankLine {
 			break
 		}
@@ -335,8 +362,8 @@ func blankLinesBefore(src []byte, start int) int {
 // blankLinesAfter returns the end of the blank lines that start at start.
 func blankLinesAfter(src []byte, start int) int {
 	for {
-		end := skipBlanks(src, start)
-		if byteAt(src, end) != '\n' {
+		end := lex.SkipBlanks(src, start)
+		if lex.ByteAt(src, end) != '\n' {
 			return start
 		}
 		start = end + 1

@@ -56,6 +56,8 @@ func TestChanges(t *testing.T) {
 		{"js", "f({ a() {}, b() {} })\n", "a", replace, "", "f({ b() {} })\n"},
 		{"js", "let a = 1, b = [2, 3];\n", "a", replace, "", "let b = [2, 3];\n"},
 		{"java", "class C { int a, b = 2; }\n", "b", replace, "", "class C { int a; }\n"},
+		{"js", "a = b\nconst f = 2;\n[c].map(g)\n", "f", replace, "", "a = b\n;\n[c].map(g)\n"},
+		{"go", "const (\n\tA = iota\n\tB\n\tC\n)\n", "B", replace, "", "const (\n\tA = iota\n\tC\n)\n"},
 		{"md", "# A\n\n## B\ntext\n\n# C\n", "B", replace, "", "# A\n\n# C\n"},
 
 		{"py", "M = {\n1: 2,\n}\nN = 1\n", "M", after, "K = 0", "M = {\n1: 2,\n}\n\nK = 0\nN = 1\n"},
@@ -123,6 +125,13 @@ func TestAmbiguity(t *testing.T) {
 func isError[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
 	return ok
+}
+
+func TestConstantThatLendsItsValueIsNotDeleted(t *testing.T) {
+	d := parse(t, "go", "const (\n\tA = 1\n\tB = 2\n\tC\n)").Lookup("B")[0]
+	if _, err := d.Delete(); !isError[*code.DoubtError](err) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestDoubtRefusesEveryChange(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"fsu/match/code/internal/lex"
 )
 
 // A Kind is the sort of thing that a Definition defines.
@@ -81,6 +83,7 @@ const (
 	doubtShared    = "it shares its statement with something else"
 	doubtCondition = "it starts and ends in different arms of an #if"
 	doubtMacro     = "a macro beside it may or may not be part of it"
+	doubtLent      = "the constant after it takes its value from it"
 	doubtEnd       = "its end is not clear"
 )
 
@@ -91,8 +94,8 @@ func (f *File) Definitions() []Definition {
 		return f.defs
 	}
 	f.found = true
-	finder := finder{stream: f.main.stream, file: f}
-	finder.scope(padding, finder.limit(), scope{})
+	finder := finder{stream: f.main, file: f}
+	finder.scope(lex.Padding, finder.Limit(), scope{})
 	f.addMacros()
 	f.defs = slices.DeleteFunc(f.defs, func(d Definition) bool { return !f.passesLineTest(&d) })
 	byExtent := func(a, b Definition) int { return cmp.Or(a.decorators-b.decorators, b.End-a.End) }
@@ -110,8 +113,8 @@ func (f *File) Definitions() []Definition {
 // passesLineTest holds the finder to the promise of [Language.MayDefine].
 func (f *File) passesLineTest(d *Definition) bool {
 	name := d.NameStart
-	isPlain := hasPrefix(f.main.src[name:], d.Name) && wordEnd(f.main.src, name) == name+len(d.Name)
-	return d.Kind == Heading || !isPlain || f.main.lang.mayDefineAt(f.main.src, name, name+len(d.Name))
+	isPlain := lex.HasPrefix(f.main.Src[name:], d.Name) && lex.WordEnd(f.main.Src, name) == name+len(d.Name)
+	return d.Kind == Heading || !isPlain || f.main.lang.mayDefineAt(f.main.Src, name, name+len(d.Name))
 }
 
 // complete fills in what follows from a definition's place in the file.
@@ -138,19 +141,19 @@ func (f *File) complete(d, previous *Definition) {
 	}
 	d.DocLine, d.StartLine, d.EndLine = lineOf(d.DocStart), lineOf(d.Start), lineOf(d.End-1)
 	switch {
-	case f.main.fault.what != "":
+	case f.fault.What != "":
 		d.Doubt = doubtSyntax
-	case len(f.arms) > 0 && d.DocLine != d.EndLine && f.armAt(d.decorators) != f.armAt(d.End-1):
+	case d.DocLine != d.EndLine && f.tokens.ArmAt(d.decorators) != f.tokens.ArmAt(d.End-1):
 		d.Doubt = doubtCondition
 	}
 }
 
 // docStart returns the start of the comments that stand directly above start.
 func (f *File) docStart(start int) int {
-	src, lang := f.main.src, f.main.lang
+	src, lang := f.main.Src, f.main.lang
 	doc, at := start, start
 	for i := f.commentAfter(start) - 1; i >= 0; i-- {
-		from, to := int(f.comments[i].start), int(f.comments[i].end)
+		from, to := int(f.tokens.Comments[i].Start), int(f.tokens.Comments[i].End)
 		newlines := 0
 		for at > to && src[at-1] <= ' ' {
 			at--
@@ -160,14 +163,14 @@ func (f *File) docStart(start int) int {
 		}
 		text := src[from:to]
 		// These compilers attach a doc comment across blank lines.
-		isDoc := lang.family == familyRust && hasPrefix(text, "///") || lang.name == "Java" && doc == start && hasPrefix(text, "/**")
+		isDoc := lang.family == lex.FamilyRust && lex.HasPrefix(text, "///") || lang.name == "Java" && doc == start && lex.HasPrefix(text, "/**")
 		if at > to || newlines > 1 && !isDoc || isAboutFile(text) {
 			break
 		}
-		if _, isFirst := indentBefore(src, from); isFirst {
+		if _, isFirst := lex.IndentBefore(src, from); isFirst {
 			doc = from
 		}
-		if from == textStart(src) && isNotice(src[from:start]) {
+		if from == lex.TextStart(src) && isNotice(src[from:start]) {
 			return f.afterNotice(i, start)
 		}
 		at = from
@@ -176,7 +179,7 @@ func (f *File) docStart(start int) int {
 }
 
 func isAboutFile(comment []byte) bool {
-	return hasPrefix(comment, "#!") || hasPrefix(comment, "//!") || hasPrefix(comment, "/*!\n") || hasPrefix(comment, "/// <reference") || hasPrefix(comment, "# -*-")
+	return lex.HasPrefix(comment, "#!") || lex.HasPrefix(comment, "//!") || lex.HasPrefix(comment, "/*!\n") || lex.HasPrefix(comment, "/// <reference") || lex.HasPrefix(comment, "# -*-")
 }
 
 func isNotice(text []byte) bool {
@@ -189,9 +192,9 @@ func isNotice(text []byte) bool {
 // from the licence.
 func (f *File) afterNotice(first, start int) int {
 	last := f.commentAfter(start) - 1
-	text := f.main.src[f.comments[last].start:f.comments[last].end]
-	if last > first && hasPrefix(text, "/*") && !isNotice(text) {
-		return int(f.comments[last].start)
+	text := f.main.Src[f.tokens.Comments[last].Start:f.tokens.Comments[last].End]
+	if last > first && lex.HasPrefix(text, "/*") && !isNotice(text) {
+		return int(f.tokens.Comments[last].Start)
 	}
 	return start
 }
@@ -244,18 +247,18 @@ const maxSignature = 160
 // comments or decorators. A long one is cut, and ends in "…".
 func (d *Definition) Signature() string {
 	f := d.current()
-	src := f.main.src
+	src := f.main.Src
 	comment := f.commentAfter(d.Start)
 	var line []byte
 	spaced := false
 	for at := d.Start; at < d.headEnd && len(line) <= maxSignature; at++ {
 		c := src[at]
 		switch {
-		case comment < len(f.comments) && int(f.comments[comment].start) == at:
-			at = int(f.comments[comment].end) - 1
+		case comment < len(f.tokens.Comments) && int(f.tokens.Comments[comment].Start) == at:
+			at = int(f.tokens.Comments[comment].End) - 1
 			comment++
 			spaced = true
-		case c <= ' ' || c == '\\' && byteAt(src, skipBlanks(src, at+1)) == '\n':
+		case c <= ' ' || c == '\\' && lex.ByteAt(src, lex.SkipBlanks(src, at+1)) == '\n':
 			spaced = true
 		default:
 			if n := len(line); spaced && n > 0 {

@@ -18,6 +18,8 @@ import (
 	"errors"
 	"fmt"
 	"sort"
+
+	"fsu/match/code/internal/lex"
 )
 
 // MaxSize bounds the text that is parsed, since tokens can take 16 times as
@@ -33,17 +35,28 @@ var (
 // A File is a parsed text. The zero value is ready for Parse, and keeps its
 // buffers from one text to the next. It is not safe for concurrent use.
 type File struct {
-	main     lexer
-	side     lexer // preprocessor lines
-	comments []extent
-	defines  []extent // of tokens in side
-	arms     []arm
+	tokens lex.File
+	main   stream
+	side   stream // preprocessor lines
+	fault  lex.Fault
 
 	newlines []int32
 	defs     []Definition
 	found    bool // defs is filled in
 	parses   int
 }
+
+// A stream is a run of tokens in a known language.
+type stream struct {
+	lex.Stream
+	lang *Language
+}
+
+// An extent is the offsets or indexes from start up to end.
+type extent struct{ start, end int32 }
+
+// defines returns the kind of definition that the keyword at i starts, or 0.
+func (s *stream) defines(i int) Kind { return Kind(s.Word(i).Kind) }
 
 // Parse tokenizes src, which must not change while f is in use. It outdates
 // every Definition of the text before. A nil lang is ErrUnknownLanguage.
@@ -56,26 +69,22 @@ func (f *File) Parse(lang *Language, src []byte) error {
 	}
 	lang.prepare()
 	f.parses++
-	f.comments, f.defines, f.arms = f.comments[:0], f.defines[:0], f.arms[:0]
 	f.newlines, f.defs, f.found = f.newlines[:0], f.defs[:0], false
-	f.main.reset(lang, src, &f.comments)
-	f.side.reset(lang, src, &f.comments)
-	if lang.family == familyMarkdown {
-		f.main.finish()
-		f.side.finish()
+	f.main.lang, f.side.lang = lang, lang
+	syntax := lex.Syntax{Family: lang.family, Features: lang.features, Words: lang.words}
+	f.main.Stream, f.side.Stream, f.fault = f.tokens.Read(syntax, src)
+	if lang.family == lex.FamilyMarkdown {
 		f.addHeadings()
-		return nil
 	}
-	f.tokenize()
 	return nil
 }
 
 // Line returns the number of the line that holds an offset.
 func (f *File) Line(offset int) int {
 	if len(f.newlines) == 0 {
-		src := f.main.src
+		src := f.main.Src
 		for at := 0; at <= len(src); at++ {
-			at = lineEnd(src, at)
+			at = lex.LineEnd(src, at)
 			f.newlines = append(f.newlines, int32(at))
 		}
 	}
@@ -84,7 +93,7 @@ func (f *File) Line(offset int) int {
 
 // newline returns the line ending that the text uses.
 func (f *File) newline() string {
-	if end := bytes.IndexByte(f.main.src, '\n'); end > 0 && f.main.src[end-1] == '\r' {
+	if end := bytes.IndexByte(f.main.Src, '\n'); end > 0 && f.main.Src[end-1] == '\r' {
 		return "\r\n"
 	}
 	return "\n"
@@ -102,11 +111,11 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line,
 // Check returns a [*SyntaxError] for the first fault in the text's brackets,
 // strings and comments, or nil. It knows no other syntax.
 func (f *File) Check() error {
-	fault := f.main.fault
-	if fault.what == "" {
+	fault := f.fault
+	if fault.What == "" {
 		return nil
 	}
-	return &SyntaxError{Offset: fault.offset, Line: f.Line(fault.offset), Problem: fault.what}
+	return &SyntaxError{Offset: fault.Offset, Line: f.Line(fault.Offset), Problem: fault.What}
 }
 
 // A Region is one of the three kinds of text in a source file.
@@ -122,10 +131,10 @@ const (
 
 // RegionAt returns the region that holds the byte at an offset.
 func (f *File) RegionAt(offset int) Region {
-	if i := f.commentAfter(offset + 1); i > 0 && offset < int(f.comments[i-1].end) {
+	if i := f.commentAfter(offset + 1); i > 0 && offset < int(f.tokens.Comments[i-1].End) {
 		return Comment
 	}
-	if f.main.inString(offset) || f.side.inString(offset) {
+	if f.main.InString(offset) || f.side.InString(offset) {
 		return String
 	}
 	return Code
@@ -133,15 +142,5 @@ func (f *File) RegionAt(offset int) Region {
 
 // commentAfter returns the index of the first comment that starts at offset or later.
 func (f *File) commentAfter(offset int) int {
-	return sort.Search(len(f.comments), func(i int) bool { return int(f.comments[i].start) >= offset })
-}
-
-// tokenAfter returns the index of the first token that ends after offset.
-func (s *stream) tokenAfter(offset int) int {
-	return padding + sort.Search(s.limit()-padding, func(i int) bool { return s.end(padding+i) > offset })
-}
-
-func (s *stream) inString(offset int) bool {
-	i := s.tokenAfter(offset)
-	return s.start(i) <= offset && s.kind(i) >= tString && s.kind(i) <= tText
+	return sort.Search(len(f.tokens.Comments), func(i int) bool { return int(f.tokens.Comments[i].Start) >= offset })
 }

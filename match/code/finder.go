@@ -1,5 +1,7 @@
 package code
 
+import "fsu/match/code/internal/lex"
+
 // The finder walks the statements of a scope. For each it steps over the
 // decorators, reads the head, and finds the end. A head either starts with a
 // keyword from the language's table (keyword.go and script.go) or is a type and
@@ -51,39 +53,39 @@ func (f *finder) scope(i, limit int, in scope) {
 		switch {
 		case h.start >= limit:
 			return
-		case f.kind(h.start) == ';' || f.kind(h.start) == ',':
+		case f.Kind(h.start) == ';' || f.Kind(h.start) == ',':
 			next = h.start + 1
-		case f.lang.family == familyC:
+		case f.lang.family == lex.FamilyC:
 			next = f.declaration(h, in)
-		case f.lang.family == familyGo:
+		case f.lang.family == lex.FamilyGo:
 			next = f.goStatement(h, in)
-		case f.lang.family == familyRust:
+		case f.lang.family == lex.FamilyRust:
 			next = f.rustStatement(h, in)
-		case f.lang.family == familyPython:
+		case f.lang.family == lex.FamilyPython:
 			next = f.pythonStatement(h, in)
 		case in.object || in.kind.hasMethods():
 			next = f.scriptMember(h, in)
 		default:
 			next = f.scriptStatement(h, in)
 		}
-		i = max(next, f.next(h.start))
+		i = max(next, f.Next(h.start))
 	}
 }
 
 // body finds the definitions in the group that opens at i.
-func (f *finder) body(i int, in scope) { f.scope(i+1, f.pair(i), in) }
+func (f *finder) body(i int, in scope) { f.scope(i+1, f.Pair(i), in) }
 
 func (f *finder) afterDecorators(i, limit int) int {
 	for i < limit {
-		switch kind := f.kind(i); {
-		case kind == '@' && f.lang.family == familyPython:
+		switch kind := f.Kind(i); {
+		case kind == '@' && f.lang.family == lex.FamilyPython:
 			i = f.statementEnd(i, limit)
-		case kind == '@' && f.lang.has(atDecorators) && !f.is(i+1, "interface"):
+		case kind == '@' && f.lang.has(lex.AtDecorators) && !f.Is(i+1, "interface"):
 			i = f.afterAnnotation(i)
-		case kind == '#' && f.lang.family == familyRust && f.kind(i+1) == '[':
-			i = f.next(i + 1)
-		case kind == '[' && f.lang.has(verbatim) && !f.is(i+1, "assembly") && !f.is(i+1, "module"):
-			i = f.next(i)
+		case kind == '#' && f.lang.family == lex.FamilyRust && f.Kind(i+1) == '[':
+			i = f.Next(i + 1)
+		case kind == '[' && f.lang.has(lex.Verbatim) && !f.Is(i+1, "assembly") && !f.Is(i+1, "module"):
+			i = f.Next(i)
 		default:
 			return i
 		}
@@ -94,14 +96,14 @@ func (f *finder) afterDecorators(i, limit int) int {
 // afterAnnotation steps over "@a.b(c)".
 func (f *finder) afterAnnotation(i int) int {
 	i++
-	if f.kind(i) == tWord {
+	if f.Kind(i) == lex.Name {
 		i++
 	}
-	for f.kind(i) == '.' && f.kind(i+1) == tWord {
+	for f.Kind(i) == '.' && f.Kind(i+1) == lex.Name {
 		i += 2
 	}
-	if f.kind(i) == '(' {
-		i = f.next(i)
+	if f.Kind(i) == '(' {
+		i = f.Next(i)
 	}
 	return i
 }
@@ -109,15 +111,15 @@ func (f *finder) afterAnnotation(i int) int {
 // statementEnd returns the index after the statement that holds token i.
 func (f *finder) statementEnd(i, limit int) int {
 	for i < limit {
-		if f.kind(i) == ';' {
+		if f.Kind(i) == ';' {
 			return i + 1
 		}
-		i = f.next(i)
-		if f.breaks(i) {
+		i = f.Next(i)
+		if f.Breaks(i) {
 			return i
 		}
 		// Nothing in JavaScript continues with "} name".
-		if f.lang.family == familyScript && f.kind(i-1) == '}' && f.kind(i) == tWord && f.startsStatement(i) {
+		if f.lang.family == lex.FamilyScript && f.Kind(i-1) == '}' && f.Kind(i) == lex.Name && f.StartsStatement(i) {
 			return i
 		}
 	}
@@ -126,11 +128,11 @@ func (f *finder) statementEnd(i, limit int) int {
 
 // step is next, but also steps over a list of types in angle brackets.
 func (f *finder) step(i int) int {
-	isOpener := f.kind(i) == '<' || f.lang.family == familyScript && f.kind(i) == tOperator && f.is(i, "<<")
-	if !isOpener || i < f.noAnglesBefore || !f.lang.has(generics) {
-		return f.next(i)
+	isOpener := f.Kind(i) == '<' || f.lang.family == lex.FamilyScript && f.Kind(i) == lex.Operator && f.Is(i, "<<")
+	if !isOpener || i < f.noAnglesBefore || !f.lang.has(lex.Generics) {
+		return f.Next(i)
 	}
-	end, ok := f.afterAngles(i)
+	end, ok := f.AfterAngles(i)
 	if ok {
 		return end
 	}
@@ -146,12 +148,12 @@ func (f *finder) add(kind Kind, h head, name, headEnd, end int, in scope) *Defin
 	}
 	end = max(min(end, h.limit), name+1)
 	headEnd = max(min(headEnd, end), name+1)
-	if f.kind(headEnd-1) == ';' {
+	if f.Kind(headEnd-1) == ';' {
 		headEnd--
 	}
 	f.file.defs = append(f.file.defs, Definition{
-		Kind: kind, Name: string(f.text(name)), NameStart: f.start(name),
-		decorators: f.start(h.first), Start: f.start(h.start), headEnd: f.end(headEnd - 1), End: f.end(end - 1),
+		Kind: kind, Name: string(f.Text(name)), NameStart: f.Start(name),
+		decorators: f.Start(h.first), Start: f.Start(h.start), headEnd: f.End(headEnd - 1), End: f.End(end - 1),
 	})
 	return &f.file.defs[len(f.file.defs)-1]
 }
@@ -159,9 +161,9 @@ func (f *finder) add(kind Kind, h head, name, headEnd, end int, in scope) *Defin
 // valueHead returns where the signature of a variable or type ends: at the
 // first group of several lines, since a short value says more than its name.
 func (f *finder) valueHead(i, end int) int {
-	for stop := min(end, i+maxSignature); i < stop; i = f.next(i) {
-		if f.opens(i) && f.start(i+1) > f.end(i) && f.src[skipBlanks(f.src, f.end(i))] == '\n' {
-			if f.kind(i-1) == '=' {
+	for stop := min(end, i+maxSignature); i < stop; i = f.Next(i) {
+		if f.Opens(i) && f.Start(i+1) > f.End(i) && f.Src[lex.SkipBlanks(f.Src, f.End(i))] == '\n' {
+			if f.Kind(i-1) == '=' {
 				return i - 1
 			}
 			return i
@@ -174,12 +176,12 @@ func (f *finder) valueHead(i, end int) int {
 // variables: the tokens from i to end.
 func (f *finder) share(first, i, end int) {
 	// After a ">" with no "<", the commas may have been between types.
-	for i < end && f.kind(i) != '>' {
+	for i < end && f.Kind(i) != '>' {
 		i = f.stepInList(i)
 	}
 	for j := first; j < len(f.file.defs); j++ {
 		f.file.defs[j].Doubt = doubtShared
-		if i < end && f.lang.has(generics) {
+		if i < end && f.lang.has(lex.Generics) {
 			f.file.defs[j].item = extent{}
 		}
 	}
@@ -188,12 +190,12 @@ func (f *finder) share(first, i, end int) {
 // listItem records the bytes to delete for a variable that is one of several in
 // a statement: the tokens from name to stop, and a comma.
 func (f *finder) listItem(d *Definition, name, stop int) {
-	from, to := f.start(name), f.start(stop+1)
-	if f.kind(stop) != ',' {
-		from, to = f.start(name-1), f.end(stop-1)
+	from, to := f.Start(name), f.Start(stop+1)
+	if f.Kind(stop) != ',' {
+		from, to = f.Start(name-1), f.End(stop-1)
 	}
 	// A comment in there may be about the neighbour.
-	if (f.kind(stop) == ',' || f.kind(name-1) == ',') && f.file.commentAfter(from) == f.file.commentAfter(to) {
+	if (f.Kind(stop) == ',' || f.Kind(name-1) == ',') && f.file.commentAfter(from) == f.file.commentAfter(to) {
 		d.item = extent{int32(from), int32(to)}
 	}
 }
@@ -201,7 +203,7 @@ func (f *finder) listItem(d *Definition, name, stop int) {
 // itemEnd returns the index of the comma or ";" after the variable at i, or end.
 func (f *finder) itemEnd(i, end int) int {
 	stop := f.untilComma(i, end)
-	if stop == end && f.kind(end-1) == ';' {
+	if stop == end && f.Kind(end-1) == ';' {
 		return end - 1
 	}
 	return stop
@@ -214,21 +216,21 @@ func (f *finder) nested(i, end int, in scope) {
 	}
 	inner := in.enter(0, nil)
 	inner.local = true
-	isClass, isMarkup := false, f.kind(i-1) == tTagOpen
-	for ; i < end; i = f.next(i) {
+	isClass, isMarkup := false, f.Kind(i-1) == lex.TagOpen
+	for ; i < end; i = f.Next(i) {
 		switch {
-		case f.kind(i) == tWord:
-			isClass = isClass || f.lang.family == familyScript && f.is(i, "class") && f.kind(i-1) != '.' && f.kind(i+1) != ':'
-		case !f.opens(i):
-		case f.kind(i) != '{' || isMarkup:
-			f.nested(i+1, f.pair(i), inner)
+		case f.Kind(i) == lex.Name:
+			isClass = isClass || f.lang.family == lex.FamilyScript && f.Is(i, "class") && f.Kind(i-1) != '.' && f.Kind(i+1) != ':'
+		case !f.Opens(i):
+		case f.Kind(i) != '{' || isMarkup:
+			f.nested(i+1, f.Pair(i), inner)
 		case isClass:
 			isClass = false
 			f.body(i, in.enter(Class, nil))
 		default:
 			block := inner
-			block.object = f.lang.family == familyScript && f.startsObject(i)
-			if f.lang.family == familyRust && f.kind(i-1) == '!' {
+			block.object = f.lang.family == lex.FamilyScript && f.startsObject(i)
+			if f.lang.family == lex.FamilyRust && f.Kind(i-1) == '!' {
 				block.local, block.kind = in.local, in.kind // a macro round items
 			}
 			f.body(i, block)

@@ -1,5 +1,7 @@
 package code
 
+import "fsu/match/code/internal/lex"
+
 // This file reads the statements of Go, Rust and Python, whose definitions
 // start with a keyword.
 
@@ -8,21 +10,21 @@ func (f *finder) goStatement(h head, in scope) int {
 	keyword, name := h.start, h.start+1
 	switch {
 	case in.kind == Interface:
-		if f.kind(h.start) == tWord && f.kind(name) == '(' {
+		if f.Kind(h.start) == lex.Name && f.Kind(name) == '(' {
 			f.add(Method, h, h.start, end, end, in).Prototype = true
 		}
 		return end
 	case in.keyword != 0:
 		keyword, name = in.keyword, h.start
 	}
-	kind := f.word(keyword).kind
+	kind := f.defines(keyword)
 	switch {
 	case kind == 0:
 	case kind == Function:
 		f.goFunction(h, end, in)
-	case f.kind(name) == '(' && in.keyword == 0:
+	case f.Kind(name) == '(' && in.keyword == 0:
 		f.body(name, scope{depth: in.depth + 1, keyword: keyword})
-	case f.kind(name) == tWord:
+	case f.Kind(name) == lex.Name:
 		f.goSpec(kind, h, name, end, in)
 	}
 	return end
@@ -30,23 +32,23 @@ func (f *finder) goStatement(h head, in scope) int {
 
 func (f *finder) goFunction(h head, end int, in scope) {
 	name, kind, owner := h.start+1, Function, ""
-	if f.kind(name) == '(' {
-		for i := name + 1; i < f.pair(name); i = f.next(i) {
-			if f.kind(i) == tWord {
-				owner = string(f.text(i))
+	if f.Kind(name) == '(' {
+		for i := name + 1; i < f.Pair(name); i = f.Next(i) {
+			if f.Kind(i) == lex.Name {
+				owner = string(f.Text(i))
 			}
 		}
-		name, kind = f.next(name), Method
+		name, kind = f.Next(name), Method
 	}
-	if f.kind(name) != tWord || name >= end {
+	if f.Kind(name) != lex.Name || name >= end {
 		return
 	}
 	last := end - 1
-	if f.kind(last) == ';' {
+	if f.Kind(last) == ';' {
 		last--
 	}
-	body := f.pair(last)
-	hasBody := f.kind(last) == '}' && !f.is(body-1, "struct") && !f.is(body-1, "interface")
+	body := f.Pair(last)
+	hasBody := f.Kind(last) == '}' && !f.Is(body-1, "struct") && !f.Is(body-1, "interface")
 	if !hasBody {
 		body = end
 	}
@@ -57,21 +59,21 @@ func (f *finder) goFunction(h head, end int, in scope) {
 // goSpec reads what follows "type", "var" or "const".
 func (f *finder) goSpec(kind Kind, h head, name, end int, in scope) {
 	shape := name + 1
-	if f.kind(shape) == '[' && f.pair(shape) > shape+2 {
-		shape = f.next(shape)
+	if f.Kind(shape) == '[' && f.Pair(shape) > shape+2 {
+		shape = f.Next(shape)
 	}
-	if kind == Type && f.is(shape, "struct") {
+	if kind == Type && f.Is(shape, "struct") {
 		kind = Struct
-	} else if kind == Type && f.is(shape, "interface") {
+	} else if kind == Type && f.Is(shape, "interface") {
 		kind = Interface
 	}
 	first, headEnd := len(f.file.defs), f.valueHead(name, end)
-	for ; f.kind(name) == tWord && name < end; name += 2 {
+	for ; f.Kind(name) == lex.Name && name < end; name += 2 {
 		d := f.add(kind, h, name, headEnd, end, in)
 		if in.keyword != 0 {
-			d.keyword = string(f.text(in.keyword))
+			d.keyword = string(f.Text(in.keyword))
 		}
-		if f.kind(name+1) != ',' {
+		if f.Kind(name+1) != ',' {
 			break
 		}
 	}
@@ -85,39 +87,39 @@ func (f *finder) goSpec(kind Kind, h head, name, end int, in scope) {
 
 func (f *finder) rustStatement(h head, in scope) int {
 	i := h.start
-	if f.kind(i) == '#' && f.kind(i+1) == '!' && f.kind(i+2) == '[' {
-		return f.next(i + 2)
+	if f.Kind(i) == '#' && f.Kind(i+1) == '!' && f.Kind(i+2) == '[' {
+		return f.Next(i + 2)
 	}
-	for f.hasRole(i, modifier) && (!f.is(i, "const") || f.kind(i+2) != ':' && f.kind(i+1) == tWord) {
+	for f.HasRole(i, lex.Modifier) && (!f.Is(i, "const") || f.Kind(i+2) != ':' && f.Kind(i+1) == lex.Name) {
 		i++
-		if f.kind(i) == tString || f.kind(i) == '(' && f.is(i-1, "pub") {
-			i = f.next(i)
+		if f.Kind(i) == lex.String || f.Kind(i) == '(' && f.Is(i-1, "pub") {
+			i = f.Next(i)
 		}
 	}
-	kind, name := f.word(i).kind, i+1
-	if kind == Macro && f.kind(name) == '!' || kind == Variable && (f.is(name, "mut") || f.is(name, "ref")) {
+	kind, name := f.defines(i), i+1
+	if kind == Macro && f.Kind(name) == '!' || kind == Variable && (f.Is(name, "mut") || f.Is(name, "ref")) {
 		name++
 	}
-	if kind != Impl && f.kind(name) != tWord {
+	if kind != Impl && f.Kind(name) != lex.Name {
 		kind = 0
 	}
 	// The statement runs to its ";", or to its first block unless it has a value.
 	hasValue := kind == Constant || kind == Variable || kind == Type
 	stop := i
-	for stop < h.limit && f.kind(stop) != ';' && (hasValue || f.kind(stop) != '{') {
+	for stop < h.limit && f.Kind(stop) != ';' && (hasValue || f.Kind(stop) != '{') {
 		if kind == 0 || hasValue {
-			stop = f.next(stop)
+			stop = f.Next(stop)
 		} else {
 			stop = f.step(stop)
 		}
 	}
 	stop = min(stop, h.limit)
-	end := min(f.next(stop), h.limit)
+	end := min(f.Next(stop), h.limit)
 	if kind == Impl {
 		name = f.implName(i+1, stop)
 	}
 	if kind == 0 || name >= stop {
-		if f.kind(stop) == '{' && f.is(i-1, `"C"`) {
+		if f.Kind(stop) == '{' && f.Is(i-1, `"C"`) {
 			f.body(stop, in.enter(0, nil))
 		} else {
 			f.nested(i, end, in)
@@ -129,7 +131,7 @@ func (f *finder) rustStatement(h head, in scope) int {
 		headEnd = f.valueHead(name, stop)
 	}
 	d := f.add(kind, h, name, headEnd, end, in)
-	d.Prototype = f.kind(stop) == ';' && (kind == Function || kind == Module)
+	d.Prototype = f.Kind(stop) == ';' && (kind == Function || kind == Module)
 	d.minor = kind == Impl
 	if stop == h.limit {
 		d.Doubt = doubtEnd
@@ -137,7 +139,7 @@ func (f *finder) rustStatement(h head, in scope) int {
 	switch {
 	case hasValue:
 		f.nested(name, stop, in)
-	case f.kind(stop) == '{' && kind != Struct && kind != Enum && kind != Union:
+	case f.Kind(stop) == '{' && kind != Struct && kind != Enum && kind != Union:
 		f.body(stop, in.enter(kind, nil))
 	}
 	return end
@@ -146,13 +148,13 @@ func (f *finder) rustStatement(h head, in scope) int {
 // implName returns the last word of the type that an impl is for, or end.
 func (f *finder) implName(i, end int) int {
 	name := end
-	for ; i < end && !f.is(i, "where"); i = f.step(i) {
+	for ; i < end && !f.Is(i, "where"); i = f.step(i) {
 		switch {
-		case f.kind(i) == '+' && name < end:
+		case f.Kind(i) == '+' && name < end:
 			return name
-		case f.kind(i) == tWord:
+		case f.Kind(i) == lex.Name:
 			name = i
-		case f.opens(i) && f.kind(i+1) == tWord && (f.is(i-1, "for") || f.kind(i-1) != tWord || name == end):
+		case f.Opens(i) && f.Kind(i+1) == lex.Name && (f.Is(i-1, "for") || f.Kind(i-1) != lex.Name || name == end):
 			name = i + 1 // [T] or (A, B)
 		}
 	}
@@ -161,9 +163,9 @@ func (f *finder) implName(i, end int) int {
 
 // column returns the width of the blanks before token i.
 func (f *finder) column(i int) int {
-	from, _ := indentBefore(f.src, f.start(i))
+	from, _ := lex.IndentBefore(f.Src, f.Start(i))
 	width := 0
-	for _, c := range f.src[from:f.start(i)] {
+	for _, c := range f.Src[from:f.Start(i)] {
 		switch c {
 		case '\t':
 			width += 8 - width%8
@@ -176,36 +178,36 @@ func (f *finder) column(i int) int {
 
 func (f *finder) pythonStatement(h head, in scope) int {
 	// The header is the logical line, and the block the deeper lines after it.
-	block := f.next(h.start)
+	block := f.Next(h.start)
 	hasSemicolon := false
-	for block < h.limit && !f.startsLine(block) {
-		hasSemicolon = hasSemicolon || f.kind(block) == ';'
-		block = f.next(block)
+	for block < h.limit && !f.StartsLine(block) {
+		hasSemicolon = hasSemicolon || f.Kind(block) == ';'
+		block = f.Next(block)
 	}
 	end := block
-	if f.kind(block-1) == ':' {
-		for indent := f.column(h.start); end < h.limit && (!f.startsLine(end) || f.column(end) > indent); {
-			end = f.next(end)
+	if f.Kind(block-1) == ':' {
+		for indent := f.column(h.start); end < h.limit && (!f.StartsLine(end) || f.column(end) > indent); {
+			end = f.Next(end)
 		}
 	}
 	i := h.start
-	if f.is(i, "async") {
+	if f.Is(i, "async") {
 		i++
 	}
 	var d *Definition
 	inner := in
 	inner.depth++
-	switch kind := f.word(i).kind; {
-	case (kind == Function || kind == Class) && f.kind(i+1) == tWord:
+	switch kind := f.defines(i); {
+	case (kind == Function || kind == Class) && f.Kind(i+1) == lex.Name:
 		colon := i
-		for colon < block && f.kind(colon) != ':' {
-			colon = f.next(colon)
+		for colon < block && f.Kind(colon) != ':' {
+			colon = f.Next(colon)
 		}
 		d = f.add(kind, h, i+1, colon, end, in)
-		d.Prototype = f.kind(h.first) == '@' && f.is(f.afterAnnotation(h.first)-1, "overload")
+		d.Prototype = f.Kind(h.first) == '@' && f.Is(f.afterAnnotation(h.first)-1, "overload")
 		inner = in.enter(kind, nil)
 		hasSemicolon = false
-	case kind == Type && f.kind(i+1) == tWord:
+	case kind == Type && f.Kind(i+1) == lex.Name:
 		d = f.add(kind, h, i+1, f.valueHead(i, end), end, in)
 	case !in.local && end == block && f.isAssignment(i):
 		kind = Variable
@@ -213,7 +215,7 @@ func (f *finder) pythonStatement(h head, in scope) int {
 			kind = Field
 		}
 		d = f.add(kind, h, i, f.valueHead(i, end), end, in)
-		if f.kind(i+1) == '=' && f.assignsAgain(i+2, end) {
+		if f.Kind(i+1) == '=' && f.assignsAgain(i+2, end) {
 			d.Doubt = doubtShared
 		}
 	}
@@ -229,15 +231,15 @@ func (f *finder) pythonStatement(h head, in scope) int {
 }
 
 func (f *finder) isAssignment(name int) bool {
-	w := f.word(name)
-	isName := f.kind(name) == tWord && w.role&(statement|prefix) == 0 && w.level == 0
-	return isName && (f.kind(name+1) == '=' || f.kind(name+1) == ':' && !f.startsLine(name+2))
+	w := f.Word(name)
+	isName := f.Kind(name) == lex.Name && w.Role&(lex.Statement|lex.Prefix) == 0 && w.Level == 0
+	return isName && (f.Kind(name+1) == '=' || f.Kind(name+1) == ':' && !f.StartsLine(name+2))
 }
 
 // assignsAgain reports whether a value is of the form "b = 1".
 func (f *finder) assignsAgain(i, end int) bool {
-	for ; i < end && !f.is(i, "lambda"); i = f.next(i) {
-		if f.kind(i) == '=' {
+	for ; i < end && !f.Is(i, "lambda"); i = f.Next(i) {
+		if f.Kind(i) == '=' {
 			return true
 		}
 	}

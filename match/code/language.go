@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"fsu/match/code/internal/lex"
 )
 
 // A Language is the table that drives the tokenizer and the definition finder.
@@ -13,8 +15,8 @@ type Language struct {
 	name       string
 	types      string // its names, among them ripgrep's file types
 	extensions string
-	family     family
-	features   feature
+	family     lex.Family
+	features   lex.Feature
 
 	// Each list is separated by spaces.
 	defines    string // keyword:kind
@@ -28,52 +30,8 @@ type Language struct {
 	operators string
 
 	once  sync.Once
-	words map[string]word
+	words map[string]lex.Word
 }
-
-// A family is a way to write definitions.
-type family uint8
-
-const (
-	familyC family = iota // a type, then the name; Java and C# too
-	familyGo
-	familyRust
-	familyScript
-	familyPython
-	familyMarkdown
-)
-
-type feature uint16
-
-const (
-	directives   feature = 1 << iota // lines that start with # are for a preprocessor
-	macros                           // any word may be a macro
-	classes                          // a function may have no type before its name
-	generics                         // <...> may hold types
-	jsx                              // <a>...</a> is an expression
-	rawParens                        // R"x(...)x"
-	textBlocks                       // """..."""
-	verbatim                         // @"..." and $"..."
-	atDecorators                     // @name(...)
-	fields                           // a variable in a class is a definition
-)
-
-// A word is what a Language knows of one keyword or operator.
-type word struct {
-	role  role
-	kind  Kind  // what it defines, if anything
-	level level // as a binary operator
-}
-
-type role uint8
-
-const (
-	modifier role = 1 << iota
-	attribute
-	builtin
-	statement
-	prefix
-)
 
 const (
 	cOperators  = "|| ; && ; | ; ^ ; & ; == != ; < > <= >= <=> ; << >> ; + - ; * / %"
@@ -92,7 +50,7 @@ const (
 var languages = [...]Language{
 	{
 		name: "C", types: "c", extensions: ".c",
-		features:  directives | macros,
+		features:  lex.Directives | lex.Macros,
 		defines:   "struct:struct union:union enum:enum",
 		modifiers: cModifiers, attributes: cAttributes, builtins: cBuiltins, statements: cStatements,
 		prefixes: "sizeof", operators: cOperators,
@@ -100,7 +58,7 @@ var languages = [...]Language{
 	{
 		// A .h file may be either language, and this table reads both.
 		name: "C++", types: "cpp c++ h", extensions: ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .tcc .cu .cuh",
-		features:   directives | macros | classes | generics | rawParens,
+		features:   lex.Directives | lex.Macros | lex.Classes | lex.Generics | lex.RawParens,
 		defines:    "struct:struct union:union enum:enum class:class namespace:module",
 		modifiers:  cModifiers + " virtual explicit friend constexpr consteval constinit mutable thread_local typename",
 		attributes: cAttributes + " decltype noexcept throw requires explicit alignof",
@@ -109,7 +67,7 @@ var languages = [...]Language{
 	},
 	{
 		name: "Java", types: "java", extensions: ".java",
-		features:   classes | generics | textBlocks | atDecorators | fields,
+		features:   lex.Classes | lex.Generics | lex.TextBlocks | lex.AtDecorators | lex.Fields,
 		defines:    "class:class interface:interface enum:enum record:class",
 		modifiers:  "public protected private static final abstract native synchronized transient volatile strictfp default sealed",
 		statements: "if else for while do switch case return throw break continue try assert import package",
@@ -118,7 +76,7 @@ var languages = [...]Language{
 	},
 	{
 		name: "C#", types: "csharp cs c#", extensions: ".cs .csx",
-		features:   directives | classes | generics | textBlocks | verbatim | fields,
+		features:   lex.Directives | lex.Classes | lex.Generics | lex.TextBlocks | lex.Verbatim | lex.Fields,
 		defines:    "class:class interface:interface enum:enum record:class struct:struct namespace:module",
 		modifiers:  "public protected private internal static readonly const abstract virtual override sealed extern unsafe volatile async partial new event delegate implicit explicit required ref",
 		statements: "if else for foreach while do switch case return throw break continue try using global",
@@ -126,14 +84,14 @@ var languages = [...]Language{
 		operators:  "?? ; || ; && ; | ; ^ ; & ; == != ; < > <= >= is as ; << >> ; + - ; * / %",
 	},
 	{
-		name: "Go", types: "go golang", extensions: ".go", family: familyGo,
+		name: "Go", types: "go golang", extensions: ".go", family: lex.FamilyGo,
 		defines:    "func:function type:type var:variable const:constant",
 		statements: "if else for switch case select return go defer goto break continue range import package",
 		operators:  "|| ; && ; == != < > <= >= ; + - | ^ ; * / % << >> & &^",
 	},
 	{
-		name: "Rust", types: "rust rs", extensions: ".rs", family: familyRust,
-		features:   generics,
+		name: "Rust", types: "rust rs", extensions: ".rs", family: lex.FamilyRust,
+		features:   lex.Generics,
 		defines:    "fn:function struct:struct enum:enum union:union trait:interface impl:impl mod:module type:type const:constant static:variable macro_rules:macro macro:macro",
 		modifiers:  "pub async unsafe safe extern default auto const",
 		statements: "if else for while loop let return break continue use in",
@@ -141,33 +99,33 @@ var languages = [...]Language{
 		operators:  ".. ..= ; || ; && ; == != < > <= >= ; | ; ^ ; & ; << >> ; + - ; * / % ; as",
 	},
 	{
-		name: "JavaScript", types: "js javascript jsx", extensions: ".js .jsx .mjs .cjs", family: familyScript,
-		features: jsx | atDecorators | fields,
+		name: "JavaScript", types: "js javascript jsx", extensions: ".js .jsx .mjs .cjs", family: lex.FamilyScript,
+		features: lex.JSX | lex.AtDecorators | lex.Fields,
 		defines:  scriptDefines, modifiers: scriptModifiers, statements: scriptStatements,
 		prefixes: scriptPrefixes, operators: scriptOperators,
 	},
 	{
-		name: "TypeScript", types: "ts typescript", extensions: ".ts .mts .cts", family: familyScript,
-		features: generics | atDecorators | fields,
+		name: "TypeScript", types: "ts typescript", extensions: ".ts .mts .cts", family: lex.FamilyScript,
+		features: lex.Generics | lex.AtDecorators | lex.Fields,
 		defines:  scriptDefines, modifiers: scriptModifiers, statements: scriptStatements,
 		prefixes: scriptPrefixes, operators: scriptOperators,
 	},
 	{
-		name: "TSX", types: "tsx", extensions: ".tsx", family: familyScript,
-		features: jsx | generics | atDecorators | fields,
+		name: "TSX", types: "tsx", extensions: ".tsx", family: lex.FamilyScript,
+		features: lex.JSX | lex.Generics | lex.AtDecorators | lex.Fields,
 		defines:  scriptDefines, modifiers: scriptModifiers, statements: scriptStatements,
 		prefixes: scriptPrefixes, operators: scriptOperators,
 	},
 	{
-		name: "Python", types: "py python", extensions: ".py .pyi .pyw", family: familyPython,
-		features:   textBlocks | atDecorators | fields,
+		name: "Python", types: "py python", extensions: ".py .pyi .pyw", family: lex.FamilyPython,
+		features:   lex.TextBlocks | lex.AtDecorators | lex.Fields,
 		defines:    "def:function class:class type:type",
 		modifiers:  "async",
 		statements: "elif for while return raise assert del try except finally with as import from def class pass",
 		prefixes:   "not await yield lambda",
 		operators:  "if else ; or ; and ; not ; == != < > <= >= in is ; | ; ^ ; & ; << >> ; + - ; * / // % @ ; **",
 	},
-	{name: "Markdown", types: "markdown md", extensions: ".md .markdown .mdx", family: familyMarkdown},
+	{name: "Markdown", types: "markdown md", extensions: ".md .markdown .mdx", family: lex.FamilyMarkdown},
 }
 
 // ForFile returns the language of a file, going by its name, or nil if it is
@@ -184,21 +142,11 @@ func ForType(name string) *Language {
 
 func findLanguage(key string, list func(*Language) string) *Language {
 	for i := range languages {
-		if listed(list(&languages[i]), key) {
+		if lex.Listed(list(&languages[i]), key) {
 			return &languages[i]
 		}
 	}
 	return nil
-}
-
-// listed reports whether key is one of the space-separated words of list.
-func listed(list, key string) bool {
-	for entry := range strings.SplitSeq(list, " ") {
-		if entry == key {
-			return true
-		}
-	}
-	return false
 }
 
 // Languages returns every known language.
@@ -216,14 +164,14 @@ func (l *Language) String() string { return l.name }
 // Extensions returns the endings of the language's file names, with their dots.
 func (l *Language) Extensions() []string { return strings.Fields(l.extensions) }
 
-func (l *Language) has(f feature) bool { return l.features&f != 0 }
+func (l *Language) has(f lex.Feature) bool { return l.features&f != 0 }
 
 // prepare builds the table of words on first use, so that a program which
 // never asks pays nothing.
 func (l *Language) prepare() {
 	l.once.Do(func() {
-		l.words = map[string]word{}
-		update := func(list string, change func(*word)) {
+		l.words = map[string]lex.Word{}
+		update := func(list string, change func(*lex.Word)) {
 			for name := range strings.FieldsSeq(list) {
 				w := l.words[name]
 				change(&w)
@@ -232,20 +180,20 @@ func (l *Language) prepare() {
 		}
 		for entry := range strings.FieldsSeq(l.defines) {
 			name, kind, _ := strings.Cut(entry, ":")
-			l.words[name] = word{kind: Kind(slices.Index(kindNames[:], kind))}
+			l.words[name] = lex.Word{Kind: uint8(slices.Index(kindNames[:], kind))}
 		}
 		for i, list := range []string{l.modifiers, l.attributes, l.builtins, l.statements, l.prefixes} {
-			update(list, func(w *word) { w.role |= 1 << i })
+			update(list, func(w *lex.Word) { w.Role |= 1 << i })
 		}
-		update("= := += -= *= /= %= &= |= ^= <<= **= //= &^= &&= ||= ??= =>", func(w *word) { w.level = levelAssign })
-		if l.family == familyC || l.family == familyScript {
-			update("?", func(w *word) { w.level = levelChoice })
+		update("= := += -= *= /= %= &= |= ^= <<= **= //= &^= &&= ||= ??= =>", func(w *lex.Word) { w.Level = levelAssign })
+		if l.family == lex.FamilyC || l.family == lex.FamilyScript {
+			update("?", func(w *lex.Word) { w.Level = levelChoice })
 		}
 		if l.name == "Java" {
-			update("->", func(w *word) { w.level = levelAssign })
+			update("->", func(w *lex.Word) { w.Level = levelAssign })
 		}
 		for i, list := range strings.Split(l.operators, ";") {
-			update(list, func(w *word) { w.level = levelChoice + 1 + level(i) })
+			update(list, func(w *lex.Word) { w.Level = levelChoice + 1 + level(i) })
 		}
 	})
 }

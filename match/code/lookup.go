@@ -5,13 +5,15 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"fsu/match/code/internal/lex"
 )
 
 // MayDefine reports whether a line could hold the name of a definition called
 // name. It is far cheaper than Parse. It may be true of a line that defines
 // nothing, and is never false of the Line of a Definition.
 func (l *Language) MayDefine(line []byte, name string) bool {
-	if name == "" || wordEnd([]byte(name), 0) < len(name) {
+	if name == "" || lex.WordEnd([]byte(name), 0) < len(name) {
 		return true // "operator ==" can be spelt in many ways
 	}
 	l.prepare()
@@ -21,8 +23,8 @@ func (l *Language) MayDefine(line []byte, name string) bool {
 			return false
 		}
 		start := at + n
-		at = wordEnd(line, start)
-		isWhole := at == start+len(name) && (start == textStart(line) || !isWordByte(byteAt(line, start-1)))
+		at = lex.WordEnd(line, start)
+		isWhole := at == start+len(name) && (start == lex.TextStart(line) || !lex.IsWordByte(lex.ByteAt(line, start-1)))
 		if isWhole && l.mayDefineAt(line, start, at) {
 			return true
 		}
@@ -31,9 +33,9 @@ func (l *Language) MayDefine(line []byte, name string) bool {
 
 // mayDefineAt judges a name by its neighbours on its line.
 func (l *Language) mayDefineAt(src []byte, start, end int) bool {
-	from, isFirst := indentBefore(src, start)
-	rest := skipBlanks(src, end)
-	next := byteAt(src, rest)
+	from, isFirst := lex.IndentBefore(src, start)
+	rest := lex.SkipBlanks(src, end)
+	next := lex.ByteAt(src, rest)
 	if next == 0 || next == '/' || next == '\\' {
 		next = '\n' // the rest is on another line, or behind a comment
 	}
@@ -41,63 +43,63 @@ func (l *Language) mayDefineAt(src []byte, start, end int) bool {
 	wordStart := from
 	if !isFirst {
 		previous = src[from-1]
-		for wordStart > textStart(src) && isWordByte(src[wordStart-1]) {
+		for wordStart > lex.TextStart(src) && lex.IsWordByte(src[wordStart-1]) {
 			wordStart--
 		}
 	}
-	if l.family == familyC && string(src[wordStart:from]) == "define" {
+	if l.family == lex.FamilyC && string(src[wordStart:from]) == "define" {
 		return true
 	}
 	before := l.words[string(src[wordStart:from])]
 	follows := func(set string) bool { return strings.IndexByte(set, previous) >= 0 }
 	precedes := func(set string) bool { return strings.IndexByte(set, next) >= 0 }
-	if previous == '/' && byteAt(src, from-2) == '*' {
+	if previous == '/' && lex.ByteAt(src, from-2) == '*' {
 		return true
 	}
 	switch l.family {
-	case familyMarkdown:
+	case lex.FamilyMarkdown:
 		return previous == '#' || isFirst && next == '\n'
-	case familyPython:
-		return before.kind != 0 || isFirst && precedes("=:\n")
-	case familyGo:
-		return before.kind != 0 || isFirst && next != '.' && (next != '(' || !passesValues(src, rest)) || follows(",;(") && !precedes("(.") || follows("){;") && precedes("([")
-	case familyRust:
-		return before.kind != 0 || previous == '!' || !precedes("(.!") || isFirst && next != '.' && next != '(' || string(src[wordStart:from]) == "for"
-	case familyScript:
+	case lex.FamilyPython:
+		return before.Kind != 0 || isFirst && precedes("=:\n")
+	case lex.FamilyGo:
+		return before.Kind != 0 || isFirst && next != '.' && (next != '(' || !passesValues(src, rest)) || follows(",;(") && !precedes("(.") || follows("){;") && precedes("([")
+	case lex.FamilyRust:
+		return before.Kind != 0 || previous == '!' || !precedes("(.!") || isFirst && next != '.' && next != '(' || string(src[wordStart:from]) == "for"
+	case lex.FamilyScript:
 		if previous == '.' {
 			return precedes("=\n{")
 		}
 		isMember := (isFirst || follows("{};,*)")) && next != '.' && (next != '(' || !passesValues(src, rest) || follows("*"))
-		return before.kind != 0 || before.role&modifier != 0 || follows("\"'") || isMember
+		return before.Kind != 0 || before.Role&lex.Modifier != 0 || follows("\"'") || isMember
 	}
 	switch {
 	case followsDefine(src, wordStart), next == '(' && passesValues(src, rest):
 		return false
-	case before.kind != 0:
+	case before.Kind != 0:
 		return !precedes("*&),;")
-	case before.role&(statement|prefix) != 0 && l.has(macros), before.role&statement != 0:
+	case before.Role&(lex.Statement|lex.Prefix) != 0 && l.has(lex.Macros), before.Role&lex.Statement != 0:
 		return false
 	case isFirst && next == '(':
 		// In C this is a call, unless it starts the line.
-		return l.has(classes) && (l.has(macros) || !passesName(src, rest)) || from == start
+		return l.has(lex.Classes) && (l.has(lex.Macros) || !passesName(src, rest)) || from == start
 	case previous == '(':
-		return next == ')' && byteAt(src, skipBlanks(src, rest+1)) == '('
+		return next == ')' && lex.ByteAt(src, lex.SkipBlanks(src, rest+1)) == '('
 	case next >= 'a' && next <= 'z':
 		// Any other word shows that this is prose, or a type.
-		return hasPrefix(src[rest:], "asm") || hasPrefix(src[rest:], "final")
-	case !l.has(classes) && (follows("&:>?") || next == ':'):
+		return lex.HasPrefix(src[rest:], "asm") || lex.HasPrefix(src[rest:], "final")
+	case !l.has(lex.Classes) && (follows("&:>?") || next == ':'):
 		return false
 	case previous == ',':
 		return next != '('
 	case previous == '.':
-		return l.has(verbatim)
+		return l.has(lex.Verbatim)
 	}
-	return !follows("=!+-|/%<[\"") && (previous != '>' || byteAt(src, from-2) != '-') && !precedes(".-+|*&")
+	return !follows("=!+-|/%<[\"") && (previous != '>' || lex.ByteAt(src, from-2) != '-') && !precedes(".-+|*&")
 }
 
 // followsDefine reports whether the word at start is the name in a #define.
 func followsDefine(src []byte, start int) bool {
-	end, _ := indentBefore(src, start)
+	end, _ := lex.IndentBefore(src, start)
 	return bytes.HasSuffix(src[:end], []byte("#define"))
 }
 
@@ -106,23 +108,23 @@ func followsDefine(src []byte, start int) bool {
 func passesValues(src []byte, open int) bool {
 	at := open + 1
 	for range 2 {
-		if c := byteAt(src, at); isDigit(c) || c == '"' || c == '\'' || c == '&' || c == '!' {
+		if c := lex.ByteAt(src, at); lex.IsDigit(c) || c == '"' || c == '\'' || c == '&' || c == '!' {
 			return true
 		}
-		at = wordEnd(src, at)
-		if !hasPrefix(src[at:], ", ") {
+		at = lex.WordEnd(src, at)
+		if !lex.HasPrefix(src[at:], ", ") {
 			break
 		}
 		at += 2
 	}
-	return hasPrefix(src[at:], "->")
+	return lex.HasPrefix(src[at:], "->")
 }
 
 // passesName reports whether the first thing after the "(" at open is a bare
 // name. In Java and C# a parameter has a type as well.
 func passesName(src []byte, open int) bool {
-	c := byteAt(src, wordEnd(src, open+1))
-	return isWordByte(byteAt(src, open+1)) && (c == ',' || c == ')' || c == '(')
+	c := lex.ByteAt(src, lex.WordEnd(src, open+1))
+	return lex.IsWordByte(lex.ByteAt(src, open+1)) && (c == ',' || c == ')' || c == '(')
 }
 
 // Rank orders the definitions of one name, the likeliest lowest: real bodies
@@ -147,19 +149,19 @@ func Rank(path string, d *Definition) int {
 	if d.Parent != nil && (d.Parent.Kind == Function || d.Parent.Kind == Method) {
 		rank += 200
 	}
-	if !strings.HasSuffix(path, ".h") && d.current().main.lang.has(macros) && (d.Kind == Macro || hasPrefix(d.file.main.src[d.Start:], "static")) {
+	if !strings.HasSuffix(path, ".h") && d.current().main.lang.has(lex.Macros) && (d.Kind == Macro || lex.HasPrefix(d.file.main.Src[d.Start:], "static")) {
 		rank += 50 // private to its file
 	}
 	aside, depth := 0, 0
 	for part := range strings.SplitSeq(strings.ToLower(path), "/") {
 		depth++
 		switch {
-		case listed("vendor vendored _vendor third_party thirdparty node_modules site-packages external deps dist", part),
+		case lex.Listed("vendor vendored _vendor third_party thirdparty node_modules site-packages external deps dist", part),
 			strings.Contains(part, ".min."):
 			aside = max(aside, 600)
-		case listed("test tests testing testdata __tests__ selftests fixtures mocks", part), isTestName(part):
+		case lex.Listed("test tests testing testdata __tests__ selftests fixtures mocks", part), isTestName(part):
 			aside = max(aside, 500)
-		case listed("tools scripts examples example samples bench benches benchmarks doc docs documentation", part):
+		case lex.Listed("tools scripts examples example samples bench benches benchmarks doc docs documentation", part):
 			aside = max(aside, 400)
 		}
 	}
@@ -242,15 +244,15 @@ func (d *Definition) outranks(other *Definition) bool {
 		return other.Kind == Method && (other.Parent == d || other.owner == d.Name)
 	}
 	lang := d.file.main.lang
-	if !lang.has(macros) || d.Prototype || !other.Prototype || d.Kind != other.Kind || d.QualifiedName() != other.QualifiedName() {
+	if !lang.has(lex.Macros) || d.Prototype || !other.Prototype || d.Kind != other.Kind || d.QualifiedName() != other.QualifiedName() {
 		return false
 	}
-	return !lang.has(classes) || d.parameters() == other.parameters()
+	return !lang.has(lex.Classes) || d.parameters() == other.parameters()
 }
 
 // parameters returns the signature from the name on.
 func (d *Definition) parameters() string {
-	return strings.Join(strings.Fields(string(d.file.main.src[d.NameStart:max(d.NameStart, d.headEnd)])), "")
+	return strings.Join(strings.Fields(string(d.file.main.Src[d.NameStart:max(d.NameStart, d.headEnd)])), "")
 }
 
 // A SymbolError reports a symbol that names no definition, or several.

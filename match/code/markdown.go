@@ -1,10 +1,14 @@
 package code
 
-import "bytes"
+import (
+	"bytes"
+
+	"fsu/match/code/internal/lex"
+)
 
 // addHeadings reports each heading, with the section below it as its body.
 func (f *File) addHeadings() {
-	src := f.main.src
+	src := f.main.Src
 	type section struct{ index, level int }
 	var open []section
 	textEnd := 0 // of the last line that is not blank
@@ -17,14 +21,14 @@ func (f *File) addHeadings() {
 	var closer []byte // of the code fence, comment or front matter that is open
 	var title Definition
 	paragraph, beforeParagraph := 0, 0 // its lines so far, and textEnd before them
-	for at := textStart(src); at < len(src); {
-		end := lineEnd(src, at)
-		start := skipBlanks(src, at)
+	for at := lex.TextStart(src); at < len(src); {
+		end := lex.LineEnd(src, at)
+		start := lex.SkipBlanks(src, at)
 		line := bytes.TrimRight(src[start:end], " \t\r")
 		isIndented := start-at > 3 || src[at] == '\t'
 		marks := 0
 		if len(line) > 0 {
-			marks = runLength(line, 0, len(line))
+			marks = lex.RunLength(line, 0, len(line))
 		}
 		lines := paragraph
 		paragraph = 0
@@ -36,16 +40,16 @@ func (f *File) addHeadings() {
 				closer = nil
 			}
 		case marks >= 3 && (line[0] == '~' || line[0] == '`' && bytes.IndexByte(line[marks:], '`') < 0),
-			at == textStart(src) && string(line) == "---":
+			at == lex.TextStart(src) && string(line) == "---":
 			closer = line[:marks]
-		case hasPrefix(line, "<!--") && !bytes.Contains(line, []byte("-->")):
+		case lex.HasPrefix(line, "<!--") && !bytes.Contains(line, []byte("-->")):
 			closer = []byte("-->")
 		case isIndented:
 			paragraph = 2 * lines
-		case line[0] == '#' && marks <= 6 && isBlank(byteAt(line, marks)):
-			name := skipBlanks(line, marks)
+		case line[0] == '#' && marks <= 6 && lex.IsBlank(lex.ByteAt(line, marks)):
+			name := lex.SkipBlanks(line, marks)
 			text := line[name:]
-			if bare := bytes.TrimRight(text, "#"); len(bare) > 0 && isBlank(bare[len(bare)-1]) {
+			if bare := bytes.TrimRight(text, "#"); len(bare) > 0 && lex.IsBlank(bare[len(bare)-1]) {
 				text = bytes.TrimRight(bare, " \t")
 			}
 			level = marks
@@ -55,7 +59,7 @@ func (f *File) addHeadings() {
 				level, sectionEnd = 1+bytes.Count(line[:1], []byte("-")), beforeParagraph
 				title.Name = string(src[title.Start:title.headEnd])
 			}
-		case bytes.IndexByte([]byte("-*+>|<"), line[0]) >= 0 && (isBlank(byteAt(line, 1)) || line[0] == '<'):
+		case bytes.IndexByte([]byte("-*+>|<"), line[0]) >= 0 && (lex.IsBlank(lex.ByteAt(line, 1)) || line[0] == '<'):
 			paragraph = 2 // a list, quotation or table is not a title
 		default:
 			paragraph, beforeParagraph = lines+1, textEnd
@@ -75,6 +79,6 @@ func (f *File) addHeadings() {
 	}
 	closeFrom(1, textEnd)
 	if closer != nil {
-		f.main.fail(textEnd, "a code fence or comment is not closed")
+		f.fault = lex.Fault{Offset: textEnd, What: "a code fence or comment is not closed"}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+
+	"fsu/match/code/internal/lex"
 )
 
 // A Match is the bytes from Start to End.
@@ -35,8 +37,8 @@ func (p *Pattern) Find(f *File) ([]Match, error) {
 	// The matcher backtracks, so its steps are counted.
 	const stepsPerToken, spareSteps = 200, 1 << 20
 	m := matcher{file: f, form: form, holes: make([]binding, len(p.holes))}
-	m.steps = spareSteps + stepsPerToken*(len(f.main.toks)+len(f.side.toks))
-	for _, m.stream = range []*stream{&f.main.stream, &f.side.stream} {
+	m.steps = spareSteps + stepsPerToken*(f.main.Limit()+f.side.Limit())
+	for _, m.stream = range []*stream{&f.main, &f.side} {
 		m.search()
 	}
 	if m.steps < 0 {
@@ -59,19 +61,19 @@ type matcher struct {
 func (m *matcher) search() {
 	anchor := m.form.anchor()
 	if anchor == 0 {
-		for i := padding; i < m.limit() && m.steps >= 0; i++ {
+		for i := lex.Padding; i < m.Limit() && m.steps >= 0; i++ {
 			m.matchAt(i)
 		}
 		return
 	}
-	text := m.form.text(anchor)
-	for i := padding; i < m.limit() && m.steps >= 0; i++ {
+	text := m.form.Text(anchor)
+	for i := lex.Padding; i < m.Limit() && m.steps >= 0; i++ {
 		switch {
-		case !sameText(m.text(i), text):
-		case anchor == padding:
+		case !sameText(m.Text(i), text):
+		case anchor == lex.Padding:
 			m.matchAt(i)
 		default:
-			m.matchBefore(i-(anchor-padding-1), anchor)
+			m.matchBefore(i-(anchor-lex.Padding-1), anchor)
 		}
 	}
 }
@@ -80,12 +82,12 @@ func (m *matcher) search() {
 // or else the longest of those right after its opening hole, such as the "push"
 // of "$A.push($B)". It returns 0 if there is none.
 func (m *form) anchor() int {
-	if m.holes[padding].kind == notHole {
-		return padding
+	if m.holes[lex.Padding].kind == notHole {
+		return lex.Padding
 	}
 	anchor := 0
-	for p := padding + 1; p < m.limit() && m.holes[p].kind == notHole && m.kind(p) != ',' && !m.opens(p-1); p++ {
-		if len(m.text(p)) > len(m.text(anchor)) {
+	for p := lex.Padding + 1; p < m.Limit() && m.holes[p].kind == notHole && m.Kind(p) != ',' && !m.Opens(p-1); p++ {
+		if len(m.Text(p)) > len(m.Text(anchor)) {
 			anchor = p
 		}
 	}
@@ -95,22 +97,25 @@ func (m *form) anchor() int {
 // matchBefore tries each start from which the pattern's opening hole could reach
 // token end, back to those that were tried for the anchor before.
 func (m *matcher) matchBefore(end, anchor int) {
-	for i := end - 1; i >= padding && !m.opens(i) && m.kind(i) != ';'; i-- {
-		i = m.pair(i)
+	for i := end - 1; i >= lex.Padding && !m.Opens(i) && m.Kind(i) != ';'; i-- {
+		i = m.Pair(i)
 		m.matchAt(i)
-		if m.breaks(i) || sameText(m.text(i+anchor-padding-1), m.form.text(anchor)) {
+		if m.Breaks(i) || sameText(m.Text(i+anchor-lex.Padding-1), m.form.Text(anchor)) {
 			return
 		}
 	}
 }
 
-// matchAt records the matches that start at token i. The "f" of "a.f" starts
-// none, unless the pattern too starts in the middle of an operand.
+// matchAt records the matches that start at token i. The "f" of "a.f" or
+// "new f" starts none, unless the pattern too starts in the middle of an operand.
 func (m *matcher) matchAt(i int) {
-	first := m.form.kind(padding)
-	if first == '.' || first == tArrow || first == tScope || !m.continues(i) {
+	if m.Kind(i) == lex.Name && m.Is(i-1, "new") && m.HasRole(i-1, lex.Prefix) {
+		return
+	}
+	first := m.form.Kind(lex.Padding)
+	if first == '.' || first == lex.Arrow || first == lex.Scope || !m.continues(i) {
 		m.first = i
-		m.match(padding, i)
+		m.match(lex.Padding, i)
 	}
 }
 
@@ -131,19 +136,19 @@ func toLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []
 // records a match if it gets to the end.
 func (m *matcher) match(p, i int) bool {
 	form := m.form
-	for ; p < form.limit(); p++ {
+	for ; p < form.Limit(); p++ {
 		m.steps--
-		isClosing := form.closes(p) || form.kind(p) == ',' && form.closes(p+1)
+		isClosing := form.Closes(p) || form.Kind(p) == ',' && form.Closes(p+1)
 		switch {
 		case m.steps < 0:
 			return false
 		case form.holes[p].kind == manyHole:
 			return m.matchMany(p, i)
-		case form.kind(p) == ',' && isClosing:
+		case form.Kind(p) == ',' && isClosing:
 			continue
-		case form.kind(p) == ',' && m.closes(i) && form.holes[p+1].kind == manyHole:
+		case form.Kind(p) == ',' && m.Closes(i) && form.holes[p+1].kind == manyHole:
 			continue // f($A, $$$B) on f(1)
-		case isClosing && m.kind(i) == ',' && m.closes(i+1) && !m.isSingleton(i):
+		case isClosing && m.Kind(i) == ',' && m.Closes(i+1) && !m.isSingleton(i):
 			i++
 		}
 		if !m.mayFollow(p, i) {
@@ -152,7 +157,7 @@ func (m *matcher) match(p, i int) bool {
 		if form.holes[p].kind == oneHole {
 			return m.matchOne(p, i)
 		}
-		if !sameText(m.text(i), form.text(p)) || form.opens(p) != m.opens(i) {
+		if !sameText(m.Text(i), form.Text(p)) || form.Opens(p) != m.Opens(i) {
 			return false
 		}
 		i++
@@ -162,39 +167,39 @@ func (m *matcher) match(p, i int) bool {
 
 // isSingleton reports whether the comma at i is what makes "(a,)" a tuple.
 func (m *matcher) isSingleton(i int) bool {
-	opener := m.pair(i + 1)
-	hasTuples := m.lang.family == familyPython || m.lang.family == familyRust
-	return hasTuples && m.kind(opener) == '(' && !m.endsOperand(opener-1) && m.kind(opener-1) != '>' && m.argumentEnd(opener+1) == i
+	opener := m.Pair(i + 1)
+	hasTuples := m.lang.family == lex.FamilyPython || m.lang.family == lex.FamilyRust
+	return hasTuples && m.Kind(opener) == '(' && !m.EndsOperand(opener-1) && m.Kind(opener-1) != '>' && m.argumentEnd(opener+1) == i
 }
 
 // mayFollow reports whether token i can be in one match with the token before it.
 func (m *matcher) mayFollow(p, i int) bool {
 	switch {
-	case p == padding:
+	case p == lex.Padding:
 		return true
-	case m.toks[i].flags&afterDirective != 0:
+	case m.AfterDirective(i):
 		return false // a replacement would drop the directive
 	case m.isLoopHead(i) && !m.form.isLoopHead(p) && m.form.holes[p].kind == notHole:
 		return false
-	case !m.breaks(i) || m.closes(i) || m.kind(i) == '{' || m.kind(i-1) == ':':
+	case !m.Breaks(i) || m.Closes(i) || m.Kind(i) == '{' || m.Kind(i-1) == ':':
 		return true
 	}
-	return m.form.startsLine(p) || m.form.holes[p-1].kind == manyHole
+	return m.form.StartsLine(p) || m.form.holes[p-1].kind == manyHole
 }
 
 func (m *matcher) matchMany(p, i int) bool {
 	form := m.form
-	if m.toks[i].flags&afterDirective != 0 {
+	if m.AfterDirective(i) {
 		return false
 	}
-	if form.kind(p+1) == ',' && (form.opens(p-1) || form.kind(p-1) == ',') && m.fill(p, i, i, p+2) {
+	if form.Kind(p+1) == ',' && (form.Opens(p-1) || form.Kind(p-1) == ',') && m.fill(p, i, i, p+2) {
 		return true // f($$$A, $B) on f(1)
 	}
-	for end := i; m.steps >= 0; end = max(m.next(end), m.afterTypeArguments(end)) {
+	for end := i; m.steps >= 0; end = max(m.Next(end), m.afterTypeArguments(end)) {
 		if m.fill(p, i, end, p+1) {
 			return true
 		}
-		if m.closes(end) || m.kind(end) == tEnd || m.stream == &m.file.side.stream && m.toks[end].flags&afterDirective != 0 {
+		if m.Closes(end) || m.Kind(end) == lex.EOF || m.stream == &m.file.side && m.AfterDirective(end) {
 			break
 		}
 	}
@@ -203,25 +208,25 @@ func (m *matcher) matchMany(p, i int) bool {
 
 func (m *matcher) matchOne(p, i int) bool {
 	form := m.form
-	if (form.opens(p-1) || form.kind(p-1) == ',') && (form.closes(p+1) || form.kind(p+1) == ',') && p > padding {
+	if (form.Opens(p-1) || form.Kind(p-1) == ',') && (form.Closes(p+1) || form.Kind(p+1) == ',') && p > lex.Padding {
 		end := m.argumentEnd(i)
 		return end > i && m.fill(p, i, end, p+1)
 	}
 	before, after := m.pullBefore(i), form.pullAfter(p+1)
-	if p+1 == form.limit() {
+	if p+1 == form.Limit() {
 		after = levelNone
 	}
-	isName := p > padding && m.continues(i) || form.word(p-1).kind != 0 && form.kind(p-1) == tWord && p > padding
+	isName := p > lex.Padding && m.continues(i) || form.defines(p-1) != 0 && form.Kind(p-1) == lex.Name && p > lex.Padding
 	found := false
 	walk := operandWalk{stream: m.stream, first: i, at: i, loosest: levelOperand}
 	for m.steps >= 0 && walk.advance() && walk.loosest >= min(max(before, after), levelOperand) {
 		m.steps--
-		if m.toks[walk.at-1].flags&afterDirective != 0 && walk.at-1 > i {
+		if m.AfterDirective(walk.at-1) && walk.at-1 > i {
 			break
 		}
 		if walk.isWhole() && m.lang.holds(walk.loosest, before, after) && m.fill(p, i, walk.at, p+1) {
 			found = true
-			if p > padding {
+			if p > lex.Padding {
 				break // but "$A.f()" matches "a.f().f()" twice
 			}
 		}
@@ -236,18 +241,18 @@ func (m *matcher) matchOne(p, i int) bool {
 // which starts at i.
 func (m *matcher) argumentEnd(i int) int {
 	var closer byte // of the parameters of a closure or lambda, which hold commas
-	for first := i; !m.closes(i) && m.kind(i) != tEnd && m.kind(i) != ';'; i = max(m.next(i), m.afterTypeArguments(i)) {
+	for first := i; !m.Closes(i) && m.Kind(i) != lex.EOF && m.Kind(i) != ';'; i = max(m.Next(i), m.afterTypeArguments(i)) {
 		m.steps--
-		switch kind := m.kind(i); {
-		case kind == ',' && closer == 0, i > first && m.lang.family != familyPython && m.breaks(i) && m.kind(i) != '{':
+		switch kind := m.Kind(i); {
+		case kind == ',' && closer == 0, i > first && m.lang.family != lex.FamilyPython && m.Breaks(i) && m.Kind(i) != '{':
 			return i
 		case kind == closer:
 			closer = 0
-		case kind == '|' && m.lang.family == familyRust && !m.endsOperand(i-1):
+		case kind == '|' && m.lang.family == lex.FamilyRust && !m.EndsOperand(i-1):
 			closer = '|'
-		case m.lang.family == familyPython && m.is(i, "lambda"):
+		case m.lang.family == lex.FamilyPython && m.Is(i, "lambda"):
 			closer = ':'
-		case m.lang.family == familyPython && m.is(i, "for"):
+		case m.lang.family == lex.FamilyPython && m.Is(i, "for"):
 			closer = ')' // a generator is the only argument
 		}
 	}
@@ -266,8 +271,8 @@ func (m *matcher) fill(p, i, end, next int) bool {
 	}
 	m.holes[index] = binding{
 		extent{int32(i), int32(end)},
-		p > padding && m.form.holes[p-1].kind == notHole,
-		next < m.form.limit() && end > i,
+		p > lex.Padding && m.form.holes[p-1].kind == notHole,
+		next < m.form.Limit() && end > i,
 	}
 	found := m.match(next, end)
 	m.holes[index] = binding{}
@@ -280,7 +285,7 @@ func (m *matcher) sameTokens(a, aEnd, b, bEnd int) bool {
 	}
 	for ; a < aEnd; a, b = a+1, b+1 {
 		m.steps--
-		if !sameText(m.text(a), m.text(b)) {
+		if !sameText(m.Text(a), m.Text(b)) {
 			return false
 		}
 	}
@@ -289,56 +294,74 @@ func (m *matcher) sameTokens(a, aEnd, b, bEnd int) bool {
 
 // record keeps the match that ends before token end, if it is a whole piece of code.
 func (m *matcher) record(end int) bool {
-	form, last := m.form, m.form.limit()-1
+	form, last := m.form, m.form.Limit()-1
 	before, after := m.pullBefore(m.first), levelNone
 	if form.loosest == levelStatement {
 		before = levelNone
 	}
-	if form.kind(last) != '}' && form.endsOperand(last) {
+	if form.Kind(last) != '}' && form.EndsOperand(last) {
 		after = m.pullAfter(end)
 	}
 	// A hole at the end takes all that it can, unless an operator forbids that.
 	if form.holes[last].kind == oneHole && !form.continues(last) && (after == levelOperand || m.cutsShort(end)) {
 		return false
 	}
-	if !m.lang.holds(form.loosest, before, after) || m.isDefinitionHead(end) {
+	if !m.lang.holds(form.loosest, before, after) || m.isDefinitionHead(end) || !m.keepsBlocks(end) {
 		return false
 	}
 	m.found = append(m.found, Match{
-		Start: m.start(m.first), End: m.end(end - 1),
+		Start: m.Start(m.first), End: m.End(end - 1),
 		in: m.stream, tokens: extent{int32(m.first), int32(end)}, holes: slices.Clone(m.holes),
 	})
 	return true
+}
+
+// keepsBlocks reports whether a match has the blocks that its pattern has. Only
+// in Python, where no brackets mark them, can it fail to.
+func (m *matcher) keepsBlocks(end int) bool {
+	if m.lang.family != lex.FamilyPython {
+		return true
+	}
+	m.steps -= end - m.first
+	indent := len(m.file.indentAt(m.Start(m.first)))
+	least, last := m.indents(m.first, end, indent)
+	patternIndent := m.form.indentOf(lex.Padding)
+	_, patternLast := m.form.indents(lex.Padding, m.form.Limit(), patternIndent)
+	if least < indent || last == indent && patternLast > patternIndent {
+		return false
+	}
+	leavesPartOfBlock := last > indent && m.Kind(end) != lex.EOF && m.StartsLine(end) && m.indentOf(end) > indent
+	return !leavesPartOfBlock
 }
 
 // cutsShort reports whether token end goes on with the expression before it,
 // though it is no operator: as in "async function", "new T() {" or "return a, b".
 func (m *matcher) cutsShort(end int) bool {
 	switch family := m.lang.family; {
-	case m.breaks(end) || m.form.word(m.form.limit()-2).kind != 0:
+	case m.Breaks(end) || m.form.defines(m.form.Limit()-2) != 0:
 		return false
-	case m.kind(end) == ',':
-		return m.form.loosest == levelStatement && (family == familyGo || family == familyPython)
-	case m.kind(end) == '{':
-		return family == familyC && m.kind(end-1) == ')'
+	case m.Kind(end) == ',':
+		return m.form.loosest == levelStatement && (family == lex.FamilyGo || family == lex.FamilyPython)
+	case m.Kind(end) == '{':
+		return family == lex.FamilyC && m.Kind(end-1) == ')'
 	}
-	return m.kind(end) == tString || m.kind(end) == tStringOpen || m.kind(end) == tWord && m.levelAt(end) == levelOperand && !m.startsLine(end)
+	return m.Kind(end) == lex.String || m.Kind(end) == lex.StringOpen || m.Kind(end) == lex.Name && m.levelAt(end) == levelOperand && !m.StartsLine(end)
 }
 
 // isDefinitionHead reports whether a match that looks like a call is the name
 // and parameters of a definition.
 func (m *matcher) isDefinitionHead(end int) bool {
-	if m.kind(end-1) != ')' || m.form.loosest != levelOperand || m.form.kind(padding+1) == tWord {
+	if m.Kind(end-1) != ')' || m.form.loosest != levelOperand || m.form.Kind(lex.Padding+1) == lex.Name {
 		return false
 	}
-	name := m.pair(end-1) - 1
-	if m.is(name-1, "define") || m.word(name-1).kind == Function {
+	name := m.Pair(end-1) - 1
+	if m.Is(name-1, "define") || m.defines(name-1) == Function {
 		return true
 	}
 	// Most calls are ruled out here, before the definitions are needed.
-	if m.kind(name) != tWord || !m.lang.mayDefineAt(m.src, m.start(name), m.end(name)) {
+	if m.Kind(name) != lex.Name || !m.lang.mayDefineAt(m.Src, m.Start(name), m.End(name)) {
 		return false
 	}
-	d := m.file.Enclosing(m.start(name))
-	return d != nil && d.NameStart == m.start(name) && (!d.minor || d.Kind != Function)
+	d := m.file.Enclosing(m.Start(name))
+	return d != nil && d.NameStart == m.Start(name) && (!d.minor || d.Kind != Function)
 }

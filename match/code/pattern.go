@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"fsu/match/code/internal/lex"
 )
 
 // maxPatternTokens bounds a pattern, and with it the matcher's recursion.
@@ -48,7 +50,7 @@ const (
 
 func holeKindOf(text []byte) holeKind {
 	name := bytes.TrimLeft(text, "$")
-	isName := len(name) > 0 && (isUpper(name[0]) || name[0] == '_') && isCapitals(name) && bytes.IndexByte(name, '$') < 0
+	isName := len(name) > 0 && (lex.IsUpper(name[0]) || name[0] == '_') && lex.IsCapitals(name) && bytes.IndexByte(name, '$') < 0
 	switch dollars := len(text) - len(name); {
 	case dollars == 1 && isName:
 		return oneHole
@@ -65,7 +67,7 @@ func compileForms(what, text string, index func(name string) (int, error), check
 	var first error
 	failures := 0
 	for _, lang := range Languages() {
-		if lang.family == familyMarkdown {
+		if lang.family == lex.FamilyMarkdown {
 			continue
 		}
 		form := &form{}
@@ -90,24 +92,24 @@ func (m *form) compile(lang *Language, text string, index func(name string) (int
 	if err := f.Check(); err != nil {
 		return err
 	}
-	if f.side.limit() > padding {
+	if f.side.Limit() > lex.Padding {
 		return errors.New("it holds a preprocessor line")
 	}
-	m.stream = f.main.stream
-	if m.limit()-padding > maxPatternTokens {
+	m.stream = f.main
+	if m.Limit()-lex.Padding > maxPatternTokens {
 		return fmt.Errorf("it has over %d tokens", maxPatternTokens)
 	}
-	m.holes = make([]hole, len(m.toks))
-	for i := padding; i < m.limit(); i++ {
-		if kind := holeKindOf(m.text(i)); kind != notHole {
-			n, err := index(string(m.text(i)))
+	m.holes = make([]hole, m.Limit()+lex.Padding)
+	for i := lex.Padding; i < m.Limit(); i++ {
+		if kind := holeKindOf(m.Text(i)); kind != notHole {
+			n, err := index(string(m.Text(i)))
 			if err != nil {
 				return err
 			}
 			m.holes[i] = hole{kind, n}
 		}
 	}
-	m.loosest = m.looseness(padding, m.limit())
+	m.loosest = m.looseness(lex.Padding, m.Limit())
 	return check(m)
 }
 
@@ -143,7 +145,7 @@ func (p *Pattern) declare(name string) (int, error) {
 }
 
 func checkPattern(m *form) error {
-	holes := m.holes[padding:m.limit()]
+	holes := m.holes[lex.Padding:m.Limit()]
 	if !slices.ContainsFunc(holes, func(h hole) bool { return h.kind == notHole }) {
 		return errors.New("it needs some code besides holes and comments")
 	}
@@ -163,8 +165,8 @@ func (p *Pattern) Literals() []string {
 		}
 		valid++
 		seen := map[string]bool{}
-		for i := padding; i < m.limit(); i++ {
-			text := string(m.text(i))
+		for i := lex.Padding; i < m.Limit(); i++ {
+			text := string(m.Text(i))
 			if m.holes[i].kind == notHole && text != "," && !strings.Contains(text, "\n") && !seen[text] {
 				seen[text] = true
 				counts[text]++

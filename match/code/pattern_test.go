@@ -42,6 +42,11 @@ func TestFind(t *testing.T) {
 		{"py", "f($A)", "f(lambda a, b: c); f(x for x, y in z)", "f(lambda a, b: c) | f(x for x, y in z)"},
 		{"py", "x = ($A)", "x = (a,)\nx = (b)", "x = (b)"},
 		{"py", "$A in $B", "for a in b:\n    c in d", "c in d"},
+		{"py", "a()\nb()", "if x:\n  a()\nb()\na()\nb()", "a()\nb()"},
+		{"py", "a()\n$$$B\nb()", "def f():\n  a()\ndef g():\n  b()", ""},
+		{"py", "if $A:\n  a()\n  b()", "if x:\n  a()\nb()\nif y:\n    a()\n    b()", "if y:\n    a()\n    b()"},
+		{"py", "if $A: a()", "if x:\n  a()\n  b()\nif y:\n  a()\nb()", "if y:\n  a()"},
+		{"java", "$A.push($B)", "class C { int n = new T<A, B>().push(1).push(g(a.push(2))); }", "new T<A, B>().push(1).push(g(a.push(2))) | new T<A, B>().push(1) | a.push(2)"},
 		{"rust", "$A.map($F)", "let x = a?.b::<T>().map(|a, b| c);", "a?.b::<T>().map(|a, b| c)"},
 		{"md", "f($A)", "f(1)", ""},
 	} {

@@ -1,18 +1,22 @@
 package code
 
-import "strings"
+import (
+	"strings"
+
+	"fsu/match/code/internal/lex"
+)
 
 // This file reads the statements and members of JavaScript and TypeScript.
 
 // afterModifiers steps over words such as "export" and "static", unless one is
 // itself the name, as in "get() {}".
 func (f *finder) afterModifiers(i int) int {
-	for f.hasRole(i, modifier) || f.is(i, "const") && f.is(i+1, "enum") {
-		switch f.kind(i + 1) {
-		case tWord, tString, tNumber, '[', '*':
+	for f.HasRole(i, lex.Modifier) || f.Is(i, "const") && f.Is(i+1, "enum") {
+		switch f.Kind(i + 1) {
+		case lex.Name, lex.String, lex.Number, '[', '*':
 			i++
 		case '@':
-			i = f.afterDecorators(i+1, f.limit())
+			i = f.afterDecorators(i+1, f.Limit())
 		default:
 			return i
 		}
@@ -22,30 +26,30 @@ func (f *finder) afterModifiers(i int) int {
 
 func (f *finder) scriptStatement(h head, in scope) int {
 	i := f.afterModifiers(h.start)
-	kind, name := f.word(i).kind, i+1
-	if kind == Function && f.kind(name) == '*' {
+	kind, name := f.defines(i), i+1
+	if kind == Function && f.Kind(name) == '*' {
 		name++
 	}
-	isNamed := f.kind(name) == tWord && !f.is(name, "extends") || f.kind(name) == tString && kind == Module
+	isNamed := f.Kind(name) == lex.Name && !f.Is(name, "extends") || f.Kind(name) == lex.String && kind == Module
 	if kind == Type || kind == Module {
-		isNamed = isNamed && f.word(name).level == 0 // these two can be names themselves
+		isNamed = isNamed && f.Word(name).Level == 0 // these two can be names themselves
 	} else if kind == Constant || kind == Variable {
-		isNamed = isNamed || f.opens(name) && f.kind(name) != '('
+		isNamed = isNamed || f.Opens(name) && f.Kind(name) != '('
 	}
 	switch {
-	case f.is(i, "global") && f.kind(name) == '{':
+	case f.Is(i, "global") && f.Kind(name) == '{':
 		f.body(name, in.enter(0, nil))
-		return f.next(name)
-	case (kind == Function || kind == Class) && !isNamed && f.is(i-1, "default"):
+		return f.Next(name)
+	case (kind == Function || kind == Class) && !isNamed && f.Is(i-1, "default"):
 		return f.scriptBlock(kind, h, i-1, in)
 	case kind == 0 || !isNamed || name >= h.limit:
 	case kind == Constant || kind == Variable:
 		return f.scriptVariables(kind, h, name, in)
-	case kind == Type && (f.kind(name+1) == '=' || f.kind(name+1) == '<'):
+	case kind == Type && (f.Kind(name+1) == '=' || f.Kind(name+1) == '<'):
 		end := f.statementEnd(min(f.step(name+1), h.limit)-1, h.limit)
 		f.add(kind, h, name, f.valueHead(name, end), end, in)
 		return end
-	case kind != Type && (kind != Module || !f.startsLine(name)):
+	case kind != Type && (kind != Module || !f.StartsLine(name)):
 		return f.scriptBlock(kind, h, name, in)
 	}
 	end := f.statementEnd(i, h.limit)
@@ -56,21 +60,21 @@ func (f *finder) scriptStatement(h head, in scope) int {
 
 // scriptBlock reads a function, method, class or the like, from its name on.
 func (f *finder) scriptBlock(kind Kind, h head, name int, in scope) int {
-	stop := f.next(name)
-	for stop < h.limit && f.kind(stop) != ';' {
-		if f.kind(stop) == '{' && (kind != Function || f.isFunctionBody(stop)) {
+	stop := f.Next(name)
+	for stop < h.limit && f.Kind(stop) != ';' {
+		if f.Kind(stop) == '{' && (kind != Function || f.isFunctionBody(stop)) {
 			break
 		}
-		if kind == Function && f.kind(stop) != '{' && stop > name+1 && f.endsMember(stop, in) {
+		if kind == Function && f.Kind(stop) != '{' && stop > name+1 && f.endsMember(stop, in) {
 			break
 		}
 		stop = f.step(stop)
 	}
 	stop = min(stop, h.limit)
-	hasBody := stop < h.limit && f.kind(stop) == '{'
+	hasBody := stop < h.limit && f.Kind(stop) == '{'
 	end := stop
-	if hasBody || stop < h.limit && (f.kind(stop) == ';' || f.kind(stop) == ',' && !in.object) {
-		end = f.next(stop)
+	if hasBody || stop < h.limit && (f.Kind(stop) == ';' || f.Kind(stop) == ',' && !in.object) {
+		end = f.Next(stop)
 	}
 	if hasBody || !in.object {
 		d := f.addScript(kind, h, name, stop, end, in)
@@ -85,35 +89,35 @@ func (f *finder) scriptBlock(kind Kind, h head, name int, in scope) int {
 
 // isFunctionBody tells a function's body from an object type in its result.
 func (f *finder) isFunctionBody(i int) bool {
-	if f.kind(i-1) == ')' && f.kind(f.pair(i-1)-1) == tWord || !f.lang.has(generics) {
+	if f.Kind(i-1) == ')' && f.Kind(f.Pair(i-1)-1) == lex.Name || !f.lang.has(lex.Generics) {
 		return true
 	}
-	after := f.next(i)
-	continues := strings.IndexByte("|&?", f.kind(after)) >= 0 || (f.kind(after) == '[' || f.kind(after) == '{') && !f.startsLine(after)
-	return f.mayEndLine(i-1) && !f.is(i-1, "is") && !f.is(i-1, "readonly") && !continues
+	after := f.Next(i)
+	continues := strings.IndexByte("|&?", f.Kind(after)) >= 0 || (f.Kind(after) == '[' || f.Kind(after) == '{') && !f.StartsLine(after)
+	return f.MayEndLine(i-1) && !f.Is(i-1, "is") && !f.Is(i-1, "readonly") && !continues
 }
 
 // endsMember reports whether a member with no value ends before token i.
 func (f *finder) endsMember(i int, in scope) bool {
-	switch f.kind(i) {
+	switch f.Kind(i) {
 	case ',':
 		return true
 	case '[', '(', '<', '*':
-		return in.kind.hasMethods() && f.startsLine(i) && f.mayEndLine(i-1)
+		return in.kind.hasMethods() && f.StartsLine(i) && f.MayEndLine(i-1)
 	}
-	return f.breaks(i)
+	return f.Breaks(i)
 }
 
 func (f *finder) addScript(kind Kind, h head, name, headEnd, end int, in scope) *Definition {
 	d := f.add(kind, h, name, headEnd, end, in)
 	d.listed = in.object
-	if text := f.text(name); f.kind(name) == tString && len(text) > 2 {
+	if text := f.Text(name); f.Kind(name) == lex.String && len(text) > 2 {
 		d.Name = string(text[1 : len(text)-1])
 		d.NameStart++
-	} else if f.kind(name) == '[' {
-		d.Name = string(f.src[f.start(name):min(f.end(f.pair(name)), f.start(name)+maxSignature)])
+	} else if f.Kind(name) == '[' {
+		d.Name = string(f.Src[f.Start(name):min(f.End(f.Pair(name)), f.Start(name)+maxSignature)])
 	}
-	if before := h.first - 1; f.afterCondition(before) || f.is(before, "else") {
+	if before := h.first - 1; f.AfterCondition(before) || f.Is(before, "else") {
 		d.Doubt = doubtShared
 	}
 	return d
@@ -125,7 +129,7 @@ func (f *finder) scriptVariables(kind Kind, h head, name int, in scope) int {
 	first, count := len(f.file.defs), 0
 	for i := name; i < end; count++ {
 		stop := f.itemEnd(i, end)
-		if f.kind(i) == tWord {
+		if f.Kind(i) == lex.Name {
 			if d := f.scriptValue(kind, h, i, f.valueAfter(i, stop), stop, end, in); d != nil {
 				f.listItem(d, i, stop)
 			}
@@ -141,7 +145,7 @@ func (f *finder) scriptVariables(kind Kind, h head, name int, in scope) int {
 
 // untilComma returns the index of the next comma that is in no list of types, or end.
 func (f *finder) untilComma(i, end int) int {
-	for i < end && f.kind(i) != ',' {
+	for i < end && f.Kind(i) != ',' {
 		i = f.stepInList(i)
 	}
 	return min(i, end)
@@ -149,15 +153,15 @@ func (f *finder) untilComma(i, end int) int {
 
 // stepInList is step where a "<" may also be a comparison, which has spaces.
 func (f *finder) stepInList(i int) int {
-	if f.glued(i) || f.kind(i) == '<' && !f.endsOperand(i-1) {
+	if f.Glued(i) || f.Kind(i) == '<' && !f.EndsOperand(i-1) {
 		return f.step(i)
 	}
-	return f.next(i)
+	return f.Next(i)
 }
 
 // valueAfter returns the index after the next "=", or end.
 func (f *finder) valueAfter(i, end int) int {
-	for i < end && f.kind(i) != '=' {
+	for i < end && f.Kind(i) != '=' {
 		i = f.step(i)
 	}
 	return min(i+1, end)
@@ -175,42 +179,42 @@ func (f *finder) scriptValue(kind Kind, h head, name, value, valueEnd, end int, 
 		return nil
 	}
 	d := f.addScript(kind, h, name, f.valueHead(name, valueEnd), end, in)
-	d.minor = f.is(value, "require") // an import
+	d.minor = f.Is(value, "require") // an import
 	return d
 }
 
 // callable returns Function or Class if the tokens from i to end are one, with
 // the index where its head ends.
 func (f *finder) callable(i, end int) (Kind, int) {
-	if f.is(i, "async") && f.kind(i+1) != tFatArrow {
+	if f.Is(i, "async") && f.Kind(i+1) != lex.FatArrow {
 		i++
 	}
 	if i >= end {
 		return 0, 0
 	}
-	if kind := f.word(i).kind; kind == Function || kind == Class {
+	if kind := f.defines(i); kind == Function || kind == Class {
 		last := end - 1
-		if f.kind(last) == ';' {
+		if f.Kind(last) == ';' {
 			last--
 		}
-		if f.kind(last) != '}' {
+		if f.Kind(last) != '}' {
 			return 0, 0 // it is called at once
 		}
-		return kind, f.pair(last)
+		return kind, f.Pair(last)
 	}
-	if f.kind(i) == '<' {
+	if f.Kind(i) == '<' {
 		i = f.step(i)
 	}
-	if f.kind(i) != '(' && f.kind(i) != tWord {
+	if f.Kind(i) != '(' && f.Kind(i) != lex.Name {
 		return 0, 0
 	}
-	i = f.next(i)
-	if f.kind(i) == ':' && f.kind(i-1) == ')' {
-		for i < end && f.kind(i) != tFatArrow {
+	i = f.Next(i)
+	if f.Kind(i) == ':' && f.Kind(i-1) == ')' {
+		for i < end && f.Kind(i) != lex.FatArrow {
 			i = f.step(i)
 		}
 	}
-	if i < end && f.kind(i) == tFatArrow {
+	if i < end && f.Kind(i) == lex.FatArrow {
 		return Function, i + 1
 	}
 	return 0, 0
@@ -219,17 +223,17 @@ func (f *finder) callable(i, end int) (Kind, int) {
 // scriptAssignment reads "a.b.c = function() {}".
 func (f *finder) scriptAssignment(h head, end int, in scope) {
 	name, owner := h.start, ""
-	for f.kind(name) == tWord && f.kind(name+1) == '.' {
-		if !f.is(name, "prototype") && !f.is(name, "exports") && !f.is(name, "module") && !f.is(name, "this") {
-			owner = string(f.text(name))
+	for f.Kind(name) == lex.Name && f.Kind(name+1) == '.' {
+		if !f.Is(name, "prototype") && !f.Is(name, "exports") && !f.Is(name, "module") && !f.Is(name, "this") {
+			owner = string(f.Text(name))
 		}
 		name += 2
 	}
-	if name == h.start || f.kind(name) != tWord || f.kind(name+1) != '=' {
+	if name == h.start || f.Kind(name) != lex.Name || f.Kind(name+1) != '=' {
 		return
 	}
 	value := name + 2
-	if f.is(name, "exports") && f.word(value).kind != 0 && f.kind(value+1) == tWord && !f.is(value+1, "extends") {
+	if f.Is(name, "exports") && f.defines(value) != 0 && f.Kind(value+1) == lex.Name && !f.Is(value+1, "extends") {
 		name = value + 1
 	}
 	if d := f.scriptValue(0, h, name, value, end, end, in); d != nil {
@@ -243,44 +247,44 @@ func (f *finder) scriptAssignment(h head, end int, in scope) {
 // scriptMember reads a member of a class, an interface or an object literal.
 func (f *finder) scriptMember(h head, in scope) int {
 	name := f.afterModifiers(h.start)
-	if f.kind(name) == '*' {
+	if f.Kind(name) == '*' {
 		name++
 	}
-	after := f.next(name)
-	if f.kind(after) == '?' || f.kind(after) == '!' {
+	after := f.Next(name)
+	if f.Kind(after) == '?' || f.Kind(after) == '!' {
 		after++
 	}
-	kind := f.kind(name)
-	isNamed := name < h.limit && (kind == tWord || kind == tString || kind == tNumber || kind == '[' && f.kind(name+2) != ':')
-	isCall := f.kind(after) == '(' || f.kind(after) == '<'
+	kind := f.Kind(name)
+	isNamed := name < h.limit && (kind == lex.Name || kind == lex.String || kind == lex.Number || kind == '[' && f.Kind(name+2) != ':')
+	isCall := f.Kind(after) == '(' || f.Kind(after) == '<'
 	switch {
 	case in.object:
 		end := f.untilComma(name, h.limit)
-		if isNamed && isCall && f.kind(end-1) == '}' {
+		if isNamed && isCall && f.Kind(end-1) == '}' {
 			h.limit = end
 			f.scriptBlock(Function, h, name, in)
 			return end
 		}
-		if isNamed && name == h.start && f.kind(after) == ':' && f.isFunctionValue(after+1, end) {
+		if isNamed && name == h.start && f.Kind(after) == ':' && f.isFunctionValue(after+1, end) {
 			f.scriptValue(0, h, name, after+1, end, end, in)
 		}
 		f.nested(name, end, in)
 		return end
-	case f.is(name, "static") && f.kind(after) == '{':
+	case f.Is(name, "static") && f.Kind(after) == '{':
 		f.body(after, in.enter(Function, nil))
-		return f.next(after)
-	case isNamed && isCall && (in.kind != Interface || !f.is(name, "new")):
+		return f.Next(after)
+	case isNamed && isCall && (in.kind != Interface || !f.Is(name, "new")):
 		return f.scriptBlock(Function, h, name, in)
 	}
 	value := f.step(name)
-	for value < h.limit && f.kind(value) != '=' && f.kind(value) != ';' && !f.endsMember(value, in) {
+	for value < h.limit && f.Kind(value) != '=' && f.Kind(value) != ';' && !f.endsMember(value, in) {
 		value = f.step(value)
 	}
 	end := min(value, h.limit)
-	if f.kind(end) == '=' {
+	if f.Kind(end) == '=' {
 		value++
 		end = f.statementEnd(end, h.limit)
-	} else if end < h.limit && (f.kind(end) == ';' || f.kind(end) == ',') {
+	} else if end < h.limit && (f.Kind(end) == ';' || f.Kind(end) == ',') {
 		end++
 		value = end
 	}
@@ -294,22 +298,22 @@ func (f *finder) scriptMember(h head, in scope) int {
 // isFunctionValue tells "f: () => x" in an object from "f: () => T" in a type,
 // as far as that can be done without knowing which one holds it.
 func (f *finder) isFunctionValue(i, end int) bool {
-	for ; i < end; i = f.next(i) {
-		if f.kind(i) == ';' || f.breaks(i) && f.kind(i) != '{' {
+	for ; i < end; i = f.Next(i) {
+		if f.Kind(i) == ';' || f.Breaks(i) && f.Kind(i) != '{' {
 			return false
 		}
 	}
-	return !f.lang.has(generics) || !f.is(end-1, "void") || f.kind(end-2) == '.'
+	return !f.lang.has(lex.Generics) || !f.Is(end-1, "void") || f.Kind(end-2) == '.'
 }
 
 // startsObject reports whether the "{" at i opens an object literal and not a block.
 func (f *finder) startsObject(i int) bool {
-	switch f.kind(i - 1) {
-	case tWord:
-		return f.is(i-1, "return") || f.is(i-1, "default") || f.hasRole(i-1, prefix)
+	switch f.Kind(i - 1) {
+	case lex.Name:
+		return f.Is(i-1, "return") || f.Is(i-1, "default") || f.HasRole(i-1, lex.Prefix)
 	case ':':
-		return !f.is(i-2, "default") && !f.is(i-3, "case") && !f.is(i-5, "case")
-	case '=', '(', '[', '{', ',', '?', '|', '&', '<', tOperator:
+		return !f.Is(i-2, "default") && !f.Is(i-3, "case") && !f.Is(i-5, "case")
+	case '=', '(', '[', '{', ',', '?', '|', '&', '<', lex.Operator:
 		return true
 	}
 	return false

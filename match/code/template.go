@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"fsu/match/code/internal/lex"
 )
 
 // A Template is a replacement for the matches of a Pattern: code in which each
@@ -89,14 +91,14 @@ func (r *rewriter) replace(index int, before, after level, depth int) {
 		r.count++
 	}
 	form, m := r.form, &r.matches[index]
-	last := form.limit() - 1
-	if form.kind(last) == '}' || form.kind(last) == ';' || m.in.continues(int(m.tokens.start)) {
+	last := form.Limit() - 1
+	if form.Kind(last) == '}' || form.Kind(last) == ';' || m.in.continues(int(m.tokens.start)) {
 		before, after = levelNone, levelNone
 	}
 	wraps := form.loosest > levelStatement && !form.lang.holds(form.loosest, before, after)
-	if previous := byteAt(m.in.src, m.Start-1); depth == 0 && isWordByte(previous) && m.Start > textStart(m.in.src) {
+	if previous := lex.ByteAt(m.in.Src, m.Start-1); depth == 0 && lex.IsWordByte(previous) && m.Start > lex.TextStart(m.in.Src) {
 		r.out = append(r.out, ' ') // "return(x)" must not become "returnx"
-	} else if before != levelNone && form.loosest == levelPrefix && merges(previous, byteAt(form.src, 0)) {
+	} else if before != levelNone && form.loosest == levelPrefix && merges(previous, lex.ByteAt(form.Src, 0)) {
 		wraps = true
 	}
 	if wraps {
@@ -104,31 +106,31 @@ func (r *rewriter) replace(index int, before, after level, depth int) {
 		before, after = levelNone, levelNone
 	}
 	at, closer := 0, 0 // closer ends the template's outermost open bracket
-	for p := padding; p <= last; p++ {
-		if p > closer && form.opens(p) {
-			closer = form.pair(p)
+	for p := lex.Padding; p <= last; p++ {
+		if p > closer && form.Opens(p) {
+			closer = form.Pair(p)
 		}
 		if form.holes[p].kind == notHole {
 			continue
 		}
 		b := m.holes[form.holes[p].index]
-		from, to := form.start(p), form.end(p)
+		from, to := form.Start(p), form.End(p)
 		// An empty list takes one of its commas with it.
-		if b.start == b.end && form.kind(p+1) == ',' {
-			to = skipBlanks(form.src, form.end(p+1))
+		if b.start == b.end && form.Kind(p+1) == ',' {
+			to = lex.SkipBlanks(form.Src, form.End(p+1))
 		}
 		r.writeTemplate(at, max(at, from), m)
-		if b.start == b.end && form.kind(p-1) == ',' && form.kind(p+1) != ',' {
+		if b.start == b.end && form.Kind(p-1) == ',' && form.Kind(p+1) != ',' {
 			r.out = bytes.TrimSuffix(bytes.TrimRight(r.out, " \t\r\n"), []byte(","))
 		}
 		left, right := r.pulls(p, before, after)
-		if m.in.isGenerator(b.extent) && (!form.opens(p-1) || !form.closes(p+1)) {
+		if m.in.isGenerator(b.extent) && (!form.Opens(p-1) || !form.Closes(p+1)) {
 			left = levelAssign
 		}
 		r.writeHole(index, b, left, right, wraps || p < closer, depth)
 		at = to
 	}
-	r.writeTemplate(at, len(form.src), m)
+	r.writeTemplate(at, len(form.Src), m)
 	if wraps {
 		r.out = append(r.out, ')')
 	}
@@ -141,14 +143,14 @@ func (r *rewriter) pulls(p int, before, after level) (level, level) {
 	if form.holes[p].kind == manyHole || form.continues(p) {
 		return levelNone, levelNone
 	}
-	if p > padding {
+	if p > lex.Padding {
 		before = form.pullBefore(p)
 	}
-	if p+1 < form.limit() {
+	if p+1 < form.Limit() {
 		after = form.pullAfter(p + 1)
 	}
-	if form.is(p-1, "??") || form.is(p+1, "??") {
-		before = max(before, form.lang.words["&&"].level) // JavaScript will not mix the two
+	if form.Is(p-1, "??") || form.Is(p+1, "??") {
+		before = max(before, form.lang.words["&&"].Level) // JavaScript will not mix the two
 	}
 	return before, after
 }
@@ -161,9 +163,9 @@ func merges(a, b byte) bool {
 // isGenerator reports whether some tokens are Python's "a for a in b", which
 // needs parentheses of its own unless it is the only argument.
 func (s *stream) isGenerator(tokens extent) bool {
-	for i := s.next(int(tokens.start)); i < int(tokens.end) && s.lang.family == familyPython; i = s.next(i) {
-		if s.is(i, "for") {
-			return !s.startsLine(i)
+	for i := s.Next(int(tokens.start)); i < int(tokens.end) && s.lang.family == lex.FamilyPython; i = s.Next(i) {
+		if s.Is(i, "for") {
+			return !s.StartsLine(i)
 		}
 	}
 	return false
@@ -173,12 +175,12 @@ func (s *stream) isGenerator(tokens extent) bool {
 // the line on which the match starts.
 func (r *rewriter) writeTemplate(from, to int, m *Match) {
 	for at := from; at < to; at++ {
-		if c := r.form.src[at]; c != '\n' {
+		if c := r.form.Src[at]; c != '\n' {
 			r.out = append(r.out, c)
 			continue
 		}
 		r.out = append(r.out, r.newline...)
-		if !r.form.inString(at) && byteAt(r.form.src, at+1) != '\n' {
+		if !r.form.InString(at) && lex.ByteAt(r.form.Src, at+1) != '\n' {
 			r.out = append(r.out, r.file.indentAt(m.Start)...)
 		}
 	}
@@ -187,18 +189,18 @@ func (r *rewriter) writeTemplate(from, to int, m *Match) {
 func (r *rewriter) writeHole(outer int, b binding, before, after level, inBrackets bool, depth int) {
 	f, s := r.file, r.matches[outer].in
 	first, end := int(b.start), int(b.end)
-	start, stop := s.start(first), max(s.start(first), s.end(end-1))
+	start, stop := s.Start(first), max(s.Start(first), s.End(end-1))
 
 	// Comments beside the hole go with it.
 	from, endsInLineComment := start, false
 	var trailing []byte
-	if i := f.commentAfter(s.end(first - 1)); b.before && i < f.commentAfter(start) {
-		from = int(f.comments[i].start)
+	if i := f.commentAfter(s.End(first - 1)); b.before && i < f.commentAfter(start) {
+		from = int(f.tokens.Comments[i].Start)
 	}
-	for gap := end; b.after && (gap == end || gap == end+1 && s.kind(end) == ',' && s.closes(gap)); gap++ {
-		if i := f.commentAfter(s.start(gap)) - 1; i >= f.commentAfter(s.end(gap-1)) {
-			trailing = append(trailing, s.src[s.end(gap-1):f.comments[i].end]...)
-			endsInLineComment = !hasPrefix(s.src[f.comments[i].start:], "/*")
+	for gap := end; b.after && (gap == end || gap == end+1 && s.Kind(end) == ',' && s.Closes(gap)); gap++ {
+		if i := f.commentAfter(s.Start(gap)) - 1; i >= f.commentAfter(s.End(gap-1)) {
+			trailing = append(trailing, s.Src[s.End(gap-1):f.tokens.Comments[i].End]...)
+			endsInLineComment = !lex.HasPrefix(s.Src[f.tokens.Comments[i].Start:], "/*")
 		}
 	}
 
@@ -209,13 +211,13 @@ func (r *rewriter) writeHole(outer int, b binding, before, after level, inBracke
 	isMatch := next < len(r.matches) && r.matches[next].Start == start && r.matches[next].End == stop
 	wraps := !isMatch && !s.lang.holds(s.looseness(first, end), before, after)
 	// "1.f()" would start with a fraction.
-	wraps = wraps || end == first+1 && s.kind(first) == tNumber && after == levelOperand && s.lang.family != familyRust
-	if n := len(r.out); n > 0 && first < end && before != levelNone && merges(r.out[n-1], s.src[start]) {
+	wraps = wraps || end == first+1 && s.Kind(first) == lex.Number && after == levelOperand && s.lang.family != lex.FamilyRust
+	if n := len(r.out); n > 0 && first < end && before != levelNone && merges(r.out[n-1], s.Src[start]) {
 		wraps = true
 	}
 	// Outside brackets, a line break would end the statement.
-	if !inBrackets && (s.lang.family == familyPython || s.lang.family == familyScript || s.lang.family == familyGo) {
-		wraps = wraps || endsInLineComment || bytes.IndexByte(s.src[from:start], '\n') >= 0 || s.lang.family == familyPython && s.spansLines(first, end)
+	if !inBrackets && (s.lang.family == lex.FamilyPython || s.lang.family == lex.FamilyScript || s.lang.family == lex.FamilyGo) {
+		wraps = wraps || endsInLineComment || bytes.IndexByte(s.Src[from:start], '\n') >= 0 || s.lang.family == lex.FamilyPython && s.spansLines(first, end)
 	}
 	if wraps {
 		r.out = append(r.out, '(')
@@ -226,7 +228,7 @@ func (r *rewriter) writeHole(outer int, b binding, before, after level, inBracke
 		if inner.Start < from || inner.End > stop {
 			continue
 		}
-		r.out = append(r.out, s.src[from:inner.Start]...)
+		r.out = append(r.out, s.Src[from:inner.Start]...)
 		left, right := inner.in.pullBefore(int(inner.tokens.start)), inner.in.pullAfter(int(inner.tokens.end))
 		if inner.Start == start {
 			left = before
@@ -237,7 +239,7 @@ func (r *rewriter) writeHole(outer int, b binding, before, after level, inBracke
 		r.replace(next, left, right, depth+1)
 		from = inner.End
 	}
-	r.out = append(r.out, s.src[from:stop]...)
+	r.out = append(r.out, s.Src[from:stop]...)
 	if wraps && inBrackets {
 		r.out = append(r.out, ')')
 	}
@@ -253,8 +255,8 @@ func (r *rewriter) writeHole(outer int, b binding, before, after level, inBracke
 // spansLines reports whether there is a line break between the tokens from i to
 // end that no bracket of theirs encloses.
 func (s *stream) spansLines(i, end int) bool {
-	for i = s.next(i); i < end; i = s.next(i) {
-		if bytes.IndexByte(s.src[s.end(i-1):s.start(i)], '\n') >= 0 {
+	for i = s.Next(i); i < end; i = s.Next(i) {
+		if bytes.IndexByte(s.Src[s.End(i-1):s.Start(i)], '\n') >= 0 {
 			return true
 		}
 	}

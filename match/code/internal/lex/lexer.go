@@ -1,4 +1,4 @@
-package code
+package lex
 
 import (
 	"bytes"
@@ -10,20 +10,13 @@ import (
 // it goes, so that later code steps over a group in one move. It never fails:
 // it notes the first fault and carries on.
 type lexer struct {
-	stream
+	Stream
 	stack    []frame
-	comments *[]extent
+	comments *[]Extent
 	flags    byte // for the next token
-	fault    fault
+	fault    Fault
 	// noRegexBefore is the end of a line on which a regex was not closed.
 	noRegexBefore int
-}
-
-type extent struct{ start, end int32 }
-
-type fault struct {
-	offset int
-	what   string // empty if there is none
 }
 
 type frame struct {
@@ -41,15 +34,15 @@ const (
 	atLineEnd
 )
 
-func (l *lexer) reset(lang *Language, src []byte, comments *[]extent) {
-	*l = lexer{lang: lang, src: src, toks: l.toks[:0], stack: l.stack[:0], comments: comments}
+func (l *lexer) reset(lang Syntax, src []byte, comments *[]Extent) {
+	*l = lexer{lang: lang, Src: src, toks: l.toks[:0], stack: l.stack[:0], comments: comments}
 	l.pad(0)
 	l.flags = startsLine
 }
 
 func (l *lexer) pad(offset int) {
-	for range padding {
-		l.emit(tEnd, offset, offset)
+	for range Padding {
+		l.emit(EOF, offset, offset)
 	}
 }
 
@@ -58,7 +51,7 @@ func (l *lexer) finish() {
 		l.abandon()
 	}
 	l.flags = startsLine
-	l.pad(len(l.src))
+	l.pad(len(l.Src))
 }
 
 func (l *lexer) emit(kind byte, start, end int) {
@@ -67,8 +60,8 @@ func (l *lexer) emit(kind byte, start, end int) {
 }
 
 func (l *lexer) fail(offset int, what string) {
-	if l.fault.what == "" {
-		l.fault = fault{offset, what}
+	if l.fault.What == "" {
+		l.fault = Fault{offset, what}
 	}
 }
 
@@ -88,41 +81,41 @@ func (l *lexer) pop(kind byte, start, end int) {
 func (l *lexer) abandon() {
 	top := l.stack[len(l.stack)-1]
 	l.stack = l.stack[:len(l.stack)-1]
-	if l.fault.what != "" {
+	if l.fault.What != "" {
 		return
 	}
 	what := `"` + string(top.kind) + `"`
 	switch top.kind {
-	case tStringOpen:
+	case StringOpen:
 		what = "a string"
-	case tTagOpen:
+	case TagOpen:
 		what = "a JSX element"
 	}
-	l.fail(l.start(int(top.opener)), what+" is not closed")
+	l.fail(l.Start(int(top.opener)), what+" is not closed")
 }
 
-// inside returns the kind of the innermost open thing, or tEnd.
+// inside returns the kind of the innermost open thing, or EOF.
 func (l *lexer) inside() byte {
 	if len(l.stack) == 0 {
-		return tEnd
+		return EOF
 	}
 	return l.stack[len(l.stack)-1].kind
 }
 
 // run reads code from at on, and returns where it stopped.
 func (l *lexer) run(at int, until stop) int {
-	src, family := l.src, l.lang.family
+	src, family := l.Src, l.lang.Family
 	for at < len(src) {
 		c := src[at]
-		if isWordByte(c) {
-			end := wordEnd(src, at+1)
-			switch next := byteAt(src, end); {
-			case isDigit(c):
+		if IsWordByte(c) {
+			end := WordEnd(src, at+1)
+			switch next := ByteAt(src, end); {
+			case IsDigit(c):
 				end = l.number(at)
 			case next == '"' || next == '\'' || next == '#' || next == '@':
 				end = l.prefixed(at, end)
 			default:
-				l.emit(tWord, at, end)
+				l.emit(Name, at, end)
 			}
 			at = end
 			continue
@@ -137,7 +130,7 @@ func (l *lexer) run(at int, until stop) int {
 			if until == atLineEnd {
 				return at
 			}
-			if family != familyPython || len(l.stack) == 0 {
+			if family != FamilyPython || len(l.stack) == 0 {
 				l.flags |= startsLine
 			}
 			at++
@@ -153,11 +146,11 @@ func (l *lexer) run(at int, until stop) int {
 			at = l.quoted(at, at)
 		case '\\':
 			at++
-			if end := skipBlanks(src, at); byteAt(src, end) == '\n' {
+			if end := SkipBlanks(src, at); ByteAt(src, end) == '\n' {
 				at = end + 1
 			}
 		case '#':
-			if l.lang.has(directives) && until == atDirective && l.flags&startsLine != 0 {
+			if l.lang.has(Directives) && until == atDirective && l.flags&startsLine != 0 {
 				return at
 			}
 			at = l.hash(at)
@@ -171,26 +164,26 @@ func (l *lexer) run(at int, until stop) int {
 }
 
 func (l *lexer) number(start int) int {
-	src := l.src
-	at := wordEnd(src, start)
+	src := l.Src
+	at := WordEnd(src, start)
 	for {
-		c, next := byteAt(src, at), byteAt(src, at+1)
-		isFraction := c == '.' && isDigit(next) && l.kind(len(l.toks)-1) != '.'
-		isExponent := (c == '-' || c == '+') && src[at-1]|0x20 == 'e' && isDigit(next) && byteAt(src, start+1)|0x20 != 'x'
-		isSeparator := c == '\'' && l.lang.has(macros) && isWordByte(next)
+		c, next := ByteAt(src, at), ByteAt(src, at+1)
+		isFraction := c == '.' && IsDigit(next) && l.Kind(len(l.toks)-1) != '.'
+		isExponent := (c == '-' || c == '+') && src[at-1]|0x20 == 'e' && IsDigit(next) && ByteAt(src, start+1)|0x20 != 'x'
+		isSeparator := c == '\'' && l.lang.has(Macros) && IsWordByte(next)
 		if !isFraction && !isExponent && !isSeparator {
-			if c == '.' && next != '.' && !isWordByte(next) && l.kind(len(l.toks)-1) != '.' {
+			if c == '.' && next != '.' && !IsWordByte(next) && l.Kind(len(l.toks)-1) != '.' {
 				at++ // "1." is a number, and no member follows it
 			}
-			l.emit(tNumber, start, at)
+			l.emit(Number, start, at)
 			return at
 		}
-		at = wordEnd(src, at+1)
+		at = WordEnd(src, at+1)
 	}
 }
 
 func (l *lexer) closer(at int) int {
-	c := l.src[at]
+	c := l.Src[at]
 	opener := c - 2
 	switch c {
 	case ')':
@@ -200,7 +193,7 @@ func (l *lexer) closer(at int) int {
 		for l.inside() == '(' || l.inside() == '[' {
 			l.abandon()
 		}
-		if l.inside() == tStringOpen {
+		if l.inside() == StringOpen {
 			return l.resumeString(at)
 		}
 	}
@@ -208,28 +201,28 @@ func (l *lexer) closer(at int) int {
 		if len(l.stack) > 0 && l.inside() != '{' {
 			l.abandon()
 		}
-		if l.fault.what == "" {
+		if l.fault.What == "" {
 			l.fail(at, `"`+string(c)+`" closes nothing`)
 		}
 		l.emit(c, at, at+1)
 		return at + 1
 	}
 	l.pop(c, at, at+1)
-	if l.inside() == tTagOpen {
+	if l.inside() == TagOpen {
 		return l.markup(at + 1)
 	}
 	return at + 1
 }
 
 func (l *lexer) hash(at int) int {
-	next := byteAt(l.src, at+1)
-	isShebang := at == textStart(l.src) && next == '!' && byteAt(l.src, at+2) != '['
+	next := ByteAt(l.Src, at+1)
+	isShebang := at == TextStart(l.Src) && next == '!' && ByteAt(l.Src, at+2) != '['
 	switch {
-	case l.lang.family == familyPython || isShebang:
+	case l.lang.Family == FamilyPython || isShebang:
 		return l.lineComment(at)
-	case l.lang.family == familyScript && isWordByte(next):
-		end := wordEnd(l.src, at+1)
-		l.emit(tWord, at, end)
+	case l.lang.Family == FamilyScript && IsWordByte(next):
+		end := WordEnd(l.Src, at+1)
+		l.emit(Name, at, end)
 		return end
 	}
 	l.emit('#', at, at+1)
@@ -237,15 +230,15 @@ func (l *lexer) hash(at int) int {
 }
 
 func (l *lexer) slash(at int) int {
-	switch next := byteAt(l.src, at+1); {
-	case l.lang.family == familyPython:
+	switch next := ByteAt(l.Src, at+1); {
+	case l.lang.Family == FamilyPython:
 	case next == '/':
 		return l.lineComment(at)
 	case next == '*':
 		return l.blockComment(at)
-	case l.lang.family == familyScript && at >= l.noRegexBefore && l.expectsOperand():
+	case l.lang.Family == FamilyScript && at >= l.noRegexBefore && l.expectsOperand():
 		if end, ok := l.regexEnd(at); ok {
-			l.emit(tString, at, end)
+			l.emit(String, at, end)
 			return end
 		}
 	}
@@ -254,13 +247,13 @@ func (l *lexer) slash(at int) int {
 
 func (l *lexer) lineComment(start int) int {
 	for at := start; ; {
-		newline := lineEnd(l.src, at)
+		newline := LineEnd(l.Src, at)
 		end := newline
-		if l.src[end-1] == '\r' {
+		if l.Src[end-1] == '\r' {
 			end--
 		}
-		if !l.lang.has(macros) || l.src[end-1] != '\\' || newline == len(l.src) {
-			*l.comments = append(*l.comments, extent{int32(start), int32(end)})
+		if !l.lang.has(Macros) || l.Src[end-1] != '\\' || newline == len(l.Src) {
+			*l.comments = append(*l.comments, Extent{int32(start), int32(end)})
 			return newline
 		}
 		at = newline + 1
@@ -270,22 +263,22 @@ func (l *lexer) lineComment(start int) int {
 func (l *lexer) blockComment(start int) int {
 	at := start + 2
 	for depth := 1; depth > 0; {
-		n := bytes.IndexByte(l.src[at:], '/')
+		n := bytes.IndexByte(l.Src[at:], '/')
 		if n < 0 {
 			l.fail(start, "a comment is not closed")
-			at = len(l.src)
+			at = len(l.Src)
 			break
 		}
 		at += n + 1
-		if n > 0 && l.src[at-2] == '*' {
+		if n > 0 && l.Src[at-2] == '*' {
 			depth--
-		} else if l.lang.family == familyRust && byteAt(l.src, at) == '*' {
+		} else if l.lang.Family == FamilyRust && ByteAt(l.Src, at) == '*' {
 			depth++
 			at++
 		}
 	}
-	*l.comments = append(*l.comments, extent{int32(start), int32(at)})
-	if l.flags&startsLine == 0 && bytes.IndexByte(l.src[start:at], '\n') >= 0 {
+	*l.comments = append(*l.comments, Extent{int32(start), int32(at)})
+	if l.flags&startsLine == 0 && bytes.IndexByte(l.Src[start:at], '\n') >= 0 {
 		l.flags |= startsLine
 	}
 	return at
@@ -294,23 +287,23 @@ func (l *lexer) blockComment(start int) int {
 // expectsOperand reports whether a "/" here starts a regex, and a "<" an element.
 func (l *lexer) expectsOperand() bool {
 	last := len(l.toks) - 1
-	if l.kind(last) == '}' {
+	if l.Kind(last) == '}' {
 		return l.flags&startsLine != 0
 	}
-	return !l.endsOperand(last) || l.afterCondition(last) || l.is(last, "default") || l.is(last, "of") && l.kind(last-1) == tWord
+	return !l.EndsOperand(last) || l.AfterCondition(last) || l.Is(last, "default") || l.Is(last, "of") && l.Kind(last-1) == Name
 }
 
 func (l *lexer) regexEnd(start int) (int, bool) {
 	inClass := false
 	at := start + 1
-	for ; at < len(l.src) && l.src[at] != '\n'; at++ {
-		switch c := l.src[at]; {
+	for ; at < len(l.Src) && l.Src[at] != '\n'; at++ {
+		switch c := l.Src[at]; {
 		case c == '\\':
 			at++
 		case c == '[' || c == ']':
 			inClass = c == '['
 		case c == '/' && !inClass:
-			return wordEnd(l.src, at+1), true
+			return WordEnd(l.Src, at+1), true
 		}
 	}
 	l.noRegexBefore = at
@@ -320,34 +313,34 @@ func (l *lexer) regexEnd(start int) (int, bool) {
 // mark reads an operator or other punctuation. ">>" stays two tokens, since it
 // may close two lists of types.
 func (l *lexer) mark(at int) int {
-	src := l.src
-	c, next, third := src[at], byteAt(src, at+1), byteAt(src, at+2)
-	kind, size := tOperator, 2
+	src := l.Src
+	c, next, third := src[at], ByteAt(src, at+1), ByteAt(src, at+2)
+	kind, size := Operator, 2
 	switch {
-	case c == ':' && next != ':' && l.inside() == tStringOpen && l.lang.family != familyScript:
+	case c == ':' && next != ':' && l.inside() == StringOpen && l.lang.Family != FamilyScript:
 		return l.resumeString(at) // a format, as in f"{x:#x}"
-	case c == '<' && l.lang.has(jsx) && l.startsElement(at):
+	case c == '<' && l.lang.has(JSX) && l.startsElement(at):
 		return l.markup(l.openTag(at))
-	case c == '@' && l.lang.has(verbatim):
+	case c == '@' && l.lang.has(Verbatim):
 		return l.prefixed(at, at)
 	case c == '-' && next == '>':
-		kind = tArrow
+		kind = Arrow
 	case c == '=' && next == '>':
-		kind = tFatArrow
+		kind = FatArrow
 	case c == ':' && next == ':':
-		kind = tScope
+		kind = Scope
 	case next == '=' && strings.IndexByte("=!<>+-*/%&|^:", c) >= 0:
 		if third == '=' && (c == '=' || c == '!') || third == '>' && c == '<' {
 			size = 3
 		}
 	case next == c && strings.IndexByte("&|+-<.?/", c) >= 0,
-		next == c && c == '*' && (l.lang.family == familyPython || l.lang.family == familyScript),
+		next == c && c == '*' && (l.lang.Family == FamilyPython || l.lang.Family == FamilyScript),
 		c == '&' && next == '^':
 		if third == '=' && c != '+' && c != '-' || third == '.' && c == '.' {
 			size = 3
 		}
-	case c == '<' && next == '-' && l.lang.family == familyGo:
-	case c == '?' && next == '.' && !isDigit(third) && l.lang.family != familyRust:
+	case c == '<' && next == '-' && l.lang.Family == FamilyGo:
+	case c == '?' && next == '.' && !IsDigit(third) && l.lang.Family != FamilyRust:
 		kind = '.'
 	case c < ' ':
 		return at + 1

@@ -1,9 +1,6 @@
-package code
+package lex
 
-import (
-	"slices"
-	"sort"
-)
+import "sort"
 
 // Preprocessor lines go to a second stream of tokens, so that they never
 // interrupt a declaration. Every arm of an #if is code. But if one arm leaves
@@ -22,21 +19,21 @@ type condition struct {
 type arm struct{ offset, id int32 }
 
 func (f *File) tokenize() {
-	src := f.main.src
+	src := f.main.Src
 	var open []condition
 	var id int32
 	aside := 0 // the conditions that are setting code aside
-	for at := f.main.run(textStart(src), atDirective); at < len(src); {
+	for at := f.main.run(TextStart(src), atDirective); at < len(src); {
 		hash := len(f.side.toks)
 		start := at
 		at = f.readAside(at, atLineEnd)
 		name := ""
 		if hash+1 < len(f.side.toks) {
-			name = string(f.side.text(hash + 1))
+			name = string(f.side.Text(hash + 1))
 		}
 		switch top := len(open) - 1; {
-		case name == "define" && hash+2 < len(f.side.toks) && f.side.kind(hash+2) == tWord:
-			f.defines = append(f.defines, extent{int32(hash), int32(len(f.side.toks))})
+		case name == "define" && hash+2 < len(f.side.toks) && f.side.Kind(hash+2) == Name:
+			f.Defines = append(f.Defines, Extent{int32(hash), int32(len(f.side.toks))})
 		case name == "if" || name == "ifdef" || name == "ifndef":
 			open = append(open, condition{outer: id, depth: len(f.main.stack)})
 			id = int32(start) + 1
@@ -63,8 +60,6 @@ func (f *File) tokenize() {
 			at = f.main.run(at, atDirective)
 		}
 	}
-	f.main.finish()
-	f.side.finish()
 }
 
 func (f *File) readAside(at int, until stop) int {
@@ -73,34 +68,11 @@ func (f *File) readAside(at int, until stop) int {
 	return f.side.run(at, until)
 }
 
-// armAt identifies the arm of an #if that holds an offset.
-func (f *File) armAt(offset int) int32 {
+// ArmAt identifies the arm of an #if that holds an offset.
+func (f *File) ArmAt(offset int) int32 {
 	i := sort.Search(len(f.arms), func(i int) bool { return int(f.arms[i].offset) > offset })
 	if i == 0 {
 		return 0
 	}
 	return f.arms[i-1].id
-}
-
-// addMacros adds the definitions made by #define.
-func (f *File) addMacros() {
-	s := &f.side
-	f.defs = slices.Grow(f.defs, len(f.defines))
-	for _, tokens := range f.defines {
-		hash, last := int(tokens.start), int(tokens.end)-1
-		name := hash + 2
-		d := Definition{
-			Kind: Macro, Name: string(s.text(name)), NameStart: s.start(name),
-			decorators: s.start(hash), Start: s.start(hash), End: s.end(last), headEnd: s.end(last), unscoped: true,
-		}
-		if s.kind(name+1) == '(' && s.glued(name+1) {
-			d.headEnd = s.end(s.pair(name + 1))
-		}
-		// "#define f f" only announces a definition that is elsewhere.
-		d.minor = last == name+1 && s.is(last, d.Name)
-		if next := skipBlanks(s.src, d.End); byteAt(s.src, next) == '\\' {
-			d.End = next + 1
-		}
-		f.defs = append(f.defs, d)
-	}
 }
