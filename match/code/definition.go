@@ -164,7 +164,7 @@ func (f *File) docStart(start int) int {
 		text := src[from:to]
 		// These compilers attach a doc comment across blank lines.
 		isDoc := lang.family == lex.FamilyRust && lex.HasPrefix(text, "///") || lang.name == "Java" && doc == start && lex.HasPrefix(text, "/**")
-		if at > to || newlines > 1 && !isDoc || isAboutFile(text) {
+		if at > to || newlines > 1 && !isDoc || lang.isAboutFile(text) {
 			break
 		}
 		if _, isFirst := lex.IndentBefore(src, from); isFirst {
@@ -178,8 +178,13 @@ func (f *File) docStart(start int) int {
 	return doc
 }
 
-func isAboutFile(comment []byte) bool {
-	return lex.HasPrefix(comment, "#!") || lex.HasPrefix(comment, "//!") || lex.HasPrefix(comment, "/*!\n") || lex.HasPrefix(comment, "/// <reference") || lex.HasPrefix(comment, "# -*-")
+// isAboutFile reports whether a comment is for the file or module, wherever it
+// stands. In C and C++ a "!" marks an ordinary doc comment.
+func (l *Language) isAboutFile(comment []byte) bool {
+	if lex.HasPrefix(comment, "//!") || lex.HasPrefix(comment, "/*!") {
+		return l.family != lex.FamilyC
+	}
+	return lex.HasPrefix(comment, "#!") || lex.HasPrefix(comment, "/// <reference") || lex.HasPrefix(comment, "# -*-")
 }
 
 func isNotice(text []byte) bool {

@@ -53,6 +53,7 @@ var definitionCases = []struct{ kind, text, want string }{
 	{"c", "typedef struct node {\n\tint a;\n} node_t;\ntypedef struct s { int a; } s;\nstruct t { int a; } __packed;", "type node_t 1-3, struct node 1-3?, struct s 4-4, struct t 5-5"},
 	{"c", "static __printf(1, 2) void __log(const char *f, ...)\n\t__releases(lock)\n{\n}", "function __log 1-4"},
 	{"c", "int f(a, b)\n\tint a, b;\n{\n}\nint c, d;", "function f 1-4, variable c 5-5?, variable d 5-5?"},
+	{"cpp", "//! Doc.\nint f();\n/*!\n Doc. */\nint g();", "function f 1-2;, function g 3-5;"},
 	{"c", "#if 0\nint f(void) {}\n#endif", "function f 2-2"},
 	{"c", "MAKE(a)\nMAKE(b)\n\nint f(void) {}\nMAKE(c)\nint g(void) {}", "function f 4-4, function g 5-6?"},
 	{"c", "// SPDX-License-Identifier: MIT\nint f(void) {}", "function f 2-2"},
