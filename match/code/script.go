@@ -31,9 +31,10 @@ func (f *finder) scriptStatement(h head, in scope) int {
 		name++
 	}
 	isNamed := f.Kind(name) == lex.Name && !f.Is(name, "extends") || f.Kind(name) == lex.String && kind == Module
-	if kind == Type || kind == Module {
+	switch kind {
+	case Type, Module:
 		isNamed = isNamed && f.Word(name).Level == 0 // these two can be names themselves
-	} else if kind == Constant || kind == Variable {
+	case Constant, Variable:
 		isNamed = isNamed || f.Opens(name) && f.Kind(name) != '('
 	}
 	switch {
