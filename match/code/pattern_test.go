@@ -27,6 +27,7 @@ func TestFind(t *testing.T) {
 		{"js", "$A == $A", "a.b == a . b; a == b; c + a == a", "a.b == a . b"},
 		{"js", "$_ == $_", "a == b", "a == b"},
 		{"js", "$A.f()", "x = -a.b(1).f().f()", "a.b(1).f().f() | a.b(1).f()"},
+		{"js", "$A.f()", "for (const [a] of [b].f()) of(c).f()", "[b].f() | of(c).f()"},
 		{"js", "$A + $B", "a * b + c * d < e; x - y + z", "a * b + c * d | x - y + z"},
 		{"js", "x = $A", "x = async function () {}; x == 1; x += 1; x = a ? b : c", "x = async function () {} | x = a ? b : c"},
 		{"js", "f($$$A)", "function f(a) {}\nclass C { f(b) {} }\nf(c)", "f(c)"},

@@ -290,7 +290,7 @@ func (l *lexer) expectsOperand() bool {
 	if l.Kind(last) == '}' {
 		return l.flags&startsLine != 0
 	}
-	return !l.EndsOperand(last) || l.AfterCondition(last) || l.Is(last, "default") || l.Is(last, "of") && l.Kind(last-1) == Name
+	return !l.EndsOperand(last) || l.AfterCondition(last) || l.Is(last, "default")
 }
 
 func (l *lexer) regexEnd(start int) (int, bool) {

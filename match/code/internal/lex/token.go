@@ -93,7 +93,19 @@ func (s *Stream) Word(i int) Word {
 	if s.Kind(i) == Name && s.Kind(i-1) == '.' {
 		return Word{}
 	}
+	if s.lang.Family == FamilyScript && s.Is(i, "of") && s.followsLoopVariable(i) {
+		return Word{Role: Statement}
+	}
 	return s.lang.Words[string(s.Text(i))]
+}
+
+// followsLoopVariable tells the "of" of "for (const a of b)" from a name.
+func (s *Stream) followsLoopVariable(i int) bool {
+	start := min(i-1, s.Pair(i-1))
+	if s.Kind(start-1) == Name {
+		start--
+	}
+	return s.Kind(start-1) == '(' && (s.Is(start-2, "for") || s.Is(start-2, "await"))
 }
 
 // HasRole reports whether token i is a keyword with one of the roles in r.
