@@ -2,8 +2,11 @@ package tools
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 	"testing"
+
+	"fsu/internal/tools/tool"
 )
 
 // exampleTree is the project that the examples in help work on.
@@ -41,8 +44,30 @@ func TestExamples(t *testing.T) {
 					name, args, _ := strings.Cut(earlier, " ")
 					h.ok(name, args)
 				}
+				before := h.snapshot()
 				h.ok(tool.Name, example.Args, example.Want)
+				h.checkEffect(tool, example.Args, before)
 			})
 		}
+	}
+}
+
+// checkEffect holds a call that has just run to what its tool's annotations
+// promise, since clients run some tools unasked because of them.
+func (h *harness) checkEffect(t *tool.Tool, args string, before files) {
+	h.t.Helper()
+	switch t.Effect {
+	case tool.Reads:
+		h.wantTree(before)
+	case tool.Adds:
+		want := h.snapshot()
+		maps.Copy(want, before)
+		h.wantTree(want)
+	case tool.Changes:
+	}
+	if t.Idempotent {
+		after := h.snapshot()
+		h.call(t.Name, args)
+		h.wantTree(after)
 	}
 }
