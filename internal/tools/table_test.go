@@ -15,7 +15,7 @@ var listingBudgets = map[string]int{
 	"search_files": 1150, "read_file": 900, "list_directory": 520, "get_file_info": 380,
 	"write_file": 750, "edit_file": 1500, "multi_edit": 950, "project_replace": 985, "batch_operations": 900,
 	"create_directory": 310, "move_file": 420, "copy_file": 420, "delete_file": 470,
-	"backup": 750, "analyze_operation": 540, "git": 950, "minify_js": 450, "wsl": 600,
+	"backup": 790, "analyze_operation": 540, "git": 950, "minify_js": 450, "wsl": 600,
 	"server_info": 540, "help": 330,
 }
 

@@ -27,10 +27,10 @@ type params struct {
 	Name     string   `param:"name" doc:"Branch"`
 	Checkout bool     `param:"checkout" help:"Switch to the branch"`
 	Delete   bool     `param:"delete" help:"Delete the branch"`
-	Force    bool     `param:"force,rare" help:"Delete a branch that is not merged"`
+	Force    bool     `param:"force" help:"Delete a branch that is not merged"`
 	Limit    int      `param:"limit" default:"10" min:"1" help:"The most commits in a log"`
 	MaxLines int      `param:"max_lines,rare" default:"200" min:"1" help:"The most lines of output"`
-	Offset   int      `param:"offset,rare" min:"0" help:"Lines of output to skip. A reply that was cut gives the value"`
+	Offset   int      `param:"offset" min:"0" help:"Lines of output to skip. A reply that was cut gives the value"`
 	DryRun   bool     `param:"dry_run,rare" help:"Say what init, add, commit, restore or branch would do"`
 }
 

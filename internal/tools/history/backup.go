@@ -27,7 +27,7 @@ type params struct {
 	OlderThanDays   float64 `param:"older_than_days" min:"0" help:"For cleanup and purge_trash it defaults to 7, and is at least 1 without all or an id. 0 means unset"`
 	All             bool    `param:"all" help:"Let cleanup and purge_trash erase recent items too"`
 	Limit           int     `param:"limit,rare" min:"1" help:"The most lines to list: 20 backups or 50 paths, unless given"`
-	Offset          int     `param:"offset,rare" min:"0" help:"Lines of a list to pass over. A cut reply gives the value"`
+	Offset          int     `param:"offset" min:"0" help:"Lines of a list to pass over. A cut reply gives the value"`
 	FilterOperation string  `param:"filter_operation,rare" help:"Part of the name of the tool that made the change, such as edit, delete or batch"`
 	FilterPath      string  `param:"filter_path,rare" help:"Part of a path, in any case"`
 	NewerThanHours  float64 `param:"newer_than_hours,rare" min:"0" help:"Only what is younger than this"`

@@ -18,9 +18,9 @@ type editParams struct {
 	ReplaceAll bool    `param:"replace_all"`
 	DryRun     bool    `param:"dry_run,rare" help:"Write nothing"`
 	// The advice in a refusal names these.
-	TolerantWhitespace bool   `param:"tolerant_whitespace,rare" help:"Overlook differences in indentation and other blanks"`
-	AllowRewrite       bool   `param:"allow_rewrite,rare" help:"Let a short passage be replaced by text that looks like the whole file"`
-	Encoding           string `param:"encoding,rare" help:"The charset of a file that is not UTF-8 and has no byte order mark"`
+	TolerantWhitespace bool   `param:"tolerant_whitespace" help:"Overlook differences in indentation and other blanks"`
+	AllowRewrite       bool   `param:"allow_rewrite" help:"Let a short passage be replaced by text that looks like the whole file"`
+	Encoding           string `param:"encoding" help:"The charset of a file that is not UTF-8 and has no byte order mark"`
 }
 
 type editReply struct {

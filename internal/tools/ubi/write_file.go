@@ -13,7 +13,7 @@ type writeParams struct {
 	Content *string `param:"content,required"`
 	DryRun  bool    `param:"dry_run,rare" help:"Write nothing"`
 	// The advice in a refusal names this.
-	AllowRewrite bool `param:"allow_rewrite,rare" help:"Write content that looks like a read of the file, cut short or numbered"`
+	AllowRewrite bool `param:"allow_rewrite" help:"Write content that looks like a read of the file, cut short or numbered"`
 }
 
 type writeReply struct {

@@ -17,8 +17,8 @@ type EditOptions struct {
 	ExpectedHash string `param:"expected_hash" help:"A content_hash from an earlier reply. The call is refused if the file has changed since"`
 	DryRun       bool   `param:"dry_run" help:"Show what would change, and write nothing"`
 	DiffFormat   string `param:"diff_format,rare" enum:"auto,full,summary,stat,none" default:"auto" help:"auto is full up to 40 lines, and then summary"`
-	AllowRewrite bool   `param:"allow_rewrite,rare" help:"Let a short passage be replaced by text that looks like the whole file"`
-	Encoding     string `param:"encoding,rare" help:"The charset of a file that is not UTF-8 and has no byte order mark"`
+	AllowRewrite bool   `param:"allow_rewrite" help:"Let a short passage be replaced by text that looks like the whole file"`
+	Encoding     string `param:"encoding" help:"The charset of a file that is not UTF-8 and has no byte order mark"`
 }
 
 // EditParams are those of edit_file.

@@ -17,7 +17,7 @@ type EditSpec struct {
 	Mode               string  `param:"mode" enum:"replace,search_replace,regex,delete_range,replace_range,insert" help:"Left out, it is replace, or insert with anchor, or replace_range with start_line"`
 	ReplaceAll         bool    `param:"replace_all" help:"Change every match"`
 	Occurrence         int     `param:"occurrence" help:"Change only the nth match; -1 is the last"`
-	ExpectedCount      int     `param:"expected_count,rare" min:"1" help:"Change every match, provided that there are exactly so many"`
+	ExpectedCount      int     `param:"expected_count" min:"1" help:"Change every match, provided that there are exactly so many"`
 	WholeWord          bool    `param:"whole_word,rare" help:"Skip matches inside a longer word"`
 	CaseSensitive      *bool   `param:"case_sensitive,rare" help:"True unless given"`
 	TolerantWhitespace bool    `param:"tolerant_whitespace" help:"Overlook indentation, trailing blanks and the length of a run of blanks. New text takes the file's indentation"`

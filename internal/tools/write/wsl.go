@@ -22,7 +22,7 @@ type wslParams struct {
 	Direction     string `param:"direction" enum:"wsl_to_windows,windows_to_wsl" help:"With no path, it syncs the workspaces that status lists"`
 	FilterPattern string `param:"filter_pattern,rare" help:"In a directory, only the files that match this glob"`
 	CreateDirs    *bool  `param:"create_dirs,rare" help:"False refuses a destination whose directory is missing"`
-	Overwrite     bool   `param:"overwrite,rare" alias:"force" help:"Replace a newer destination too, with a backup"`
+	Overwrite     bool   `param:"overwrite" alias:"force" help:"Replace a newer destination too, with a backup"`
 	DryRun        bool   `param:"dry_run"`
 }
 
