@@ -189,7 +189,7 @@ func (r *record) resolveStamps(path string, now Version) {
 	for _, v := range r.versions() {
 		switch {
 		case !v.isStamp:
-		case *v == stamp():
+		case *v == stamp() || *v == stamp().moved():
 			*v = now
 		default:
 			*v = unknown

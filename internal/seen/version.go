@@ -17,6 +17,8 @@ import (
 type Version struct {
 	hash    edit.Hash
 	isStamp bool
+	// changed is a stamp's change time, or 0 once the client's own move has reset that.
+	changed int64
 }
 
 // unknown is a version that no file has.
@@ -29,11 +31,14 @@ func Content(hash edit.Hash) Version { return Version{hash: hash} }
 
 // Stamp returns the version that info describes. See [JustChanged].
 func Stamp(info fs.FileInfo) Version {
-	fields := make([]byte, 0, 3*8)
-	for _, n := range [...]int64{info.Size(), info.ModTime().UnixNano(), sys.ChangeTime(info)} {
-		fields = binary.LittleEndian.AppendUint64(fields, uint64(n))
-	}
-	return Version{edit.Sum(fields), true}
+	fields := binary.AppendVarint(binary.AppendVarint(nil, info.Size()), info.ModTime().UnixNano())
+	return Version{edit.Sum(fields), true, sys.ChangeTime(info)}
+}
+
+// moved returns v as it is after a rename.
+func (v Version) moved() Version {
+	v.changed = 0
+	return v
 }
 
 // JustChanged reports whether another change might leave the file's stamp the same.

@@ -3,7 +3,6 @@ package seen
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 
 	"fsu/internal/journal"
 )
@@ -67,8 +66,8 @@ func (f *Files) Wrote(commit journal.Result, effects map[string]Effect) {
 			r.follow(Content(change.Old), after, effects[change.Path])
 		default:
 			r.vacate(now)
-			if from := f.records[change.From]; from != nil && !from.hasStamp() {
-				r.shown, r.lines, r.whole, r.pages = from.shown, from.lines, from.whole, from.pages
+			if from := f.records[change.From]; from != nil {
+				r.shown, r.lines, r.whole, r.pages = from.shown.moved(), from.lines.moved(), from.whole.moved(), from.pages
 			}
 			r.follow(after, after, effects[change.Path])
 		}
@@ -102,11 +101,6 @@ func (f *Files) movedWithDirectories(changes []journal.Change) map[string]record
 	return moved
 }
 
-// hasStamp reports whether a rename, which changes a file's stamp, would make r look stale.
-func (r *record) hasStamp() bool {
-	return slices.ContainsFunc(r.versions(), func(v *Version) bool { return v.isStamp })
-}
-
 // vacate notes that the client took the file away. Its line numbers are no good
 // for another file that comes in its place.
 func (r *record) vacate(now Time) {
@@ -125,7 +119,7 @@ func (r *record) follow(before, after Version, effect Effect) {
 		r.lines = after
 	}
 	// A stamp is left only by a change that had no use for the text, such as a copy.
-	if r.whole == before || r.whole.isStamp {
+	if r.whole == before || r.whole.isStamp && before != after {
 		r.whole = after
 	}
 }

@@ -96,16 +96,21 @@ func TestOwnChangesAndLineNumbers(t *testing.T) {
 	h.ok("edit_file", deleteLine2)
 }
 
-func TestWhatWasShownMovesWithItsDirectory(t *testing.T) {
-	for _, show := range [][2]string{{"read_file", `{path:'d/f'}`}, {"search_files", `{path:'d/f',pattern:'b'}`}} {
+func TestWhatWasShownMovesWithTheFile(t *testing.T) {
+	read, search := [2]string{"read_file", `{path:'d/f'}`}, [2]string{"search_files", `{path:'d/f',pattern:'b'}`}
+	const moveDir, moveFile = `{source_path:'d',dest_path:'e'}`, `{source_path:'d/f',dest_path:'e/f'}`
+	for _, c := range []struct {
+		show [2]string
+		move string
+	}{{read, moveDir}, {search, moveDir}, {search, moveFile}} {
 		for _, stale := range []bool{false, true} {
 			h := newHarness(t, files{"d/f": "a\nb\nc\n"})
 			h.age("d/f") // or a search would hash it
-			h.ok(show[0], show[1])
+			h.ok(c.show[0], c.show[1])
 			if stale {
 				h.write("d/f", "top\na\nb\nc\n")
 			}
-			h.ok("move_file", `{source_path:'d',dest_path:'e'}`)
+			h.ok("move_file", c.move)
 			h.expect(stale, "edit_file", `{path:'e/f',mode:'delete_range',start_line:2,end_line:2}`, nil)
 			h.expect(stale, "write_file", `{path:'e/f',content:'new'}`, nil)
 		}
