@@ -161,7 +161,12 @@ func TestReplyTellsOfRecovery(t *testing.T) {
 func TestUndoNamesADamagedBackup(t *testing.T) {
 	h := newHarness(t, files{"a.txt": "one\n", "b.txt": "one\n"})
 	id := backupIDPattern.FindString(h.ok("project_replace", `{find:"one", replace:"two"}`).Text)
-	if err := os.Remove(filepath.Join(h.settings.StateDir, "journal", "entries", id, "0")); err != nil {
+	// Files are staged in parallel, so their slots vary.
+	backups, err := filepath.Glob(filepath.Join(h.settings.StateDir, "journal", "entries", id, "[0-9]*"))
+	if err != nil || len(backups) != 2 {
+		t.Fatalf("the backups are %q, %v", backups, err)
+	}
+	if err := os.Remove(backups[0]); err != nil {
 		t.Fatal(err)
 	}
 	h.ok("backup", `{action:"undo_last"}`, ": 1 path", "its backup is damaged")
