@@ -11,10 +11,10 @@ import (
 )
 
 type batchParams struct {
-	Request  *batchRequest  `param:"request_json,json" alias:"request" doc:"{operations:[{type:write|edit|search_and_replace|copy|move|delete|create_dir|extract, path, content, old_text, new_text, source, destination}], atomic}"`
-	Pipeline *batchPipeline `param:"pipeline_json,json" alias:"pipeline" doc:"{name, steps:[{id, action, params, input_from, condition}]}"`
-	Rename   *batchRename   `param:"rename_json,json" alias:"rename" doc:"{path, mode, find, replace, prefix, recursive}"`
-	DryRun   bool           `param:"dry_run" help:"Write nothing, and show what would happen. It has the same effect at any depth of the JSON"`
+	Request  *requestParams  `param:"request_json,json" alias:"request" doc:"{operations:[{type:write|edit|search_and_replace|copy|move|delete|create_dir|extract, path, content, old_text, new_text, source, destination}], atomic}"`
+	Pipeline *pipelineParams `param:"pipeline_json,json" alias:"pipeline" doc:"{name, steps:[{id, action, params, input_from, condition}]}"`
+	Rename   *renameParams   `param:"rename_json,json" alias:"rename" doc:"{path, mode, find, replace, prefix, recursive}"`
+	DryRun   bool            `param:"dry_run" help:"Write nothing, and show what would happen. It has the same effect at any depth of the JSON"`
 }
 
 func OperationsTool() *tool.Tool {

@@ -1,11 +1,14 @@
 package batch
 
 import (
+	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"fsu/edit"
 	"fsu/internal/core"
+	"fsu/internal/parallel"
 	"fsu/internal/phrase"
 	"fsu/internal/syntax"
 	"fsu/internal/tools/tool"
@@ -63,16 +66,17 @@ func (b *batch) note(change *core.TextChange) {
 }
 
 // checkSyntax does the checks that are due, and keeps only those of broken files.
-func (f *findings) checkSyntax() {
-	for i, c := range f.checks {
-		if c.latest != nil {
+func (b *batch) checkSyntax() {
+	_ = parallel.For(b.Ctx, len(b.checks), cmp.Or(b.Settings.ParallelOps, runtime.GOMAXPROCS(0)), func(i int) error { // It fails only if nobody waits for the reply.
+		if c := &b.checks[i]; c.latest != nil {
 			whole := edit.Span{End: len(c.original), New: edit.Splice(c.latest.OldText, c.latest.Spans)}
-			f.checks[i].latest, f.checks[i].warning = nil, write.StructureWarning(syntax.Broke(c.path, c.original, []edit.Span{whole}))
+			c.latest, c.warning = nil, write.StructureWarning(syntax.Broke(c.path, c.original, []edit.Span{whole}))
 		}
-	}
-	f.checks = slices.DeleteFunc(f.checks, func(c syntaxCheck) bool { return c.warning == "" })
-	if len(f.checks) > tool.ListedFiles {
-		f.checks, f.unchecked = f.checks[:tool.ListedFiles], true
+		return nil
+	})
+	b.checks = slices.DeleteFunc(b.checks, func(c syntaxCheck) bool { return c.warning == "" })
+	if len(b.checks) > tool.ListedFiles {
+		b.checks, b.unchecked = b.checks[:tool.ListedFiles], true
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"fsu/internal/workspace"
 )
 
-type batchPipeline struct {
+type pipelineParams struct {
 	Name        string          `param:"name" help:"Shown in the list of backups"`
 	Steps       []pipeline.Step `param:"steps,required"`
 	StopOnError bool            `param:"stop_on_error" default:"true" help:"With false, a step that fails has no effect and the others are kept"`
@@ -80,7 +80,7 @@ func (b *batch) Exists(name string) (bool, error) {
 }
 
 // check vets every step before any runs. It sets DryRun if a step asks for one.
-func (p *batchPipeline) check() (*pipeline.Pipeline, error) {
+func (p *pipelineParams) check() (*pipeline.Pipeline, error) {
 	plan, err := pipeline.New(p.Steps)
 	if err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func (p *batchPipeline) check() (*pipeline.Pipeline, error) {
 
 var errStepFailed = errors.New("a step failed")
 
-func (p *batchPipeline) run(b *batch) (tool.Reply, error) {
+func (p *pipelineParams) run(b *batch) (tool.Reply, error) {
 	plan, err := p.check()
 	if err != nil {
 		return tool.Reply{}, err
@@ -132,7 +132,7 @@ func (p *batchPipeline) run(b *batch) (tool.Reply, error) {
 
 // describe gives a line to each step first, so that details cannot crowd one out.
 // No text takes more than room.
-func (p *batchPipeline) describe(outcomes []pipeline.Outcome, room int) []string {
+func (p *pipelineParams) describe(outcomes []pipeline.Outcome, room int) []string {
 	var lines, details []string
 	for i := range outcomes {
 		o := &outcomes[i]
@@ -150,7 +150,7 @@ func (p *batchPipeline) describe(outcomes []pipeline.Outcome, room int) []string
 	return append(lines, details...)
 }
 
-func (p *batchPipeline) summary(o *pipeline.Outcome) string {
+func (p *pipelineParams) summary(o *pipeline.Outcome) string {
 	switch o.Status {
 	case pipeline.NotRun:
 		return "not run"

@@ -17,7 +17,7 @@ import (
 	"fsu/scan/ignore"
 )
 
-type batchRename struct {
+type renameParams struct {
 	Path string `param:"path,required" help:"A directory or one file"`
 	rename.Rule
 	Recursive      bool   `param:"recursive"`
@@ -26,7 +26,7 @@ type batchRename struct {
 	Preview        bool   `param:"preview"`
 }
 
-func (r *batchRename) run(b *batch) (tool.Reply, error) {
+func (r *renameParams) run(b *batch) (tool.Reply, error) {
 	namer, err := r.Namer()
 	if err != nil {
 		return tool.Reply{}, err
@@ -73,7 +73,7 @@ func (r *batchRename) run(b *batch) (tool.Reply, error) {
 }
 
 // files returns the real paths of the files to rename, in name order.
-func (r *batchRename) files(c *tool.ChangeCall, guard *replace.Guard) ([]string, error) {
+func (r *renameParams) files(c *tool.ChangeCall, guard *replace.Guard) ([]string, error) {
 	wanted := func(string) bool { return true }
 	if r.FilePattern != "" {
 		glob, err := ignore.CompileGlobs([]string{r.FilePattern}, false)

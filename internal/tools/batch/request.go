@@ -12,7 +12,7 @@ import (
 	"fsu/internal/workspace"
 )
 
-type batchRequest struct {
+type requestParams struct {
 	Operations   []params.Object `param:"operations,required"`
 	Atomic       bool            `param:"atomic" default:"true" help:"With false, an operation that fails is reported and the others are kept"`
 	StopOnError  bool            `param:"stop_on_error" help:"With atomic:false, run nothing after a failure"`
@@ -86,7 +86,7 @@ func (b *batch) checkRepeats(paths []string, editsOf map[string]int64) error {
 }
 
 // decode checks the operations. It sets DryRun if any of them asks for one.
-func (r *batchRequest) decode() ([]namedOperation, error) {
+func (r *requestParams) decode() ([]namedOperation, error) {
 	kinds, operations := OperationKinds(), make([]namedOperation, len(r.Operations))
 	for i, args := range r.Operations {
 		at := fmt.Sprintf("request_json.operations[%d]", i)
@@ -110,7 +110,7 @@ func (r *batchRequest) decode() ([]namedOperation, error) {
 	return operations, nil
 }
 
-func (r *batchRequest) run(b *batch) (tool.Reply, error) {
+func (r *requestParams) run(b *batch) (tool.Reply, error) {
 	operations, err := r.decode()
 	if err != nil {
 		return tool.Reply{}, err
