@@ -56,7 +56,7 @@ linters:
           files: ["${config-path}/internal/journal/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/edit, fsu/scan/ignore, fsu/internal/workspace, fsu/internal/sys, fsu/internal/parallel, fsu/internal/journal]
+          allow: [fsu/edit, fsu/scan/ignore, fsu/internal/workspace, fsu/internal/sys, fsu/internal/parallel, fsu/internal/journal$, fsu/internal/journal/internal]
         core:
           files: ["${config-path}/internal/core/**", "!$test"]
           list-mode: lax

@@ -10,6 +10,7 @@ import (
 	"fsu/edit"
 	"fsu/internal/grepflags"
 	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/sys"
 	"fsu/internal/workspace"
 	"fsu/replace"
@@ -126,11 +127,11 @@ func (r *replacer) open(name string) (*os.File, error) {
 // openJournal opens the journal of a command that works at places, or else in the
 // working directory. What it recovers it reports even under --quiet, since nobody
 // asked for that change.
-func openJournal(ws *workspace.Workspace, places []string) (*journal.Journal, error) {
+func openJournal(ws *workspace.Workspace, places []string) (*history.History, error) {
 	if places == nil {
 		places = []string{ws.Base()}
 	}
-	return journal.Open(journal.Config{Shell: places, Recovered: func(r journal.Recovery) {
+	return history.Open(history.Config{Shell: places, Recovered: func(r journal.Recovery) {
 		warn(errors.New(r.Describe("fsu-grep --undo " + r.ID)))
 	}})
 }
@@ -169,7 +170,7 @@ func (r *replacer) write(ctx context.Context) (status int, err error) {
 	return exitFound, nil
 }
 
-func (r *replacer) attempt(ctx context.Context, j *journal.Journal, lock bool) (result replace.Result, done journal.Result, err error) {
+func (r *replacer) attempt(ctx context.Context, j *history.History, lock bool) (result replace.Result, done journal.Result, err error) {
 	req, bar := r.Request, startProgress(r.quiet, "searching")
 	defer bar.stop()
 	bar.follow(&req)
@@ -222,7 +223,7 @@ func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (
 		return exitError, err
 	}
 	defer j.Close()
-	req := journal.UndoRequest{Under: ws.Base(), Force: s.Change.Force}
+	req := history.UndoRequest{Under: ws.Base(), Force: s.Change.Force}
 	if len(s.Args) > 0 {
 		if req.ID, req.Under = s.Args[0], ""; req.ID == "" {
 			return exitError, errors.New("--undo was given an empty id")
@@ -233,9 +234,9 @@ func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (
 	bar.stop()
 	if _, ok := errors.AsType[*journal.ConflictError](err); ok {
 		err = fmt.Errorf("%w\n--force goes ahead, and backs up those later changes", err)
-	} else if next, ok := errors.AsType[*journal.NeedsIDError](err); ok {
+	} else if next, ok := errors.AsType[*history.NeedsIDError](err); ok {
 		err = fmt.Errorf("%w\nTo revert it all the same: fsu-grep --undo %s", err, next.ID)
-	} else if errors.Is(err, journal.ErrOtherTree) {
+	} else if errors.Is(err, history.ErrOtherTree) {
 		err = fmt.Errorf("%w\n--force reverts it in this one", err)
 	}
 	if err != nil {

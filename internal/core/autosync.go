@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/phrase"
 	"fsu/internal/wsl"
 )
@@ -30,7 +31,7 @@ func (c *Writer) transactMirrored(o journal.Options, stage func(*journal.Tx) err
 
 // MirroredUndo extends an undo of one file to its copy on Windows. An undo of a
 // whole change covers the copies already.
-func (c *Writer) MirroredUndo(request journal.UndoRequest) journal.UndoRequest {
+func (c *Writer) MirroredUndo(request history.UndoRequest) history.UndoRequest {
 	if c.core.config.WSLAutoSync && request.Path != "" {
 		request.Then = func(tx *journal.Tx) { c.MirrorNote = c.mirror(tx) }
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/seen"
 	"fsu/internal/workspace"
 )
@@ -42,7 +43,7 @@ type Core struct {
 	Indexes *Indexes
 
 	config  Config
-	journal *journal.Journal
+	journal *history.History
 	seen    seen.Files
 	// writing holds a token while an operation commits.
 	writing chan struct{}
@@ -53,7 +54,7 @@ type Core struct {
 // Open returns a Core, which the caller must Close. It tells recovered of each
 // interrupted change that it settles.
 func Open(config Config, recovered func(journal.Recovery)) (*Core, error) {
-	j, err := journal.Open(journal.Config{
+	j, err := history.Open(history.Config{
 		StateDir: config.StateDir, BackupDir: config.BackupDir,
 		MaxAge: config.BackupMaxAge, MaxCount: config.BackupMaxCount,
 		Recovered: recovered,
@@ -119,7 +120,7 @@ func (c *Core) NewReader(ctx context.Context, ws *workspace.Workspace) *Reader {
 // A Writer changes files for one operation.
 type Writer struct {
 	*Reader
-	Journal *journal.Journal
+	Journal *history.History
 	// MirrorNote says what auto-sync left out of the change.
 	MirrorNote string
 	// LinkNote tells of the hard links that changed along with its files.

@@ -1,9 +1,12 @@
 package core
 
-import "fsu/internal/journal"
+import (
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+)
 
 // Undo takes back a change, or its part about one file.
-func (w *Writer) Undo(r journal.UndoRequest) (undone journal.Undone, err error) {
+func (w *Writer) Undo(r history.UndoRequest) (undone history.Undone, err error) {
 	_, err = w.commit(func() (journal.Result, error) {
 		undone, err = w.Journal.Undo(w.Ctx, w.WS, w.MirroredUndo(r))
 		return undone.Result, err

@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"bytes"
@@ -7,13 +7,16 @@ import (
 	"testing"
 
 	"fsu/edit"
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/disk"
 	"fsu/internal/parallel"
 )
 
 func BenchmarkEdit130KB(b *testing.B) {
 	r := newRig(b, "a="+strings.Repeat("x", 130_000))
 	for b.Loop() {
-		_, err := r.Do(b.Context(), r.ws, Options{Lock: true}, func(tx *Tx) error {
+		_, err := r.Do(b.Context(), r.ws, journal.Options{Lock: true}, func(tx *journal.Tx) error {
 			data, hash, err := tx.ReadFile(r.path("a"))
 			if err != nil {
 				return err
@@ -33,13 +36,13 @@ func manyFiles(b *testing.B, n, size int) (r *rig, paths []string) {
 		r.make(name + "=" + strings.Repeat("x", size))
 		paths = append(paths, r.path(name))
 	}
-	ok(b, syncPaths(paths, int64(n*size)))
+	ok(b, disk.SyncPaths(paths, int64(n*size)))
 	return r, paths
 }
 
 func (r *rig) rewriteAll(b *testing.B, paths []string, data []byte) {
-	_, err := r.Do(b.Context(), r.ws, Options{}, func(tx *Tx) error {
-		return parallel.For(b.Context(), len(paths), cpuWorkers(), func(i int) error { return tx.Write(paths[i], edit.Hash{}, data) })
+	_, err := r.Do(b.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
+		return parallel.For(b.Context(), len(paths), disk.Workers(), func(i int) error { return tx.Write(paths[i], edit.Hash{}, data) })
 	})
 	ok(b, err)
 }
@@ -62,7 +65,7 @@ func BenchmarkUndo1265Files(b *testing.B) {
 	r.rewriteAll(b, paths, bytes.Repeat([]byte("y"), 35_000))
 	id := r.entries()[0].ID
 	for b.Loop() {
-		id = r.undo(UndoRequest{ID: id}).ID
+		id = r.undo(history.UndoRequest{ID: id}).ID
 	}
 }
 
@@ -70,5 +73,17 @@ func BenchmarkCopy10000Files(b *testing.B) {
 	r, _ := manyFiles(b, 10_000, 4000)
 	for i := 0; b.Loop(); i++ {
 		r.do(fmt.Sprint("copy tree copy", i))
+	}
+}
+
+// The time for each undo should not grow with the length of the chain.
+func BenchmarkChainOfUndos(b *testing.B) {
+	r := layouts[0].rig(b, "a=start")
+	for i := range b.N {
+		r.do(fmt.Sprint("write a ", i))
+	}
+	b.ResetTimer()
+	for range b.N {
+		r.undo(history.UndoRequest{})
 	}
 }

@@ -5,30 +5,22 @@ import (
 	"slices"
 
 	"fsu/edit"
+	"fsu/internal/journal/internal/store"
 )
 
-// A Kind is a sort of change. The values are part of the store's format.
-type Kind string
+// A Kind is a sort of change.
+type Kind = store.Kind
 
-// The kinds of change.
+// The kinds of change; see [store.Kind].
 const (
-	Written  Kind = "write"   // a file got new content
-	Created  Kind = "create"  // a file, symlink or whole tree is new
-	MadeDir  Kind = "mkdir"   // an empty directory is new
-	Moved    Kind = "move"    // an entry came from From
-	Trashed  Kind = "trash"   // an entry went to the trash
-	Removed  Kind = "remove"  // an entry gave way, and is kept as a backup
-	Deleted  Kind = "delete"  // an entry is gone for good
-	Restored Kind = "restore" // an entry came back from the trash or a backup
+	Written, Created, MadeDir, Moved    = store.Written, store.Created, store.MadeDir, store.Moved
+	Trashed, Removed, Deleted, Restored = store.Trashed, store.Removed, store.Deleted, store.Restored
 )
-
-// Gone reports whether a change of this kind leaves nothing at its path.
-func (k Kind) Gone() bool { return k == Trashed || k == Removed || k == Deleted }
 
 // A Change is what happened to one path. Changes are listed in the order in
 // which they apply, and a change to a directory stands for all that it holds.
 type Change struct {
-	Kind Kind
+	Kind store.Kind
 	Path string
 	From string // for Moved
 	Mode fs.FileMode
@@ -41,57 +33,47 @@ type Change struct {
 	Links    uint64 // for a write that changes several hard links, how many
 }
 
-// changesOf describes the ops of the transaction id as its user sees them:
+// ChangesOf describes the ops of the transaction id as its user sees them:
 // several writes to a file are one change, and so are the halves of a move.
-func changesOf(id string, ops []*op) []Change {
+func ChangesOf(id string, ops []*store.Op) []Change {
 	changes := make([]Change, 0, len(ops))
-	files := map[rawPath]int{}
-	parked := map[rawPath]rawPath{}
-	linked := map[rawPath]bool{}
+	files := map[store.RawPath]int{}
+	interim := map[store.RawPath]store.RawPath{}
+	linked := map[store.RawPath]bool{}
 	for _, o := range ops {
 		if o.Linked {
 			linked[o.Path] = true
 		}
-		if i, ok := files[o.Path]; ok && o.Kind == Written {
+		if i, ok := files[o.Path]; ok && o.Kind == store.Written {
 			changes[i].New = o.New
 			continue
 		}
-		c := Change{Kind: o.Kind, Path: string(o.Path), From: string(o.From), Mode: o.Mode, Size: o.Size, Old: o.Old, Links: o.links}
+		c := Change{Kind: o.Kind, Path: string(o.Path), From: string(o.From), Mode: o.Mode, Size: o.Size, Old: o.Old, Links: o.Links}
 		if o.Mode.IsRegular() {
 			c.New = o.New
 		}
-		if o.Kind == Trashed && id != "" {
-			c.TrashID = o.trashID(id)
+		if o.Kind == store.Trashed && id != "" {
+			c.TrashID = o.TrashID(id)
 		}
-		if i, ok := files[o.Path]; ok && o.Kind.Gone() && changes[i].Kind == Written && !linked[o.Path] {
+		if i, ok := files[o.Path]; ok && o.Kind.Gone() && changes[i].Kind == store.Written && !linked[o.Path] {
 			changes[i].New = changes[i].Old // The write has left no trace.
 		}
 		delete(files, o.From)
 		delete(files, o.Path)
 		switch {
-		case o.Kind == Written || o.Kind == Created && o.Mode.IsRegular():
+		case o.Kind == store.Written || o.Kind == store.Created && o.Mode.IsRegular():
 			files[o.Path] = len(changes)
-		case o.Mode.IsDir() && o.Kind != MadeDir:
+		case o.Mode.IsDir() && o.Kind != store.MadeDir:
 			clear(files)
 		}
-		if o.Kind == Moved && isParked(o.Path) {
-			parked[o.Path] = o.From
+		if o.Kind == store.Moved && store.IsInterimName(o.Path) {
+			interim[o.Path] = o.From
 			continue
 		}
-		if from, ok := parked[o.From]; ok {
+		if from, ok := interim[o.From]; ok {
 			c.From = string(from)
 		}
 		changes = append(changes, c)
 	}
-	return slices.DeleteFunc(changes, func(c Change) bool { return c.Kind == Written && c.Old == c.New })
-}
-
-// backupSize returns the bytes that ops keep in the store, trash aside.
-func backupSize(ops []*op) (size int64) {
-	for _, o := range ops {
-		if o.Kind == Written && !o.Alias || o.Kind == Removed {
-			size += o.Size
-		}
-	}
-	return size
+	return slices.DeleteFunc(changes, func(c Change) bool { return c.Kind == store.Written && c.Old == c.New })
 }

@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"bufio"
@@ -12,6 +12,10 @@ import (
 	"testing"
 	"time"
 
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/sys"
 )
 
@@ -21,7 +25,7 @@ var errInjected = errors.New("injected fault")
 // It reports whether any failed.
 func (r *rig) withFaults(fails func(n int) bool, do func()) bool {
 	// A sweep in the background would take some of the faults.
-	ok(r.t, errors.Join(r.prepare(), os.WriteFile(r.store.path("swept"), nil, privateRW)))
+	ok(r.t, errors.Join(r.Prepare(), os.WriteFile(r.Store().Path("swept"), nil, disk.PrivateRW)))
 	var count atomic.Int64
 	var hit atomic.Bool
 	sys.InjectFault = func() error {
@@ -103,14 +107,14 @@ func TestDeathAtEveryStep(t *testing.T) {
 			next.withFaults(func(n int) bool { return n > step%23 }, func() { _ = next.Recover(t.Context(), next.ws) })
 			next.recover()
 			entries := next.entries()
-			switch stands := len(entries) == 1 && entries[0].Outcome != RolledBack; {
-			case stands && err != nil && !errors.Is(err, ErrIncomplete), !stands && err == nil:
+			switch stands := len(entries) == 1 && entries[0].Outcome != store.RolledBack; {
+			case stands && err != nil && !errors.Is(err, journal.ErrIncomplete), !stands && err == nil:
 				t.Fatalf("step %d: the commit said %v, yet stands is %t", step, err, stands)
 			case stands:
 				r.wantSame(after)
-			case len(entries) == 1 && (len(commands) == 1 || slices.ContainsFunc(entries[0].Changes, func(c Change) bool { return c.Kind == Removed })):
+			case len(entries) == 1 && (len(commands) == 1 || slices.ContainsFunc(entries[0].Changes, func(c journal.Change) bool { return c.Kind == store.Removed })):
 				r.wantSame(before)
-				next.undo(UndoRequest{ID: entries[0].ID})
+				next.undo(history.UndoRequest{ID: entries[0].ID})
 				r.wantSame(after)
 			default:
 				r.wantSame(before)
@@ -123,12 +127,12 @@ func TestDeathAtEveryStep(t *testing.T) {
 func TestRecoveryGoesByTheDiskForOneWrite(t *testing.T) {
 	for want, entries := range map[string]int{"a=old": 0, "a=new": 1} {
 		r := newRig(t, "a=old")
-		tx, err := r.Begin(t.Context(), r.ws, Options{})
-		ok(t, errors.Join(err, r.run(tx, "write a new"), tx.prepare(tx.ops), tx.applyWrites(tx.ops)))
+		tx, err := r.Begin(t.Context(), r.ws, journal.Options{})
+		ok(t, errors.Join(err, r.run(tx, "write a new"), tx.ApplyWrites(1)))
 		if entries == 0 {
-			ok(t, tx.ops[0].swap(tx.record.stagedPath(tx.ops[0])))
+			ok(t, tx.Record().Plan.Ops[0].Swap(tx.Record().StagedPath(tx.Record().Plan.Ops[0])))
 		}
-		tx.finish()
+		tx.Die()
 		r.recover()
 		r.want(want)
 		if got := len(r.entries()); got != entries {
@@ -139,14 +143,14 @@ func TestRecoveryGoesByTheDiskForOneWrite(t *testing.T) {
 
 func TestNextWriteRecoversAnotherStore(t *testing.T) {
 	r := newRig(t, "a=old", "b=old")
-	openRig(t, r.dir, Config{StateDir: r.config.StateDir, BackupDir: scratchIn(t, "")}).dieAfterWrites(1, "write a new", "write b new")
+	openRig(t, r.dir, history.Config{StateDir: r.config.StateDir, BackupDir: scratchIn(t, "")}).dieAfterWrites(1, "write a new", "write b new")
 	r.do("write b later")
 	r.want("a=old", "b=later")
 }
 
 func TestRecoveryLeavesALiveTransactionAlone(t *testing.T) {
 	r := newRig(t, "a=1")
-	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+	_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 		defer r.another().do("write c 4")
 		return r.run(tx, "write a 2", "write b 3")
 	})
@@ -158,7 +162,7 @@ func TestKillAtRandomMoments(t *testing.T) {
 	const files, kills = 10, 10
 	// Each generation rewrites every file and renames a directory after itself.
 	generation := func(r *rig) (n int) {
-		names, err := readNames(r.dir)
+		names, err := disk.ReadNames(r.dir)
 		ok(r.t, err)
 		_, err = fmt.Sscanf(slices.Max(names), "gen%d", &n)
 		ok(r.t, err)
@@ -207,7 +211,7 @@ func TestKillAtRandomMoments(t *testing.T) {
 			}
 			r = r.another()
 			for n := generation(r); n > 0; n-- {
-				r.undo(UndoRequest{})
+				r.undo(history.UndoRequest{})
 			}
 			r.want(tree(0)...)
 		})
@@ -223,13 +227,13 @@ func TestPowerCutLeavesNoTemporaries(t *testing.T) {
 		} {
 			r := l.rig(t, "d/e/a=1", "f/", "g/")
 			before := r.snapshot(true)
-			tx, err := r.Begin(t.Context(), r.ws, Options{})
+			tx, err := r.Begin(t.Context(), r.ws, journal.Options{})
 			ok(t, errors.Join(err, r.run(tx, commands...)))
-			if tx.record.synced == tx.record.size {
+			if tx.Record().Synced == tx.Record().Size {
 				t.Fatalf("%q synced every note", commands)
 			}
-			ok(t, tx.record.file.Truncate(tx.record.synced))
-			tx.finish()
+			ok(t, tx.Record().Handle.Truncate(tx.Record().Synced))
+			tx.Die()
 			r.recover()
 			r.wantSame(before)
 		}

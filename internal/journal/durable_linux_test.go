@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"fmt"
@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
@@ -19,8 +22,8 @@ import (
 // missing. This test has strace list the system calls of real commits, and
 // works out at each step what a power cut could still take back.
 
-// A disk tracks what has been changed and not yet synced.
-type disk struct {
+// A drive tracks what has been changed and not yet synced.
+type drive struct {
 	t           *testing.T
 	tree, state string
 	data        map[string]bool // files whose content is not durable
@@ -58,7 +61,7 @@ func callsIn(trace string) (calls []string) {
 	return calls
 }
 
-func (d *disk) replay(line string) {
+func (d *drive) replay(line string) {
 	call := tracedCall.FindStringSubmatch(line)
 	if call == nil {
 		return
@@ -94,16 +97,16 @@ func (d *disk) replay(line string) {
 	}
 }
 
-func (d *disk) isUsers(path string) bool {
+func (d *drive) isUsers(path string) bool {
 	return workspace.Within(path, d.tree) && !d.isTemp(path)
 }
 
-func (d *disk) isTemp(path string) bool {
-	return workspace.Within(path, d.tree) && slices.ContainsFunc(strings.Split(path, "/"), IsTemp)
+func (d *drive) isTemp(path string) bool {
+	return workspace.Within(path, d.tree) && slices.ContainsFunc(strings.Split(path, "/"), store.IsTemp)
 }
 
 // require fails the test if set has a path that picks accepts.
-func (d *disk) require(what string, set map[string]bool, picks func(path string) bool) {
+func (d *drive) require(what string, set map[string]bool, picks func(path string) bool) {
 	for _, path := range slices.Sorted(maps.Keys(set)) {
 		if picks(path) {
 			d.t.Fatalf("%s is not durable: %s\nat %s", what, path, d.line)
@@ -111,7 +114,7 @@ func (d *disk) require(what string, set map[string]bool, picks func(path string)
 	}
 }
 
-func (d *disk) requireRecord() {
+func (d *drive) requireRecord() {
 	d.require("the record", d.data, func(path string) bool { return path == d.record })
 	d.require("the way to the record", d.names, func(path string) bool { return workspace.Within(d.record, path) })
 	registry := filepath.Join(d.state, "stores")
@@ -121,19 +124,19 @@ func (d *disk) requireRecord() {
 }
 
 // requireChange checks that the user's files and their backups are durable.
-func (d *disk) requireChange() {
+func (d *drive) requireChange() {
 	counts := func(path string) bool { return d.isUsers(path) || workspace.Within(path, filepath.Dir(d.record)) }
 	d.require("content", d.data, counts)
 	d.require("a name", d.names, counts)
 }
 
-func (d *disk) sync(path string) {
+func (d *drive) sync(path string) {
 	d.noted = d.noted || path == d.record && d.data[path]
 	delete(d.data, path)
 	maps.DeleteFunc(d.names, func(name string, _ bool) bool { return filepath.Dir(name) == path })
 }
 
-func (d *disk) syncVolume(member string) {
+func (d *drive) syncVolume(member string) {
 	sameVolume := func(path string, _ bool) bool {
 		return workspace.Within(path, memoryFS) == workspace.Within(member, memoryFS)
 	}
@@ -141,11 +144,11 @@ func (d *disk) syncVolume(member string) {
 	maps.DeleteFunc(d.names, sameVolume)
 }
 
-func (d *disk) write(path, args string) {
+func (d *drive) write(path, args string) {
 	switch {
-	case filepath.Base(path) == recordName && strings.Contains(args, `{\"overwritten\"`):
+	case filepath.Base(path) == store.RecordName && strings.Contains(args, `{\"overwritten\"`):
 		return // Recovery can do without this note.
-	case filepath.Base(path) == recordName && strings.Contains(args, `{\"`):
+	case filepath.Base(path) == store.RecordName && strings.Contains(args, `{\"`):
 		d.record = path
 		if strings.Contains(args, `{\"commit\"`) {
 			d.requireChange()
@@ -161,14 +164,14 @@ func (d *disk) write(path, args string) {
 	d.data[path] = true
 }
 
-func (d *disk) create(path string) {
+func (d *drive) create(path string) {
 	if d.isTemp(path) && !d.noted {
 		d.t.Fatalf("no durable note says where temporary files lie\nat %s", d.line)
 	}
 	d.names[path] = true
 }
 
-func (d *disk) remove(path string) {
+func (d *drive) remove(path string) {
 	if d.marked || path == d.record {
 		// What is deleted now may be the only way back, or the only sign of a rollback.
 		d.requireChange()
@@ -180,7 +183,7 @@ func (d *disk) remove(path string) {
 	})
 }
 
-func (d *disk) rename(from, to string, exchange bool) {
+func (d *drive) rename(from, to string, exchange bool) {
 	if from == filepath.Dir(d.record) {
 		d.requireChange() // Recovery does not look at a transaction that has been filed.
 		return
@@ -201,7 +204,7 @@ func (d *disk) rename(from, to string, exchange bool) {
 	d.names[from], d.names[to] = true, true
 }
 
-func (d *disk) report() {
+func (d *drive) report() {
 	if d.changes == 0 {
 		d.t.Fatal("the trace shows no change to the tree")
 	}
@@ -226,11 +229,11 @@ func commitEveryKind(t *testing.T) {
 		r.do(commands...)
 		end()
 	}
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	end()
 
 	// The name is taken at the last moment, so the commit is rolled back.
-	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+	_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 		defer func() { ok(r.t, os.Symlink("a", r.path("taken"))) }()
 		return r.run(tx, "write a 6", "write h 6", "write e/b 6", "move e g", "write taken 1")
 	})
@@ -264,7 +267,7 @@ func TestOrderOfWritesSyncsAndRenames(t *testing.T) {
 			if !strings.Contains(string(lines), reported) {
 				t.Fatal("the trace shows no transaction")
 			}
-			d := &disk{t: t, tree: r.dir, state: r.config.StateDir, data: map[string]bool{}, names: map[string]bool{}}
+			d := &drive{t: t, tree: r.dir, state: r.config.StateDir, data: map[string]bool{}, names: map[string]bool{}}
 			for _, call := range callsIn(string(lines)) {
 				d.replay(call)
 			}

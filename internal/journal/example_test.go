@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/workspace"
 )
 
@@ -23,7 +24,7 @@ func Example() {
 	ctx, dir := context.Background(), must(os.MkdirTemp("", "example"))
 	defer os.RemoveAll(dir)
 	ws := must(workspace.New(workspace.Config{Dirs: []string{dir}}))
-	j := must(journal.Open(journal.Config{StateDir: filepath.Join(dir, "state")}))
+	j := must(history.Open(history.Config{StateDir: filepath.Join(dir, "state")}))
 	defer j.Close()
 	path := must(ws.Resolve("etc/limits.conf", workspace.Write))
 
@@ -39,7 +40,7 @@ func Example() {
 	}))
 	fmt.Printf("%s\n", must(os.ReadFile(path)))
 
-	must(j.Undo(ctx, ws, journal.UndoRequest{}))
+	must(j.Undo(ctx, ws, history.UndoRequest{}))
 	fmt.Printf("%s\n", must(os.ReadFile(path)))
 	// Output:
 	// max=5

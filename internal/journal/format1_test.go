@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"archive/zip"
@@ -11,6 +11,9 @@ import (
 	"testing"
 
 	"fsu/edit"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/store"
 )
 
 // The stores in testdata were written by the first release. They must never be regenerated.
@@ -20,8 +23,8 @@ func (r *rig) adoptStore(from, origin string) {
 	if runtime.GOOS == "windows" {
 		r.t.Skip("the store holds POSIX paths")
 	}
-	ok(r.t, errors.Join(r.prepare(), os.CopyFS(string(r.store), os.DirFS(from))))
-	records, err := filepath.Glob(r.store.path("*", "*", recordName))
+	ok(r.t, errors.Join(r.Prepare(), os.CopyFS(string(r.Store()), os.DirFS(from))))
+	records, err := filepath.Glob(r.Store().Path("*", "*", store.RecordName))
 	ok(r.t, err)
 	for _, path := range records {
 		data, err := os.ReadFile(path)
@@ -34,20 +37,20 @@ func (r *rig) adoptStore(from, origin string) {
 			}
 			moved = append(moved, line...)
 		}
-		ok(r.t, os.WriteFile(path, moved, privateRW))
+		ok(r.t, os.WriteFile(path, moved, disk.PrivateRW))
 	}
 	// Whatever this machine's clock says, new entries must sort after those.
-	ok(r.t, os.WriteFile(filepath.Join(r.config.StateDir, "lock"), []byte("20270107-000000-0000000000000000"), privateRW))
+	ok(r.t, os.WriteFile(filepath.Join(r.config.StateDir, "lock"), []byte("20270107-000000-0000000000000000"), disk.PrivateRW))
 	// A sweep would expire the old entries.
-	ok(r.t, os.WriteFile(r.store.path("swept"), nil, privateRW))
+	ok(r.t, os.WriteFile(r.Store().Path("swept"), nil, disk.PrivateRW))
 }
 
 func TestFormat1ChangeThatLacksOnlyItsMark(t *testing.T) {
 	r := newRig(t, "a=new", "cut=new", "e/b=moved", "n=made")
 	r.adoptStore("testdata/v1", "/fixture")
-	r.wantRecovered(Finished)
+	r.wantRecovered(store.Finished)
 	for range 3 {
-		r.undo(UndoRequest{})
+		r.undo(history.UndoRequest{})
 	}
 	r.want("a=old", "cut=old", "d/", "d/b=moved", "t=trashed")
 }
@@ -64,7 +67,7 @@ func TestFormat1StoreOpensWhole(t *testing.T) {
 	ok(t, os.CopyFS(r.dir, os.DirFS(filepath.Join(unpacked, "tree"))))
 	r.adoptStore(filepath.Join(unpacked, "journal"), "/mnt/tree")
 	left := r.snapshot(false)
-	interrupted := r.wantRecovered(LeftPartial) // The files are copies, so they count as touched.
+	interrupted := r.wantRecovered(store.LeftPartial) // The files are copies, so they count as touched.
 	r.want(left...)
 
 	var operations []string
@@ -74,7 +77,7 @@ func TestFormat1StoreOpensWhole(t *testing.T) {
 	if want := []string{"fsu-grep --write", "fsu-grep --write", "edit_file", "move_file", "delete_file", "edit_file", "edit_file"}; !slices.Equal(operations, want) {
 		t.Fatalf("the entries are %q", operations)
 	}
-	r.command(".").wantNeedsID(UndoRequest{Under: r.dir}, interrupted, "another session")
+	r.command(".").wantNeedsID(history.UndoRequest{Under: r.dir}, interrupted, "another session")
 
 	items, err := r.Trash(r.ws)
 	if err != nil || len(items) != 1 {
@@ -86,10 +89,10 @@ func TestFormat1StoreOpensWhole(t *testing.T) {
 	if !slices.Contains(r.snapshot(false), "old/sub/file=gone") {
 		t.Error("the trash did not come back")
 	}
-	restorer.undo(UndoRequest{})
+	restorer.undo(history.UndoRequest{})
 
 	for range operations {
-		r.undo(UndoRequest{})
+		r.undo(history.UndoRequest{})
 	}
 	r.want("cut/", "cut/a=before", "cut/b=before", "cut/c=before", "edited=one", "from=moved", "linked=one",
 		"old/", "old/sub/", "old/sub/file=gone", "src/", "src/a=alpha", "src/b=alpha", "src/c=alpha")

@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"context"
@@ -14,6 +14,9 @@ import (
 	"testing"
 
 	"fsu/edit"
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/disk"
 	"fsu/internal/sys"
 	"fsu/internal/testenv"
 	"fsu/internal/workspace"
@@ -30,9 +33,10 @@ type tester interface {
 // A rig is a journal and the tree that it works on.
 type rig struct {
 	t tester
-	*Journal
-	ws  *workspace.Workspace
-	dir string
+	*history.History
+	config history.Config
+	ws     *workspace.Workspace
+	dir    string
 }
 
 // A layout is an arrangement under which commits take different routes.
@@ -73,7 +77,7 @@ func scratchIn(t tester, parent string) string {
 	t.Helper()
 	dir, err := os.MkdirTemp(parent, "fsu-test-")
 	ok(t, err)
-	t.Cleanup(func() { _ = removeTree(dir) })
+	t.Cleanup(func() { _ = disk.RemoveTree(dir) })
 	dir, err = workspace.Real(dir)
 	ok(t, err)
 	return dir
@@ -110,25 +114,25 @@ func (l layout) rig(t tester, entries ...string) *rig {
 		state = otherFS(t)
 	}
 	if l.noExchange {
-		exchange = func(string, string) error { return errors.ErrUnsupported }
-		t.Cleanup(func() { exchange = sys.Exchange })
+		disk.Exchange = func(string, string) error { return errors.ErrUnsupported }
+		t.Cleanup(func() { disk.Exchange = sys.Exchange })
 	}
-	r := openRig(t, filepath.Join(scratch, "work"), Config{StateDir: state})
+	r := openRig(t, filepath.Join(scratch, "work"), history.Config{StateDir: state})
 	r.make(entries...)
 	return r
 }
 
 func newRig(t tester, entries ...string) *rig { return layout{}.rig(t, entries...) }
 
-func openRig(t tester, dir string, c Config) *rig {
+func openRig(t tester, dir string, c history.Config) *rig {
 	t.Helper()
 	ok(t, os.MkdirAll(dir, 0o755))
 	ws, err := workspace.New(workspace.Config{Dirs: []string{dir}})
 	ok(t, err)
-	j, err := Open(c)
+	j, err := history.Open(c)
 	ok(t, err)
 	t.Cleanup(func() { _ = j.Close() })
-	return &rig{t: t, Journal: j, ws: ws, dir: dir}
+	return &rig{t: t, History: j, config: c, ws: ws, dir: dir}
 }
 
 // another starts a second session on the same tree and store.
@@ -172,7 +176,7 @@ func (r *rig) make(entries ...string) {
 
 // run carries out commands such as "write a text" and "move a b!", in which the
 // exclamation mark means overwrite.
-func (r *rig) run(tx *Tx, commands ...string) error {
+func (r *rig) run(tx *journal.Tx, commands ...string) error {
 	for _, command := range commands {
 		command, overwrite := strings.CutSuffix(command, "!")
 		words := append(strings.Fields(command), "")
@@ -181,7 +185,7 @@ func (r *rig) run(tx *Tx, commands ...string) error {
 			"write":  func() error { return tx.Write(a, edit.Hash{}, []byte(words[2])) },
 			"mkdir":  func() error { return tx.Mkdir(a) },
 			"move":   func() error { return tx.Move(a, b, overwrite) },
-			"swap":   func() error { return tx.MoveAll([]Renaming{{a, b}, {b, a}}) },
+			"swap":   func() error { return tx.MoveAll([]journal.Renaming{{a, b}, {b, a}}) },
 			"copy":   func() error { return tx.Copy(a, b, overwrite) },
 			"trash":  func() error { return tx.Trash(a) },
 			"delete": func() error { return tx.Delete(a) },
@@ -193,41 +197,41 @@ func (r *rig) run(tx *Tx, commands ...string) error {
 	return nil
 }
 
-func (r *rig) try(commands ...string) (Result, error) {
-	return r.Do(context.Background(), r.ws, Options{Operation: "test"}, func(tx *Tx) error { return r.run(tx, commands...) })
+func (r *rig) try(commands ...string) (journal.Result, error) {
+	return r.Do(context.Background(), r.ws, journal.Options{Operation: "test"}, func(tx *journal.Tx) error { return r.run(tx, commands...) })
 }
 
-func (r *rig) do(commands ...string) Result {
+func (r *rig) do(commands ...string) journal.Result {
 	r.t.Helper()
 	result, err := r.try(commands...)
 	ok(r.t, err)
 	return result
 }
 
-func (r *rig) tryUndo(req UndoRequest) (Undone, error) {
+func (r *rig) tryUndo(req history.UndoRequest) (history.Undone, error) {
 	return r.Undo(context.Background(), r.ws, req)
 }
 
-func (r *rig) undo(req UndoRequest) Undone {
+func (r *rig) undo(req history.UndoRequest) history.Undone {
 	r.t.Helper()
 	done, err := r.tryUndo(req)
 	ok(r.t, err)
 	return done
 }
 
-func (r *rig) recover() []Recovery {
+func (r *rig) recover() []journal.Recovery {
 	r.t.Helper()
-	var done []Recovery
-	r.config.Recovered = func(settled Recovery) { done = append(done, settled) }
+	var done []journal.Recovery
+	r.Settings().Recovered = func(settled journal.Recovery) { done = append(done, settled) }
 	ok(r.t, errors.Join(r.Recover(context.Background(), r.ws), r.Close()))
-	r.config.Recovered = nil
-	if left := r.active(); len(left) > 0 {
+	r.Settings().Recovered = nil
+	if left := r.Active(); len(left) > 0 {
 		r.t.Fatalf("still active: %v", left)
 	}
 	return done
 }
 
-func (r *rig) entries() (entries []Entry) {
+func (r *rig) entries() (entries []history.Entry) {
 	r.t.Helper()
 	for e, err := range r.Entries(r.ws) {
 		ok(r.t, err)
@@ -302,5 +306,5 @@ func (r *rig) env() map[string]string {
 }
 
 func childRig(t tester) *rig {
-	return openRig(t, os.Getenv("FSU_TEST_DIR"), Config{StateDir: os.Getenv("FSU_TEST_STATE")})
+	return openRig(t, os.Getenv("FSU_TEST_DIR"), history.Config{StateDir: os.Getenv("FSU_TEST_STATE")})
 }

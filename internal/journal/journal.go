@@ -10,11 +10,15 @@
 //     came out is what was read.
 //  3. Do the renames that create, move and remove entries.
 //  4. Sync the directories, then mark the record committed and sync that.
-//  5. Delete the scraps and file the transaction as an [Entry].
+//  5. Delete the scraps and file the transaction as an entry, for package history.
 //
 // Every action of steps 2 and 3 can be reversed by looking at the disk alone.
 // A failure before the mark rolls back. After a kill, [Journal.Recover] does so
 // too, unless every action was done or someone has touched the files since.
+//
+// Below this package, internal/store is the stored format, internal/overlay the
+// view of staged changes, internal/recovery ends interrupted commits, and
+// internal/disk has the actions on files that all of them use.
 //
 // All paths are real ones, as [workspace.Workspace.Resolve] returns them, and
 // are checked against the workspace again here.
@@ -22,21 +26,25 @@ package journal
 
 import (
 	"cmp"
-	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"fsu/edit"
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/store"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
-// The retention that a zero [Config] gives.
-const (
-	DefaultMaxAge  = 7 * 24 * time.Hour
-	DefaultMaxSize = 4 << 30 // about three rewrites of every file in the Linux tree
-)
+// DefaultMaxAge is how long backups are kept under a zero [Config].
+const DefaultMaxAge = 7 * 24 * time.Hour
 
 // Config says where a journal keeps its data, and for how long.
 type Config struct {
@@ -47,31 +55,25 @@ type Config struct {
 	BackupDir string
 	// MaxAge is how long the backups that this journal makes are kept.
 	MaxAge time.Duration
-	// MaxSize caps the bytes of all backups in the store. Trash is not counted,
-	// and nothing younger than a day is removed for it.
-	MaxSize int64
-	// MaxCount, if positive, caps the entries kept for the caller's directories.
-	MaxCount int
 	// Shell is set by a command, as opposed to a server. It lists the real paths
 	// at and below which the command works.
 	Shell []string
-	// Recovered, if set, hears of each interrupted transaction that this journal settles.
+	// Recovered, if set, hears of each interrupted transaction that this journal recovers.
 	Recovered func(Recovery)
+	// Committed, if set, hears of each commit, and of the bytes of backup that it keeps.
+	Committed func(ws *workspace.Workspace, kept int64)
 }
 
 // A Journal is one session's handle on a store. It is safe for concurrent use.
 type Journal struct {
 	config  Config
-	store   store
+	store   store.Store
 	session *session
 	program string
 
-	prepared atomic.Bool  // the directories have been made
-	unswept  atomic.Int64 // bytes of backup made since the last sweep
-	sweeper  background
-	records  recordCache
+	prepared atomic.Bool // the directories have been made
 
-	foreign        sync.Map // the directory of a dead transaction, to the workspace that may not settle it
+	foreign        sync.Map // the directory of a dead transaction, to the workspace that may not recover it
 	falseExchanges sync.Map // volume to bool, for those that have been tried
 }
 
@@ -90,27 +92,104 @@ func Open(c Config) (*Journal, error) {
 		return nil, err
 	}
 	c.MaxAge = cmp.Or(c.MaxAge, DefaultMaxAge)
-	c.MaxSize = cmp.Or(c.MaxSize, DefaultMaxSize)
 	return &Journal{
 		config:  c,
-		store:   storeIn(c.BackupDir),
+		store:   store.In(c.BackupDir),
 		session: startSession(c),
 		program: filepath.Base(os.Args[0]),
 	}, nil
 }
 
-// Close waits for background work, such as the expiry of old backups. No
-// transaction may be running.
-func (j *Journal) Close() error {
-	j.session.end()
-	j.sweeper.wg.Wait()
-	return nil
+// Close ends the session. No transaction may be running.
+func (j *Journal) Close() { j.session.end() }
+
+// Store returns the store in which the journal files its transactions.
+func (j *Journal) Store() store.Store { return j.store }
+
+// Session returns the journal's session.
+func (j *Journal) Session() *session { return j.session }
+
+// inStore runs use, making the journal's directories first if need be. They
+// may have been deleted since the last call.
+func (j *Journal) inStore(use func() error) error {
+	if j.prepared.Load() {
+		if err := use(); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if err := j.prepare(); err != nil {
+		return fmt.Errorf("cannot keep backups (FSU_STATE_DIR says where): %w", err)
+	}
+	j.prepared.Store(true)
+	return use()
 }
 
-// A token is 60 random bits that are fit for a file name.
-const (
-	tokenLength   = 12
-	tokenAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567" // that of rand.Text
-)
+// prepare makes the store, and registers it so that a process with another
+// store can still recover this one's transactions.
+func (j *Journal) prepare() error {
+	entry := filepath.Join(j.registry(), edit.Sum([]byte(j.store)).String())
+	dirs := []string{j.registry()}
+	for _, area := range []string{store.AreaActive, store.AreaEntries, store.AreaTrash, store.AreaErased, store.AreaExpired} {
+		dirs = append(dirs, j.store.Path(area))
+	}
+	known, _ := os.ReadFile(entry)
+	if string(known) == string(j.store) && !slices.ContainsFunc(dirs, disk.Absent) {
+		return nil
+	}
+	var grown disk.PathSet // the directories that gain an entry
+	for _, dir := range dirs {
+		for missing := dir; disk.Absent(missing) && missing != disk.Parent(missing); missing = disk.Parent(missing) {
+			grown.Add(disk.Parent(missing))
+		}
+		if err := os.MkdirAll(dir, disk.PrivateDir); err != nil {
+			return err
+		}
+	}
+	// A backup directory inside a repository must not end up in a commit.
+	if err := os.WriteFile(j.store.Path(".gitignore"), []byte("*\n"), disk.PrivateRW); err != nil {
+		return err
+	}
+	if err := os.WriteFile(entry, []byte(j.store), disk.PrivateRW); err != nil {
+		return err
+	}
+	return disk.SyncPaths(append(grown.List, entry, j.registry(), string(j.store)), 0)
+}
 
-func newToken() string { return rand.Text()[:tokenLength] }
+func (j *Journal) registry() string { return filepath.Join(j.config.StateDir, "stores") }
+
+// stores returns every store that shares this journal's lock.
+func (j *Journal) stores() []store.Store {
+	all := []store.Store{j.store}
+	names, _ := disk.ReadNames(j.registry()) // Without the registry there is still our own.
+	for _, name := range names {
+		if name == edit.Sum([]byte(j.store)).String() {
+			continue
+		}
+		if dir, err := os.ReadFile(filepath.Join(j.registry(), name)); err == nil && filepath.IsAbs(string(dir)) {
+			all = append(all, store.Store(dir))
+		}
+	}
+	return all
+}
+
+// newRecord makes the directory of a transaction and locks its record, which
+// is how recovery tells that it is alive.
+func (j *Journal) newRecord() (r *store.Record, err error) {
+	// Until it is locked, recovery may take it for dead and clear it away.
+	const attempts = 100
+	for range attempts {
+		r = &store.Record{Dir: j.store.Path(store.AreaActive, store.NewToken())}
+		if err := j.inStore(func() error { return sys.MakeDir(r.Dir, disk.PrivateDir) }); err != nil {
+			return nil, err
+		}
+		err = r.Claim(os.O_EXCL)
+		if !errors.Is(err, store.ErrClaimed) {
+			break
+		}
+	}
+	if err != nil {
+		_ = os.RemoveAll(r.Dir)
+		return nil, err
+	}
+	return r, nil
+}

@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"errors"
@@ -7,13 +7,18 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/store"
 )
 
 // wantNeedsID checks that an undo is refused, and gives id as the one to name.
-func (r *rig) wantNeedsID(req UndoRequest, id, words string) {
+func (r *rig) wantNeedsID(req history.UndoRequest, id, words string) {
 	r.t.Helper()
 	_, err := r.tryUndo(req)
-	if e, is := errors.AsType[*NeedsIDError](err); !is || e.ID != id || !strings.Contains(e.Error(), id) || !strings.Contains(e.Error(), words) {
+	if e, is := errors.AsType[*history.NeedsIDError](err); !is || e.ID != id || !strings.Contains(e.Error(), id) || !strings.Contains(e.Error(), words) {
 		r.t.Fatalf("error is %v, want %q and the id %s", err, words, id)
 	}
 }
@@ -24,7 +29,7 @@ func TestUndoTakesBackOnlyOwnWork(t *testing.T) {
 	byShell := shell.do("write c 2").ID
 	byServer := r.do("write a 2").ID
 	during := r.another()
-	for _, req := range []UndoRequest{{}, {Path: r.path("a")}} {
+	for _, req := range []history.UndoRequest{{}, {Path: r.path("a")}} {
 		early.wantNeedsID(req, byServer, "another session")
 		during.wantNeedsID(req, byServer, "another session")
 		ok(t, r.Close()) // That it has ended since changes nothing.
@@ -32,19 +37,19 @@ func TestUndoTakesBackOnlyOwnWork(t *testing.T) {
 
 	busy := r.another()
 	busy.do("write b 2")
-	busy.undo(UndoRequest{})
-	busy.wantNeedsID(UndoRequest{}, byServer, "another session")
+	busy.undo(history.UndoRequest{})
+	busy.wantNeedsID(history.UndoRequest{}, byServer, "another session")
 
-	r.command(".").undo(UndoRequest{Under: r.dir})
+	r.command(".").undo(history.UndoRequest{Under: r.dir})
 	r.want("a=2", "b=1", "c=1")
-	shell.wantNeedsID(UndoRequest{Under: r.dir}, byServer, "another session")
+	shell.wantNeedsID(history.UndoRequest{Under: r.dir}, byServer, "another session")
 
 	byShell = shell.do("write c 3").ID
 	heir := r.another()
-	heir.undo(UndoRequest{})
+	heir.undo(history.UndoRequest{})
 	r.want("a=1", "b=1", "c=3")
-	heir.wantNeedsID(UndoRequest{}, byShell, "another session")
-	heir.undo(UndoRequest{ID: byShell})
+	heir.wantNeedsID(history.UndoRequest{}, byShell, "another session")
+	heir.undo(history.UndoRequest{ID: byShell})
 	r.want("a=1", "b=1", "c=1")
 }
 
@@ -61,17 +66,17 @@ func TestEntriesBelongToATree(t *testing.T) {
 	ok(t, r.Close())
 	putBack := r.replaceTree("a=2")
 	other := r.another()
-	other.wantNeedsID(UndoRequest{Force: true}, done.ID, "another directory")
-	_, err := other.tryUndo(UndoRequest{ID: done.ID})
-	wantErr(t, err, ErrOtherTree)
+	other.wantNeedsID(history.UndoRequest{Force: true}, done.ID, "another directory")
+	_, err := other.tryUndo(history.UndoRequest{ID: done.ID})
+	wantErr(t, err, history.ErrOtherTree)
 	_, err = other.RestoreTrash(t.Context(), r.ws, done.Changes[1].TrashID, false)
-	wantErr(t, err, ErrOtherTree)
-	_, err = other.tryUndo(UndoRequest{ID: done.ID, Force: true, DryRun: true})
+	wantErr(t, err, history.ErrOtherTree)
+	_, err = other.tryUndo(history.UndoRequest{ID: done.ID, Force: true, DryRun: true})
 	ok(t, err)
 	r.want("a=2")
 
 	putBack()
-	other.undo(UndoRequest{})
+	other.undo(history.UndoRequest{})
 	r.want("a=1", "t=1")
 }
 
@@ -81,28 +86,28 @@ func TestUndoStopsAtAMissingStep(t *testing.T) {
 		onlyOwnSee bool
 	}{
 		"cleaned up": {lose: func(r *rig, id string) error {
-			_, err := r.Cleanup(t.Context(), r.ws, func(e Entry) bool { return e.ID == id }, false)
-			if names, _ := readNames(r.store.path(areaErased, id)); len(names) != 1 {
+			_, err := r.Cleanup(t.Context(), r.ws, func(e history.Entry) bool { return e.ID == id }, false)
+			if names, _ := disk.ReadNames(r.Store().Path(store.AreaErased, id)); len(names) != 1 {
 				t.Errorf("left of the entry: %q", names)
 			}
 			return err
 		}},
 		"damaged": {lose: func(r *rig, id string) error {
-			return os.WriteFile(filepath.Join(r.store.find(id), recordName), nil, privateRW)
+			return os.WriteFile(filepath.Join(r.Store().Find(id), store.RecordName), nil, disk.PrivateRW)
 		}},
-		"deleted by hand": {onlyOwnSee: true, lose: func(r *rig, id string) error { return os.RemoveAll(r.store.find(id)) }},
+		"deleted by hand": {onlyOwnSee: true, lose: func(r *rig, id string) error { return os.RemoveAll(r.Store().Find(id)) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, "a=1", "b=1", "c=1")
-			ok(t, errors.Join(r.prepare(), os.WriteFile(r.store.path("swept"), nil, privateRW)))
+			ok(t, errors.Join(r.Prepare(), os.WriteFile(r.Store().Path("swept"), nil, disk.PrivateRW)))
 			first, second := r.do("write a 2").ID, r.do("write b 2").ID
 			r.do("write c 2")
 			ok(t, c.lose(r, second))
-			r.undo(UndoRequest{})
-			r.wantNeedsID(UndoRequest{}, first, second)
+			r.undo(history.UndoRequest{})
+			r.wantNeedsID(history.UndoRequest{}, first, second)
 			if !c.onlyOwnSee {
 				ok(t, r.Close())
-				r.another().wantNeedsID(UndoRequest{}, first, second)
+				r.another().wantNeedsID(history.UndoRequest{}, first, second)
 			}
 			r.want("a=2", "b=2", "c=1")
 		})
@@ -115,12 +120,50 @@ func TestUndoStopsAtAStepLongForgotten(t *testing.T) {
 	r.do("write b 2")
 	r.do("write c 2")
 	for range 2 {
-		ok(t, errors.Join(r.Close(), r.sweep(r.ws, time.Now().Add(erasedLife+time.Hour))))
+		ok(t, errors.Join(r.Close(), r.Sweep(r.ws, time.Now().Add(2*journal.DefaultMaxAge+time.Hour))))
 	}
-	if names, _ := readNames(r.store.path(areaErased)); len(names) > 0 {
+	if names, _ := disk.ReadNames(r.Store().Path(store.AreaErased)); len(names) > 0 {
 		t.Errorf("records are left: %q", names)
 	}
 	heir := r.another()
-	heir.undo(UndoRequest{})
-	heir.wantNeedsID(UndoRequest{}, first, "expired")
+	heir.undo(history.UndoRequest{})
+	heir.wantNeedsID(history.UndoRequest{}, first, "expired")
+}
+
+// An undo goes on from where the last one stopped, but only if nothing has happened since.
+func TestChainOfUndosSeesWhatHappensBetweenThem(t *testing.T) {
+	begin := func() (r *rig, ids []string) {
+		r = newRig(t, "a=1", "b=1", "c=1").command(".")
+		ok(t, errors.Join(r.Prepare(), os.WriteFile(r.Store().Path("swept"), nil, disk.PrivateRW)))
+		ids = []string{r.do("write a 2").ID, r.do("write b 2").ID, r.do("write c 2").ID}
+		r.undo(history.UndoRequest{})
+		return r, ids
+	}
+	r, _ := begin()
+	r.command(".").do("write c 3")
+	r.undo(history.UndoRequest{})
+	r.want("a=2", "b=2", "c=1")
+
+	r, ids := begin()
+	_, err := r.Cleanup(t.Context(), r.ws, func(e history.Entry) bool { return e.ID == ids[1] }, false)
+	ok(t, err)
+	r.wantNeedsID(history.UndoRequest{}, ids[0], ids[1])
+
+	r, _ = begin()
+	r.undo(history.UndoRequest{Path: r.path("a")})
+	r.undo(history.UndoRequest{})
+	r.want("a=1", "b=1", "c=1")
+
+	r, _ = begin()
+	swapTrees := func() {
+		ok(t, errors.Join(os.Rename(r.dir, r.dir+".0"), os.Rename(r.dir+".other", r.dir), os.Rename(r.dir+".0", r.dir+".other")))
+	}
+	ok(t, os.Mkdir(r.dir+".other", 0o755))
+	swapTrees()
+	r.do("write x 1")
+	swapTrees()
+	r.undo(history.UndoRequest{})
+	swapTrees()
+	r.undo(history.UndoRequest{})
+	r.want()
 }

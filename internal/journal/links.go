@@ -2,38 +2,37 @@ package journal
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/overlay"
 	"fsu/internal/workspace"
 	"fsu/scan/ignore"
 )
 
-var errOntoTarget = errors.New("the source is a symlink that leads here, so it would replace its own target")
-
 // keyForWrite returns the file that a write to it changes. Hard links change
 // together, but an ignored one is detached: package managers link such paths to
 // a store that other projects share.
-func (tx *Tx) keyForWrite(it item, keepLinks bool) (key fileKey, detach bool) {
-	shared, own := keyOf(it), fileKey{path: it.origin}
+func (tx *Tx) keyForWrite(it overlay.Item, keepLinks bool) (key overlay.FileKey, detach bool) {
+	shared, own := overlay.KeyOf(it), overlay.FileKey{Path: it.Origin}
 	switch {
 	case shared == own:
 		return own, false
 	case tx.hasWritten(own):
 		return own, true
-	case keepLinks || tx.hasWritten(shared) || !tx.isIgnored(it.origin):
+	case keepLinks || tx.hasWritten(shared) || !isIgnored(tx.ws, it.Origin):
 		return shared, false
 	}
 	return own, true
 }
 
-func (tx *Tx) isIgnored(path string) bool {
+func isIgnored(ws *workspace.Workspace, path string) bool {
 	// pnpm and Bun link to their stores in a project with no ignore file too.
-	if strings.Contains(path, separator+"node_modules"+separator) {
+	if strings.Contains(path, disk.Separator+"node_modules"+disk.Separator) {
 		return true
 	}
-	filter, err := ignore.New(ignore.Config{Hidden: true, NoRgignore: true, GitCase: true, Ceiling: cmp.Or(tx.ws.RootOf(path), tx.ws.Base())})
+	filter, err := ignore.New(ignore.Config{Hidden: true, NoRgignore: true, GitCase: true, Ceiling: cmp.Or(ws.RootOf(path), ws.Base())})
 	return err == nil && filter.Ignores(path)
 }
 
@@ -59,15 +58,4 @@ func (r Result) LinkNote(ws *workspace.Workspace) string {
 		named = append(named, fmt.Sprintf("several links lead to %d more of the files", files-maxNamed))
 	}
 	return strings.Join(named, "; ") + ". All links to a file change together."
-}
-
-// leadsThrough reports whether following the symlink at link comes to path, at
-// the end or on the way. It needs tx.mu.
-func (tx *Tx) leadsThrough(link, path string) (found bool) {
-	watched := tx.ws.WithLinks(func(step string) (string, error) {
-		found = found || step == path
-		return tx.linkTargetLocked(step)
-	})
-	end, _ := watched.Resolve(link, workspace.Read) // The steps count even if it dangles or loops.
-	return found || end == path
 }

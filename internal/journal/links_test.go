@@ -1,8 +1,11 @@
-package journal
+package journal_test
 
 import (
 	"os"
 	"testing"
+
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 )
 
 func (r *rig) wantText(name, want string) {
@@ -24,7 +27,7 @@ func TestIgnoredHardLinkGetsItsOwnCopy(t *testing.T) {
 			r.wantText("store", "old")
 			// The backup must not be one more link to the store.
 			r.make("store=theirs")
-			r.undo(UndoRequest{})
+			r.undo(history.UndoRequest{})
 			r.wantText(name, "old")
 			r.wantText("store", "theirs")
 		}
@@ -39,12 +42,12 @@ func TestOtherHardLinksChangeTogether(t *testing.T) {
 	r.wantText("a", "new")
 	// The undo reaches all that the change did, whatever is ignored by then.
 	r.make(".gitignore=*.gen")
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.wantText("a", "old")
 
 	r.do("write c.gen own", "write a shared")
 	r.want(".gitignore=*.gen", "a=shared", "b.gen==a", "c.gen=own")
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.want(".gitignore=*.gen", "a=old", "b.gen==a", "c.gen=old")
 }
 
@@ -52,7 +55,7 @@ func TestSymlinkMayNotReplaceItsTarget(t *testing.T) {
 	r := newRig(t, "a=1", "b=2", "near->a", "far->near")
 	for _, command := range []string{"move near a!", "move far a!", "move far near!"} {
 		_, err := r.try(command)
-		wantErr(t, err, errOntoTarget)
+		wantErr(t, err, journal.ErrOntoTarget)
 	}
 	r.do("move far b!")
 	r.want("a=1", "b->near", "near->a")

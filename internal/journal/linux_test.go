@@ -1,6 +1,6 @@
 //go:build linux
 
-package journal
+package journal_test
 
 import (
 	"errors"
@@ -17,6 +17,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fsu/edit"
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/disk"
 	"fsu/internal/parallel"
 	"fsu/internal/sys"
 	"fsu/internal/workspace"
@@ -77,7 +80,7 @@ func TestMetadataSurvives(t *testing.T) {
 			return fmt.Sprintf("%o %d:%d %s", st.Mode, st.Uid, st.Gid, note)
 		}
 		want := describe()
-		for _, step := range []func(){func() { r.do("write a 2") }, func() { r.undo(UndoRequest{}) }} {
+		for _, step := range []func(){func() { r.do("write a 2") }, func() { r.undo(history.UndoRequest{}) }} {
 			if step(); describe() != want {
 				t.Errorf("metadata is %s, want %s", describe(), want)
 			}
@@ -100,7 +103,7 @@ func TestSoftDeleteCopiesNothing(t *testing.T) {
 	r := newRig(t, "a=1")
 	before, err := sys.ByPath.InodeAt(r.path("a"))
 	ok(t, err)
-	if after, err := sys.ByPath.InodeAt(r.store.trashPath(r.do("trash a").Changes[0].TrashID)); err != nil || after != before {
+	if after, err := sys.ByPath.InodeAt(r.Store().TrashPath(r.do("trash a").Changes[0].TrashID)); err != nil || after != before {
 		t.Errorf("the inode went from %d to %d, %v", before, after, err)
 	}
 }
@@ -130,7 +133,7 @@ func TestPermissionsOfAnOrdinaryUser(t *testing.T) {
 	}
 	want := owner()
 	r.do("write closed/f 2", "write shared 2", "copy tree copy")
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.wantSame(before)
 	if owner() != want {
 		t.Errorf("the owner went from %d to %d", want, owner())
@@ -155,7 +158,7 @@ func TestFullDisk(t *testing.T) {
 		case "state":
 			tree = roomy
 		}
-		r := openRig(t, tree, Config{StateDir: state})
+		r := openRig(t, tree, history.Config{StateDir: state})
 		r.make(everyRouteTree...)
 		before := r.snapshot(true)
 		commands := append([]string{"write i " + strings.Repeat("x", 20_000)}, everyRoute...)
@@ -184,7 +187,7 @@ func TestFileThatIsAMountPoint(t *testing.T) {
 	mount(t, host.path("a"), r.path("a"), "", unix.MS_BIND, "")
 	r.do("write a 2")
 	host.want("a=2")
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	host.want("a=1")
 }
 
@@ -196,11 +199,11 @@ func TestDirectoryOfAnImageLayer(t *testing.T) {
 	layers := newRig(t, "lower/work/d/sub/a=1", "lower/work/t/b=2", "lower/work/x/c=3", "upper/", "scratch/", "top/")
 	mount(t, "overlay", layers.path("top"), "overlay", 0,
 		fmt.Sprintf("userxattr,lowerdir=%s,upperdir=%s,workdir=%s", layers.path("lower"), layers.path("upper"), layers.path("scratch")))
-	r := openRig(t, layers.path("top/work"), Config{StateDir: layers.path("top/state")})
+	r := openRig(t, layers.path("top/work"), history.Config{StateDir: layers.path("top/state")})
 	before := r.snapshot(true)
 	r.do("write d/sub/a 4", "move d e", "trash t")
 	r.want("e/", "e/sub/", "e/sub/a=4", "x/", "x/c=3")
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.wantSame(before)
 	r.do("delete x")
 	r.want("d/", "d/sub/", "d/sub/a=1", "t/", "t/b=2")
@@ -218,7 +221,7 @@ func TestManyFilesWithFewDescriptors(t *testing.T) {
 	before := r.snapshot(true)
 	runtime.GOMAXPROCS(64)
 	ok(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 64, Max: 64}))
-	result, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+	result, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 		return parallel.For(t.Context(), files, 8, func(i int) error {
 			return tx.Write(r.path(fmt.Sprintf("d%d/f%d", i%100, i)), edit.Hash{}, []byte("new"))
 		})
@@ -226,7 +229,7 @@ func TestManyFilesWithFewDescriptors(t *testing.T) {
 	if err != nil || len(result.Changes) != files {
 		t.Fatalf("%d changes, %v", len(result.Changes), err)
 	}
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.wantSame(before)
 }
 
@@ -241,7 +244,7 @@ func TestTreeDeeperThanOpenFiles(t *testing.T) {
 	before := r.snapshot(true)
 	ok(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 20, Max: 20}))
 	r.do("copy tree twin")
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.wantSame(before)
 	r.do("delete tree")
 	r.want("kept=1")
@@ -252,7 +255,7 @@ func TestMemoryDoesNotGrowWithContent(t *testing.T) {
 	r, chunk := newRig(t, "a=1"), make([]byte, 1<<20)
 	var start, end runtime.MemStats
 	runtime.ReadMemStats(&start)
-	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+	_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 		return tx.WriteFrom(r.path("a"), edit.Hash{}, func(w io.Writer) (err error) {
 			for range size / len(chunk) {
 				_, err = w.Write(chunk)
@@ -261,7 +264,7 @@ func TestMemoryDoesNotGrowWithContent(t *testing.T) {
 		})
 	})
 	ok(t, err)
-	r.undo(UndoRequest{ID: r.undo(UndoRequest{}).ID})
+	r.undo(history.UndoRequest{ID: r.undo(history.UndoRequest{}).ID})
 	runtime.ReadMemStats(&end)
 	if got := end.TotalAlloc - start.TotalAlloc; got > size/8 {
 		t.Errorf("allocated %d bytes", got)
@@ -278,7 +281,7 @@ func TestCursorDescribesEntriesAsLstatDoes(t *testing.T) {
 		want, wantErr := os.Lstat(path)
 		ok(t, errors.Join(err, wantErr))
 		_, gotLinks := sys.Identify(path, got)
-		if _, links := sys.Identify(path, want); !sameStamp(got, want) || got.Name() != want.Name() || gotLinks != links {
+		if _, links := sys.Identify(path, want); !disk.SameStamp(got, want) || got.Name() != want.Name() || gotLinks != links {
 			t.Errorf("%s is %v, want %v", path, fs.FormatFileInfo(got), fs.FormatFileInfo(want))
 		}
 	}
@@ -301,12 +304,12 @@ func TestTooLongANameLeavesNothingBehind(t *testing.T) {
 		{"mkdir new", "mkdir new/" + strings.Repeat(level, 20), "mkdir new/" + strings.Repeat(level, 41)},
 	} {
 		_, err := r.try(commands...)
-		if wantErr(t, err, unix.ENAMETOOLONG); errors.Is(err, ErrIncomplete) {
+		if wantErr(t, err, unix.ENAMETOOLONG); errors.Is(err, journal.ErrIncomplete) {
 			t.Fatal(err)
 		}
 		r.recover()
 		after, err := os.ReadDir(r.dir)
-		inside, insideErr := listDir(r.path(deep))
+		inside, insideErr := disk.ListDir(r.path(deep))
 		if ok(t, errors.Join(err, insideErr)); len(after) != len(before) || len(inside) > 0 {
 			t.Fatalf("%.40q left %d entries, and %q", commands, len(after), inside)
 		}

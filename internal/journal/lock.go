@@ -8,11 +8,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/sys"
 )
 
@@ -41,10 +42,28 @@ func WithWaitNotice(ctx context.Context, notify func(notice string)) context.Con
 // and then the name of the holder.
 type commitLock struct{ file *os.File }
 
+func (j *Journal) lockPath() string { return filepath.Join(j.config.StateDir, "lock") }
+
+// Lock keeps out every writer until unlock is called.
+func (j *Journal) Lock(ctx context.Context) (unlock func(), err error) {
+	l, err := j.acquire(ctx)
+	return l.release, err
+}
+
+// LastID returns the last id that any process has given out, or "" while some
+// transaction has yet to be filed.
+func (j *Journal) LastID() string {
+	if len(j.active()) > 0 {
+		return ""
+	}
+	data, _ := os.ReadFile(j.lockPath())
+	return string(data[:min(store.IdLength, len(data))])
+}
+
 func (j *Journal) acquire(ctx context.Context) (*commitLock, error) {
 	var f *os.File
 	err := j.inStore(func() (err error) {
-		f, err = os.OpenFile(filepath.Join(j.config.StateDir, "lock"), os.O_RDWR|os.O_CREATE, privateRW)
+		f, err = os.OpenFile(j.lockPath(), os.O_RDWR|os.O_CREATE, disk.PrivateRW)
 		return err
 	})
 	if err != nil {
@@ -99,13 +118,13 @@ func (l *commitLock) wait(ctx context.Context) error {
 func (l *commitLock) setHolder(name string) {
 	padded := bytes.Repeat([]byte(" "), holderLength)
 	copy(padded, name)
-	_, _ = l.file.WriteAt(padded, int64(idLength)) // It serves only messages.
+	_, _ = l.file.WriteAt(padded, int64(store.IdLength)) // It serves only messages.
 }
 
 // holder opens the file anew, since on Windows a handle that waits for a lock can do nothing else.
 func (l *commitLock) holder() string {
 	data, _ := os.ReadFile(l.file.Name())
-	name := strings.TrimSpace(string(data[min(idLength, len(data)):]))
+	name := strings.TrimSpace(string(data[min(store.IdLength, len(data)):]))
 	if name == "" || strings.ContainsFunc(name, unicode.IsControl) {
 		return "another process"
 	}
@@ -117,34 +136,14 @@ func (l *commitLock) release() {
 	_ = sys.UnlockAndClose(l.file)
 }
 
-// An id is the UTC time to the second, then its nanoseconds and 32 random bits
-// in hexadecimal. Ids sort in the order of their commits.
-const (
-	idTime   = "20060102-150405-"
-	idLength = len(idTime) + 16
-)
-
 // nextID returns an id above all earlier ones, even if the clock was set back.
 func (l *commitLock) nextID(now time.Time) string {
-	buf := make([]byte, idLength)
+	buf := make([]byte, store.IdLength)
 	n, _ := l.file.ReadAt(buf, 0)
-	if last, ok := parseID(string(buf[:n])); ok && !now.After(last) {
+	if last, ok := store.ParseID(string(buf[:n])); ok && !now.After(last) {
 		now = last.Add(time.Nanosecond)
 	}
-	id := fmt.Sprintf("%s%08x%08x", now.UTC().Format(idTime), now.Nanosecond(), rand.Uint32())
+	id := fmt.Sprintf("%s%08x%08x", now.UTC().Format(store.IdTime), now.Nanosecond(), rand.Uint32())
 	_, _ = l.file.WriteAt([]byte(id), 0) // If this fails, the clock alone gives the order.
 	return id
-}
-
-func parseID(id string) (time.Time, bool) {
-	if !validID(id) {
-		return time.Time{}, false
-	}
-	second, err := time.Parse(idTime, id[:len(idTime)])
-	nanos, _ := strconv.ParseUint(id[len(idTime):][:8], 16, 32)
-	return second.Add(time.Duration(nanos)), err == nil
-}
-
-func validID(id string) bool {
-	return len(id) == idLength && id[len(idTime)-1] == '-' && strings.Trim(id, "0123456789abcdef-") == ""
 }

@@ -1,32 +1,35 @@
-package journal
+package journal_test
 
 import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"fsu/internal/journal"
 )
 
 func TestWaitForTheLockNamesItsHolder(t *testing.T) {
 	r := newRig(t, "a=1")
-	held, err := r.acquire(t.Context())
+	unlock, err := r.Lock(t.Context())
 	ok(t, err)
-	holder := fmt.Sprintf("held by %s (pid %d)", r.program, os.Getpid())
+	holder := fmt.Sprintf("held by %.40s (pid %d)", filepath.Base(os.Args[0]), os.Getpid())
 
 	ctx, giveUp := context.WithCancelCause(t.Context())
 	var notice string
-	_, err = r.another().acquire(WithWaitNotice(ctx, func(text string) {
+	_, err = r.another().Lock(journal.WithWaitNotice(ctx, func(text string) {
 		notice = text
-		giveUp(errLockHeld)
+		giveUp(journal.ErrLockHeld)
 	}))
-	wantErr(t, err, errLockHeld)
+	wantErr(t, err, journal.ErrLockHeld)
 	if !strings.Contains(notice, holder) || !strings.Contains(err.Error(), holder) {
 		t.Errorf("the notice is %q and the error %q, want %q in each", notice, err, holder)
 	}
-	held.release()
+	unlock()
 	r.do("write a 2")
-	if name := held.holder(); name != "another process" {
+	if name, _ := r.Holder(); name != "another process" {
 		t.Errorf("%s is named after its release", name)
 	}
 }

@@ -1,18 +1,16 @@
 package journal
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"fsu/internal/parallel"
+	"fsu/internal/journal/internal/overlay"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/workspace"
 )
-
-// maxHashedMove is the largest file that is hashed merely for being moved.
-// Beyond it, reading the file would cost far more than the rename.
-const maxHashedMove = 16 << 20
 
 // Move gives a file, a symlink or a directory the new path to, creating its
 // parents. If something is there already the result is [fs.ErrExist], unless
@@ -22,11 +20,11 @@ func (tx *Tx) Move(from, to string, overwrite bool) error {
 	return tx.atomically(to, func() (err error) {
 		if from != to && strings.EqualFold(from, to) {
 			// Where case is ignored, the destination is the source itself.
-			if from, err = tx.park(from); err != nil {
+			if from, err = tx.planner.moveToInterimName(from); err != nil {
 				return err
 			}
 		}
-		return tx.move(from, to, overwrite)
+		return tx.planner.move(from, to, overwrite)
 	})
 }
 
@@ -44,13 +42,13 @@ func (tx *Tx) MoveAll(moves []Renaming) error {
 	return tx.atomically("", func() (err error) {
 		for i, m := range moves {
 			if wanted[strings.ToLower(m.From)] {
-				if moves[i].From, err = tx.park(m.From); err != nil {
+				if moves[i].From, err = tx.planner.moveToInterimName(m.From); err != nil {
 					return tx.ws.Explain(m.From, err)
 				}
 			}
 		}
 		for _, m := range moves {
-			if err := tx.move(m.From, m.To, false); err != nil {
+			if err := tx.planner.move(m.From, m.To, false); err != nil {
 				return tx.ws.Explain(m.To, err)
 			}
 		}
@@ -58,74 +56,62 @@ func (tx *Tx) MoveAll(moves []Renaming) error {
 	})
 }
 
-// parkPrefix starts the name that an entry has halfway through a move.
-const parkPrefix = ".fsu-moving-"
-
-func isParked(path rawPath) bool { return strings.HasPrefix(filepath.Base(string(path)), parkPrefix) }
-
-func (tx *Tx) park(path string) (string, error) {
-	parked := filepath.Join(filepath.Dir(path), parkPrefix+tx.journal.session.token+"-"+strconv.Itoa(len(tx.ops)))
-	return parked, tx.move(path, parked, false)
+func (p *planner) moveToInterimName(path string) (string, error) {
+	interim := filepath.Join(filepath.Dir(path), store.InterimPrefix+p.journal.session.Token+"-"+strconv.Itoa(len(p.ops)))
+	return interim, p.move(path, interim, false)
 }
 
-func (tx *Tx) move(from, to string, overwrite bool) error {
-	t, err := tx.source(from, workspace.Remove)
+func (p *planner) move(from, to string, overwrite bool) error {
+	t, err := p.source(from, workspace.Remove)
 	if err != nil {
 		return err
 	}
-	if overwrite && t.items[0].isLink() && !tx.putBack && tx.leadsThrough(from, to) {
+	if overwrite && t.Items[0].IsLink() && !p.restoring && p.view.LeadsThrough(from, to) {
 		return errOntoTarget
 	}
-	if err := tx.relocate(t, &op{Kind: Moved, Path: rawPath(to), From: rawPath(from)}, overwrite); err != nil {
+	if err := p.relocate(t, &store.Op{Kind: store.Moved, Path: store.RawPath(to), From: store.RawPath(from)}, overwrite); err != nil {
 		return err
 	}
-	tx.set(from, &node{})
+	p.view.Set(from, &overlay.Node{})
 	return nil
 }
 
-// hashMoved hashes the moved files, all at once.
-func (tx *Tx) hashMoved(ops []*op) error {
-	moved := slices.DeleteFunc(slices.Clone(ops), func(o *op) bool { return o.unhashed == nil })
-	return parallel.For(tx.ctx, len(moved), cpuWorkers(), func(i int) error {
-		if sum, err := moved[i].unhashed.hash(); err == nil { // A file can be moved without being readable.
-			moved[i].New = sum
-		}
-		return nil
-	})
-}
-
 // relocate brings t to o.Path: by a rename or, across file systems, by a copy.
-func (tx *Tx) relocate(t *tree, o *op, overwrite bool) error {
+func (p *planner) relocate(t *overlay.Tree, o *store.Op, overwrite bool) error {
 	to := string(o.Path)
-	if err := tx.clear(t, to, overwrite); err != nil {
+	if err := p.makeRoom(t, to, overwrite); err != nil {
 		return err
 	}
-	s, err := tx.vacant(to)
+	s, err := p.checkVacant(to)
 	if err != nil {
 		return err
 	}
-	o.Mode, o.Size = t.mode(), t.size
-	if !tx.options.DryRun {
-		if err := tx.probe(t); err != nil {
+	o.Mode, o.Size = t.Mode(), t.Size
+	if !p.options.DryRun {
+		if err := p.staging.testRename(t); err != nil {
 			return err
 		}
-		vol, err := tx.volumeOf(s.origin)
+		vol, err := p.view.VolumeOf(s.origin)
 		if err != nil {
 			return err
 		}
-		if !tx.canRename(t, vol) {
+		if !p.view.CanRename(t, vol) {
 			// After a rename a writer would still reach the file, but not after a copy.
-			if err := tx.awaitNoWriters(tx.ctx, t); err != nil {
+			if err := p.writers.checkTree(p.ctx, t); err != nil {
 				return err
 			}
-			o.Slot = tx.newSlot()
-			tx.scrap(t, o)
-			return tx.copyIn(t, o)
+			o.Slot = p.staging.newSlot()
+			p.staging.scrap(t, o)
+			return p.copyIn(t, o)
 		}
 	}
-	if t.isSmallFile() {
-		o.unhashed = new(t.items[0].content())
+	if t.IsSmallFile() {
+		if sum, err := t.Items[0].Content().CopyTo(nil); err == nil { // A file can be moved without being readable.
+			o.New = sum
+		}
 	}
-	o.renames = []rename{t.rename(to, "", 0)}
-	return tx.attach(t.items[0].node, o)
+	o.Renames = []store.Rename{t.Rename(to, "", 0)}
+	return p.attach(t.Items[0].Node, o)
 }
+
+var errOntoTarget = errors.New("the source is a symlink that leads here, so it would replace its own target")

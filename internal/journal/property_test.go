@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"context"
@@ -12,6 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/testenv"
 )
 
@@ -35,7 +37,7 @@ func drawCommand(t *rapid.T) string {
 }
 
 // view lists the tree as tx shows it, in the form of a snapshot without hard links.
-func (r *rig) view(tx *Tx, dir string) (lines snapshot) {
+func (r *rig) view(tx *journal.Tx, dir string) (lines snapshot) {
 	infos, err := tx.ReadDir(r.path(dir))
 	ok(r.t, err)
 	for _, info := range infos {
@@ -47,7 +49,7 @@ func (r *rig) view(tx *Tx, dir string) (lines snapshot) {
 			ok(r.t, err)
 			lines = append(lines, fmt.Sprint(name, "=", string(data), " ", info.Size()))
 		default:
-			target, err := tx.linkTarget(r.path(name))
+			target, err := tx.LinkTarget(r.path(name))
 			ok(r.t, err)
 			lines = append(lines, name+"->"+target)
 		}
@@ -57,8 +59,8 @@ func (r *rig) view(tx *Tx, dir string) (lines snapshot) {
 
 // attempt runs those of the commands that work, and returns the tree that the
 // overlay promised along with the errors.
-func (r *rig) attempt(dryRun bool, commands []string) (promised, failures snapshot, result Result) {
-	result, err := r.Do(context.Background(), r.ws, Options{DryRun: dryRun}, func(tx *Tx) error {
+func (r *rig) attempt(dryRun bool, commands []string) (promised, failures snapshot, result journal.Result) {
+	result, err := r.Do(context.Background(), r.ws, journal.Options{DryRun: dryRun}, func(tx *journal.Tx) error {
 		for _, command := range commands {
 			if err := r.run(tx, command); err != nil {
 				failures = append(failures, command)
@@ -89,7 +91,7 @@ func TestUndosGiveBackTheFirstTree(t *testing.T) {
 			if !l.otherFS { // A link cannot reach into a trash on another file system.
 				r.make("b/b==a/b")
 			}
-			var history []snapshot
+			var past []snapshot
 			for range rapid.IntRange(1, 4).Draw(t, "transactions") {
 				commands := rapid.SliceOfN(rapid.Custom(drawCommand), 1, 8).Draw(t, "commands")
 				before, entries := r.snapshot(true), len(r.entries())
@@ -105,12 +107,12 @@ func TestUndosGiveBackTheFirstTree(t *testing.T) {
 						strings.Join(commands, "; "), dry, dryFailures, promised, failures, actual)
 				}
 				if result.ID != "" {
-					history = append(history, before)
+					past = append(past, before)
 				}
 			}
-			for _, before := range slices.Backward(history) {
-				r.undo(UndoRequest{DryRun: true})
-				r.undo(UndoRequest{})
+			for _, before := range slices.Backward(past) {
+				r.undo(history.UndoRequest{DryRun: true})
+				r.undo(history.UndoRequest{})
 				r.wantSame(before)
 			}
 		})

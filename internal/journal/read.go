@@ -7,49 +7,34 @@ import (
 	"path/filepath"
 
 	"fsu/edit"
-	"fsu/internal/sys"
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/overlay"
 	"fsu/internal/workspace"
 )
-
-// lookup finds what is at path, having checked that it may be used for access.
-func (tx *Tx) lookup(path string, access workspace.Access) (item, error) {
-	if err := tx.check(path, access); err != nil {
-		return item{}, err
-	}
-	it, err := tx.look(path)
-	if err != nil {
-		return item{}, tx.ws.Explain(path, err)
-	}
-	return tx.asStaged(it), nil
-}
 
 // Stat describes the entry at path. It does not follow a symlink.
 func (tx *Tx) Stat(path string) (fs.FileInfo, error) {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	it, err := tx.lookup(path, workspace.Read)
+	it, err := tx.planner.lookup(path, workspace.Read)
 	if err != nil {
 		return nil, err
 	}
-	return it.describe(filepath.Base(path)), nil
-}
-
-func (it item) describe(name string) fs.FileInfo {
-	return sys.Describe(name, it.info.Mode(), it.size(), it.info.ModTime())
+	return it.Describe(filepath.Base(path)), nil
 }
 
 // ReadDir describes the entries of a directory that may be read, in name order.
 func (tx *Tx) ReadDir(path string) ([]fs.FileInfo, error) {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	dir, err := tx.lookup(path, workspace.Read)
+	dir, err := tx.planner.lookup(path, workspace.Read)
 	if err != nil {
 		return nil, err
 	}
-	if !dir.info.IsDir() {
+	if !dir.Info.IsDir() {
 		return nil, tx.ws.Explain(path, workspace.ErrNotDir)
 	}
-	names, err := dir.names(tx.tempPrefix())
+	names, err := dir.Names(tx.view.Hide)
 	if err != nil {
 		return nil, tx.ws.Explain(path, err)
 	}
@@ -58,29 +43,29 @@ func (tx *Tx) ReadDir(path string) ([]fs.FileInfo, error) {
 		if !tx.ws.Allows(filepath.Join(path, name), workspace.Read) {
 			continue
 		}
-		it, err := dir.child(name).item()
+		it, err := dir.Child(name).Item()
 		if workspace.IsMissing(err) {
 			continue
 		}
 		if err != nil {
 			return nil, tx.ws.Explain(filepath.Join(path, name), err)
 		}
-		infos = append(infos, tx.asStaged(it).describe(name))
+		infos = append(infos, tx.view.AsStaged(it).Describe(name))
 	}
 	return infos, nil
 }
 
-func (tx *Tx) openItem(path string) (io.ReadCloser, item, error) {
+func (tx *Tx) openItem(path string) (io.ReadCloser, overlay.Item, error) {
 	tx.mu.Lock()
-	it, err := tx.lookup(path, workspace.Read)
+	it, err := tx.planner.lookup(path, workspace.Read)
 	tx.mu.Unlock()
 	if err == nil {
-		err = requireRegular(it.info.Mode())
+		err = disk.RequireRegular(it.Info.Mode())
 	}
 	if err != nil {
 		return nil, it, tx.ws.Explain(path, err)
 	}
-	f, err := it.content().open()
+	f, err := it.Content().Open()
 	return f, it, tx.ws.Explain(path, err)
 }
 
@@ -91,7 +76,7 @@ func (tx *Tx) ReadFile(path string) ([]byte, edit.Hash, error) {
 		return nil, edit.Hash{}, err
 	}
 	defer f.Close()
-	buf := bytes.NewBuffer(make([]byte, 0, it.size()+bytes.MinRead))
+	buf := bytes.NewBuffer(make([]byte, 0, it.Size()+bytes.MinRead))
 	if _, err := buf.ReadFrom(f); err != nil {
 		return nil, edit.Hash{}, tx.ws.Explain(path, err)
 	}
@@ -105,40 +90,21 @@ func (tx *Tx) CopyTo(w io.Writer, path string) (edit.Hash, error) {
 		return edit.Hash{}, err
 	}
 	defer f.Close()
-	return copyHashed(w, f)
+	return disk.CopyHashed(w, f)
 }
 
 // linkTarget returns "" unless there is a symlink at path.
 func (tx *Tx) linkTarget(path string) (string, error) {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	return tx.linkTargetLocked(path)
-}
-
-func (tx *Tx) linkTargetLocked(path string) (string, error) {
-	it, err := tx.look(path)
-	switch {
-	case workspace.IsMissing(err):
-		return "", nil
-	case err != nil || !it.isLink():
-		return "", err
-	}
-	return it.linkTarget()
-}
-
-// hasOneName reports whether there is a file at path, with no other hard link.
-func (tx *Tx) hasOneName(path string) bool {
-	tx.mu.Lock()
-	defer tx.mu.Unlock()
-	it, err := tx.look(path)
-	return err == nil && it.ghost == nil && keyOf(it).path != ""
+	return tx.view.LinkTarget(path)
 }
 
 // Changes lists what the transaction has staged so far.
 func (tx *Tx) Changes() []Change {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	return changesOf("", tx.effectiveOps())
+	return ChangesOf("", tx.planner.effectiveOps())
 }
 
 // Touched reports whether what is at path is the transaction's doing: it has
@@ -146,6 +112,25 @@ func (tx *Tx) Changes() []Change {
 func (tx *Tx) Touched(path string) bool {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	it, err := tx.look(path)
-	return err == nil && (it.origin != path || tx.asStaged(it).staged != nil)
+	it, err := tx.view.Look(path)
+	return err == nil && (it.Origin != path || tx.view.AsStaged(it).Staged != nil)
+}
+
+// A FileKey is the same for every name of a file, and stays so when the
+// transaction moves the file or writes to it. It can be a map's key.
+type FileKey struct{ key overlay.FileKey }
+
+// Identify returns the key of the file at path. Unless its content is the
+// transaction's doing, origin is the path at which the disk has it.
+func (tx *Tx) Identify(path string) (key FileKey, origin string) {
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	it, err := tx.view.Look(path)
+	if err != nil || it.DryRun != nil {
+		return FileKey{overlay.FileKey{Path: path}}, ""
+	}
+	if tx.view.AsStaged(it).Staged == nil {
+		origin = it.Origin
+	}
+	return FileKey{overlay.KeyOf(it)}, origin
 }

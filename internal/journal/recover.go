@@ -1,53 +1,45 @@
 package journal
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"slices"
-	"syscall"
 
-	"fsu/internal/sys"
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/recovery"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/workspace"
 )
 
-// An Outcome is what recovery did with a transaction. The values are part of
-// the store's format.
-type Outcome string
-
-// The outcomes of a recovery.
+// The outcomes of a recovery; see [store.Outcome].
 const (
-	Finished    Outcome = "finished"    // every step had been done, so it stands
-	RolledBack  Outcome = "rolled back" // its entry keeps the new contents
-	LeftPartial Outcome = "partial"     // its files have been touched since, so its entry is the part that was done
-	NotBegun    Outcome = "not begun"   // it had changed nothing, and has no entry
+	Finished, RolledBack  = store.Finished, store.RolledBack
+	LeftPartial, NotBegun = store.LeftPartial, store.NotBegun
 )
 
 // A Recovery tells of a commit whose process died.
 type Recovery struct {
 	ID        string
 	Operation string
-	Outcome   Outcome
+	Outcome   store.Outcome
 }
 
 // Describe says what was done, for the user. undo is the caller's way to undo r.ID.
 func (r Recovery) Describe(undo string) string {
 	what := fmt.Sprintf("An earlier change (%s) was interrupted", r.Operation)
 	switch r.Outcome {
-	case Finished:
+	case store.Finished:
 		return what + " after its last step, and stands. To revert: " + undo
-	case RolledBack:
+	case store.RolledBack:
 		return what + ", and has now been rolled back. To make it after all: " + undo
-	case LeftPartial:
+	case store.LeftPartial:
 		return what + " part of the way. Its files have been touched since, so they stay as they are. To revert the part that was done: " + undo
 	}
 	return what + ", and changed nothing."
 }
 
-// Recover settles the transactions of processes that died, where ws may write.
+// Recover ends the transactions of processes that died, where ws may write.
 // Every write does so too; a server calls this when it starts. If none is under
 // way it creates nothing and does not wait for the lock.
 func (j *Journal) Recover(ctx context.Context, ws *workspace.Workspace) error {
@@ -77,9 +69,9 @@ func (j *Journal) lock(ctx context.Context, ws *workspace.Workspace) (*commitLoc
 func (j *Journal) active() []string {
 	var dirs []string
 	for _, s := range j.stores() {
-		names, _ := readNames(s.path(areaActive)) // An unreachable store has to wait.
+		names, _ := disk.ReadNames(s.Path(store.AreaActive)) // An unreachable store has to wait.
 		for _, name := range names {
-			dirs = append(dirs, s.path(areaActive, name))
+			dirs = append(dirs, s.Path(store.AreaActive, name))
 		}
 	}
 	return dirs
@@ -93,191 +85,64 @@ func (j *Journal) recoverAll(ws *workspace.Workspace) error {
 		if refused, _ := j.foreign.Load(dir); refused == ws {
 			continue
 		}
-		if err := j.recover(ws, &record{dir: dir}); err != nil && !errors.Is(err, errClaimed) {
+		if err := j.recover(ws, &store.Record{Dir: dir}); err != nil && !errors.Is(err, store.ErrClaimed) {
 			errs = append(errs, fmt.Errorf("cannot recover the transaction in %s: %w", dir, err))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func (j *Journal) recover(ws *workspace.Workspace, r *record) (err error) {
-	if err := r.claim(0); err != nil {
+func (j *Journal) recover(ws *workspace.Workspace, r *store.Record) error {
+	if err := r.Claim(0); err != nil {
 		return err
 	}
-	defer r.release()
-	if err := r.load(); err != nil {
+	defer r.Release()
+	if err := r.Load(); err != nil {
 		return err
 	}
-	switch {
-	case !j.worksIn(ws, r):
-		j.foreign.Store(r.dir, ws)
+	if !j.worksIn(ws, r) {
+		j.foreign.Store(r.Dir, ws)
 		return nil
-	case r.plan == nil:
-		if r.renames == nil {
-			r.findStrays()
-		}
-		return r.discard()
-	case r.commit == nil:
-		err = r.settleInterrupted()
-	default:
-		_, err = r.tidy()
 	}
-	if err != nil {
+	outcome, err := recovery.Run(r)
+	if err != nil || r.Plan == nil {
 		return err
 	}
-	outcome := r.outcome()
-	j.session.tookBack.Store(outcome == RolledBack || outcome == NotBegun)
+	j.session.TookBack.Store(outcome == store.RolledBack || outcome == store.NotBegun)
 	if j.config.Recovered != nil {
-		j.config.Recovered(Recovery{r.plan.ID, r.plan.Operation, outcome})
+		j.config.Recovered(Recovery{r.Plan.ID, r.Plan.Operation, outcome})
 	}
 	return nil
 }
 
-// outcome says how a transaction that recovery has settled came out.
-func (r *record) outcome() Outcome {
-	switch {
-	case r.commit == nil:
-		return NotBegun
-	case r.commit.holdsOriginals():
-		return LeftPartial
-	}
-	return cmp.Or(r.commit.Outcome, Finished)
-}
-
-// A rollbackCause says who began a rollback.
-type rollbackCause string
-
-const (
-	byFailure  rollbackCause = "failure"
-	byRecovery rollbackCause = "recovery"
-)
-
-// rollBack reverses whatever part of the plan was done. It can be interrupted
-// and run again. An original that cannot go back, because someone has used its
-// place since, is filed in an entry rather than lost.
-func (r *record) rollBack(cause rollbackCause) error {
-	// If the note is lost and this is cut short, recovery leaves the files as they are.
-	if r.append(frame{Rollback: cause}) == nil {
-		_ = r.sync(nil, 0)
-	}
-	var salvaged []*op
-	var dirty pathSet
-	for _, n := range slices.Backward(r.renames) {
-		o, err := r.unrename(n, &dirty)
-		if err != nil {
-			return err
+// worksIn reports whether this process is working where r acts, and may write
+// at every place there.
+func (j *Journal) worksIn(ws *workspace.Workspace, r *store.Record) bool {
+	var paths []string
+	if r.Plan != nil {
+		for _, o := range r.Plan.Ops {
+			paths = append(paths, o.Paths()...)
 		}
-		if o != nil {
-			salvaged = append(salvaged, o)
+	} else {
+		for _, temp := range r.Temps {
+			if !workspace.Within(string(temp), string(r.Store())) {
+				paths = append(paths, disk.Parent(string(temp)))
+			}
 		}
 	}
-	for _, w := range slices.Backward(writesOf(r.plan.Ops)) {
-		o, err := r.uninstall(w)
-		if err != nil {
-			return fmt.Errorf("%s: %w", w.target(), err)
-		}
-		if o != nil {
-			salvaged = append(salvaged, o)
-		}
-		dirty.add(parent(w.target()))
+	if len(paths) == 0 {
+		return true
 	}
-	dirty.add(r.dir)
-	if err := syncPaths(dirty.list, 0); err != nil {
-		return err
+	if slices.ContainsFunc(paths, func(path string) bool { return !ws.Allows(path, workspace.Write) }) || r.InOtherTree() {
+		return false
 	}
-	if salvaged == nil && cause == byRecovery {
-		return r.fileRolledBack()
+	if j.config.Shell == nil {
+		return true
 	}
-	if salvaged == nil {
-		_ = r.discard() // The files are as they were; recovery deletes what this cannot.
-		return nil
-	}
-	slices.Reverse(salvaged)
-	return r.markAndFile(&commit{Salvaged: salvaged, Scraps: r.scrapsBeside(salvaged)})
-}
-
-// unrename reverses n, if it was done and nobody has built on it.
-func (r *record) unrename(n rename, dirty *pathSet) (salvaged *op, err error) {
-	from, to := string(n.From), string(n.To)
-	info, err := sys.LstatReal(to)
-	if isGone(err) || errors.Is(err, syscall.ENAMETOOLONG) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	// Whatever is at a name of our own making, the rename put there.
-	ownName := n.toOwnName()
-	if id, _ := sys.Identify(to, info); !ownName && id.Inode != n.Inode {
-		return nil, nil
-	}
-	if n.Role == rolePlace {
-		if digest, err := digestOnDisk(to, r.tempPrefix()); err != nil || digest != n.Digest {
-			return nil, err
-		}
-	}
-	if info.IsDir() {
-		if err := dirty.syncIfWithin(to); err != nil {
-			return nil, err
-		}
-	}
-	err = sys.RenameNew(to, from)
-	dirty.add(parent(from))
-	dirty.add(parent(to))
-	if !errors.Is(err, fs.ErrExist) && !isGone(err) {
-		return nil, err
-	}
-	if !ownName {
-		return nil, nil // It stays in the tree, under its new name.
-	}
-	t, err := scanDisk(to, r.tempPrefix())
-	if err != nil {
-		return nil, err
-	}
-	o := &op{Kind: Trashed, Path: n.From, Mode: t.mode(), Size: t.size, Slot: n.Slot}
-	if n.Role == roleScrap {
-		o.Temp = n.To
-		err = r.salvage(to, n.Slot)
-	}
-	return o, err
-}
-
-// salvage copies the user's entry at path to a slot.
-func (r *record) salvage(path string, slot int) error {
-	unsynced, err := r.copyToSlot(path, slot)
-	if err != nil {
-		return err
-	}
-	return syncPaths(unsynced, 0)
-}
-
-func (r *record) copyToSlot(path string, slot int) (unsynced []string, err error) {
-	dest := slotPath(r.dir, slot)
-	if err := removeTree(dest); err != nil {
-		return nil, err
-	}
-	t, err := scanDisk(path, r.tempPrefix())
-	if err != nil {
-		return nil, err
-	}
-	return t.copyTo(context.Background(), dest, true)
-}
-
-// scrapsBeside lists all that was staged or set aside, but for the salvaged slots.
-func (r *record) scrapsBeside(salvaged []*op) []rawPath {
-	scraps := slices.Clone(r.temps)
-	keep := map[string]bool{r.path(): true}
-	for _, o := range salvaged {
-		keep[r.backupPath(o)] = true
-		if o.Temp != "" {
-			scraps = append(scraps, o.Temp)
-		}
-	}
-	names, _ := readNames(r.dir) // What is not listed goes when the entry expires.
-	for _, name := range names {
-		if path := filepath.Join(r.dir, name); !keep[path] {
-			scraps = append(scraps, rawPath(path))
-		}
-	}
-	return scraps
+	// A command may write anywhere, so what counts is where it was told to.
+	sameDir := slices.ContainsFunc(r.Trees, func(t store.TreeID) bool { return string(t.Path) == ws.Base() })
+	return slices.ContainsFunc(j.config.Shell, func(place string) bool {
+		return sameDir && workspace.Within(place, ws.Base()) ||
+			slices.ContainsFunc(paths, func(path string) bool { return workspace.Within(path, place) })
+	})
 }

@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"context"
@@ -10,23 +10,27 @@ import (
 	"testing"
 	"time"
 
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/workspace"
 )
 
 // dieAfterWrites leaves the first n writes of the commands done, and no more.
 func (r *rig) dieAfterWrites(n int, commands ...string) {
 	r.t.Helper()
-	tx, err := r.Begin(context.Background(), r.ws, Options{})
+	tx, err := r.Begin(context.Background(), r.ws, journal.Options{})
 	ok(r.t, errors.Join(err, r.run(tx, commands...)))
-	ok(r.t, errors.Join(tx.prepare(tx.ops), tx.applyWrites(writesOf(tx.ops)[:n])))
-	tx.finish()
+	ok(r.t, tx.ApplyWrites(n))
+	tx.Die()
 	ok(r.t, r.Close())
 }
 
 // letClockTick waits until files get a later time than any so far.
 func letClockTick() { time.Sleep(20 * time.Millisecond) }
 
-func (r *rig) wantRecovered(want Outcome) (id string) {
+func (r *rig) wantRecovered(want store.Outcome) (id string) {
 	r.t.Helper()
 	done := r.recover()
 	if len(done) != 1 || done[0].Outcome != want {
@@ -39,15 +43,15 @@ func TestChangeStandsIfEveryStepWasDone(t *testing.T) {
 	eachLayout(t, func(t *testing.T, l layout) {
 		r := l.rig(t, everyRouteTree...)
 		before := slices.DeleteFunc(r.snapshot(true), func(line string) bool { return strings.HasPrefix(line, "u=") })
-		tx, err := r.Begin(t.Context(), r.ws, Options{})
+		tx, err := r.Begin(t.Context(), r.ws, journal.Options{})
 		ok(t, errors.Join(err, r.run(tx, everyRoute...)))
-		ok(t, errors.Join(tx.prepare(tx.ops), tx.apply(tx.ops)))
-		ok(t, tx.record.file.Truncate(tx.record.size-2))
-		tx.finish()
+		ok(t, tx.Apply())
+		ok(t, tx.Record().Handle.Truncate(tx.Record().Size-2))
+		tx.Die()
 		ok(t, errors.Join(r.Close(), os.Remove(r.path("a")), os.Remove(r.path("f/b"))))
 		r.make("a=8", "f/b=2")
-		r.wantRecovered(Finished)
-		r.another().undo(UndoRequest{})
+		r.wantRecovered(store.Finished)
+		r.another().undo(history.UndoRequest{})
 		r.wantSame(before)
 	})
 }
@@ -58,11 +62,11 @@ func TestRollbackKeepsWhatItReplaces(t *testing.T) {
 		r.do("write a old")
 		r.dieAfterWrites(1, "write a new", "write b new")
 		r = r.another()
-		id := r.wantRecovered(RolledBack)
+		id := r.wantRecovered(store.RolledBack)
 		r.want("a=old", "b=old")
-		_, err := r.tryUndo(UndoRequest{})
-		wantErr(t, err, ErrNothingToUndo)
-		r.undo(UndoRequest{ID: id})
+		_, err := r.tryUndo(history.UndoRequest{})
+		wantErr(t, err, history.ErrNothingToUndo)
+		r.undo(history.UndoRequest{ID: id})
 		r.want("a=new", "b=new")
 	})
 }
@@ -98,9 +102,9 @@ func TestAnyTouchKeepsRecoveryFromRollingBack(t *testing.T) {
 				letClockTick()
 				ok(t, touch(r))
 				theirs := slices.DeleteFunc(r.snapshot(true), func(line string) bool { return strings.Contains(line, ".fsu-") })
-				r.wantRecovered(LeftPartial)
+				r.wantRecovered(store.LeftPartial)
 				r.wantSame(theirs)
-				r.another().undo(UndoRequest{})
+				r.another().undo(history.UndoRequest{})
 				if got := r.snapshot(false); got[0] != "a=old" || !slices.Contains(got, "h=old") {
 					t.Errorf("after the undo the tree is %q", got)
 				}
@@ -127,14 +131,14 @@ func TestPartOfAChangeCanBeUndoneAtEveryStep(t *testing.T) {
 					ok(t, os.Chtimes(r.path("a"), time.Now(), time.Now()))
 					info, err := os.Lstat(r.path("a"))
 					ok(t, err)
-					now = lastChange(info)
+					now = disk.LastChange(info)
 				}
 				r.recover()
 				if entries := r.entries(); len(entries) > 0 {
-					if entries[0].Outcome == RolledBack {
+					if entries[0].Outcome == store.RolledBack {
 						t.Fatalf("step %d: rolled back", step)
 					}
-					r.another().undo(UndoRequest{})
+					r.another().undo(history.UndoRequest{})
 				}
 				r.wantSame(before)
 			}
@@ -149,7 +153,7 @@ func TestOnlyAProcessThatWorksThereRecovers(t *testing.T) {
 	leavesAlone := func(other *rig) {
 		t.Helper()
 		ok(t, other.Recover(t.Context(), other.ws))
-		if len(r.active()) != 1 {
+		if len(r.Active()) != 1 {
 			t.Fatal("it was settled")
 		}
 	}
@@ -174,19 +178,19 @@ func TestOnlyAProcessThatWorksThereRecovers(t *testing.T) {
 
 	inTree := r.command("p")
 	inTree.ws = shell.ws
-	inTree.wantRecovered(RolledBack)
+	inTree.wantRecovered(store.RolledBack)
 }
 
 func TestInterruptedChangeIsKeptFromWhenItWasSettled(t *testing.T) {
-	r := openRig(t, scratchIn(t, ""), Config{StateDir: scratchIn(t, ""), MaxAge: time.Hour})
+	r := openRig(t, scratchIn(t, ""), history.Config{StateDir: scratchIn(t, ""), MaxAge: time.Hour})
 	r.make("a=old", "b=old")
 	r.dieAfterWrites(1, "write a new", "write b new")
 	letClockTick()
 	settled := time.Now()
 	r.make("b=theirs")
-	id := r.wantRecovered(LeftPartial)
+	id := r.wantRecovered(store.LeftPartial)
 	r.do("write c 1")
-	ok(t, errors.Join(r.Close(), r.sweep(r.ws, settled.Add(time.Hour))))
-	r.undo(UndoRequest{ID: id})
+	ok(t, errors.Join(r.Close(), r.Sweep(r.ws, settled.Add(time.Hour))))
+	r.undo(history.UndoRequest{ID: id})
 	r.want("a=old", "b=theirs", "c=1")
 }

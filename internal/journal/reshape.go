@@ -10,60 +10,74 @@ import (
 	"slices"
 
 	"fsu/edit"
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/overlay"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/parallel"
 	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
+
+// A planner turns the operations that create, move and remove entries into ops.
+// Its methods run under the transaction's mutex.
+type planner struct {
+	*setting
+	view      *overlay.View
+	staging   *staging
+	writers   *writerCheck
+	ops       []*store.Op
+	restoring bool // it restores things, whose names need no check
+}
 
 var errIntoItself = errors.New("the source and the destination are the same, or one lies inside the other")
 
 // Mkdir creates a directory and its parents. One that exists is no error.
 func (tx *Tx) Mkdir(path string) error {
 	return tx.atomically(path, func() error {
-		if err := tx.check(path, workspace.Write); err != nil {
+		if err := tx.planner.check(path, workspace.Write); err != nil {
 			return err
 		}
-		return tx.mkdirAll(path)
+		return tx.planner.mkdirAll(path)
 	})
 }
 
-func (tx *Tx) mkdirAll(path string) error {
+func (p *planner) mkdirAll(path string) error {
 	var missing []string
-	for dir := path; ; dir = parent(dir) {
-		it, err := tx.look(dir)
-		if workspace.IsMissing(err) && parent(dir) != dir {
+	for dir := path; ; dir = disk.Parent(dir) {
+		it, err := p.view.Look(dir)
+		if workspace.IsMissing(err) && disk.Parent(dir) != dir {
 			missing = append(missing, dir)
 			continue
 		}
-		if err == nil && !it.info.IsDir() {
-			err = tx.ws.Explain(dir, workspace.ErrNotDir)
+		if err == nil && !it.Info.IsDir() {
+			err = p.ws.Explain(dir, workspace.ErrNotDir)
 		}
 		if err != nil || missing == nil {
 			return err
 		}
 		break
 	}
-	s, err := tx.vacant(path)
+	s, err := p.checkVacant(path)
 	for i := len(missing) - 1; i >= 0 && err == nil; i-- {
-		err = tx.mkdir(s, missing[i])
+		err = p.mkdir(s, missing[i])
 	}
 	return err
 }
 
-func (tx *Tx) mkdir(s site, path string) (err error) {
+func (p *planner) mkdir(s site, path string) (err error) {
 	const mode = fs.ModeDir | newDirMode
-	n := &node{ghost: &ghost{mode: mode}}
-	if !tx.options.DryRun {
-		if s.temp, err = tx.newTemp(s.origin); err != nil {
+	n := overlay.DryRunNode(mode, 0, disk.Content{})
+	if !p.options.DryRun {
+		if s.temp, err = p.staging.newTemp(s.origin); err != nil {
 			return err
 		}
-		n = &node{origin: s.temp, made: true}
-		tx.stage(s.temp, 0)
+		n = &overlay.Node{Origin: s.temp, Made: true}
+		p.staging.stage(s.temp, 0)
 		if err := sys.MakeDir(s.temp, newDirMode); err != nil {
 			return err
 		}
 	}
-	return tx.place(s, n, &op{Kind: MadeDir, Path: rawPath(path), Mode: mode}, emptyDirDigest())
+	return p.place(s, n, &store.Op{Kind: store.MadeDir, Path: store.RawPath(path), Mode: mode}, overlay.EmptyDirDigest())
 }
 
 // A site is where a new entry is staged: the nearest directory that is not new.
@@ -73,23 +87,23 @@ type site struct {
 	temp   string // a temporary path in origin; "" in a dry run
 }
 
-// vacant checks that path can be created, and returns its site without a temp.
-func (tx *Tx) vacant(path string) (site, error) {
+// checkVacant checks that path can be created, and returns its site without a temp.
+func (p *planner) checkVacant(path string) (site, error) {
 	var names []string
-	for dir := path; ; dir = parent(dir) {
-		it, err := tx.look(dir)
+	for dir := path; ; dir = disk.Parent(dir) {
+		it, err := p.view.Look(dir)
 		switch {
-		case workspace.IsMissing(err) && parent(dir) != dir:
+		case workspace.IsMissing(err) && disk.Parent(dir) != dir:
 			names = append(names, filepath.Base(dir))
 		case err != nil:
-			return site{}, tx.ws.Explain(path, err)
+			return site{}, p.ws.Explain(path, err)
 		case dir == path:
-			return site{}, tx.ws.Explain(path, fs.ErrExist)
-		case !it.info.IsDir():
-			return site{}, tx.ws.Explain(dir, workspace.ErrNotDir)
-		case it.made: // Temporary names would pile up in the path, until it is too long.
+			return site{}, p.ws.Explain(path, fs.ErrExist)
+		case !it.Info.IsDir():
+			return site{}, p.ws.Explain(dir, workspace.ErrNotDir)
+		case it.Made: // Temporary names would pile up in the path, until it is too long.
 		default:
-			return site{dir: dir, origin: it.origin}, tx.ws.Explain(path, cmp.Or(tx.vetNames(it, names), tx.checkWritable(it)))
+			return site{dir: dir, origin: it.Origin}, p.ws.Explain(path, cmp.Or(p.checkNewNames(it, names), p.view.CheckWritable(it)))
 		}
 	}
 }
@@ -97,14 +111,14 @@ func (tx *Tx) vacant(path string) (site, error) {
 // shortName is a length that every file system allows.
 const shortName = 128
 
-// vetNames checks the names of entries that are to be made below dir.
-func (tx *Tx) vetNames(dir item, names []string) error {
+// checkNewNames checks the names of entries that are to be made below dir.
+func (p *planner) checkNewNames(dir overlay.Item, names []string) error {
 	for _, name := range names {
-		if err := workspace.CheckNewName(name); err != nil && !tx.putBack {
+		if err := workspace.CheckNewName(name); err != nil && !p.restoring {
 			return err
 		}
-		if len(name) > shortName && dir.origin != "" {
-			if _, err := sys.ByPath.Lstat(join(dir.origin, name)); err != nil && !workspace.IsMissing(err) {
+		if len(name) > shortName && dir.Origin != "" {
+			if _, err := sys.ByPath.Lstat(disk.Join(dir.Origin, name)); err != nil && !workspace.IsMissing(err) {
 				return err
 			}
 		}
@@ -112,57 +126,29 @@ func (tx *Tx) vetNames(dir item, names []string) error {
 	return nil
 }
 
-func (tx *Tx) siteFor(path string) (site, error) {
-	s, err := tx.vacant(path)
-	if err == nil && !tx.options.DryRun {
-		s.temp, err = tx.newTemp(s.origin)
+func (p *planner) siteFor(path string) (site, error) {
+	s, err := p.checkVacant(path)
+	if err == nil && !p.options.DryRun {
+		s.temp, err = p.staging.newTemp(s.origin)
 	}
 	return s, err
 }
 
-// stage takes charge of a new file or empty directory, unless this is a dry run.
-func (tx *Tx) stage(path string, size int64) {
-	if !tx.options.DryRun {
-		tx.own(path)
-		tx.unsynced, tx.staged = append(tx.unsynced, path), tx.staged+size
-	}
-}
-
-// stageCopy copies t to dest for o. Unless o is a plain creation the copy
-// stands for the original, so it is faithful, and the renames that scrap the
-// original check it against the copy.
-func (tx *Tx) stageCopy(t *tree, dest string, o *op) error {
-	if err := tx.copyable(t); err != nil || tx.options.DryRun {
-		return err
-	}
-	tx.own(dest)
-	unsynced, err := t.copyTo(tx.ctx, dest, o.Kind != Created)
-	if len(unsynced) > 0 {
-		tx.unsynced, tx.staged = append(tx.unsynced, unsynced...), tx.staged+t.size
-	}
-	for i, r := range o.renames {
-		if m := t.items[r.item]; r.item == 0 || m.isFile() {
-			o.renames[i].Digest = m.digest
-		}
-	}
-	return tx.explainIn(t, err)
-}
-
 // place adds the op that brings n, staged at s, into the tree.
-func (tx *Tx) place(s site, n *node, o *op, digest edit.Hash) error {
-	temp := rawPath(filepath.Join(s.dir, filepath.Base(s.temp)))
-	r := rename{From: temp, To: o.Path, Role: rolePlace, Digest: digest, origin: s.temp, isDir: o.Mode.IsDir()}
-	o.renames = slices.Insert(o.renames, 0, r)
-	return tx.attach(n, o)
+func (p *planner) place(s site, n *overlay.Node, o *store.Op, digest edit.Hash) error {
+	temp := store.RawPath(filepath.Join(s.dir, filepath.Base(s.temp)))
+	r := store.Rename{From: temp, To: o.Path, Role: store.RolePlace, Digest: digest, Origin: s.temp, IsDir: o.Mode.IsDir()}
+	o.Renames = slices.Insert(o.Renames, 0, r)
+	return p.attach(n, o)
 }
 
 // attach adds an op that puts n at o.Path.
-func (tx *Tx) attach(n *node, o *op) error {
-	if err := tx.mkdirAll(parent(string(o.Path))); err != nil {
+func (p *planner) attach(n *overlay.Node, o *store.Op) error {
+	if err := p.mkdirAll(disk.Parent(string(o.Path))); err != nil {
 		return err
 	}
-	tx.set(string(o.Path), n)
-	tx.ops = append(tx.ops, o)
+	p.view.Set(string(o.Path), n)
+	p.ops = append(p.ops, o)
 	return nil
 }
 
@@ -170,7 +156,7 @@ func (tx *Tx) attach(n *node, o *op) error {
 // parents of to. For overwrite, see [Tx.Move]; but a file that is copied over a
 // file is written into it, as by [Tx.Restrict] and [Tx.Write].
 func (tx *Tx) Copy(from, to string, overwrite bool) error {
-	if overwrite && from != to && tx.isRegular(from) && tx.isRegular(to) {
+	if overwrite && from != to && isRegular(tx.Stat(from)) && isRegular(tx.Stat(to)) {
 		return tx.Try(func() error {
 			if err := tx.Restrict(to, from); err != nil {
 				return err
@@ -182,11 +168,11 @@ func (tx *Tx) Copy(from, to string, overwrite bool) error {
 		})
 	}
 	return tx.atomically(to, func() error {
-		t, err := tx.source(from, workspace.Read)
+		t, err := tx.planner.source(from, workspace.Read)
 		if err != nil {
 			return err
 		}
-		return tx.createCopy(t, to, overwrite)
+		return tx.planner.createCopy(t, to, overwrite)
 	})
 }
 
@@ -194,104 +180,101 @@ func (tx *Tx) Copy(from, to string, overwrite bool) error {
 // source is the caller's own, and need not lie in the workspace. Where only the
 // content differs, this is a [Tx.Write].
 func (tx *Tx) Import(source, path string) error {
-	t, err := scanDisk(source, "")
+	t, err := overlay.ScanDisk(source, "")
 	if err != nil {
 		return tx.ws.Explain(path, err)
 	}
 	const executable = 0o100
-	if old, err := tx.Stat(path); err == nil && old.Mode().IsRegular() && t.mode().IsRegular() && (old.Mode()^t.mode())&executable == 0 {
+	if old, err := tx.Stat(path); isRegular(old, err) && t.Mode().IsRegular() && (old.Mode()^t.Mode())&executable == 0 {
 		return tx.WriteFrom(path, edit.Hash{}, func(w io.Writer) error {
-			_, err := t.items[0].content().copyTo(w)
+			_, err := t.Items[0].Content().CopyTo(w)
 			return err
 		})
 	}
-	return tx.atomically(path, func() error { return tx.createCopy(t, path, true) })
+	return tx.atomically(path, func() error { return tx.planner.createCopy(t, path, true) })
 }
 
-func (tx *Tx) createCopy(t *tree, to string, overwrite bool) error {
-	if err := tx.clear(t, to, overwrite); err != nil {
+func (p *planner) createCopy(t *overlay.Tree, to string, overwrite bool) error {
+	if err := p.makeRoom(t, to, overwrite); err != nil {
 		return err
 	}
-	return tx.copyIn(t, &op{Kind: Created, Path: rawPath(to), Mode: t.mode(), Size: t.size})
+	return p.copyIn(t, &store.Op{Kind: store.Created, Path: store.RawPath(to), Mode: t.Mode(), Size: t.Size})
 }
 
-func (tx *Tx) isRegular(path string) bool {
-	info, err := tx.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
+func isRegular(info fs.FileInfo, err error) bool { return err == nil && info.Mode().IsRegular() }
 
 // copyIn stages a copy of t at o.Path.
-func (tx *Tx) copyIn(t *tree, o *op) error {
-	s, err := tx.siteFor(string(o.Path))
+func (p *planner) copyIn(t *overlay.Tree, o *store.Op) error {
+	s, err := p.siteFor(string(o.Path))
 	if err == nil {
-		err = tx.stageCopy(t, s.temp, o)
+		err = p.staging.stageCopy(t, s.temp, o)
 	}
 	if err != nil {
 		return err
 	}
-	if !tx.options.DryRun {
-		o.New = t.items[0].digest
-		return tx.place(s, &node{origin: s.temp}, o, o.New)
+	if !p.options.DryRun {
+		o.New = t.Items[0].Digest
+		return p.place(s, &overlay.Node{Origin: s.temp}, o, o.New)
 	}
-	if t.isSmallFile() {
-		if o.New, err = t.items[0].content().hash(); err != nil {
+	if t.IsSmallFile() {
+		if o.New, err = t.Items[0].Content().CopyTo(nil); err != nil {
 			return err
 		}
 	}
-	return tx.place(s, t.ghost(), o, o.New)
+	return p.place(s, t.DryRunCopy(), o, o.New)
 }
 
 // source scans what is at path and checks that all of it may be used for access.
-func (tx *Tx) source(path string, access workspace.Access) (*tree, error) {
-	it, err := tx.lookup(path, access)
+func (p *planner) source(path string, access workspace.Access) (*overlay.Tree, error) {
+	it, err := p.lookup(path, access)
 	if err != nil {
 		return nil, err
 	}
 	if access == workspace.Remove {
-		dir, err := tx.look(parent(path))
+		dir, err := p.view.Look(disk.Parent(path))
 		if err == nil {
-			err = tx.checkWritable(dir)
+			err = p.view.CheckWritable(dir)
 		}
 		if err != nil {
-			return nil, tx.ws.Explain(path, err)
+			return nil, p.ws.Explain(path, err)
 		}
 	}
-	t, err := tx.scan(it, path)
+	t, err := p.view.Scan(it, path)
 	if err != nil {
 		return nil, err
 	}
-	return t, tx.checkBelow(t, path, min(access, workspace.Write))
+	return t, p.checkBelow(t, path, min(access, workspace.Write))
 }
 
 // checkBelow checks every entry of t as if its top were at path.
-func (tx *Tx) checkBelow(t *tree, path string, access workspace.Access) error {
-	below := t.items[1:]
-	check := func(i int) error { return tx.ws.Check(join(path, below[i].rel), access) }
-	err := parallel.For(tx.ctx, len(below), cpuWorkers(), check)
-	if err != nil && tx.ctx.Err() == nil {
+func (p *planner) checkBelow(t *overlay.Tree, path string, access workspace.Access) error {
+	below := t.Items[1:]
+	check := func(i int) error { return p.ws.Check(disk.Join(path, below[i].Rel), access) }
+	err := parallel.For(p.ctx, len(below), disk.Workers(), check)
+	if err != nil && p.ctx.Err() == nil {
 		// Of several refusals, report the same one each time.
-		t.sort()
-		err = parallel.For(tx.ctx, len(below), 1, check)
+		t.Sort()
+		err = parallel.For(p.ctx, len(below), 1, check)
 	}
 	if errors.Is(err, workspace.ErrDenied) {
 		// The name of a denied file is not ours to show.
-		return tx.ws.Explain(path, fmt.Errorf("something inside it: %w", workspace.ErrDenied))
+		return p.ws.Explain(path, fmt.Errorf("something inside it: %w", workspace.ErrDenied))
 	}
 	return err
 }
 
-// clear checks that t may go to the path to, and removes what it overwrites.
-func (tx *Tx) clear(t *tree, to string, overwrite bool) error {
-	if workspace.Within(to, t.path) || workspace.Within(t.path, to) {
+// makeRoom checks that t may go to the path to, and removes what it overwrites.
+func (p *planner) makeRoom(t *overlay.Tree, to string, overwrite bool) error {
+	if workspace.Within(to, t.Path) || workspace.Within(t.Path, to) {
 		return errIntoItself
 	}
-	if err := tx.check(to, workspace.Write); err != nil {
+	if err := p.check(to, workspace.Write); err != nil {
 		return err
 	}
-	if err := tx.checkBelow(t, to, workspace.Write); err != nil {
+	if err := p.checkBelow(t, to, workspace.Write); err != nil {
 		return err
 	}
-	old, err := tx.look(to)
+	old, err := p.view.Look(to)
 	switch {
 	case workspace.IsMissing(err):
 		return nil
@@ -299,12 +282,37 @@ func (tx *Tx) clear(t *tree, to string, overwrite bool) error {
 		return err
 	case !overwrite:
 		return fs.ErrExist
-	case old.info.IsDir() && (t.mode().IsDir() || tx.putBack):
-		return tx.remove(to, Trashed, "")
-	case old.info.IsDir():
+	case old.Info.IsDir() && (t.Mode().IsDir() || p.restoring):
+		return p.remove(to, store.Trashed, "")
+	case old.Info.IsDir():
 		return workspace.ErrIsDir
-	case t.mode().IsDir() && !tx.putBack:
+	case t.Mode().IsDir() && !p.restoring:
 		return workspace.ErrNotDir
 	}
-	return tx.remove(to, Removed, "")
+	return p.remove(to, store.Removed, "")
+}
+
+// check is the workspace's check, plus the journal's care for its own files.
+func (p *planner) check(path string, access workspace.Access) error {
+	if !filepath.IsAbs(path) || filepath.Clean(path) != path {
+		return fmt.Errorf("%q is not a resolved path", path)
+	}
+	for _, own := range []string{p.journal.config.StateDir, string(p.journal.store)} {
+		if workspace.Within(path, own) || access == workspace.Remove && workspace.Within(own, path) {
+			return p.ws.Explain(path, workspace.ErrPrivate)
+		}
+	}
+	return p.ws.Check(path, access)
+}
+
+// lookup finds what is at path, having checked that it may be used for access.
+func (p *planner) lookup(path string, access workspace.Access) (overlay.Item, error) {
+	if err := p.check(path, access); err != nil {
+		return overlay.Item{}, err
+	}
+	it, err := p.view.Look(path)
+	if err != nil {
+		return overlay.Item{}, p.ws.Explain(path, err)
+	}
+	return p.view.AsStaged(it), nil
 }

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/sys"
 )
 
@@ -15,12 +17,12 @@ import (
 // holds the lock on a file named after its session, so that one that starts
 // later can tell whether it has ended.
 type session struct {
-	token   string
+	Token   string
 	dir     string // of the files of all sessions
 	started time.Time
 	running []string // the tokens of the servers that were running then
-	// tookBack says that recovery has taken back a change, and nothing has been done since.
-	tookBack atomic.Bool
+	// TookBack says that recovery has taken back a change, and nothing has been done since.
+	TookBack atomic.Bool
 
 	mu      sync.Mutex
 	file    *os.File
@@ -28,9 +30,9 @@ type session struct {
 }
 
 func startSession(c Config) *session {
-	s := &session{token: newToken(), dir: filepath.Join(c.StateDir, "sessions"), started: time.Now()}
+	s := &session{Token: store.NewToken(), dir: filepath.Join(c.StateDir, "sessions"), started: time.Now()}
 	if c.Shell == nil {
-		names, _ := readNames(s.dir)
+		names, _ := disk.ReadNames(s.dir)
 		s.running = slices.DeleteFunc(names, s.hasEnded)
 	}
 	return s
@@ -39,7 +41,7 @@ func startSession(c Config) *session {
 func (s *session) hasEnded(token string) bool {
 	f, err := os.OpenFile(filepath.Join(s.dir, token), os.O_RDWR, 0)
 	if err != nil {
-		return absent(filepath.Join(s.dir, token))
+		return disk.Absent(filepath.Join(s.dir, token))
 	}
 	err = sys.LockFile(f, false)
 	_ = sys.UnlockAndClose(f)
@@ -54,16 +56,16 @@ func (s *session) announce() error {
 	if s.file != nil {
 		return nil
 	}
-	if err := os.MkdirAll(s.dir, privateDir); err != nil {
+	if err := os.MkdirAll(s.dir, disk.PrivateDir); err != nil {
 		return err
 	}
-	names, _ := readNames(s.dir)
+	names, _ := disk.ReadNames(s.dir)
 	for _, token := range names {
 		if s.hasEnded(token) {
 			_ = os.Remove(filepath.Join(s.dir, token))
 		}
 	}
-	f, err := os.OpenFile(filepath.Join(s.dir, s.token), os.O_RDWR|os.O_CREATE, privateRW)
+	f, err := os.OpenFile(filepath.Join(s.dir, s.Token), os.O_RDWR|os.O_CREATE, disk.PrivateRW)
 	if err != nil {
 		return err
 	}
@@ -87,24 +89,24 @@ func (s *session) end() {
 }
 
 // committed notes a transaction of the session's.
-func (s *session) committed(p *plan) {
+func (s *session) committed(p *store.Plan) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.tookBack.Store(false)
-	if !p.isUndo() {
+	s.TookBack.Store(false)
+	if !p.IsUndo() {
 		s.changes = append(s.changes, p.ID)
 	}
 }
 
-func (s *session) changeIDs() []string {
+func (s *session) ChangeIDs() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clip(s.changes)
 }
 
-// inherits reports whether r is by a server that ended before s started, as
+// Inherits reports whether r is by a server that ended before s started, as
 // every record of format 1 is taken to be.
-func (s *session) inherits(r *record) bool {
-	p := r.plan
-	return r.format == 1 || !p.Shell && p.Time.Before(s.started) && !slices.Contains(s.running, p.Session)
+func (s *session) Inherits(r *store.Record) bool {
+	p := r.Plan
+	return r.Format == 1 || !p.Shell && p.Time.Before(s.started) && !slices.Contains(s.running, p.Session)
 }

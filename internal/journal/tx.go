@@ -3,21 +3,16 @@ package journal
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"fsu/internal/sys"
+	"fsu/internal/journal/internal/overlay"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/workspace"
 )
 
 // ErrChanged says that a file no longer holds what the caller read.
 var ErrChanged = errors.New("stale edit: file content changed since read")
-
-var errFinished = errors.New("the transaction is over")
 
 // Options describe a transaction.
 type Options struct {
@@ -40,35 +35,26 @@ type Options struct {
 //
 // Operations on unrelated paths may run concurrently.
 type Tx struct {
+	*setting
+	began   time.Time
+	reverts store.Reversion
+	writers *writerCheck
+
+	mu       sync.Mutex // guards the rest
+	view     *overlay.View
+	staging  *staging
+	planner  *planner
+	lock     *commitLock
+	epoch    int // writes to one file merge while it stays the same
+	finished bool
+}
+
+// A setting is what every part of a transaction works under.
+type setting struct {
 	ctx     context.Context
 	journal *Journal
 	ws      *workspace.Workspace
 	options Options
-	reverts reversion
-	putBack bool // it restores things, whose names need no vetting
-	// metWriter says that a file has been refused for being open for writing.
-	metWriter atomic.Bool
-
-	noting sync.Mutex // orders the frames that parallel writes add
-
-	mu          sync.Mutex
-	lock        *commitLock
-	record      *record    // nil until something is staged
-	volume      sys.Volume // of the record
-	ops         []*op
-	tops        map[string]*node     // the overlay, by volume
-	dirs        map[string]*knownDir // by their paths on disk
-	cursors     [2]sys.Cursor        // for look
-	inNotedTree map[string]bool      // directories whose tree is in the record
-	written     map[fileKey]*op      // the latest write to each file
-	began       time.Time
-	epoch       int      // writes to one file merge while it stays the same
-	rewind      []func() // takes back each change to the overlay, for Try
-	unsynced    []string // staged files and directories
-	staged      int64    // their bytes
-	names       int      // temporary names given out
-	slots       int      // slots given out
-	finished    bool
 }
 
 // Begin starts a transaction on the files of ws. It must end in Commit or
@@ -77,7 +63,10 @@ func (j *Journal) Begin(ctx context.Context, ws *workspace.Workspace, o Options)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	tx := &Tx{ctx: ctx, began: time.Now(), journal: j, ws: ws, options: o, tops: map[string]*node{}, dirs: map[string]*knownDir{}, written: map[fileKey]*op{}}
+	in := &setting{ctx, j, ws, o}
+	tx := &Tx{setting: in, began: time.Now(), writers: &writerCheck{ws: ws}, view: overlay.New(ctx, ws)}
+	tx.staging = &staging{setting: in, view: tx.view, inNotedTree: map[string]bool{}}
+	tx.planner = &planner{setting: in, view: tx.view, staging: tx.staging, writers: tx.writers}
 	var err error
 	switch {
 	case o.DryRun:
@@ -113,23 +102,19 @@ func (j *Journal) Do(ctx context.Context, ws *workspace.Workspace, o Options, st
 func (tx *Tx) Abort() {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	tx.abort()
-}
-
-func (tx *Tx) abort() {
-	if !tx.finished && tx.record != nil {
-		_ = tx.record.discard() // Recovery deletes whatever this cannot.
-	}
 	tx.finish()
 }
 
+// finish ends the transaction. Unless its commit has begun, it deletes what is staged.
 func (tx *Tx) finish() {
-	tx.finished = true
-	tx.cursors[0].Close()
-	tx.cursors[1].Close()
-	if tx.record != nil {
-		tx.record.release()
+	if r := tx.staging.record; r != nil {
+		if !tx.finished {
+			_ = r.Discard() // Recovery deletes whatever this cannot.
+		}
+		r.Release()
 	}
+	tx.finished = true
+	tx.view.Close()
 	if tx.lock != nil {
 		tx.lock.release()
 		tx.lock = nil
@@ -147,30 +132,26 @@ func (tx *Tx) Workspace() *workspace.Workspace { return tx.ws.WithLinks(tx.linkT
 // taken back. Calls may nest, but nothing else may use tx during one.
 func (tx *Tx) Try(stage func() error) error {
 	tx.mu.Lock()
-	point := tx.savepoint()
+	rewind := tx.savepoint()
 	tx.mu.Unlock()
 	err := stage()
 	if err != nil {
 		tx.mu.Lock()
 		defer tx.mu.Unlock()
-		tx.rewindTo(point)
+		rewind()
 	}
 	return err
 }
 
-type savepoint struct{ ops, rewind, unsynced int }
-
-func (tx *Tx) savepoint() savepoint {
+// savepoint returns a function that takes back every operation after this call.
+func (tx *Tx) savepoint() (rewind func()) {
 	tx.epoch++
-	return savepoint{len(tx.ops), len(tx.rewind), len(tx.unsynced)}
-}
-
-func (tx *Tx) rewindTo(p savepoint) {
-	for _, back := range slices.Backward(tx.rewind[p.rewind:]) {
-		back()
+	ops, unsynced, rewindView := len(tx.planner.ops), len(tx.staging.unsynced), tx.view.Savepoint()
+	return func() {
+		rewindView()
+		tx.planner.ops, tx.staging.unsynced = tx.planner.ops[:ops], tx.staging.unsynced[:unsynced]
+		tx.epoch++
 	}
-	tx.ops, tx.rewind, tx.unsynced = tx.ops[:p.ops], tx.rewind[:p.rewind], tx.unsynced[:p.unsynced]
-	tx.epoch++
 }
 
 // atomically runs one operation that reshapes the tree. An error that names no
@@ -181,49 +162,17 @@ func (tx *Tx) atomically(path string, operation func() error) error {
 	if err := tx.usable(); err != nil {
 		return err
 	}
-	point := tx.savepoint()
+	rewind := tx.savepoint()
 	err := operation()
 	if err != nil {
-		tx.rewindTo(point)
+		rewind()
 	}
 	return tx.ws.Explain(path, err)
 }
 
 func (tx *Tx) usable() error {
 	if tx.finished {
-		return errFinished
+		return overlay.ErrFinished
 	}
 	return tx.ctx.Err()
-}
-
-// check is the workspace's check, plus the journal's care for its own files.
-func (tx *Tx) check(path string, access workspace.Access) error {
-	if !filepath.IsAbs(path) || filepath.Clean(path) != path {
-		return fmt.Errorf("%q is not a resolved path", path)
-	}
-	for _, own := range []string{tx.journal.config.StateDir, string(tx.journal.store)} {
-		if workspace.Within(path, own) || access == workspace.Remove && workspace.Within(own, path) {
-			return tx.ws.Explain(path, workspace.ErrPrivate)
-		}
-	}
-	return tx.ws.Check(path, access)
-}
-
-// open makes the transaction's directory in the store, if it has none yet.
-func (tx *Tx) open() (err error) {
-	if tx.record != nil {
-		return nil
-	}
-	if tx.record, err = tx.journal.newRecord(); err != nil {
-		return err
-	}
-	tx.record.oneDrive = true
-	tx.inNotedTree = map[string]bool{}
-	tx.volume, err = sys.VolumeOf(tx.record.dir)
-	return err
-}
-
-func (tx *Tx) newSlot() int {
-	tx.slots++
-	return tx.slots
 }

@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"bytes"
@@ -16,6 +16,9 @@ import (
 	"time"
 
 	"fsu/edit"
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/disk"
 	"fsu/internal/workspace"
 )
 
@@ -44,14 +47,14 @@ func TestOperations(t *testing.T) {
 				r.do(strings.Split(c.commands, ";")...)
 				r.want(strings.Fields(c.want)...)
 				after := r.snapshot(true)
-				undone := r.undo(UndoRequest{})
+				undone := r.undo(history.UndoRequest{})
 				r.wantSame(before)
-				r.undo(UndoRequest{ID: undone.ID})
+				r.undo(history.UndoRequest{ID: undone.ID})
 				r.wantSame(after)
-				r.undo(UndoRequest{})
+				r.undo(history.UndoRequest{})
 				r.wantSame(before)
-				_, err := r.tryUndo(UndoRequest{})
-				wantErr(t, err, ErrNothingToUndo)
+				_, err := r.tryUndo(history.UndoRequest{})
+				wantErr(t, err, history.ErrNothingToUndo)
 			})
 		})
 	}
@@ -84,15 +87,15 @@ func TestRefusals(t *testing.T) {
 		"move a d!":                workspace.ErrIsDir,
 		"write a/x 1":              workspace.ErrNotDir,
 		"mkdir a":                  workspace.ErrNotDir,
-		"move d d/x":               errIntoItself,
-		"move d/b d!":              errIntoItself,
-		"copy a a!":                errIntoItself,
+		"move d d/x":               journal.ErrIntoItself,
+		"move d/b d!":              journal.ErrIntoItself,
+		"copy a a!":                journal.ErrIntoItself,
 		"move a d/b":               fs.ErrExist,
 		"copy d cfg":               fs.ErrExist,
 		"trash nothing":            fs.ErrNotExist,
 	} {
 		for _, dryRun := range []bool{true, false} {
-			_, err := r.Do(t.Context(), r.ws, Options{DryRun: dryRun}, func(tx *Tx) error {
+			_, err := r.Do(t.Context(), r.ws, journal.Options{DryRun: dryRun}, func(tx *journal.Tx) error {
 				return r.run(tx, "write new/file 1", command)
 			})
 			if !errors.Is(err, want) {
@@ -106,10 +109,10 @@ func TestRefusals(t *testing.T) {
 func TestStaleHashIsRefused(t *testing.T) {
 	r := newRig(t, "a=1")
 	for _, name := range []string{"a", "gone"} {
-		_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+		_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 			return tx.Write(r.path(name), edit.Sum([]byte("0")), []byte("2"))
 		})
-		wantErr(t, err, ErrChanged)
+		wantErr(t, err, journal.ErrChanged)
 	}
 	r.want("a=1")
 }
@@ -118,7 +121,7 @@ func TestChangeBetweenStagingAndCommit(t *testing.T) {
 	eachLayout(t, func(t *testing.T, l layout) {
 		for _, victim := range []string{"b", "h", "new"} {
 			r := l.rig(t, "a=1", "b=2", "h=3", "i==h")
-			_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+			_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 				ok(t, r.run(tx, "write a 7", "write b 8", "write h 9", "write new 0"))
 				info, err := os.Stat(r.path(victim))
 				r.make(victim + "=X")
@@ -128,7 +131,7 @@ func TestChangeBetweenStagingAndCommit(t *testing.T) {
 				// With the same size and time, only the hash can tell.
 				return os.Chtimes(r.path(victim), time.Time{}, info.ModTime())
 			})
-			if !errors.Is(err, ErrChanged) && !errors.Is(err, fs.ErrExist) || !strings.HasPrefix(err.Error(), victim+":") {
+			if !errors.Is(err, journal.ErrChanged) && !errors.Is(err, fs.ErrExist) || !strings.HasPrefix(err.Error(), victim+":") {
 				t.Fatalf("error is %v, want a conflict at %s", err, victim)
 			}
 			r.want(map[string][]string{
@@ -142,11 +145,11 @@ func TestChangeBetweenStagingAndCommit(t *testing.T) {
 
 func TestFileChangedWhileCopiedToTrashIsKept(t *testing.T) {
 	r := layout{otherFS: true}.rig(t, "d/a=1")
-	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+	_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 		defer r.make("d/b=2")
 		return tx.Trash(r.path("d"))
 	})
-	wantErr(t, err, ErrChanged)
+	wantErr(t, err, journal.ErrChanged)
 	r.want("d/", "d/a=1", "d/b=2")
 }
 
@@ -157,11 +160,11 @@ func TestMoveAcrossFileSystems(t *testing.T) {
 	ok(t, os.Chmod(r.path("d/a"), 0o750))
 	ok(t, os.Chmod(r.path("d/sub"), 0o555))
 	before := r.snapshot(true)
-	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error { return tx.Move(r.path("d"), far.path("d"), false) })
+	_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error { return tx.Move(r.path("d"), far.path("d"), false) })
 	ok(t, err)
 	r.want()
 	far.wantSame(before)
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.wantSame(before)
 	far.want()
 }
@@ -171,7 +174,7 @@ func TestDirectorySwappedForLinkMidway(t *testing.T) {
 		r := newRig(t, "c=0", "d/a=1")
 		outside := openRig(t, scratchIn(t, ""), r.config)
 		outside.make("a=1")
-		_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+		_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 			defer r.make("d->" + outside.dir)
 			return errors.Join(r.run(tx, command), os.Rename(r.path("d"), r.path("old")))
 		})
@@ -183,7 +186,7 @@ func TestDirectorySwappedForLinkMidway(t *testing.T) {
 func TestTryTakesBackAFailedStep(t *testing.T) {
 	eachLayout(t, func(t *testing.T, l layout) {
 		r := l.rig(t, "a=1", "d/b=2")
-		_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+		_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 			ok(t, r.run(tx, "write a 2"))
 			err := tx.Try(func() error {
 				return r.run(tx, "write a 3", "copy d e", "write x/y 1", "trash d", "trash nothing")
@@ -198,7 +201,7 @@ func TestTryTakesBackAFailedStep(t *testing.T) {
 
 func TestNamesResolveThroughTheOverlay(t *testing.T) {
 	r := newRig(t, "a=1", "l->a")
-	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+	_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 		ok(t, r.run(tx, "move l m"))
 		for name, want := range map[string]string{"l": "l", "m": "a"} {
 			if got, err := tx.Workspace().Resolve(name, workspace.Write); err != nil || got != r.path(want) {
@@ -234,11 +237,11 @@ func TestResultListsNetChanges(t *testing.T) {
 
 func TestBulkChangesALinkedFileOnce(t *testing.T) {
 	r := newRig(t, "a=log", "b==a")
-	result, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+	result, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 		for _, name := range []string{"a", "b"} {
 			data, err := os.ReadFile(r.path(name))
 			ok(t, err)
-			ok(t, tx.Stage(r.path(name), edit.Sum(data), fillWith(append([]byte("cata"), data...))))
+			ok(t, tx.Stage(r.path(name), edit.Sum(data), disk.FillWith(append([]byte("cata"), data...))))
 		}
 		return nil
 	})
@@ -247,7 +250,7 @@ func TestBulkChangesALinkedFileOnce(t *testing.T) {
 	if len(result.Changes) != 2 {
 		t.Errorf("changes are %+v, want both names", result.Changes)
 	}
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.want("a=log", "b==a")
 }
 
@@ -257,7 +260,7 @@ func TestEditsFromTwoProcessesAllLand(t *testing.T) {
 		var wg sync.WaitGroup
 		for n := first; n < first+each; n++ {
 			wg.Go(func() {
-				_, err := r.Do(t.Context(), r.ws, Options{Lock: true}, func(tx *Tx) error {
+				_, err := r.Do(t.Context(), r.ws, journal.Options{Lock: true}, func(tx *journal.Tx) error {
 					data, hash, err := tx.ReadFile(r.path("f"))
 					if err != nil {
 						return err
@@ -290,18 +293,18 @@ func TestEditsFromTwoProcessesAllLand(t *testing.T) {
 	ok(t, cmd.Wait())
 	r.want("f=" + strings.Repeat("done", 2*each))
 	for _, e := range r.entries() {
-		r.undo(UndoRequest{ID: e.ID})
+		r.undo(history.UndoRequest{ID: e.ID})
 	}
 	r.want(text)
 }
 
 func TestWaitForLockCanBeCancelled(t *testing.T) {
 	r := newRig(t, "a=1")
-	holder, err := r.Begin(t.Context(), r.ws, Options{Lock: true})
+	holder, err := r.Begin(t.Context(), r.ws, journal.Options{Lock: true})
 	ok(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
-	_, err = r.Do(ctx, r.ws, Options{}, func(tx *Tx) error { return r.run(tx, "write a 2", "write b 3") })
+	_, err = r.Do(ctx, r.ws, journal.Options{}, func(tx *journal.Tx) error { return r.run(tx, "write a 2", "write b 3") })
 	wantErr(t, err, context.DeadlineExceeded)
 	holder.Abort()
 	r.want("a=1")
@@ -317,6 +320,6 @@ func TestManyLevelsOfNewDirectories(t *testing.T) {
 	if got := r.snapshot(false); len(got) != 301 || got[300] != deep+"=1" {
 		t.Fatalf("the tree has %d entries", len(got))
 	}
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.want()
 }

@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"errors"
@@ -12,6 +12,10 @@ import (
 	"time"
 
 	"fsu/edit"
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/workspace"
 )
 
@@ -22,14 +26,14 @@ func TestUndoRefusesLaterChangesUnlessForced(t *testing.T) {
 	ok(t, os.Remove(r.path("gone")))
 	theirs := r.snapshot(true)
 
-	_, err := r.tryUndo(UndoRequest{})
-	if c, is := errors.AsType[*ConflictError](err); !is || !slices.Equal(c.Paths, []string{"b", "gone", "m", "n", "t"}) {
+	_, err := r.tryUndo(history.UndoRequest{})
+	if c, is := errors.AsType[*journal.ConflictError](err); !is || !slices.Equal(c.Paths, []string{"b", "gone", "m", "n", "t"}) {
 		t.Fatalf("error is %v", err)
 	}
 	r.wantSame(theirs)
-	forced := r.undo(UndoRequest{Force: true})
+	forced := r.undo(history.UndoRequest{Force: true})
 	r.want("a=1", "b=1", "gone=1", "m=1", "t=1")
-	r.undo(UndoRequest{ID: forced.ID})
+	r.undo(history.UndoRequest{ID: forced.ID})
 	r.wantSame(theirs)
 }
 
@@ -37,7 +41,7 @@ func TestUndoKeepsADirectoryThatFoundAnotherUse(t *testing.T) {
 	r := newRig(t)
 	r.do("write d/a 1")
 	r.make("d/b=2")
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.want("d/", "d/b=2")
 }
 
@@ -45,9 +49,9 @@ func TestUndoOneFile(t *testing.T) {
 	r := newRig(t, "a=1", "b=1")
 	r.do("write a 2")
 	r.do("write a 3", "write b 3")
-	r.undo(UndoRequest{Path: r.path("a")})
+	r.undo(history.UndoRequest{Path: r.path("a")})
 	r.want("a=2", "b=3")
-	r.undo(UndoRequest{Path: r.path("a")})
+	r.undo(history.UndoRequest{Path: r.path("a")})
 	r.want("a=1", "b=3")
 	var undone []bool
 	for e, err := range r.Chain(r.ws, r.path("b")) {
@@ -57,21 +61,21 @@ func TestUndoOneFile(t *testing.T) {
 	if !slices.Equal(undone, []bool{false}) {
 		t.Errorf("the chain of b is %v", undone)
 	}
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.want("a=1", "b=1")
-	_, err := r.tryUndo(UndoRequest{})
-	wantErr(t, err, ErrNothingToUndo)
+	_, err := r.tryUndo(history.UndoRequest{})
+	wantErr(t, err, history.ErrNothingToUndo)
 }
 
 func TestUndoFollowsCommitOrder(t *testing.T) {
 	r := newRig(t, "a=1", "b=1")
-	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+	_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 		ok(t, r.run(tx, "write b 2"))
 		r.do("write a 2")
 		return r.run(tx, "write a 3")
 	})
 	ok(t, err)
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.want("a=2", "b=1")
 }
 
@@ -79,34 +83,34 @@ func TestUndoPastAPermanentDelete(t *testing.T) {
 	r := newRig(t, "a=1", "d/b=1")
 	r.do("write a 2")
 	r.do("write d/b 2", "delete d")
-	if done := r.undo(UndoRequest{}); !slices.Equal(done.Lost, []string{r.path("d")}) {
+	if done := r.undo(history.UndoRequest{}); !slices.Equal(done.Lost, []string{r.path("d")}) {
 		t.Errorf("lost is %q", done.Lost)
 	}
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.want("a=1")
 }
 
 func TestDamagedBackupIsNotRestored(t *testing.T) {
 	r := newRig(t, "a=1")
-	entry, err := r.load(r.ws, r.do("write a 2").ID)
+	entry, err := store.LoadEntry(r.Store().Find(r.do("write a 2").ID))
 	ok(t, err)
-	ok(t, os.WriteFile(entry.backupPath(entry.ops()[0]), []byte("X"), privateRW))
-	_, err = r.tryUndo(UndoRequest{Force: true})
-	wantErr(t, err, errBackupDamaged)
+	ok(t, os.WriteFile(entry.BackupPath(entry.Ops()[0]), []byte("X"), disk.PrivateRW))
+	_, err = r.tryUndo(history.UndoRequest{Force: true})
+	wantErr(t, err, store.ErrBackupDamaged)
 	r.want("a=2")
 }
 
 func TestDamagedBackupDoesNotBlockTheOthers(t *testing.T) {
 	r := newRig(t, "a=1", "b=1", "c=1", "d=1")
 	r.do("write d 2")
-	entry, err := r.load(r.ws, r.do("write a 2", "write b 2", "write c 2").ID)
+	entry, err := store.LoadEntry(r.Store().Find(r.do("write a 2", "write b 2", "write c 2").ID))
 	ok(t, err)
-	ok(t, errors.Join(os.WriteFile(entry.backupPath(entry.ops()[0]), []byte("X"), privateRW), os.Remove(entry.backupPath(entry.ops()[2]))))
-	if got := r.undo(UndoRequest{}).Damaged; !slices.Equal(got, []string{r.path("a"), r.path("c")}) {
+	ok(t, errors.Join(os.WriteFile(entry.BackupPath(entry.Ops()[0]), []byte("X"), disk.PrivateRW), os.Remove(entry.BackupPath(entry.Ops()[2]))))
+	if got := r.undo(history.UndoRequest{}).Damaged; !slices.Equal(got, []string{r.path("a"), r.path("c")}) {
 		t.Errorf("damaged are %q", got)
 	}
-	_, err = r.tryUndo(UndoRequest{})
-	wantErr(t, err, errBackupDamaged)
+	_, err = r.tryUndo(history.UndoRequest{})
+	wantErr(t, err, store.ErrBackupDamaged)
 	r.want("a=2", "b=1", "c=2", "d=2")
 }
 
@@ -124,16 +128,16 @@ func TestEntriesOutsideTheWorkspaceAreHidden(t *testing.T) {
 		t.Errorf("trash is %v, %v", items, err)
 	}
 	_, err := r.Entry(r.ws, outside.ID)
-	wantErr(t, err, ErrNoEntry)
+	wantErr(t, err, history.ErrNoEntry)
 	_, err = r.RestoreTrash(t.Context(), r.ws, outside.Changes[0].TrashID, false)
-	wantErr(t, err, ErrNoEntry)
+	wantErr(t, err, history.ErrNoEntry)
 	wantErr(t, r.OldContent(r.ws, mixed, r.path("in/.env"), nil), workspace.ErrDenied)
-	_, err = r.tryUndo(UndoRequest{})
-	wantErr(t, err, ErrNothingToUndo)
-	if _, err = r.tryUndo(UndoRequest{ID: mixed}); err == nil || strings.Contains(err.Error(), ".env") {
+	_, err = r.tryUndo(history.UndoRequest{})
+	wantErr(t, err, history.ErrNothingToUndo)
+	if _, err = r.tryUndo(history.UndoRequest{ID: mixed}); err == nil || strings.Contains(err.Error(), ".env") {
 		t.Errorf("error is %v", err)
 	}
-	r.undo(UndoRequest{ID: mixed, Path: r.path("in/a")})
+	r.undo(history.UndoRequest{ID: mixed, Path: r.path("in/a")})
 	r.want("in/", "in/.env=2", "in/a=1", "out/", "out/b=2")
 }
 
@@ -153,17 +157,17 @@ func TestTrash(t *testing.T) {
 		_, err = r.RestoreTrash(t.Context(), r.ws, items[0].ID, false)
 		wantErr(t, err, fs.ErrExist)
 		for range 3 {
-			r.undo(UndoRequest{})
+			r.undo(history.UndoRequest{})
 		}
 		r.wantSame(before)
 
 		r.do("trash a")
 		for _, dryRun := range []bool{true, false} {
-			if purged, err := r.PurgeTrash(t.Context(), r.ws, func(TrashItem) bool { return true }, dryRun); err != nil || len(purged) != 1 {
+			if purged, err := r.PurgeTrash(t.Context(), r.ws, func(history.TrashItem) bool { return true }, dryRun); err != nil || len(purged) != 1 {
 				t.Fatalf("purged %v, %v", purged, err)
 			}
 		}
-		if done := r.undo(UndoRequest{}); len(done.Lost) != 1 {
+		if done := r.undo(history.UndoRequest{}); len(done.Lost) != 1 {
 			t.Errorf("lost is %q", done.Lost)
 		}
 	})
@@ -171,14 +175,14 @@ func TestTrash(t *testing.T) {
 
 func TestRetention(t *testing.T) {
 	for name, c := range map[string]struct {
-		config Config
+		config history.Config
 		later  time.Duration
 		want   int // of five writes
 	}{
-		"young": {later: DefaultMaxAge - time.Hour, want: 5},
-		"age":   {later: DefaultMaxAge + time.Hour, want: 1},
-		"size":  {config: Config{MaxSize: 2*entryOverhead + 100}, later: sizeGrace, want: 2},
-		"count": {config: Config{MaxCount: 3}, want: 3},
+		"young": {later: journal.DefaultMaxAge - time.Hour, want: 5},
+		"age":   {later: journal.DefaultMaxAge + time.Hour, want: 1},
+		"size":  {config: history.Config{MaxSize: 2*entrySize + 100}, later: 24 * time.Hour, want: 2},
+		"count": {config: history.Config{MaxCount: 3}, want: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.config.StateDir = scratchIn(t, "")
@@ -190,24 +194,24 @@ func TestRetention(t *testing.T) {
 			}
 			ok(t, r.Close())
 			if c.later > 0 {
-				ok(t, r.sweep(r.ws, time.Now().Add(c.later)))
+				ok(t, r.Sweep(r.ws, time.Now().Add(c.later)))
 			}
 			if got := len(r.entries()); got != c.want+1 {
 				t.Errorf("%d entries, want %d and the trash", got, c.want)
 			}
-			r.undo(UndoRequest{})
+			r.undo(history.UndoRequest{})
 			r.want("a=4")
 		})
 	}
 }
 
 func TestSizeCapSparesADay(t *testing.T) {
-	r := openRig(t, scratchIn(t, ""), Config{StateDir: scratchIn(t, ""), MaxSize: entryOverhead})
+	r := openRig(t, scratchIn(t, ""), history.Config{StateDir: scratchIn(t, ""), MaxSize: entrySize})
 	r.make("a=0")
 	r.do("write a 1")
 	r.do("write a 2")
 	r.do("write a 3")
-	ok(t, errors.Join(r.Close(), r.sweep(r.ws, time.Now().Add(23*time.Hour))))
+	ok(t, errors.Join(r.Close(), r.Sweep(r.ws, time.Now().Add(23*time.Hour))))
 	if got := len(r.entries()); got != 3 {
 		t.Fatalf("%d entries, want all", got)
 	}
@@ -216,26 +220,26 @@ func TestSizeCapSparesADay(t *testing.T) {
 func TestChangesGiveTheNetEffect(t *testing.T) {
 	r := newRig(t, "a=1")
 	r.do("write n 1", "write a 2", "write n 2")
-	got := r.undo(UndoRequest{}).Changes
-	if len(got) != 2 || got[0].Kind != Written || got[0].Path != r.path("a") || got[1].Kind != Removed {
+	got := r.undo(history.UndoRequest{}).Changes
+	if len(got) != 2 || got[0].Kind != store.Written || got[0].Path != r.path("a") || got[1].Kind != store.Removed {
 		t.Fatalf("the undo reports %+v", got)
 	}
 }
 
 func TestLinkMadeAfterStagingIsNotSplit(t *testing.T) {
 	r := newRig(t, "a=1")
-	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+	_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 		defer r.make("b==a")
 		return r.run(tx, "write a 2")
 	})
-	wantErr(t, err, ErrChanged)
+	wantErr(t, err, journal.ErrChanged)
 	r.want("a=1", "b==a")
 }
 
 func TestUndoTellsOfLinksThatItCannotReach(t *testing.T) {
 	r := newRig(t, "a=1", "b==a")
 	r.do("write a 2")
-	if got := r.undo(UndoRequest{}).Unlinked; got != nil {
+	if got := r.undo(history.UndoRequest{}).Unlinked; got != nil {
 		t.Errorf("with the link in place: %q", got)
 	}
 	r.do("write a 3")
@@ -243,7 +247,7 @@ func TestUndoTellsOfLinksThatItCannotReach(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.make("a=3")
-	if got := r.undo(UndoRequest{}).Unlinked; !slices.Equal(got, []string{r.path("a")}) {
+	if got := r.undo(history.UndoRequest{}).Unlinked; !slices.Equal(got, []string{r.path("a")}) {
 		t.Errorf("with the link broken: %q", got)
 	}
 	r.want("a=1", "b=3")
@@ -251,11 +255,11 @@ func TestUndoTellsOfLinksThatItCannotReach(t *testing.T) {
 
 func TestBulkWriteOfStaleContentFails(t *testing.T) {
 	r := newRig(t, "a=1", "b=theirs")
-	_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error {
+	_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error {
 		read := edit.Sum([]byte("1"))
-		return errors.Join(tx.Stage(r.path("a"), read, fillWith(nil)), tx.Stage(r.path("b"), read, fillWith(nil)))
+		return errors.Join(tx.Stage(r.path("a"), read, disk.FillWith(nil)), tx.Stage(r.path("b"), read, disk.FillWith(nil)))
 	})
-	wantErr(t, err, ErrChanged)
+	wantErr(t, err, journal.ErrChanged)
 	r.want("a=1", "b=theirs")
 }
 
@@ -263,20 +267,20 @@ func TestBulkWriteOfStaleContentFails(t *testing.T) {
 // and for good if the process were killed then.
 func TestBulkWriteNoticesAChangeAfterItsReadAtOnce(t *testing.T) {
 	r := newRig(t, "a=1")
-	tx, err := r.Begin(t.Context(), r.ws, Options{})
+	tx, err := r.Begin(t.Context(), r.ws, journal.Options{})
 	ok(t, err)
 	defer tx.Abort()
 	r.make("a=2")
-	wantErr(t, tx.Stage(r.path("a"), edit.Sum([]byte("1")), fillWith(nil)), ErrChanged)
+	wantErr(t, tx.Stage(r.path("a"), edit.Sum([]byte("1")), disk.FillWith(nil)), journal.ErrChanged)
 }
 
 func TestDryRunCreatesNoStore(t *testing.T) {
 	r := newRig(t, everyRouteTree...)
 	_, _, result := r.attempt(true, everyRoute)
-	_, err := r.tryUndo(UndoRequest{DryRun: true})
-	wantErr(t, err, ErrNothingToUndo)
+	_, err := r.tryUndo(history.UndoRequest{DryRun: true})
+	wantErr(t, err, history.ErrNothingToUndo)
 	r.recover()
-	if exists(r.config.StateDir) || result.ID != "" || len(result.Changes) == 0 {
+	if disk.Exists(r.config.StateDir) || result.ID != "" || len(result.Changes) == 0 {
 		t.Errorf("the dry run gave %+v, or made the state directory", result)
 	}
 }
@@ -286,7 +290,7 @@ func TestStoreDeletedWhileRunning(t *testing.T) {
 	r.do("write a 2")
 	ok(t, errors.Join(r.Close(), os.RemoveAll(r.config.StateDir)))
 	r.do("write a 3")
-	r.undo(UndoRequest{})
+	r.undo(history.UndoRequest{})
 	r.want("a=2")
 }
 
@@ -297,19 +301,19 @@ func TestOddNamesSurviveTheRecord(t *testing.T) {
 	for _, name := range []string{"gr\xfcn 100%", "a\nb", "%41"} {
 		r := newRig(t)
 		ok(t, os.WriteFile(r.path(name), []byte("1"), 0o644))
-		_, err := r.Do(t.Context(), r.ws, Options{}, func(tx *Tx) error { return tx.Trash(r.path(name)) })
+		_, err := r.Do(t.Context(), r.ws, journal.Options{}, func(tx *journal.Tx) error { return tx.Trash(r.path(name)) })
 		ok(t, err)
-		r.undo(UndoRequest{})
-		if absent(r.path(name)) {
+		r.undo(history.UndoRequest{})
+		if disk.Absent(r.path(name)) {
 			t.Errorf("%q did not come back", name)
 		}
 	}
 }
 
 func TestIsTemp(t *testing.T) {
-	temp := (&record{dir: newToken()}).tempPrefix() + "12"
-	for name, want := range map[string]bool{temp: true, temp + asideSuffix: true, temp + ".go": false, ".fsu-notes": false, ".fsu-meeting-1": false} {
-		if IsTemp(name) != want {
+	temp := (&store.Record{Dir: store.NewToken()}).TempPrefix() + "12"
+	for name, want := range map[string]bool{temp: true, temp + disk.AsideSuffix: true, temp + ".go": false, ".fsu-notes": false, ".fsu-meeting-1": false} {
+		if store.IsTemp(name) != want {
 			t.Errorf("IsTemp(%q) is %t", name, !want)
 		}
 	}
@@ -317,24 +321,27 @@ func TestIsTemp(t *testing.T) {
 
 func TestUnreadableRecords(t *testing.T) {
 	for want, damage := range map[error]*strings.Replacer{
-		errNewerFormat: strings.NewReplacer(recordHeader, recordMagic+"3\n"),
-		errDamaged:     strings.NewReplacer(`"write"`, `"wrote"`),
+		store.ErrNewerFormat: strings.NewReplacer(store.RecordHeader, store.RecordMagic+"3\n"),
+		store.ErrDamaged:     strings.NewReplacer(`"write"`, `"wrote"`),
 	} {
 		r := newRig(t, "a=1", "b=1")
 		id := r.do("write a 2", "write b 2").ID
-		path := filepath.Join(r.store.find(id), recordName)
+		path := filepath.Join(r.Store().Find(id), store.RecordName)
 		data, err := os.ReadFile(path)
-		ok(t, errors.Join(err, os.WriteFile(path, []byte(damage.Replace(string(data))), privateRW)))
-		_, err = r.tryUndo(UndoRequest{ID: id})
+		ok(t, errors.Join(err, os.WriteFile(path, []byte(damage.Replace(string(data))), disk.PrivateRW)))
+		_, err = r.tryUndo(history.UndoRequest{ID: id})
 		wantErr(t, err, want)
 
 		// Recovery must not guess either.
-		active := r.store.path(areaActive, "x")
+		active := r.Store().Path(store.AreaActive, "x")
 		ok(t, errors.Join(r.Close(), os.Rename(filepath.Dir(path), active)))
 		wantErr(t, r.Recover(t.Context(), r.ws), want)
 		r.do("write a 3")
-		if names, _ := readNames(active); len(names) < 2 {
+		if names, _ := disk.ReadNames(active); len(names) < 2 {
 			t.Error("the backup was deleted")
 		}
 	}
 }
+
+// entrySize is what the size cap counts for an entry, besides its backups.
+const entrySize = 8 << 10

@@ -3,13 +3,14 @@ package journal
 import (
 	"bytes"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"fsu/edit"
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/overlay"
+	"fsu/internal/journal/internal/store"
 	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
@@ -20,34 +21,6 @@ const (
 	newDirMode  = 0o777
 )
 
-// A pendingWrite is the staged content of a file, until it is committed.
-type pendingWrite struct {
-	content content
-	size    int64
-	hash    edit.Hash
-	inode   uint64
-	seen    fs.FileInfo // the target, when this was staged
-	inPlace bool        // a rename would split links, or lose an owner or attribute
-	stacked bool        // an earlier op writes the same file
-	detach  bool        // the file's other hard links keep the old content
-	inSteps bool        // the file system's exchange is not to be trusted
-	epoch   int
-}
-
-// A fileKey tells files apart: by identity if they have several names, and by
-// path otherwise, since some file systems make up their inode numbers.
-type fileKey struct {
-	id   sys.FileID
-	path string
-}
-
-func keyOf(it item) fileKey {
-	if id, links := sys.Identify(it.origin, it.info); links > 1 {
-		return fileKey{id: id}
-	}
-	return fileKey{path: it.origin}
-}
-
 // Write gives the file at path the content data, creating it and its parents if
 // need be. Everything else about an existing file is kept.
 //
@@ -55,30 +28,20 @@ func keyOf(it item) fileKey {
 // anything else, now or at the commit, the result is [ErrChanged]. Writing what
 // a file already holds changes nothing.
 func (tx *Tx) Write(path string, old edit.Hash, data []byte) error {
-	return tx.WriteFrom(path, old, fillWith(data))
+	return tx.WriteFrom(path, old, disk.FillWith(data))
 }
 
 // Create is Write for a file that must not exist yet.
 func (tx *Tx) Create(path string, data []byte) error {
-	if err := tx.check(path, workspace.Write); err != nil {
+	if err := tx.planner.check(path, workspace.Write); err != nil {
 		return err
 	}
-	return tx.ws.Explain(path, tx.create(path, newFileMode, fillWith(data)))
-}
-
-// A filler writes the content of a file.
-type filler = func(io.Writer) error
-
-func fillWith(data []byte) filler {
-	return func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	}
+	return tx.ws.Explain(path, tx.create(path, newFileMode, disk.FillWith(data)))
 }
 
 // WriteFrom is Write with the content streamed by fill, which is called at most
 // once and may read from tx. The writer is buffered.
-func (tx *Tx) WriteFrom(path string, old edit.Hash, fill filler) error {
+func (tx *Tx) WriteFrom(path string, old edit.Hash, fill disk.Filler) error {
 	return tx.write(path, basis{hash: old}, fill)
 }
 
@@ -95,21 +58,21 @@ type basis struct {
 	keepLinks bool
 }
 
-func (tx *Tx) write(path string, old basis, fill filler) error {
-	if err := tx.check(path, workspace.Write); err != nil {
+func (tx *Tx) write(path string, old basis, fill disk.Filler) error {
+	if err := tx.planner.check(path, workspace.Write); err != nil {
 		return err
 	}
 	tx.mu.Lock()
-	n := tx.find(path)
+	n := tx.view.Find(path)
 	tx.mu.Unlock()
-	if n.ghost != nil {
-		return tx.ws.Explain(path, tx.rewriteGhost(path, n.ghost, old.hash, fill))
+	if n.DryRun != nil {
+		return tx.ws.Explain(path, tx.rewriteDryRunEntry(path, n.DryRun, old.hash, fill))
 	}
-	src, info, err := n.open()
+	src, info, err := n.Open()
 	switch {
 	case err == nil:
 		defer src.Close()
-		err = tx.rewrite(path, item{node: n, info: info}, src, old, fill)
+		err = tx.rewrite(path, overlay.Item{Node: n, Info: info}, src, old, fill)
 	case !workspace.IsMissing(err):
 	case old.hash.IsZero():
 		err = tx.create(path, newFileMode, fill)
@@ -120,61 +83,61 @@ func (tx *Tx) write(path string, old basis, fill filler) error {
 }
 
 // rewrite stages new content for it, a file that is open as src.
-func (tx *Tx) rewrite(path string, it item, src *os.File, base basis, fill filler) (err error) {
-	old, info := base.hash, it.info
-	if err := sys.CheckWritable(it.origin, info); err != nil {
+func (tx *Tx) rewrite(path string, it overlay.Item, src *os.File, base basis, fill disk.Filler) (err error) {
+	old, info := base.hash, it.Info
+	if err := sys.CheckWritable(it.Origin, info); err != nil {
 		return err
 	}
 	key, detach := tx.keyForWrite(it, base.keepLinks)
-	o := &op{Kind: Written, Path: rawPath(path), Mode: info.Mode(), Size: info.Size(), Linked: key.path == ""}
-	if it.origin != path {
-		o.Origin = rawPath(it.origin)
+	o := &store.Op{Kind: store.Written, Path: store.RawPath(path), Mode: info.Mode(), Size: info.Size(), Linked: key.Path == ""}
+	if it.Origin != path {
+		o.Origin = store.RawPath(it.Origin)
 	}
-	if base.justRead && lastChange(info) < tx.began.Add(-fileClockLag).UnixNano() {
+	if base.justRead && disk.LastChange(info) < tx.began.Add(-fileClockLag).UnixNano() {
 		o.Old = old
-	} else if o.Old, err = copyHashed(nil, src); err != nil {
+	} else if o.Old, err = disk.CopyHashed(nil, src); err != nil {
 		return err
 	}
 	// A hash that fits neither the disk nor the overlay needs no staging to fail.
 	if !old.IsZero() && old != o.Old && !tx.hasWritten(key) {
 		return ErrChanged
 	}
-	if err := tx.awaitNoWriter(src); err != nil {
+	if err := tx.writers.checkFile(src); err != nil {
 		return err
 	}
-	if o.write, err = tx.stageOver(o, src, info, detach, fill); err != nil {
+	if o.Write, err = tx.stageOver(o, src, info, detach, fill); err != nil {
 		return err
 	}
-	o.write.seen, o.write.inPlace, o.write.detach = info, o.write.inPlace || o.Linked, detach
+	o.Write.Seen, o.Write.InPlace, o.Write.Detach = info, o.Write.InPlace || o.Linked, detach
 	if o.Linked {
-		_, o.links = sys.Identify(it.origin, info)
+		_, o.Links = sys.Identify(it.Origin, info)
 	}
-	o.New = o.write.hash
+	o.New = o.Write.Hash
 	return tx.addWrite(key, o, old)
 }
 
-func (tx *Tx) hasWritten(key fileKey) bool {
+func (tx *Tx) hasWritten(key overlay.FileKey) bool {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	return tx.written[key] != nil
+	return tx.view.Written[key] != nil
 }
 
 // addWrite reconciles a staged write with any earlier one to the same file.
-func (tx *Tx) addWrite(key fileKey, o *op, old edit.Hash) error {
+func (tx *Tx) addWrite(key overlay.FileKey, o *store.Op, old edit.Hash) error {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	w, last := o.write, tx.written[key]
-	w.epoch = tx.epoch
+	w, last := o.Write, tx.view.Written[key]
+	w.Epoch = tx.epoch
 	if last != nil {
 		if o.Linked && o.Path != last.Path && old == last.Old && o.New == last.New {
 			// The same change, made from the same bytes under another name.
-			w.drop()
-			o.Alias, o.Old, o.Slot, o.Temp, o.write = true, last.Old, last.Slot, "", nil
-			tx.ops = append(tx.ops, o)
+			w.Drop()
+			o.Alias, o.Old, o.Slot, o.Temp, o.Write = true, last.Old, last.Slot, "", nil
+			tx.planner.ops = append(tx.planner.ops, o)
 			tx.epoch++
 			return nil
 		}
-		o.Old, o.Size, w.stacked = last.New, last.write.size, true
+		o.Old, o.Size, w.Stacked = last.New, last.Write.Size, true
 	}
 	err := tx.usable()
 	if err == nil && !old.IsZero() && old != o.Old {
@@ -182,28 +145,21 @@ func (tx *Tx) addWrite(key fileKey, o *op, old edit.Hash) error {
 	}
 	switch {
 	case err != nil || o.New == o.Old:
-		w.drop()
-	case last != nil && last.write.epoch == tx.epoch && last.Path == o.Path:
-		last.write.drop()
-		w.stacked, w.seen = last.write.stacked, last.write.seen
-		last.New, last.Slot, last.Temp, last.write = o.New, o.Slot, o.Temp, w
+		w.Drop()
+	case last != nil && last.Write.Epoch == tx.epoch && last.Path == o.Path:
+		last.Write.Drop()
+		w.Stacked, w.Seen = last.Write.Stacked, last.Write.Seen
+		last.New, last.Slot, last.Temp, last.Write = o.New, o.Slot, o.Temp, w
 	default:
-		tx.ops = append(tx.ops, o)
-		tx.put(tx.written, key, o)
-		tx.rewind = append(tx.rewind, func() { o.write.drop() })
+		tx.planner.ops = append(tx.planner.ops, o)
+		tx.view.Put(tx.view.Written, key, o)
+		tx.view.OnRewind(func() { o.Write.Drop() })
 	}
 	return err
 }
 
-// drop deletes staged content that is no longer wanted.
-func (w *pendingWrite) drop() {
-	if w.content.path != "" {
-		_ = os.Remove(w.content.path)
-	}
-}
-
 // stageOver stages the replacement of src, with src's metadata.
-func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, detach bool, fill filler) (*pendingWrite, error) {
+func (tx *Tx) stageOver(o *store.Op, src *os.File, info fs.FileInfo, detach bool, fill disk.Filler) (*store.PendingWrite, error) {
 	if tx.options.DryRun {
 		return stageInMemory(fill)
 	}
@@ -211,93 +167,71 @@ func (tx *Tx) stageOver(o *op, src *os.File, info fs.FileInfo, detach bool, fill
 	if err != nil {
 		return nil, err
 	}
-	if err := tx.placeWrite(o, vol, detach); err != nil {
-		return nil, err
+	inSteps := false
+	tx.mu.Lock()
+	if err = tx.usable(); err == nil {
+		inSteps, err = tx.staging.placeWrite(o, vol, detach)
 	}
-	inSteps, err := tx.exchangeIsFalse(o, vol)
+	tx.mu.Unlock()
 	if err != nil {
 		return nil, err
 	}
-	r, inPlace := tx.record, false
-	f, err := sys.ByPath.Create(r.stagedPath(o), privateRW)
+	r, inPlace := tx.staging.record, false
+	f, err := sys.ByPath.Create(r.StagedPath(o), disk.PrivateRW)
 	if o.Temp != "" && !detach && sys.CannotReplace(err) {
 		// The file may be written, but its directory may not.
 		o.Temp, inPlace = "", true
-		f, err = sys.ByPath.Create(r.stagedPath(o), privateRW)
+		f, err = sys.ByPath.Create(r.StagedPath(o), disk.PrivateRW)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return fillStaged(f, fill, func(w *pendingWrite) {
-		w.inSteps = inSteps
-		w.inPlace = inPlace || sys.CopyMetadata(f, src, info) != nil
-		if w.inPlace && detach {
+	return fillStaged(f, fill, func(w *store.PendingWrite) {
+		w.InSteps = inSteps
+		w.InPlace = inPlace || sys.CopyMetadata(f, src, info) != nil
+		if w.InPlace && detach {
 			// A copy may have a new owner, and must not be written into the original.
-			w.inPlace = false
+			w.InPlace = false
 			_ = sys.SetMode(f, info.Mode().Perm())
 		}
 	})
 }
 
-// placeWrite decides where o is staged. Its slot is best: the tree sees no
-// temporary file, and one exchange both installs the new content and files the old.
-// A file that is detached cannot be its own backup, since its other names can change it.
-func (tx *Tx) placeWrite(o *op, vol sys.Volume, detach bool) error {
-	tx.mu.Lock()
-	defer tx.mu.Unlock()
-	if err := tx.usable(); err != nil {
-		return err
-	}
-	if err := tx.open(); err != nil {
-		return err
-	}
-	o.Slot = tx.newSlot()
-	if o.Linked || sys.CanCopyACLs && vol == tx.volume && !detach {
-		return nil
-	}
-	temp, err := tx.newTemp(filepath.Dir(o.target()))
-	o.Temp = rawPath(temp)
-	return err
-}
-
-// fillStaged fills the new file f, calls adorn and closes f. If anything
-// fails, it deletes the file.
-func fillStaged(f *os.File, fill filler, adorn func(*pendingWrite)) (*pendingWrite, error) {
-	w := &pendingWrite{content: content{path: f.Name()}}
+// fillStaged fills the new file f, calls setMetadata and closes f. If
+// anything fails, it deletes the file.
+func fillStaged(f *os.File, fill disk.Filler, setMetadata func(*store.PendingWrite)) (*store.PendingWrite, error) {
+	w := &store.PendingWrite{Content: disk.Content{Path: f.Name()}}
 	var err error
-	if w.hash, w.size, err = fillHashed(f, fill); err == nil {
-		adorn(w)
+	if w.Hash, w.Size, err = disk.FillHashed(f, fill); err == nil {
+		setMetadata(w)
 		var info fs.FileInfo
 		if info, err = f.Stat(); err == nil {
 			id, _ := sys.Identify(f.Name(), info)
-			w.inode = id.Inode
+			w.Inode = id.Inode
 		}
 	}
 	if closeErr := sys.CloseNew(f); err == nil {
 		err = closeErr
 	}
 	if err != nil {
-		w.drop()
+		w.Drop()
 		return nil, err
 	}
 	return w, nil
 }
 
-func stageInMemory(fill filler) (*pendingWrite, error) {
+func stageInMemory(fill disk.Filler) (*store.PendingWrite, error) {
 	var buf bytes.Buffer
 	err := fill(&buf)
-	return &pendingWrite{content: content{data: buf.Bytes()}, size: int64(buf.Len()), hash: edit.Sum(buf.Bytes())}, err
+	return &store.PendingWrite{Content: disk.Content{Data: buf.Bytes()}, Size: int64(buf.Len()), Hash: edit.Sum(buf.Bytes())}, err
 }
 
-func (w *pendingWrite) ghost(mode fs.FileMode) *node {
-	return &node{ghost: &ghost{mode: mode, size: w.size, content: w.content}}
-}
-
-func (tx *Tx) rewriteGhost(path string, g *ghost, old edit.Hash, fill filler) error {
-	if err := requireRegular(g.mode); err != nil {
+// rewriteDryRunEntry writes to a file that a dry run has only pretended to make.
+func (tx *Tx) rewriteDryRunEntry(path string, g *overlay.DryRunEntry, old edit.Hash, fill disk.Filler) error {
+	if err := disk.RequireRegular(g.Mode); err != nil {
 		return err
 	}
-	current, err := g.content.hash()
+	current, err := g.Content.CopyTo(nil)
 	if err != nil {
 		return err
 	}
@@ -309,18 +243,18 @@ func (tx *Tx) rewriteGhost(path string, g *ghost, old edit.Hash, fill filler) er
 		return err
 	}
 	return tx.atomically(path, func() error {
-		tx.set(path, w.ghost(g.mode))
-		tx.ops = append(tx.ops, &op{Kind: Written, Path: rawPath(path), Mode: g.mode, Size: g.size, Old: current, New: w.hash})
+		tx.view.Set(path, overlay.DryRunNode(g.Mode, w.Size, w.Content))
+		tx.planner.ops = append(tx.planner.ops, &store.Op{Kind: store.Written, Path: store.RawPath(path), Mode: g.Mode, Size: g.Size, Old: current, New: w.Hash})
 		return nil
 	})
 }
 
 // create stages a new file. It is made in the nearest directory that exists, so
 // that it inherits a group and ACL as any file made there would.
-func (tx *Tx) create(path string, perm fs.FileMode, fill filler) error {
+func (tx *Tx) create(path string, perm fs.FileMode, fill disk.Filler) error {
 	var site site
 	err := tx.atomically(path, func() (err error) {
-		site, err = tx.siteFor(path)
+		site, err = tx.planner.siteFor(path)
 		return err
 	})
 	if err != nil {
@@ -330,27 +264,27 @@ func (tx *Tx) create(path string, perm fs.FileMode, fill filler) error {
 	if err != nil {
 		return err
 	}
-	n := &node{origin: site.temp}
+	n := &overlay.Node{Origin: site.temp}
 	if tx.options.DryRun {
-		n = w.ghost(perm)
+		n = overlay.DryRunNode(perm, w.Size, w.Content)
 	}
 	err = tx.atomically(path, func() error {
-		if tx.find(site.dir).origin != site.origin {
+		if tx.view.Find(site.dir).Origin != site.origin {
 			return errors.New("its directory was moved while it was being written")
 		}
-		if _, err := tx.vacant(path); err != nil {
+		if _, err := tx.planner.checkVacant(path); err != nil {
 			return err
 		}
-		tx.stage(site.temp, w.size)
-		return tx.place(site, n, &op{Kind: Created, Path: rawPath(path), Mode: perm, Size: w.size, New: w.hash}, w.hash)
+		tx.staging.stage(site.temp, w.Size)
+		return tx.planner.place(site, n, &store.Op{Kind: store.Created, Path: store.RawPath(path), Mode: perm, Size: w.Size, New: w.Hash}, w.Hash)
 	})
 	if err != nil {
-		w.drop()
+		w.Drop()
 	}
 	return err
 }
 
-func (s site) stageFile(perm fs.FileMode, fill filler) (*pendingWrite, error) {
+func (s site) stageFile(perm fs.FileMode, fill disk.Filler) (*store.PendingWrite, error) {
 	if s.temp == "" {
 		return stageInMemory(fill)
 	}
@@ -358,12 +292,12 @@ func (s site) stageFile(perm fs.FileMode, fill filler) (*pendingWrite, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fillStaged(f, fill, func(*pendingWrite) {})
+	return fillStaged(f, fill, func(*store.PendingWrite) {})
 }
 
 // Stage is [Tx.WriteFrom] for a file that has been read from the disk since tx
 // began. A file that is reached by two names, and given the same content through
 // each, is changed once.
-func (tx *Tx) Stage(path string, old edit.Hash, fill filler) error {
+func (tx *Tx) Stage(path string, old edit.Hash, fill disk.Filler) error {
 	return tx.write(path, basis{hash: old, justRead: !old.IsZero() && !tx.DryRun()}, fill)
 }

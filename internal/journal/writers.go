@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 	"time"
 
+	"fsu/internal/journal/internal/disk"
+	"fsu/internal/journal/internal/overlay"
 	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
@@ -22,75 +25,57 @@ import (
 // ErrOpenForWriting refuses a change that would lose another program's writes.
 var ErrOpenForWriting = errors.New("another program has it open for writing, and what it writes next would be lost")
 
-const (
-	// writerPatience outlasts an editor's save. It also outlasts a child of ours
-	// that has yet to exec, and until then shares the descriptors of staged files.
-	writerPatience = 200 * time.Millisecond
-	writerRetry    = 5 * time.Millisecond
-)
-
-// keepsWriter reports whether f, which is open for reading only, has a writer
-// now and still has one after patience.
-func keepsWriter(f *os.File, patience time.Duration) bool {
-	for waited := time.Duration(0); sys.HasWriter(f.Fd()); waited += writerRetry {
-		if waited >= patience {
-			return true
-		}
-		time.Sleep(writerRetry)
-	}
-	return false
+// A writerCheck tests files for writers on behalf of one change.
+type writerCheck struct {
+	ws *workspace.Workspace
+	// refused says that a file has been refused. A thousand more must not each take their time.
+	refused atomic.Bool
 }
 
 // CheckNoWriters fails if one of the files at paths keeps a writer. It is for
 // changes that git makes, outside a transaction.
 func CheckNoWriters(ws *workspace.Workspace, paths []string) error {
 	for _, path := range paths {
-		f, _, err := openRegular(path)
-		if err != nil {
-			continue // It is missing, or nothing that can be tested.
-		}
-		refused := keepsWriter(f, writerPatience)
-		_ = f.Close()
-		if refused {
-			return fmt.Errorf("%s: %w", ws.Display(path), ErrOpenForWriting)
+		// Any other error means that it is missing, or nothing that can be tested.
+		if err := new(writerCheck).checkPath(path); errors.Is(err, ErrOpenForWriting) {
+			return fmt.Errorf("%s: %w", ws.Display(path), err)
 		}
 	}
 	return nil
 }
 
-// awaitNoWriter fails if f keeps a writer.
-func (tx *Tx) awaitNoWriter(f *os.File) error {
-	patience := writerPatience
-	if tx.metWriter.Load() {
-		patience = 0 // After one refusal, a thousand more must not each take their time.
-	}
-	if keepsWriter(f, patience) {
-		tx.metWriter.Store(true)
-		return ErrOpenForWriting
+// checkFile fails if f, which is open for reading only, keeps a writer.
+func (w *writerCheck) checkFile(f *os.File) error {
+	for waited := time.Duration(0); sys.HasWriter(f.Fd()); waited += disk.WriterRetry {
+		if waited >= disk.WriterPatience || w.refused.Load() {
+			w.refused.Store(true)
+			return ErrOpenForWriting
+		}
+		time.Sleep(disk.WriterRetry)
 	}
 	return nil
 }
 
-// awaitNoWriterAt is awaitNoWriter for the file at path.
-func (tx *Tx) awaitNoWriterAt(path string) error {
-	f, _, err := openRegular(path)
+// checkPath is checkFile for the file at path.
+func (w *writerCheck) checkPath(path string) error {
+	f, _, err := disk.OpenRegular(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	return tx.awaitNoWriter(f)
+	return w.checkFile(f)
 }
 
-// awaitNoWriters is awaitNoWriter for every file in t.
-func (tx *Tx) awaitNoWriters(ctx context.Context, t *tree) error {
-	if top := t.items[0].origin; top == "" || !sys.ShowsWriters(parent(top)) {
+// checkTree is checkFile for every file in t.
+func (w *writerCheck) checkTree(ctx context.Context, t *overlay.Tree) error {
+	if top := t.Items[0].Origin; top == "" || !sys.ShowsWriters(disk.Parent(top)) {
 		return nil
 	}
-	err := t.each(ctx, func(c *sys.Cursor, m *member) error {
-		if m.isFile() && m.origin != "" && c.HasWriter(m.origin) {
-			return tx.awaitNoWriterAt(m.origin)
+	err := t.Each(ctx, func(c *sys.Cursor, m *overlay.Member) error {
+		if m.IsFile() && m.Origin != "" && c.HasWriter(m.Origin) {
+			return w.checkPath(m.Origin)
 		}
 		return nil
 	})
-	return tx.explainIn(t, err)
+	return t.Explain(w.ws, err)
 }

@@ -1,4 +1,4 @@
-package journal
+package journal_test
 
 import (
 	"errors"
@@ -10,6 +10,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"fsu/internal/journal"
+	"fsu/internal/journal/history"
+	"fsu/internal/journal/internal/disk"
 	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
@@ -29,7 +32,7 @@ func (r *rig) holdOpen(name string) *os.File {
 // wantRefused checks that err names the file, and that its writer still reaches it.
 func (r *rig) wantRefused(err error, name string, writer *os.File) {
 	r.t.Helper()
-	wantErr(r.t, err, ErrOpenForWriting)
+	wantErr(r.t, err, journal.ErrOpenForWriting)
 	if !strings.Contains(err.Error(), name+": ") {
 		r.t.Fatalf("%q does not name %s", err, name)
 	}
@@ -54,8 +57,8 @@ func TestFileOpenForWritingIsRefused(t *testing.T) {
 			r := newRig(t, "a=1", "d/log=old", "e/b=1")
 			writer := r.holdOpen("d/log")
 			// A dry run has only the test that comes before any change.
-			_, err := r.Do(t.Context(), r.ws, Options{DryRun: true}, func(tx *Tx) error { return r.run(tx, command) })
-			wantErr(t, err, ErrOpenForWriting)
+			_, err := r.Do(t.Context(), r.ws, journal.Options{DryRun: true}, func(tx *journal.Tx) error { return r.run(tx, command) })
+			wantErr(t, err, journal.ErrOpenForWriting)
 			_, err = r.try("write e/b 2", command)
 			r.wantRefused(err, "d/log", writer)
 			r.want("a=1", "d/", "d/log=oldmore", "e/", "e/b=1")
@@ -69,7 +72,7 @@ func TestUndoRefusesAFileOpenForWriting(t *testing.T) {
 			r, name := newRig(t, "log=1"), strings.Fields(command)[1]
 			r.do(command)
 			writer := r.holdOpen(name)
-			_, err := r.tryUndo(UndoRequest{Force: true})
+			_, err := r.tryUndo(history.UndoRequest{Force: true})
 			r.wantRefused(err, name, writer)
 		})
 	}
@@ -80,7 +83,7 @@ func TestWriterThatComesAfterStagingIsRefused(t *testing.T) {
 		for _, name := range []string{"a", "h"} {
 			withFakeClock(t, name, func(t *testing.T) {
 				r := l.rig(t, "a=1", "h=1", "i==h")
-				tx, err := r.Begin(t.Context(), r.ws, Options{})
+				tx, err := r.Begin(t.Context(), r.ws, journal.Options{})
 				ok(t, errors.Join(err, r.run(tx, "write "+name+" 2")))
 				writer := r.holdOpen(name)
 				_, err = tx.Commit()
@@ -94,13 +97,13 @@ func TestMoveOfAFileOpenForWriting(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, far := newRig(t, "d/log=1"), otherFS(t)
 		r.confine(workspace.Config{Dirs: []string{r.dir, far}})
-		tx, err := r.Begin(t.Context(), r.ws, Options{})
+		tx, err := r.Begin(t.Context(), r.ws, journal.Options{})
 		ok(t, errors.Join(err, tx.Move(r.path("d"), far+"/d", false)))
 		writer := r.holdOpen("d/log")
 		_, err = tx.Commit()
 		r.wantRefused(err, "d/log", writer)
 
-		tx, err = r.Begin(t.Context(), r.ws, Options{})
+		tx, err = r.Begin(t.Context(), r.ws, journal.Options{})
 		ok(t, err)
 		r.wantRefused(tx.Move(r.path("d"), far+"/d", false), "d/log", writer)
 		tx.Abort()
@@ -115,7 +118,7 @@ func TestBriefWriterIsWaitedFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, "a=1")
 		writer := r.holdOpen("a")
-		time.AfterFunc(writerPatience/2, func() { writer.Close() })
+		time.AfterFunc(disk.WriterPatience/2, func() { writer.Close() })
 		r.do("write a 2")
 		r.want("a=2")
 	})
@@ -130,8 +133,8 @@ func TestLeaseOfOurOwnDoesNotFailAWrite(t *testing.T) {
 		if _, err := unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_RDLCK); err != nil {
 			t.Skip("no leases on this file system")
 		}
-		time.AfterFunc(writerPatience/2, func() { f.Close() })
-		writer, err := openForWriting(r.path("a"))
+		time.AfterFunc(disk.WriterPatience/2, func() { f.Close() })
+		writer, err := disk.OpenForWriting(r.path("a"))
 		ok(t, err)
 		ok(t, writer.Close())
 	})

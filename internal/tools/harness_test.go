@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/testenv"
 	"fsu/internal/tools/tool"
 )
@@ -201,4 +201,4 @@ func (h *harness) snapshot() files {
 	return tree
 }
 
-func (h *harness) journal() *journal.Journal { return h.core.NewWriter(nil).Journal }
+func (h *harness) journal() *history.History { return h.core.NewWriter(nil).Journal }

@@ -7,14 +7,14 @@ import (
 	"regexp"
 	"testing"
 
-	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/testenv"
 )
 
 // undoLast takes back the session's last change.
 func (h *harness) undoLast() {
 	h.t.Helper()
-	if _, err := h.journal().Undo(h.t.Context(), h.workspace.Load(), journal.UndoRequest{}); err != nil {
+	if _, err := h.journal().Undo(h.t.Context(), h.workspace.Load(), history.UndoRequest{}); err != nil {
 		h.t.Fatal(err)
 	}
 }

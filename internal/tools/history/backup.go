@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/phrase"
 	"fsu/internal/tools/tool"
 	"fsu/internal/workspace"
@@ -91,13 +92,13 @@ func backup(changeCall *tool.ChangeCall, p *params) (tool.Reply, error) {
 		"restore": c.undo, "undo_last": c.undo, "cleanup": c.cleanBackups,
 		"list_trash": c.listTrash, "restore_trash": c.restoreTrash, "purge_trash": c.purgeTrash,
 	}[c.Action]()
-	if errors.Is(err, journal.ErrNoEntry) {
+	if errors.Is(err, history.ErrNoEntry) {
 		err = fmt.Errorf("%w; the actions list, info and list_trash show what there is", err)
 	}
-	if next, ok := errors.AsType[*journal.NeedsIDError](err); ok {
+	if next, ok := errors.AsType[*history.NeedsIDError](err); ok {
 		err = fmt.Errorf("%w. To take it back all the same: %s", next, tool.RestoreCall(next.ID))
 	}
-	if errors.Is(err, journal.ErrOtherTree) {
+	if errors.Is(err, history.ErrOtherTree) {
 		err = fmt.Errorf(`%w. Action "restore" with that backup_id and force:true takes it back in this one`, err)
 	}
 	return reply, err
@@ -146,7 +147,7 @@ func (c *call) backupPath(name string) (string, error) {
 	return target, nil
 }
 
-func touches(e journal.Entry, path string) bool {
+func touches(e history.Entry, path string) bool {
 	return slices.ContainsFunc(e.Changes, func(change journal.Change) bool { return change.Path == path || change.From == path })
 }
 
@@ -184,7 +185,7 @@ func containsFold(s, part string) bool {
 }
 
 // fits reports whether e passes every filter.
-func (c *call) fits(e journal.Entry) bool {
+func (c *call) fits(e history.Entry) bool {
 	return c.fitsAge(e.Time) &&
 		(strings.EqualFold(c.FilterOperation, "all") || containsFold(e.Operation, c.FilterOperation)) &&
 		(c.FilePath == "" || touches(e, c.FilePath)) &&
@@ -203,7 +204,7 @@ func (c *call) addPage[T any](out *tool.Page, defaultLimit int, items []T, line 
 
 const otherTreeMark = " (in another directory that had this path)"
 
-func (c *call) entryLine(e journal.Entry) string {
+func (c *call) entryLine(e history.Entry) string {
 	what := phrase.Count(len(e.Changes), "path")
 	if len(e.Changes) == 1 {
 		what = c.WS.Display(e.Changes[0].Path)

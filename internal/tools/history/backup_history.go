@@ -14,6 +14,7 @@ import (
 	"fsu/edit/diff"
 	"fsu/internal/core"
 	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/phrase"
 	"fsu/internal/seen"
 	"fsu/internal/text"
@@ -140,11 +141,11 @@ func (c *call) difference(old, now []byte) string {
 }
 
 func (c *call) undo() (tool.Reply, error) {
-	done, err := c.Writer.Undo(journal.UndoRequest{ID: c.BackupID, Path: c.FilePath, Force: c.Force, DryRun: c.dryRun()})
+	done, err := c.Writer.Undo(history.UndoRequest{ID: c.BackupID, Path: c.FilePath, Force: c.Force, DryRun: c.dryRun()})
 	if _, conflict := errors.AsType[*journal.ConflictError](err); conflict {
 		return tool.Reply{}, fmt.Errorf(`%w. If later calls did that, take them back first with undo_last. Action "compare" shows how they differ; force:true goes ahead, and backs up what is there now`, err)
 	}
-	if errors.Is(err, journal.ErrNothingToUndo) {
+	if errors.Is(err, history.ErrNothingToUndo) {
 		return tool.Reply{}, fmt.Errorf(`%w. Action "list" shows every backup, and "restore" takes back any of them`, err)
 	}
 	if err != nil {
@@ -185,7 +186,7 @@ func (c *call) undo() (tool.Reply, error) {
 
 func (c *call) cleanBackups() (tool.Reply, error) {
 	seen := 0
-	pick := func(e journal.Entry) bool {
+	pick := func(e history.Entry) bool {
 		if c.BackupID != "" {
 			return e.ID == c.BackupID && c.fits(e)
 		}

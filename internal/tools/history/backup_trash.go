@@ -7,12 +7,13 @@ import (
 	"slices"
 
 	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/phrase"
 	"fsu/internal/tools/tool"
 )
 
 // fitsTrash reports whether a trash item passes every filter.
-func (c *call) fitsTrash(item journal.TrashItem) bool {
+func (c *call) fitsTrash(item history.TrashItem) bool {
 	if item.OtherTree && c.SDID == "" && c.Action != "list_trash" {
 		return false
 	}
@@ -20,12 +21,12 @@ func (c *call) fitsTrash(item journal.TrashItem) bool {
 		c.fitsPath(item.Path) && c.fitsAge(item.Time)
 }
 
-func (c *call) findTrash() ([]journal.TrashItem, error) {
+func (c *call) findTrash() ([]history.TrashItem, error) {
 	items, err := c.Writer.Journal.Trash(c.WS)
-	return slices.DeleteFunc(items, func(item journal.TrashItem) bool { return !c.fitsTrash(item) }), err
+	return slices.DeleteFunc(items, func(item history.TrashItem) bool { return !c.fitsTrash(item) }), err
 }
 
-func (c *call) trashLine(item journal.TrashItem) string {
+func (c *call) trashLine(item history.TrashItem) string {
 	what := tool.Extent(journal.Change{Mode: item.Mode, Size: item.Size})
 	line := fmt.Sprintf("%s %s (%s), deleted %s", item.ID, c.WS.Display(item.Path), what, tool.Ago(item.Time))
 	if item.OtherTree {
@@ -53,7 +54,7 @@ func (c *call) restoreTrash() (tool.Reply, error) {
 			return tool.Reply{}, err
 		}
 		if len(items) == 0 {
-			return tool.Reply{}, fmt.Errorf("a trash item that was at %s: %w", c.WS.Display(c.FilePath), journal.ErrNoEntry)
+			return tool.Reply{}, fmt.Errorf("a trash item that was at %s: %w", c.WS.Display(c.FilePath), history.ErrNoEntry)
 		}
 		id = items[0].ID
 	}
@@ -74,7 +75,7 @@ func (c *call) purgeTrash() (tool.Reply, error) {
 		return tool.Reply{}, c.erasureError(len(items), err)
 	}
 	if len(items) == 0 && c.SDID != "" {
-		return tool.Reply{}, fmt.Errorf("trash item %.80q: %w", c.SDID, journal.ErrNoEntry)
+		return tool.Reply{}, fmt.Errorf("trash item %.80q: %w", c.SDID, history.ErrNoEntry)
 	}
 	var size int64
 	for _, item := range items {

@@ -13,6 +13,7 @@ import (
 	"fsu/edit/diff"
 	"fsu/internal/core"
 	"fsu/internal/journal"
+	"fsu/internal/journal/history"
 	"fsu/internal/phrase"
 )
 
@@ -29,7 +30,7 @@ func Ago(t time.Time) string {
 }
 
 // Origin says when an entry was made and, if not by this server, by whom.
-func Origin(e journal.Entry) string {
+func Origin(e history.Entry) string {
 	if e.Own {
 		return Ago(e.Time)
 	}
