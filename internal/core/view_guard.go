@@ -96,3 +96,11 @@ func cutLineNumber(line []byte) (number int, rest []byte, ok bool) {
 	number, err := strconv.Atoi(string(bytes.TrimSpace(m[1])))
 	return number, line[len(m[0]):], err == nil
 }
+
+// ShowedCut records that a reply has room for only so many of the total lines of the
+// file at a real path, so that they are not written back as the whole.
+func (c *Reader) ShowedCut(path string, shown, total int) {
+	// They need not be the first lines, so they count for nothing towards a whole read.
+	page := seen.Page{Version: seen.OnDisk(path, c.began), First: total + 1, Last: shown, Wanted: total, Total: total}
+	c.Seen.Read(path, page, c.since)
+}

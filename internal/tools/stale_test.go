@@ -192,6 +192,11 @@ func TestWriteAfterACutRead(t *testing.T) {
 	page := h.readFile(`{path:'f',encoding:'base64'}`)
 	h.fails("write_file", arguments{"path": "f", "content_base64": page.Content}, "was cut after")
 	h.ok("write_file", arguments{"path": "f", "content_base64": base64.StdEncoding.EncodeToString([]byte("new\n" + whole))})
+
+	h = newHarness(t, files{"f": whole}, func(s *tool.Settings) { s.MaxResponseSize = 8000 })
+	h.ok("batch_operations", `{pipeline_json:{steps:[{id:'r',action:'read_ranges',params:{path:'f'}}]}}`, "[Cut")
+	h.fails("write_file", arguments{"path": "f", "content": numberedLines(1, 300)}, "accidental rewrite blocked")
+	h.ok("write_file", arguments{"path": "f", "content": "new\n" + whole})
 }
 
 func TestWriteOfWhatAReadAdds(t *testing.T) {

@@ -123,7 +123,7 @@ func (p *pipelineParams) run(b *batch) (tool.Reply, error) {
 	case failed:
 		verdict = "ran, but the steps marked FAILED had no effect."
 	}
-	text := b.report(strings.TrimSpace(fmt.Sprintf("Pipeline %.100s", p.Name))+" "+verdict, p.describe(outcomes, b.Budget()/2))
+	text := b.report(strings.TrimSpace(fmt.Sprintf("Pipeline %.100s", p.Name))+" "+verdict, p.describe(outcomes, b.textRoom()))
 	if failed {
 		return tool.Reply{}, tool.ReportError(text)
 	}

@@ -80,10 +80,16 @@ func (s *stepFiles) readEach(b *batch, inputs []*pipeline.Outcome, out *pipeline
 		if file.Text != "" {
 			b.showedDiskLines(path)
 		}
+		if room := b.textRoom(); len(file.Text) > room && !b.tx.Touched(path) {
+			b.ShowedCut(path, strings.Count(file.Text[:room], "\n"), text.CountLines(content))
+		}
 		out.Files = append(out.Files, file)
 	}
 	return nil
 }
+
+// textRoom is the most that a reply shows of the text of one file or step.
+func (b *batch) textRoom() int { return b.Budget() / 2 }
 
 // showedDiskLines records that the reply shows lines of a file, unless a step has changed it.
 func (b *batch) showedDiskLines(path string) {
