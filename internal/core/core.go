@@ -32,8 +32,8 @@ type Config struct {
 	// each processor.
 	ParallelOps int
 	NoIndex     bool
-	// WSLAutoSync mirrors every write in WSL to Windows.
-	WSLAutoSync bool
+	// Shell, for a command that is run from a shell, holds the real paths that it works at.
+	Shell []string
 	// Log receives diagnostics.
 	Log *slog.Logger
 }
@@ -57,7 +57,7 @@ func Open(config Config, recovered func(journal.Recovery)) (*Core, error) {
 	j, err := history.Open(history.Config{
 		StateDir: config.StateDir, BackupDir: config.BackupDir,
 		MaxAge: config.BackupMaxAge, MaxCount: config.BackupMaxCount,
-		Recovered: recovered,
+		Shell: config.Shell, Recovered: recovered,
 	})
 	if err != nil {
 		return nil, err
@@ -116,18 +116,3 @@ type Reader struct {
 func (c *Core) NewReader(ctx context.Context, ws *workspace.Workspace) *Reader {
 	return &Reader{Ctx: ctx, WS: ws, Seen: &c.seen, core: c, began: time.Now(), since: c.seen.Now()}
 }
-
-// A Writer changes files for one operation.
-type Writer struct {
-	*Reader
-	Journal *history.History
-	// MirrorNote says what auto-sync left out of the change.
-	MirrorNote string
-	// LinkNote tells of the hard links that changed along with its files.
-	LinkNote string
-
-	files callFiles
-}
-
-// NewWriter lets the operation that r reads for change files too.
-func (c *Core) NewWriter(r *Reader) *Writer { return &Writer{Reader: r, Journal: c.journal} }

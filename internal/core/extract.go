@@ -76,7 +76,7 @@ func (w *Writer) beginRestricted(tx *journal.Tx, name, source string) (*TextChan
 	if t.Existed {
 		// A copy may have taken the file's place. To the client it is the same file.
 		key, _ := tx.Identify(t.Path)
-		w.files.before[key] = t.before
+		w.before[key] = t.before
 	}
 	return w.beginChangeAt(tx, t.Path, edit.Hash{})
 }

@@ -35,12 +35,6 @@ func (e *StaleError) Error() string {
 	return fmt.Sprintf("%v. %s was changed outside this server, and no read of the whole file has shown you how, so this write would erase that change", journal.ErrChanged, e.Name)
 }
 
-// callFiles is what one operation knows of the files whose text it changes.
-type callFiles struct {
-	before  map[journal.FileKey]*fileBefore
-	effects map[string]seen.Effect
-}
-
 // A fileBefore is a file as it was before the operation, which may change it many times.
 type fileBefore struct {
 	seen.Verdict
@@ -55,14 +49,11 @@ type fileBefore struct {
 // checkVersion compares the file that t has just read with the expected hash or, if
 // that is zero, with what the client last saw.
 func (w *Writer) checkVersion(tx *journal.Tx, t *TextChange, expected edit.Hash) (err error) {
-	if w.files.before == nil {
-		w.files.before = map[journal.FileKey]*fileBefore{}
-	}
 	key, origin := tx.Identify(t.Path)
-	if w.files.before[key] == nil {
-		w.files.before[key] = w.judge(origin, t)
+	if w.before[key] == nil {
+		w.before[key] = w.judge(origin, t)
 	}
-	t.before, t.PreviousID = w.files.before[key], w.files.before[key].Backup
+	t.before, t.PreviousID = w.before[key], w.before[key].Backup
 	baseline := t.before.Baseline
 	if t.OldHash != t.before.hash {
 		baseline = edit.Hash{} // An earlier change of this operation was checked against it.
@@ -101,10 +92,7 @@ func (f *fileBefore) markSeen() { f.StaleLines, f.UnseenChange = false, false }
 
 // noteEffect says what the client can tell of the operation's change to a file.
 func (w *Writer) noteEffect(path string, effect seen.Effect) {
-	if w.files.effects == nil {
-		w.files.effects = map[string]seen.Effect{}
-	}
-	w.files.effects[path] = max(w.files.effects[path], effect)
+	w.effects[path] = max(w.effects[path], effect)
 }
 
 // effectAmongMany is the effect on one file of a change that is made to many.

@@ -7,8 +7,12 @@ import (
 
 // Undo takes back a change, or its part about one file.
 func (w *Writer) Undo(r history.UndoRequest) (undone history.Undone, err error) {
+	// An undo of a whole change covers its copies already.
+	if w.Mirror != nil && r.Path != "" {
+		r.Then = func(tx *journal.Tx) { w.MirrorNote = w.Mirror(tx) }
+	}
 	_, err = w.commit(func() (journal.Result, error) {
-		undone, err = w.Journal.Undo(w.Ctx, w.WS, w.MirroredUndo(r))
+		undone, err = w.Journal.Undo(w.Ctx, w.WS, r)
 		return undone.Result, err
 	})
 	return undone, err

@@ -12,6 +12,7 @@ import (
 	"fsu/internal/params"
 	"fsu/internal/phrase"
 	"fsu/internal/tools/tool"
+	"fsu/internal/tools/write"
 )
 
 // A Request is one call of a tool.
@@ -51,6 +52,9 @@ func (s *Session) Call(ctx context.Context, request Request) tool.Reply {
 	c := &tool.ChangeCall{
 		Call:   &tool.Call{Reader: reader, Settings: &s.settings, Tools: s.tools, Progress: meter.tick, Reserved: s.noteRoom(recovered)},
 		Writer: s.core.NewWriter(reader),
+	}
+	if s.settings.WSLAutoSync {
+		c.Writer.Mirror = write.MirrorToWindows
 	}
 	var args any
 	var reply tool.Reply

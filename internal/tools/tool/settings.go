@@ -29,6 +29,8 @@ type Settings struct {
 	MaxSearchResults, MaxListItems int
 
 	GitHooks bool
+	// WSLAutoSync mirrors every write in WSL to Windows.
+	WSLAutoSync bool
 
 	// LogDir, if set, is kept from the tools, as StateDir is.
 	LogDir string

@@ -62,7 +62,8 @@ func runWSL(c *tool.ChangeCall, p *wslParams) (tool.Reply, error) {
 		}
 		sync.Keep = func(rel string) bool { return glob.Match(rel, false) }
 	}
-	result, err := c.Writer.TransactUnmirrored(journal.Options{Operation: "wsl", DryRun: p.DryRun}, func(tx *journal.Tx) error {
+	c.Writer.Mirror = nil // A sync makes its own copies.
+	result, err := c.Writer.Transact(journal.Options{Operation: "wsl", DryRun: p.DryRun}, func(tx *journal.Tx) error {
 		sync.Tx = tx
 		for _, r := range routes {
 			if _, err := tx.Stat(filepath.Dir(r.to)); errors.Is(err, fs.ErrNotExist) && p.CreateDirs != nil && !*p.CreateDirs {
@@ -177,4 +178,19 @@ func wslStatus(c *tool.ChangeCall, layout wsl.Layout) string {
 		return out.String() + "Auto-sync: on (MCP_WSL_AUTOSYNC)"
 	}
 	return out.String() + "Auto-sync: off (MCP_WSL_AUTOSYNC=true turns it on)"
+}
+
+// MirrorToWindows adds to tx a copy on Windows of what it writes in WSL. It returns
+// what the caller should know of the copies that it left out.
+func MirrorToWindows(tx *journal.Tx) string {
+	sync, ws := &wsl.Sync{Tx: tx}, tx.Workspace()
+	var notes []string
+	if err := sync.Mirror(wsl.Detect(ws.Host())); err != nil {
+		notes = append(notes, fmt.Sprintf("Auto-sync: %.300s.", err))
+	}
+	if n := len(sync.Conflicts); n > 0 {
+		notes = append(notes, fmt.Sprintf("Auto-sync: %s, left alone because the Windows copy is newer, starting with %.200s. Settle it with the wsl tool.",
+			phrase.Count(n, "conflict"), ws.Display(sync.Conflicts[0])))
+	}
+	return strings.Join(notes, "\n")
 }
