@@ -72,7 +72,7 @@ func (j *job) run(ctx context.Context, sink scan.Sink) (scan.Summary, error) {
 	if s.Sort == "" || s.Sort == "path" && !s.Reverse {
 		return j.indexes.Search(ctx, j.Request, sink)
 	}
-	return searchSorted(ctx, j.Request, sink, s.Sort, s.Reverse)
+	return j.searchSorted(ctx, sink)
 }
 
 // describe tells what the search will do, and has it tell what it leaves out.

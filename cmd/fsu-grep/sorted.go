@@ -18,13 +18,14 @@ import (
 	"fsu/scan/walk"
 )
 
-// searchSorted lists the files that will be reported, sorts them by key, and
-// then reports them in that order.
-func searchSorted(ctx context.Context, req scan.Request, sink scan.Sink, key string, reverse bool) (scan.Summary, error) {
+// searchSorted lists the files that will be reported, sorts them as the user
+// asked, and then reports them in that order.
+func (j *job) searchSorted(ctx context.Context, sink scan.Sink) (scan.Summary, error) {
+	req, key := j.Request, j.settings.Sort
 	list := &lister{Sink: sink}
-	sum, err := scan.Search(ctx, listing(req, key), list)
+	sum, err := j.indexes.Search(ctx, listing(req, key), list)
 	if err == nil {
-		err = sortFiles(list.files, key, reverse)
+		err = sortFiles(list.files, key, j.settings.Reverse)
 	}
 	if err != nil || len(list.files) == 0 {
 		return sum, err
@@ -39,7 +40,7 @@ func searchSorted(ctx context.Context, req scan.Request, sink scan.Sink, key str
 			req.Scope.Roots[i].Stream = os.Stdin
 		}
 	}
-	again, err := scan.Search(ctx, req, sink)
+	again, err := j.indexes.Search(ctx, req, sink)
 	sum.Bytes += again.Bytes - list.bytes
 	return sum, err
 }
