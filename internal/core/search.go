@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -76,6 +77,14 @@ type SearchResult struct {
 	Searched int64
 	Skipped  Skipped
 }
+
+// MaxPagedItems is how far into a search's results a page may start. Each page
+// searches the whole scope again, so that it and its totals are true. Without a
+// limit, paging to the end would take time quadratic in the number of hits.
+const MaxPagedItems = 10_000
+
+// ErrPastLastPage refuses a page that starts after MaxPagedItems.
+var ErrPastLastPage = fmt.Errorf("pages reach only the first %d results of a search", MaxPagedItems)
 
 const (
 	// MaxCountedFiles is as far as the files that pass a filter are counted. To

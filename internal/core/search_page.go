@@ -92,6 +92,14 @@ func (k *collector) Line(file *scan.File, line *scan.Line) error {
 		}
 		number, offset = number+1, offset+len(one)
 	}
+	return k.checkDepth()
+}
+
+// checkDepth ends the search as soon as its page is known to start too far in.
+func (k *collector) checkDepth() error {
+	if k.Earlier >= MaxPagedItems {
+		return ErrPastLastPage
+	}
 	return nil
 }
 
@@ -153,7 +161,7 @@ func (k *collector) File(file *scan.File) error {
 		}
 	}
 	k.file = nil
-	return nil
+	return k.checkDepth()
 }
 
 // ComparePaths orders paths as a search does, one component at a time.

@@ -333,3 +333,10 @@ func TestSearchFindsEitherReading(t *testing.T) {
 		h.wantHits(map[string]any{"pattern": pattern}, strings.Join(want, " "))
 	}
 }
+
+func TestPagesEndAtTheirLimit(t *testing.T) {
+	h := newHarness(t, files{"a": strings.Repeat("x\n", core.MaxPagedItems+50)})
+	h.ok("search_files", `{path:"a",pattern:"x",cursor:"a:9998",max_results:2}`, "Showing lines 9998-9999 of 10050.", `cursor:"a:10000"`)
+	h.ok("search_files", `{path:"a",pattern:"x",cursor:"a:10000",max_results:1}`, "Showing lines 10000-10000 of 10050. Pages end here.", "!cursor")
+	h.fails("search_files", `{path:"a",pattern:"x",cursor:"a:10001"}`, "only the first 10000 results", "narrow path")
+}

@@ -3,6 +3,7 @@ package search
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -27,7 +28,7 @@ type searchParams struct {
 	ReturnLines    bool   `param:"return_lines,rare" default:"true" help:"false drops the line numbers from count_only"`
 	OutputFormat   string `param:"output_format" alias:"output" enum:"text,json,files_with_matches,content,count"`
 	MaxResults     int    `param:"max_results" min:"1" help:"Lines, or files, on a page. Default 100"`
-	Cursor         string `param:"cursor" help:"Where to go on, as the last reply gave it"`
+	Cursor         string `param:"cursor" help:"Where to go on, as the last reply gave it. Pages reach the first 10,000 results"`
 }
 
 // FilesTool returns search_files.
@@ -60,6 +61,8 @@ const (
 	defaultContext  = 3
 )
 
+const narrowAdvice = "For the rest, narrow path, file_types or pattern."
+
 func searchFiles(c *tool.Call, p *searchParams) (tool.Reply, error) {
 	p.CountOnly = p.CountOnly || p.OutputFormat == "count"
 	from, err := parseCursor(c, p.Cursor)
@@ -71,6 +74,9 @@ func searchFiles(c *tool.Call, p *searchParams) (tool.Reply, error) {
 		Query: core.Query{Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord, Multiline: p.Multiline},
 		From:  from, Limit: min(cmp.Or(p.MaxResults, defaultPageSize), c.Settings.MaxSearchResults), Room: c.Budget(),
 	})
+	if errors.Is(err, core.ErrPastLastPage) {
+		return tool.Reply{}, fmt.Errorf("%w. %s", err, narrowAdvice)
+	}
 	if err != nil {
 		return tool.Reply{}, tool.AdviseQuery(err)
 	}

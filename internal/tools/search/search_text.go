@@ -63,10 +63,13 @@ func (r reply) pageNote() string {
 		return fmt.Sprintf("All %d %s lie before this cursor.", r.Total(), unit)
 	}
 	note := fmt.Sprintf("Showing %s %d-%d of %d.", unit, r.Earlier+1, r.Earlier+int64(len(r.Items)), r.Total())
-	if r.Next != nil {
-		note += fmt.Sprintf(" Narrow the search, or repeat it with cursor:%s for more.", phrase.JSON(r.cursor(*r.Next)))
+	switch {
+	case r.Next == nil:
+		return note
+	case r.Earlier+int64(len(r.Items)) >= core.MaxPagedItems:
+		return note + " Pages end here. " + narrowAdvice
 	}
-	return note
+	return note + fmt.Sprintf(" Narrow the search, or repeat it with cursor:%s for more.", phrase.JSON(r.cursor(*r.Next)))
 }
 
 // readingsDiffer reports whether it matters if the pattern is exact text or a regex.
