@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/encoding"
+
 	"fsu/scan"
 )
 
@@ -40,6 +42,9 @@ type SearchRequest struct {
 	Query   Query
 	Subject Subject
 	Detail  Detail
+	// Charset, if set, is the encoding of the files that have no byte order mark
+	// and are not plainly UTF-8.
+	Charset encoding.Encoding
 	// Context is how many lines EachLine keeps on each side of a hit.
 	Context int64
 	// From is the Next of the page before, if there was one.
@@ -136,6 +141,7 @@ func (k *collector) searchContents(req SearchRequest) (err error) {
 		k.exact, k.regex = k.Query.exact.Matcher(), k.Query.regex.Matcher()
 	}
 	search := scan.Request{Pattern: k.Query.Pattern, LineNumbers: true, Matches: true, MaxMatches: maxLineMatches}
+	search.Charset, search.KeepUTF8 = req.Charset, true
 	k.ByFile = req.Detail != EachLine
 	switch {
 	case req.Detail == EachLine:

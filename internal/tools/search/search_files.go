@@ -21,6 +21,7 @@ type searchParams struct {
 	CaseSensitive  bool   `param:"case_sensitive" default:"true"`
 	WholeWord      bool   `param:"whole_word" help:"No letter, digit or underscore may touch the match"`
 	Multiline      bool   `param:"multiline,rare" help:"Let \\s and [^x] match line breaks. Implied by a line break in the pattern"`
+	Encoding       string `param:"encoding" help:"The charset, such as latin1, of the files that are not UTF-8 and have no byte order mark. Every file is then read, without the index"`
 	tool.ScopeParams
 	ContextLines   *int   `param:"context_lines" min:"0" max:"1000" help:"Lines to show on each side of a hit"`
 	IncludeContext bool   `param:"include_context,rare" help:"The same as context_lines:3"`
@@ -38,7 +39,7 @@ func FilesTool() *tool.Tool {
 		Summary: "Find files by name or, with include_content:true, lines by content. Skips gitignored and binary files. Paged, with true totals.",
 		Effect:  tool.Reads,
 		Help: `
-Contents are also searched when path is a file, or with count_only, output_format, context_lines, whole_word or multiline, unless include_content is false.
+Contents are also searched when path is a file, or with count_only, output_format, context_lines, whole_word, multiline or encoding, unless include_content is false.
 
 - Hidden files are searched. .git, .svn and the like, linked worktrees, symlinks, binary files and ignored files are not, but whatever is given as path always is. No file is too large.
 - Without literal, code can be pasted as it is: a[i] finds both that text and what the regex matches, and foo( or a || b are exact text. Regexes have ripgrep's syntax, with no look-around or back-references.
@@ -69,8 +70,12 @@ func searchFiles(c *tool.Call, p *searchParams) (tool.Reply, error) {
 	if err != nil {
 		return tool.Reply{}, err
 	}
+	charset, err := core.LookupCharset(p.Encoding)
+	if err != nil {
+		return tool.Reply{}, err
+	}
 	r, err := c.Search(core.SearchRequest{
-		Path: p.Path, Filter: p.Filter(), Subject: p.subject(), Detail: p.detail(), Context: p.context(),
+		Path: p.Path, Filter: p.Filter(), Subject: p.subject(), Detail: p.detail(), Context: p.context(), Charset: charset,
 		Query: core.Query{Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord, Multiline: p.Multiline},
 		From:  from, Limit: min(cmp.Or(p.MaxResults, defaultPageSize), c.Settings.MaxSearchResults), Room: c.Budget(),
 	})
@@ -91,7 +96,7 @@ func (p *searchParams) subject() core.Subject {
 	case p.IncludeContent != nil && !*p.IncludeContent:
 		return core.Names
 	case p.IncludeContent != nil || p.CountOnly || p.OutputFormat != "" || p.ContextLines != nil ||
-		p.IncludeContext || p.WholeWord || p.Multiline || strings.Contains(p.Pattern, "\n"):
+		p.IncludeContext || p.WholeWord || p.Multiline || p.Encoding != "" || strings.Contains(p.Pattern, "\n"):
 		return core.Contents
 	}
 	return core.NamesUnlessFile

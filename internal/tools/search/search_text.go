@@ -31,7 +31,7 @@ func (r reply) text() string {
 		return lines
 	})
 	if altered {
-		notes = append(notes, "Some lines hold NULs or are not UTF-8; those bytes are shown as \uFFFD.")
+		notes = append(notes, "Some lines hold NULs or are not UTF-8; those bytes are shown as \uFFFD. Pass encoding if you know the charset.")
 	}
 	if r.Next != nil || r.Earlier > 0 {
 		notes = append(notes, r.pageNote())
