@@ -17,7 +17,7 @@ import (
 type Replace struct {
 	Old, New string
 	Which    Which
-	// WholeWord skips matches that have a word character on either side.
+	// WholeWord skips matches that start or end inside a word.
 	WholeWord bool
 	// IgnoreCase matches letters of either case.
 	IgnoreCase bool
@@ -138,7 +138,7 @@ func (r Replace) finder(hay, want []byte) (func(at int) (match.Span, bool), erro
 			return match.Span{Start: at + i, End: at + i + len(want)}, i >= 0
 		}, nil
 	}
-	pattern, err := match.Compile([]string{string(want)}, match.Options{Literal: true, Multiline: true, Word: r.WholeWord, Case: caseOf(r.IgnoreCase)})
+	pattern, err := match.Compile([]string{string(want)}, match.Options{Literal: true, Multiline: true, WordEnds: r.WholeWord, Case: caseOf(r.IgnoreCase)})
 	if err != nil {
 		return nil, err
 	}

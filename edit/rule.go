@@ -204,7 +204,7 @@ func (r Regex) rule() (*Rule, error) {
 	if r.compiled != nil {
 		return r.compiled()
 	}
-	return Compile([]string{r.Pattern}, r.Replacement, match.Options{Word: r.WholeWord, Case: caseOf(r.IgnoreCase), Multiline: r.Multiline})
+	return Compile([]string{r.Pattern}, r.Replacement, match.Options{WordEnds: r.WholeWord, Case: caseOf(r.IgnoreCase), Multiline: r.Multiline})
 }
 
 func caseOf(ignoreCase bool) match.Case {

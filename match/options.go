@@ -2,6 +2,7 @@ package match
 
 import (
 	"cmp"
+	"slices"
 
 	"fsu/match/internal/syntax"
 )
@@ -26,6 +27,9 @@ type Options struct {
 	Literal bool
 	// Word keeps matches that have no word character on either side.
 	Word bool
+	// WordEnds keeps matches that neither start nor end inside a word. Unlike Word,
+	// which overrides it, it lets f( match in f(x).
+	WordEnds bool
 	// WholeLine keeps matches that run from the start of a line to the end of
 	// one. It overrides Word.
 	WholeLine bool
@@ -109,7 +113,7 @@ func (o Options) syntax() syntax.Config {
 	return config
 }
 
-// surround adds the assertions of WholeLine or Word.
+// surround adds the assertions of WholeLine, Word or WordEnds.
 func (o Options) surround(root *syntax.Node) *syntax.Node {
 	var before, after syntax.Look
 	switch {
@@ -121,10 +125,45 @@ func (o Options) surround(root *syntax.Node) *syntax.Node {
 		before, after = syntax.LookNoWordBefore.ASCII(), syntax.LookNoWordAfter.ASCII()
 	case o.Word:
 		before, after = syntax.LookNoWordBefore, syntax.LookNoWordAfter
+	case o.WordEnds:
+		return syntax.Concat(o.outsideWord(root, false), root, o.outsideWord(root, true))
 	default:
 		return root
 	}
 	return syntax.Concat(syntax.Assert(before), root, syntax.Assert(after))
+}
+
+// outsideWord asserts that the start of root, or its end, is not between two word characters.
+func (o Options) outsideWord(root *syntax.Node, end bool) *syntax.Node {
+	outer, inner := syntax.LookNoWordBefore, syntax.LookNoWordAfter
+	if end {
+		outer, inner = inner, outer
+	}
+	if o.NoUnicode {
+		outer, inner = outer.ASCII(), inner.ASCII()
+	}
+	// The prefilter can check a single assertion, but not a choice of two.
+	if hasWordEdge(root, end) {
+		return syntax.Assert(outer)
+	}
+	return syntax.Alternate(syntax.Assert(outer), syntax.Assert(inner))
+}
+
+// hasWordEdge reports whether each match of n surely starts, or ends, with a word character.
+func hasWordEdge(n *syntax.Node, end bool) bool {
+	switch n.Op {
+	case syntax.OpClass:
+		return len(n.Class.Minus(asciiWord)) == 0
+	case syntax.OpAlternate:
+		return !slices.ContainsFunc(n.Subs, func(sub *syntax.Node) bool { return !hasWordEdge(sub, end) })
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpRepeat:
+		sub := n.Subs[0]
+		if end {
+			sub = n.Subs[len(n.Subs)-1]
+		}
+		return n.MinLen > 0 && hasWordEdge(sub, end)
+	}
+	return false
 }
 
 func (o Options) spansLines(root *syntax.Node) bool {

@@ -74,7 +74,7 @@ func withoutFlagAdvice(reason string) string {
 
 // compile gives regex the meaning that it has in an edit.
 func (q Query) compile(regex string, multiline bool) (*match.Pattern, error) {
-	opts := match.Options{CRLF: true, LoneCR: true, Word: q.WholeWord, Multiline: multiline || strings.Contains(q.Text, "\n")}
+	opts := match.Options{CRLF: true, LoneCR: true, WordEnds: q.WholeWord, Multiline: multiline || strings.Contains(q.Text, "\n")}
 	if q.IgnoreCase {
 		opts.Case = match.CaseInsensitive
 	}

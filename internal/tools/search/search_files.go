@@ -19,7 +19,7 @@ type searchParams struct {
 	IncludeContent *bool  `param:"include_content" doc:"Search contents, not names"`
 	Literal        *bool  `param:"literal" help:"true for exact text, false for a regex. Left out, a hit is either"`
 	CaseSensitive  bool   `param:"case_sensitive" default:"true"`
-	WholeWord      bool   `param:"whole_word" help:"No letter, digit or underscore may touch the match"`
+	WholeWord      bool   `param:"whole_word" help:"A match may not start or end inside a word"`
 	Multiline      bool   `param:"multiline,rare" help:"Let \\s and [^x] match line breaks. Implied by a line break in the pattern"`
 	Encoding       string `param:"encoding" help:"The charset, such as latin1, of the files that are not UTF-8 and have no byte order mark. Every file is then read, without the index"`
 	tool.ScopeParams

@@ -21,7 +21,7 @@ type projectReplaceParams struct {
 	Literal       bool    `param:"literal" default:"true" doc:"false: regex, with $1" help:"${name} is a group too, and $$ is a dollar sign"`
 	Regex         bool    `param:"regex,rare" help:"true is the same as literal:false"`
 	CaseSensitive bool    `param:"case_sensitive" default:"true"`
-	WholeWord     bool    `param:"whole_word" help:"No letter, digit or underscore may touch the match"`
+	WholeWord     bool    `param:"whole_word" help:"A match may not start or end inside a word"`
 	PreserveCase  bool    `param:"preserve_case" doc:"fooBar, FooBar, FOO_BAR, foo_bar keep their form" help:"So does foo-bar. It finds them all, whatever case_sensitive says"`
 	Multiline     bool    `param:"multiline" help:"Let \\s and [^x] match line breaks. Implied by a line break in find"`
 	tool.ScopeParams
@@ -113,7 +113,7 @@ func (p *projectReplaceParams) request() (req replace.Request, err error) {
 }
 
 func (p *projectReplaceParams) rule() (*replace.Rule, error) {
-	opts := replace.Options{Literal: p.Literal, Word: p.WholeWord, Multiline: p.Multiline, PreserveCase: p.PreserveCase}
+	opts := replace.Options{Literal: p.Literal, WordEnds: p.WholeWord, Multiline: p.Multiline, PreserveCase: p.PreserveCase}
 	if !p.CaseSensitive {
 		opts.Case = match.CaseInsensitive
 	}
