@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"fsu/internal/journal"
 	"fsu/internal/workspace"
 )
@@ -36,8 +38,8 @@ func MoveEntry(tx *journal.Tx, source, dest string, overwrite bool) (from, to st
 		return "", "", err
 	}
 	if to == from {
-		// Where case is ignored, a new spelling resolves to the old one.
-		if spelled, err := ws.Absolute(dest); err == nil && strings.EqualFold(filepath.Base(spelled), filepath.Base(to)) {
+		// Where case or the normal form is ignored, a new spelling resolves to the old one.
+		if spelled, err := ws.Absolute(dest); err == nil && strings.EqualFold(norm.NFC.String(filepath.Base(spelled)), norm.NFC.String(filepath.Base(to))) {
 			to = filepath.Join(filepath.Dir(to), filepath.Base(spelled))
 		}
 	}

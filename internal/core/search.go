@@ -118,7 +118,7 @@ func (c *Reader) Search(req SearchRequest) (*SearchResult, error) {
 
 func (k *collector) searchNames(q Query) error {
 	k.ByFile = true
-	test, err := newNameTest(q, k.Scope)
+	test, err := newNameTest(k.reader.WS, q, k.Scope)
 	if err != nil {
 		return err
 	}

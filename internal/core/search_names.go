@@ -6,6 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
+	"fsu/internal/workspace"
 	"fsu/match"
 	"fsu/scan/ignore"
 )
@@ -27,19 +30,33 @@ type nameMatcher struct {
 }
 
 // newNameTest reads q as text that a name holds and, unless the caller said
-// which they meant, as a glob or a regex as well.
-func newNameTest(q Query, scope *Scope) (*nameTest, error) {
+// which they meant, as a glob or a regex as well. The path of a file finds that
+// file, however it is spelled. Unicode's normal form is ignored.
+func newNameTest(ws *workspace.Workspace, q Query, scope *Scope) (*nameTest, error) {
 	t := &nameTest{}
-	if strings.Contains(q.Text, "/") {
-		t.prefix = strings.TrimSuffix(filepath.ToSlash(strings.TrimPrefix(scope.Root.Path, scope.Root.Root)), "/") + "/"
-	}
+	q.Text = norm.NFC.String(q.Text)
+	mayBePath := q.Literal == nil || *q.Literal
+	var globs []string
 	if q.Literal == nil && strings.ContainsAny(q.Text, "*?[{") {
 		// A glob that does not compile leaves the other readings.
-		t.globs, _ = ignore.CompileGlobs(scope.anchored(q.Text), q.IgnoreCase)
+		if _, err := ignore.CompileGlobs(scope.anchored(q.Text), false); err == nil {
+			globs = scope.anchored(q.Text)
+		}
 		// As a regex, test* would find every name that holds "tes".
-		if t.globs != nil && !strings.ContainsAny(q.Text, `\^$+(|`) && !strings.Contains(strings.TrimSuffix(q.Text, ".*"), ".*") {
+		if globs != nil && !strings.ContainsAny(q.Text, `\^$+(|`) && !strings.Contains(strings.TrimSuffix(q.Text, ".*"), ".*") {
 			q.Literal = new(true)
 		}
+	}
+	if mayBePath && strings.ContainsAny(q.Text, `/\`) {
+		globs = append(globs, scope.existing(ws, q.Text)...)
+	}
+	t.globs, _ = ignore.CompileGlobs(globs, q.IgnoreCase) // Each has compiled, or is escaped.
+	if strings.Contains(q.Text, "/") {
+		dir := filepath.ToSlash(strings.TrimPrefix(scope.Root.Path, scope.Root.Root))
+		t.prefix = norm.NFC.String(strings.TrimSuffix(dir, "/") + "/")
+	}
+	if mayBePath {
+		q.Text = strings.TrimPrefix(q.Text, "./")
 	}
 	compiled, err := q.Compile()
 	if err != nil {
@@ -82,7 +99,7 @@ func (t *nameTest) finds(rel string) bool {
 	if t.prefix == "" {
 		rel = rel[strings.LastIndexByte(rel, '/')+1:]
 	}
-	m.subject = append(append(m.subject[:0], strings.TrimPrefix(t.prefix, "/")...), rel...)
+	m.subject = append(append(m.subject[:0], strings.TrimPrefix(t.prefix, "/")...), norm.NFC.String(rel)...)
 	_, found := m.Find(m.subject, 0)
 	return found
 }

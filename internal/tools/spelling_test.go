@@ -39,3 +39,38 @@ func TestWholeWordTakesPastedCode(t *testing.T) {
 		h.wantHits(map[string]any{"pattern": test.regex, "whole_word": true}, test.line)
 	}
 }
+
+func TestNamesMatchAcrossNormalForms(t *testing.T) {
+	if runtime.GOOS == "darwin" {
+		t.Skip("the file system ignores the form itself")
+	}
+	const composed, decomposed = "caf\u00e9", "cafe\u0301"
+	for saved, typed := range map[string]string{composed: decomposed, decomposed: composed} {
+		file, name := saved+"/"+saved+".txt", typed+"/"+typed+".txt"
+		h := newHarness(t, files{file: "one\n", "other": "one\n"})
+		for _, pattern := range []string{typed, typed + "*", name, "caf?.txt"} {
+			h.wantHits(map[string]any{"pattern": pattern, "include_content": false}, file)
+		}
+		h.wantHits(map[string]any{"pattern": "one", "include": typed + ".*"}, file+":1")
+		h.wantHits(map[string]any{"pattern": "one", "exclude_paths": "**/" + typed + ".txt"}, "other:1")
+		h.ok("read_file", map[string]any{"path": name}, "one\n")
+		h.ok("edit_file", map[string]any{"path": name, "old_text": "one", "new_text": "two"})
+		h.wantFile(file, "two\n")
+		h.ok("write_file", map[string]any{"path": typed + "/new", "content": "x"})
+		h.wantFile(saved+"/new", "x")
+		// A move can still change the form of a name, and an exact name wins.
+		h.ok("move_file", map[string]any{"source": file, "destination": name})
+		h.wantFile(saved+"/"+typed+".txt", "two\n")
+		h.write(file, "three\n")
+		h.ok("read_file", map[string]any{"path": name}, "two\n")
+		h.ok("read_file", map[string]any{"path": file}, "three\n")
+	}
+}
+
+func TestAPathFindsItsFileByName(t *testing.T) {
+	h := newHarness(t, files{"src/a.ts": "", "src/b.js": ""})
+	for _, pattern := range []string{"./src/a.ts", "./src/a", "./src/*.ts", h.path("src/a.ts"), "src/../src/a.ts"} {
+		h.wantHits(map[string]any{"pattern": pattern, "include_content": false}, "src/a.ts")
+	}
+	h.wantHits(map[string]any{"pattern": "./a.ts", "path": "src", "literal": true, "include_content": false}, "src/a.ts")
+}

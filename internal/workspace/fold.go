@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -43,4 +45,26 @@ const ligatures = "ŉևẚﬀﬁﬂﬃﬄﬅﬆﬓﬔﬕﬖﬗ"
 // ignoredByHFS reports whether HFS+ skips r when it compares names.
 func ignoredByHFS(r rune) bool {
 	return 0x200c <= r && r <= 0x200f || 0x202a <= r && r <= 0x202e || 0x206a <= r && r <= 0x206f || r == 0xfeff
+}
+
+// inSavedForm gives each missing name in path the normal form in which it exists,
+// if there is one. Macs often save é as two characters, and people type it as one.
+func inSavedForm(path string) string {
+	if norm.NFC.IsNormalString(path) && norm.NFD.IsNormalString(path) {
+		return path
+	}
+	if _, err := os.Lstat(path); !IsMissing(err) {
+		return path
+	}
+	dir, name := filepath.Split(filepath.FromSlash(path))
+	if len(dir) <= len(filepath.VolumeName(path)) {
+		return path
+	}
+	dir = inSavedForm(dir[:len(dir)-1]) + separator
+	for _, form := range []string{name, norm.NFC.String(name), norm.NFD.String(name)} {
+		if _, err := os.Lstat(dir + form); err == nil {
+			return dir + form
+		}
+	}
+	return dir + name
 }

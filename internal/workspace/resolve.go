@@ -40,6 +40,9 @@ func (w *Workspace) resolve(name string, access Access, follow bool) (string, er
 	if err != nil {
 		return "", err
 	}
+	if !w.unconfined {
+		spelled = inSavedForm(spelled)
+	}
 	path, err := resolveWith(w.readLink, spelled, follow)
 	// Refusals come first and show only what the caller wrote, so that they
 	// tell nothing of what lies outside.

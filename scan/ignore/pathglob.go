@@ -1,6 +1,10 @@
 package ignore
 
-import "strings"
+import (
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
 
 // A PathGlob is a compiled set of globs over slash-separated relative paths.
 // It is safe for concurrent use. The nil PathGlob matches nothing.
@@ -8,7 +12,7 @@ import "strings"
 // A glob with no slash, or only a final one, matches a name at any depth; any
 // other is anchored at the start of the path. A final slash matches only
 // directories. * and ? stay within a name, ** spans directories, and [a-z],
-// [!a-z], {a,b} and \ mean what they do in a shell.
+// [!a-z], {a,b} and \ mean what they do in a shell. Unicode's normal form is ignored.
 type PathGlob struct {
 	top  cursors
 	fold bool
@@ -22,7 +26,7 @@ func CompileGlobs(patterns []string, foldCase bool) (*PathGlob, error) {
 	var list ruleList
 	g := &PathGlob{fold: foldCase}
 	for _, original := range patterns {
-		pattern, flags := original, rule(0)
+		pattern, flags := norm.NFC.String(original), rule(0)
 		if foldCase {
 			pattern = strings.ToLower(pattern)
 		}
@@ -94,11 +98,13 @@ func (g *PathGlob) Reaches(dir string) bool {
 	return len(cs) > 0
 }
 
-// normal folds the letters that segments do not fold themselves.
+// normal composes accents, and folds the letters that segments do not fold themselves.
 func (g *PathGlob) normal(path string) string {
-	for i := 0; g.fold && i < len(path); i++ {
-		if path[i] >= 0x80 {
-			return strings.ToLower(path)
+	for i := range len(path) {
+		if path[i] >= 0x80 && g.fold {
+			return strings.ToLower(norm.NFC.String(path))
+		} else if path[i] >= 0x80 {
+			return norm.NFC.String(path)
 		}
 	}
 	return path
