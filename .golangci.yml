@@ -31,7 +31,7 @@ linters:
           files: ["${config-path}/internal/workspace/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
-          allow: [fsu/internal/sys]
+          allow: [fsu/internal/sys, fsu/internal/text/lookalike]
         match:
           files: ["${config-path}/match/**", "!$test"]
           list-mode: lax

@@ -11,6 +11,7 @@ import (
 	"fsu/edit/internal/lines"
 	"fsu/edit/internal/view"
 	"fsu/internal/text"
+	"fsu/internal/text/lookalike"
 	"fsu/match"
 )
 
@@ -26,6 +27,7 @@ const (
 	CauseWhitespace        // only blanks differ
 	CauseEscapes           // a backslash and n or t stand for a newline or a tab
 	CauseLineNumbers       // the lines start with their numbers, as in "  7| " or "7:"
+	CauseLookalike         // only characters that look alike differ
 )
 
 // NearMiss is the passage of a file most like some text that was not found.
@@ -39,12 +41,16 @@ type NearMiss struct {
 	Line       int
 	Have, Want string
 
-	excerpt string // the numbered lines round Line
+	excerpt   string // the numbered lines round Line
+	lookalike string // names the characters that differ, under CauseLookalike
 }
 
 // String shows the passage and the difference.
 func (n *NearMiss) String() string {
 	difference := fmt.Sprintf("  file:  %q\n  yours: %q", n.Have, n.Want)
+	if n.lookalike != "" {
+		difference += "\nThe file has " + n.lookalike + "."
+	}
 	if n.excerpt == "" {
 		return fmt.Sprintf("Nearest passage, line %d:\n%s", n.Line, difference)
 	}
@@ -70,6 +76,11 @@ func findNearMiss(old, want []byte) *NearMiss {
 			break
 		}
 	}
+	if inHay < 0 {
+		if near := findLookalike(old, want); near != nil {
+			return near
+		}
+	}
 	if inHay < 0 && len(needle) >= gramLen {
 		inHay, inNeedle = bestAnchor(hay.Text, needle)
 	}
@@ -79,6 +90,23 @@ func findNearMiss(old, want []byte) *NearMiss {
 	near := comparePassage(old, hay.Offset(inHay), want, text.LineAt(needle, inNeedle)-1)
 	if near != nil {
 		near.Cause = cause
+	}
+	return near
+}
+
+// findLookalike returns the passage of old that differs from want only by look-alikes, or nil.
+func findLookalike(old, want []byte) *NearMiss {
+	if text.IsASCII(want) && text.IsASCII(old) {
+		return nil
+	}
+	hay := view.LF(old)
+	at := lookalike.Index(hay.Text, want)
+	if at < 0 {
+		return nil
+	}
+	near := comparePassage(old, hay.Offset(at), want, 0)
+	if near != nil {
+		near.Cause, near.lookalike = CauseLookalike, lookalike.Difference(hay.Text[at:], want)
 	}
 	return near
 }

@@ -3,6 +3,8 @@ package tools
 import (
 	"runtime"
 	"testing"
+
+	"fsu/internal/tools/tool"
 )
 
 func TestSearchInANamedEncoding(t *testing.T) {
@@ -73,4 +75,25 @@ func TestAPathFindsItsFileByName(t *testing.T) {
 		h.wantHits(map[string]any{"pattern": pattern, "include_content": false}, "src/a.ts")
 	}
 	h.wantHits(map[string]any{"pattern": "./a.ts", "path": "src", "literal": true, "include_content": false}, "src/a.ts")
+}
+
+func TestAMissNamesTheLookalike(t *testing.T) {
+	for _, test := range []struct{ saved, typed, want string }{
+		{"x\u00a0= 1", "x = 1", "U+00A0 (no-break space) where yours has U+0020 (space)"},
+		{"Shot 1.00\u202fPM", "Shot 1.00 PM", "U+202F (no-break space) where yours has U+0020"},
+		{"it’s", "it's", `U+2019 (curly quote "’") where yours has U+0027`},
+		{"a-b", "a–b", `U+002D ("-") where yours has U+2013 (dash "–")`},
+		{"to\u200btal", "total", "U+200B (invisible)"},
+		{"p\u0430th", "path", "U+0430 (Cyrillic letter"},
+	} {
+		h := newHarness(t, files{"f": "“first”\r\n“a” " + test.saved + "\r\nlast\r\n", test.saved + "/g": ""})
+		h.fails("edit_file", map[string]any{"path": "f", "old_text": test.typed + "\nlast", "new_text": "y"}, "Line 2 differs", "The file has "+test.want)
+		h.fails("read_file", map[string]any{"path": test.typed + "/g"}, "did you mean", "It has "+test.want)
+		h.fails("delete_file", map[string]any{"path": test.typed}, "It has "+test.want)
+	}
+	h := newHarness(t, files{"f": "cafe\u0301\n", "top secret/g": ""}, func(s *tool.Settings) { s.Deny = []string{"top secret"} })
+	h.fails("edit_file", map[string]any{"path": "f", "old_text": "caf\u00e9", "new_text": "y"}, "U+0065 U+0301", "yours has U+00E9")
+	for _, path := range []string{"top\u00a0secret", "top\u00a0secret/g"} {
+		h.fails("read_file", map[string]any{"path": path}, "!did you mean")
+	}
 }

@@ -67,7 +67,7 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Err }
 
 // Explain turns err, a failure at path, into a message for the user. For a missing path it
-// suggests one that differs only by case. It returns nil for nil.
+// suggests one that differs only by case or by look-alikes. It returns nil for nil.
 func (w *Workspace) Explain(path string, err error) error {
 	if _, worded := errors.AsType[*Error](err); worded || err == nil {
 		return err

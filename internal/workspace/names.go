@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"fsu/internal/text/lookalike"
 )
 
 // Display formats a real path for a reply: relative when it lies in the only
@@ -99,15 +102,21 @@ func isDeviceName(stem string) bool {
 	return slices.Contains([]string{"CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"}, stem)
 }
 
-// suggestSpelling names a readable path that differs from path only by case, if there is one.
+// suggestSpelling names a readable path that differs from path only by case or by
+// characters that look alike, if there is one.
 func (w *Workspace) suggestSpelling(path string) string {
-	if found := w.findIgnoringCase(path); found != "" && found != path {
-		return "did you mean " + w.Display(found) + "?"
+	found := w.findSimilar(path)
+	if found == "" || found == path || !w.Allows(found, Read) {
+		return ""
 	}
-	return ""
+	suggestion := "did you mean " + w.Display(found) + "?"
+	if difference := lookalike.Difference([]byte(found), []byte(path)); difference != "" {
+		suggestion += " It has " + difference
+	}
+	return suggestion
 }
 
-func (w *Workspace) findIgnoringCase(path string) string {
+func (w *Workspace) findSimilar(path string) string {
 	if !w.Allows(path, Read) {
 		return ""
 	}
@@ -118,8 +127,8 @@ func (w *Workspace) findIgnoringCase(path string) string {
 	if parent == path {
 		return ""
 	}
-	parent = w.findIgnoringCase(parent)
-	if parent == "" {
+	parent = w.findSimilar(parent)
+	if parent == "" || !w.Allows(parent, Read) {
 		return ""
 	}
 	dir, _, err := OpenReal(parent)
@@ -129,8 +138,9 @@ func (w *Workspace) findIgnoringCase(path string) string {
 	defer dir.Close()
 	names, _ := dir.Readdirnames(0) // A partial list only weakens a suggestion.
 	slices.Sort(names)
+	want := lookalike.Plain([]byte(filepath.Base(path)))
 	for _, name := range names {
-		if strings.EqualFold(name, filepath.Base(path)) {
+		if strings.EqualFold(name, filepath.Base(path)) || bytes.EqualFold(lookalike.Plain([]byte(name)), want) {
 			return filepath.Join(parent, name)
 		}
 	}
