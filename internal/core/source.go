@@ -9,17 +9,8 @@ import (
 	"fsu/edit"
 	"fsu/internal/seen"
 	"fsu/internal/text"
-	"fsu/internal/text/charset"
 	"fsu/internal/workspace"
 )
-
-// LookupCharset returns the named charset, or nil for no name.
-func LookupCharset(name string) (encoding.Encoding, error) {
-	if name == "" {
-		return nil, nil
-	}
-	return charset.Lookup(name)
-}
 
 // HugeFile is the size above which a read may leave out the hash and the total
 // of lines, which take a pass over all of the file. Up to it the pass takes

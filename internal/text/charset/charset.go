@@ -12,7 +12,11 @@ import (
 
 // Lookup returns the encoding with an IANA name or a WHATWG label, in any
 // case. IANA comes first because WHATWG reads "latin1" as windows-1252.
+// It returns nil for no name.
 func Lookup(name string) (encoding.Encoding, error) {
+	if name == "" {
+		return nil, nil
+	}
 	if enc, err := ianaindex.IANA.Encoding(name); err == nil && enc != nil {
 		return enc, nil
 	}

@@ -14,6 +14,7 @@ import (
 
 	"fsu/edit"
 	"fsu/internal/core"
+	"fsu/internal/text/charset"
 	"fsu/internal/tools/tool"
 )
 
@@ -195,7 +196,7 @@ func (p *readFileParams) selection(room int) (s core.Selection, err error) {
 	}
 	namesLines := p.Head > 0 || p.Tail > 0 || p.EndLine > 0 || p.Mode != "all"
 	s.NeedsHash = !namesLines || s.FromEnd && s.Numbered
-	s.Charset, err = core.LookupCharset(p.Encoding)
+	s.Charset, err = charset.Lookup(p.Encoding)
 	return s, err
 }
 

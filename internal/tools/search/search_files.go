@@ -10,6 +10,7 @@ import (
 
 	"fsu/internal/core"
 	"fsu/internal/phrase"
+	"fsu/internal/text/charset"
 	"fsu/internal/tools/tool"
 )
 
@@ -70,12 +71,12 @@ func searchFiles(c *tool.Call, p *searchParams) (tool.Reply, error) {
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	charset, err := core.LookupCharset(p.Encoding)
+	encoding, err := charset.Lookup(p.Encoding)
 	if err != nil {
 		return tool.Reply{}, err
 	}
 	r, err := c.Search(core.SearchRequest{
-		Path: p.Path, Filter: p.Filter(), Subject: p.subject(), Detail: p.detail(), Context: p.context(), Charset: charset,
+		Path: p.Path, Filter: p.Filter(), Subject: p.subject(), Detail: p.detail(), Context: p.context(), Charset: encoding,
 		Query: core.Query{Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord, Multiline: p.Multiline},
 		From:  from, Limit: min(cmp.Or(p.MaxResults, defaultPageSize), c.Settings.MaxSearchResults), Room: c.Budget(),
 	})

@@ -9,6 +9,7 @@ import (
 	"fsu/internal/journal"
 	"fsu/internal/phrase"
 	"fsu/internal/text"
+	"fsu/internal/text/charset"
 	"fsu/internal/tools/tool"
 )
 
@@ -86,7 +87,7 @@ func editFile(c *tool.ChangeCall, p *EditParams) (tool.Reply, error) {
 // Request returns the request to make steps in the named file.
 func (o EditOptions) Request(path string, steps []core.EditStep) (r core.EditRequest, err error) {
 	r = core.EditRequest{Path: path, Steps: steps, AllowRewrite: o.AllowRewrite}
-	if r.Charset, err = core.LookupCharset(o.Encoding); err != nil {
+	if r.Charset, err = charset.Lookup(o.Encoding); err != nil {
 		return r, err
 	}
 	r.Expected, err = ParseExpectedHash(o.ExpectedHash)

@@ -9,6 +9,7 @@ import (
 	"fsu/edit"
 	"fsu/internal/core"
 	"fsu/internal/journal"
+	"fsu/internal/text/charset"
 	"fsu/internal/tools/tool"
 	"fsu/match"
 	"fsu/replace"
@@ -105,7 +106,7 @@ func (p *projectReplaceParams) request() (req replace.Request, err error) {
 			return req, fmt.Errorf("plan_hash: %w. Use the one that a preview gave", err)
 		}
 	}
-	if req.Charset, err = core.LookupCharset(p.Encoding); err != nil {
+	if req.Charset, err = charset.Lookup(p.Encoding); err != nil {
 		return req, err
 	}
 	req.Rule, err = p.rule()

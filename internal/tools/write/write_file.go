@@ -10,6 +10,7 @@ import (
 	"fsu/internal/core"
 	"fsu/internal/phrase"
 	"fsu/internal/text"
+	"fsu/internal/text/charset"
 	"fsu/internal/tools/tool"
 )
 
@@ -86,7 +87,7 @@ func (p *WriteFileParams) Request() (r core.WriteRequest, err error) {
 		encoded = *p.Content
 	default:
 		r.Content = []byte(*p.Content)
-		r.Charset, err = core.LookupCharset(p.Encoding)
+		r.Charset, err = charset.Lookup(p.Encoding)
 		return r, err
 	}
 	r.Exact = true
