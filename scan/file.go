@@ -19,6 +19,7 @@ const mapThreshold = 512 << 10
 // shares it out instead, queues rest (if any) to follow it, and returns true.
 func (w *worker) searchFile(name fileName, src source, rest job) (split bool) {
 	binary := w.opts.binary(name.named)
+	w.chooseLanguage(name)
 	w.in.reset(src, 0, noLimit)
 	w.in.read()
 	var charset encoding.Encoding
@@ -49,7 +50,7 @@ func (w *worker) searchInput(name fileName, binary Binary) {
 	start := w.mark()
 	w.out.open(name)
 	w.startStretch(false)
-	whole := w.spansLines || binary == BinarySkip && w.in.stream != nil
+	whole := w.spansLines || w.readsSource() || binary == BinarySkip && w.in.stream != nil
 	w.in.splitAtNUL = binary != BinaryAsText && !whole
 	if binary != BinaryAsText {
 		w.in.inspect()
@@ -61,7 +62,7 @@ func (w *worker) searchInput(name fileName, binary Binary) {
 	switch {
 	case w.ended:
 	case whole:
-		w.searchWhole(binary)
+		w.searchWhole(name, binary)
 	default:
 		if binary == BinarySkip && !w.in.eof {
 			src := w.in.source
@@ -162,13 +163,17 @@ func showsUTF8(src source) bool {
 }
 
 // searchWhole searches w.in as one block.
-func (w *worker) searchWhole(binary Binary) {
+func (w *worker) searchWhole(name fileName, binary Binary) {
 	search := func(all []byte) {
 		nul := int64(-1)
 		if binary != BinaryAsText {
 			nul = int64(text.BinaryAt(all))
 		}
-		w.searchBlock(all, 0, nul, binary, true)
+		if w.readsSource() && (nul < 0 || !binary.dropsFile(nul)) {
+			w.searchSource(name, all, func() { w.searchBlock(all, 0, nul, binary, true) })
+		} else {
+			w.searchBlock(all, 0, nul, binary, true)
+		}
 	}
 	if mapped := w.mapInput(); mapped != nil {
 		defer fsys.Unmap(mapped)
@@ -203,12 +208,15 @@ func (w *worker) mapInput() []byte {
 }
 
 func (w *worker) reportFailure(name fileName) bool {
-	err := w.failure()
+	op, err := "read", w.failure()
+	if w.readsSource() && w.source.err != nil {
+		op, err = "parse", w.source.err
+	}
 	if w.in.err != nil {
-		err = w.in.err
+		op, err = "read", w.in.err
 	}
 	if err != nil {
-		w.out.problem(&fs.PathError{Op: "read", Path: name.String(), Err: err})
+		w.out.problem(&fs.PathError{Op: op, Path: name.String(), Err: err})
 	}
 	return err != nil
 }

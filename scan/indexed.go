@@ -130,6 +130,10 @@ func (w *worker) searchParts(name fileName, src source, plan *indexPlan, advice 
 	if advice.Verdict != index.ScanParts || w.opts.hasContext() || w.opts.StopOnNonMatch || w.spansLines {
 		return false
 	}
+	w.chooseLanguage(name)
+	if w.readsSource() {
+		return false
+	}
 	if info, err := src.file.Info(); err != nil || plan.stamps.Of(path.Base(name.base), info) != advice.Stamp {
 		return false
 	}

@@ -132,7 +132,7 @@ func (j *filesJob) run(w *worker) {
 
 // search searches one file, and reports whether that requeued the rest of j.
 func (j *filesJob) search(w *worker, entry fsys.Entry) (requeued bool) {
-	name := fileName{prefix: j.dir.Prefix, base: entry.Name}
+	name := fileName{prefix: j.dir.Prefix, base: entry.Name, dir: j.dir.Rel}
 	if w.searchConverted(name) {
 		return false
 	}

@@ -19,6 +19,8 @@ type lineScanner struct {
 	terminator byte
 	crlf       bool
 	spansLines bool
+	// source is nil unless the search asks about structure.
+	source *sourceFile
 
 	out *record
 	// pass hands a full record on, and reports whether the search still runs.
@@ -124,7 +126,7 @@ func (s *lineScanner) skipToMatch(at int) int {
 	if s.spansLines {
 		hit, ok = s.nextRun(at)
 	} else {
-		hit, ok = s.matcher.FindLine(s.block, at)
+		hit, ok = s.findLine(at, len(s.block))
 	}
 	if !ok {
 		hit = match.Span{Start: len(s.block), End: len(s.block)}
@@ -146,6 +148,22 @@ func (s *lineScanner) skipToMatch(at int) int {
 	return hit.End
 }
 
+// findLine returns the first line between at and end that holds a match.
+func (s *lineScanner) findLine(at, end int) (match.Span, bool) {
+	if s.isFiltered() {
+		return s.findPickedLine(at, end)
+	}
+	return s.matcher.FindLine(s.block[:end], at)
+}
+
+// find returns the first match in the block from at.
+func (s *lineScanner) find(at int) (match.Span, bool) {
+	if s.isFiltered() {
+		return s.findPicked(at)
+	}
+	return s.matcher.Find(s.block, at)
+}
+
 // stepLine deals with one line, for the modes in which the next line matters
 // whether it matches or not.
 func (s *lineScanner) stepLine(at int) int {
@@ -156,7 +174,7 @@ func (s *lineScanner) stepLine(at int) int {
 	}
 	selected := false
 	if !s.spansLines {
-		_, matched := s.matcher.FindLine(s.block[:line.End], at)
+		_, matched := s.findLine(at, line.End)
 		selected = matched != s.opts.Invert
 	} else if !s.opts.Invert {
 		selected = s.matchesAlone(line)
@@ -177,7 +195,11 @@ func (s *lineScanner) stepLine(at int) int {
 // matchesAlone reports whether a pattern that spans lines matches in the text of one
 // line, which is how ripgrep judges the context after MaxCount. It fills in s.found.
 func (s *lineScanner) matchesAlone(line match.Span) bool {
-	if _, ok := s.matcher.Find(s.trimEnding(line), 0); !ok {
+	if s.isFiltered() {
+		if m, ok := s.findPicked(line.Start); !ok || m.End > line.End || m.Start == line.End {
+			return false
+		}
+	} else if _, ok := s.matcher.Find(s.trimEnding(line), 0); !ok {
 		return false
 	}
 	s.found, s.resume = runMatches{kept: s.found.kept[:0]}, line.Start
@@ -281,7 +303,7 @@ func (s *lineScanner) findRest(end int) {
 // findAhead finds the match after the one in s.ahead.
 func (s *lineScanner) findAhead() bool {
 	for s.resume <= len(s.block) {
-		m, ok := s.matcher.Find(s.block, s.resume)
+		m, ok := s.find(s.resume)
 		if !ok || m.Start == len(s.block) && s.block[m.Start-1] == s.terminator {
 			break
 		}
@@ -376,6 +398,9 @@ func (s *lineScanner) recordLine(kind stepKind, lines match.Span) (matches int64
 		return 0
 	}
 	s.countTo(lines.Start)
+	if s.opts.Enclosing && s.readsSource() {
+		s.recordEnclosing(lines)
+	}
 	r, line := s.out, s.block[lines.Start:lines.End]
 	start, kept := len(r.text), len(r.matches)
 	if len(line) > cap(r.text)-start || len(r.steps) == cap(r.steps) {
@@ -412,20 +437,32 @@ func (s *lineScanner) eachMatch(lines match.Span) (count int64) {
 		}
 		return s.found.count
 	}
+	if s.isFiltered() {
+		return s.eachPicked(lines)
+	}
 	line := s.trimEnding(lines)
 	for m := range s.matcher.All(line) {
 		count++
-		if s.listing && (s.opts.MaxMatches <= 0 || count <= int64(s.opts.MaxMatches)) {
+		if s.listsMatch(count) {
 			s.recordMatch(line, m, 0)
 		}
 	}
 	return count
 }
 
+// listsMatch reports whether the nth match of a line is to be reported.
+func (s *lineScanner) listsMatch(n int64) bool {
+	return s.listing && (s.opts.MaxMatches <= 0 || n <= int64(s.opts.MaxMatches))
+}
+
 func (s *lineScanner) recordMatch(hay []byte, m match.Span, lineStart int) {
-	if s.opts.Replace != nil && s.added <= maxAdded {
+	if s.opts.Replaces() && s.added <= maxAdded {
 		before := len(s.out.text)
-		s.out.text = s.opts.Replace.Append(s.out.text, s.matcher, hay, m)
+		if s.isFiltered() {
+			s.out.text = append(s.out.text, s.pickedFrom(m.Start)[0].New...)
+		} else {
+			s.out.text = s.opts.Replace.Append(s.out.text, s.matcher, hay, m)
+		}
 		s.added += len(s.out.text) - before
 		s.out.replaced = push(s.out.replaced, len(s.out.text)-before)
 	}

@@ -16,6 +16,8 @@ type record struct {
 	replaced []int // the length in text of each match's replacement, if it has one
 	tallies  []tally
 	problems []error
+	notes    []structureNote
+	noted    int // about the memory that they hold
 }
 
 type stepKind uint8
@@ -31,7 +33,9 @@ const (
 	shiftOffsets // the offsets that follow are that much too low
 	endEarly     // later stretches of the file do not count
 	closeFile
-	hitProblem // takes the next problem
+	hitProblem      // takes the next problem
+	enterDefinition // takes the next note, as does listDefinitions
+	listDefinitions
 )
 
 type step struct {
@@ -73,15 +77,19 @@ func (r *record) clear() {
 }
 
 // An extent is the length of a record at some moment.
-type extent struct{ steps, text, matches, replaced, tallies int }
+type extent struct{ steps, text, matches, replaced, tallies, notes, noted int }
 
 func (r *record) extent() extent {
-	return extent{len(r.steps), len(r.text), len(r.matches), len(r.replaced), len(r.tallies)}
+	return extent{len(r.steps), len(r.text), len(r.matches), len(r.replaced), len(r.tallies), len(r.notes), r.noted}
 }
 
 func (r *record) truncate(e extent) {
 	r.steps, r.text, r.tallies = r.steps[:e.steps], r.text[:e.text], r.tallies[:e.tallies]
 	r.matches, r.replaced = r.matches[:e.matches], r.replaced[:e.replaced]
+	if len(r.notes) > e.notes {
+		clear(r.notes[e.notes:])
+		r.notes, r.noted = r.notes[:e.notes], e.noted
+	}
 }
 
 // wholeFiles reports whether r needs nothing that came before it, and holds no problem.
@@ -93,10 +101,10 @@ func (r *record) wholeFiles() bool {
 	return (first == openFound || first == openNamed || first == listedFile) && (last == closeFile || last == listedFile)
 }
 
-func (r *record) size() int { return recordBytes(len(r.text), len(r.steps), len(r.matches)) }
+func (r *record) size() int { return recordBytes(len(r.text)+r.noted, len(r.steps), len(r.matches)) }
 
 func (r *record) footprint() int {
-	return int(unsafe.Sizeof(*r)) + recordBytes(cap(r.text), cap(r.steps), cap(r.matches)+cap(r.replaced)/2)
+	return int(unsafe.Sizeof(*r)) + recordBytes(cap(r.text)+r.noted, cap(r.steps), cap(r.matches)+cap(r.replaced)/2)
 }
 
 func recordBytes(text, steps, matches int) int {
@@ -139,6 +147,8 @@ func (r *record) problem(err error) {
 type fileName struct {
 	prefix, base string
 	named        bool
+	// dir is the path from the root to where base starts.
+	dir string
 }
 
 func (n fileName) String() string { return n.prefix + n.base }

@@ -38,6 +38,7 @@ type replayer struct {
 
 func (p *replayer) replay(r *record) error {
 	text, matches, replaced, tallies, problems := r.text, r.matches, r.replaced, r.tallies, r.problems
+	notes := r.notes
 	for i := range r.steps {
 		var err error
 		s := &r.steps[i]
@@ -56,7 +57,7 @@ func (p *replayer) replay(r *record) error {
 				line.Number = p.lineBase + s.number + 1
 			}
 			line.Matches, matches = matches[:s.matches:s.matches], matches[s.matches:]
-			if p.opts.Replace != nil {
+			if p.opts.Replaces() {
 				line.Replacements = slices.Grow(line.Replacements[:0], int(s.matches))
 				for _, n := range replaced[:s.matches] {
 					line.Replacements, text = append(line.Replacements, text[:n:n]), text[n:]
@@ -75,6 +76,10 @@ func (p *replayer) replay(r *record) error {
 			p.ended = true
 		case closeFile:
 			err = p.close()
+		case enterDefinition:
+			p.line.Enclosing, notes = notes[0].enclosing, notes[1:]
+		case listDefinitions:
+			p.file.Definitions, p.file.Outline, notes = notes[0].definitions, notes[0].outline, notes[1:]
 		case hitProblem:
 			p.summary.Problems++
 			err = p.sink.Problem(problems[0])
@@ -93,6 +98,7 @@ func (p *replayer) open(path []byte, named bool) {
 	p.binary = p.opts.binary(named)
 	p.ended, p.lineBase, p.shift, p.shownTo, p.afterLeft = false, 0, 0, -1, 0
 	p.waiting.clear()
+	p.line.Enclosing = nil
 }
 
 // pathString spares a listing an allocation for each file.

@@ -65,7 +65,11 @@ type Options struct {
 	Charset encoding.Encoding
 	// KeepUTF8 exempts from Charset the files that are valid UTF-8 and more than ASCII.
 	KeepUTF8 bool
+	Structure
 }
+
+// Replaces reports whether Line.Replacements is filled in.
+func (o *Options) Replaces() bool { return o.Replace != nil || o.Rewrite != nil }
 
 // Detail is how much a search finds out about each file.
 type Detail uint8
@@ -114,7 +118,7 @@ func (b Binary) dropsFile(nul int64) bool {
 // normalized returns the options with those that have no effect cleared, and
 // those that others imply set.
 func (o Options) normalized(pattern *match.Pattern) *Options {
-	o.Matches = o.Matches || o.Replace != nil
+	o.Matches = o.Matches || o.Replaces()
 	if o.Detail != Lines {
 		o.Before, o.After, o.Passthru, o.LineNumbers = 0, 0, false, false
 	}

@@ -47,6 +47,9 @@ func Search(ctx context.Context, req Request, sink Sink) (Summary, error) {
 	if err := ctx.Err(); err != nil {
 		return Summary{}, err
 	}
+	if err := req.Filter.Check(); err != nil {
+		return Summary{}, err
+	}
 	steps, err := walker.New(&req.Scope)
 	if err != nil {
 		return Summary{}, err
@@ -136,6 +139,9 @@ func (s *search) work() {
 	if s.pattern != nil {
 		w.lineScanner = newLineScanner(s.pattern, w.opts)
 		w.in.terminator = w.terminator
+		if w.opts.isSet() {
+			w.source = new(sourceFile)
+		}
 		// Under BinaryHide the replayer takes a file's totals from its lines.
 		if w.opts.Binary != BinaryHide && w.opts.NamedBinary != BinaryHide {
 			w.countOnly = &s.player.countOnly
@@ -185,5 +191,6 @@ func (s *Summary) add(other Summary) {
 	s.Binary += other.Binary
 	s.Ignored += other.Ignored
 	s.Worktrees += other.Worktrees
+	s.UnknownLanguage += other.UnknownLanguage
 	s.Problems += other.Problems
 }

@@ -14,8 +14,8 @@ type Searcher struct {
 	err     error
 }
 
-// NewSearcher returns a searcher. The options on binaries and encodings do not
-// apply: it takes its text as given.
+// NewSearcher returns a searcher. The options on binaries, encodings and structure
+// do not apply: it takes its text as given.
 func NewSearcher(pattern *match.Pattern, opts Options) *Searcher {
 	s := &Searcher{player: replayer{opts: opts.normalized(pattern)}}
 	s.scanner = newLineScanner(pattern, s.player.opts)

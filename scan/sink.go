@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"fsu/match"
+	"fsu/match/code"
 )
 
 // A Sink receives the results of a search. Its methods are called one at a
@@ -72,6 +73,10 @@ type File struct {
 	Bytes int64
 	// BinaryAt is the offset of the first NUL, or -1 if none was met.
 	BinaryAt int64
+	// Definitions and Outline are those that Options.Structure asks for, if a
+	// line was selected.
+	Definitions []Definition
+	Outline     string
 }
 
 // A Line is one line of a file or, for matches that span lines, the run of
@@ -93,6 +98,9 @@ type Line struct {
 	Matches []match.Span
 	// Replacements holds Options.Replace, if set, expanded for each match.
 	Replacements [][]byte
+	// Enclosing is the innermost definition that holds the start of Text, if asked
+	// for. A sink may keep it. Successive lines of one definition share the pointer.
+	Enclosing *code.Entry
 }
 
 // A Summary holds the totals of a search.
@@ -105,6 +113,9 @@ type Summary struct {
 	Ignored int64
 	// Worktrees counts the linked work trees that the scope left out.
 	Worktrees int64
+	// UnknownLanguage counts the files that may match, and that a search by
+	// structure could not read.
+	UnknownLanguage int64
 	// Problems counts the calls of Sink.Problem.
 	Problems int64
 }

@@ -41,7 +41,7 @@ type splitFile struct {
 
 // trySplit shares out the file in w.in if that pays, ahead of rest.
 func (w *worker) trySplit(f *splitFile, rest job) bool {
-	if w.workers == 1 || w.spansLines || w.opts.inOrder() {
+	if w.workers == 1 || w.spansLines || w.opts.inOrder() || w.readsSource() {
 		return false
 	}
 	if f.charset != nil {

@@ -24,6 +24,7 @@ func (w *worker) awaitTurn() bool {
 // converted file, whose head is read in full however long that takes.
 func (w *worker) searchStream(name fileName, r io.Reader, mayStall bool) {
 	binary := w.opts.binary(name.named)
+	w.chooseLanguage(name)
 	if !w.opts.KeepBOM {
 		buffered := bufio.NewReader(r)
 		var charset encoding.Encoding
