@@ -117,7 +117,7 @@ func (r *replacer) open(name string) (*os.File, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	file, info, err := workspace.OpenReal(real)
+	file, info, err := sys.OpenReal(real)
 	if err == nil && os.SameFile(info, r.output) {
 		return nil, errors.Join(replace.ErrLeaveOut, file.Close())
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fsu/internal/phrase"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 	"fsu/scan"
 	"fsu/scan/walk"
@@ -155,7 +156,7 @@ func (c *Reader) complete(e *Entry) {
 	if shown := c.WS.Display(e.Path); strings.HasPrefix(shown, `"`) {
 		e.Name = shown // Only the whole path can be passed back in quotes.
 	}
-	info, err := workspace.LstatReal(e.Path)
+	info, err := sys.LstatReal(e.Path)
 	if err != nil {
 		return // It has just gone, and its name is all that is known.
 	}

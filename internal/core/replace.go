@@ -3,6 +3,7 @@ package core
 import (
 	"os"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 	"fsu/replace"
 )
@@ -12,7 +13,7 @@ func (c *Writer) OpenToReplace(path string) (*os.File, error) {
 	if err := c.WS.Check(path, workspace.Write); err != nil {
 		return nil, err
 	}
-	file, _, err := workspace.OpenReal(path)
+	file, _, err := sys.OpenReal(path)
 	return file, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -154,7 +155,7 @@ func (c *Comparison) checkLinks(changes []Change) error {
 		if !c.OfWorkTree || change.status == 'D' {
 			continue
 		}
-		if _, err := workspace.LstatReal(change.Path); errors.Is(err, workspace.ErrSwapped) {
+		if _, err := sys.LstatReal(change.Path); errors.Is(err, workspace.ErrSwapped) {
 			return c.repo.ws.Explain(change.Path, err)
 		}
 	}

@@ -23,6 +23,7 @@ import (
 	"slices"
 	"strings"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -138,7 +139,7 @@ func Init(ctx context.Context, ws *workspace.Workspace, dir string) error {
 	if err != nil {
 		return err
 	}
-	held, _, err := workspace.OpenReal(dir)
+	held, _, err := sys.OpenReal(dir)
 	if err != nil {
 		return ws.Explain(dir, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 )
 
@@ -51,7 +52,7 @@ func (r *Repo) Add(paths []string) (*Staging, error) {
 	}
 	var files, links, behindLink []string
 	for _, path := range s.Paths {
-		switch info, err := workspace.LstatReal(path); {
+		switch info, err := sys.LstatReal(path); {
 		case errors.Is(err, workspace.ErrSwapped):
 			behindLink = append(behindLink, path)
 		case err != nil || info.IsDir():

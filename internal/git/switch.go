@@ -1,11 +1,5 @@
 package git
 
-// Git's switch is not atomic. If it lacks a blob, cannot write a file or cannot
-// update HEAD, it keeps what it has done so far, and may even exit with success.
-// So we note the state beforehand, read git's messages afterwards, and go back if
-// anything failed. Git overwrites only files that match the index, so a copy of
-// the index is all that going back needs.
-
 import (
 	"cmp"
 	"errors"
@@ -17,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"fsu/internal/sys"
 	"fsu/internal/text"
 	"fsu/internal/workspace"
 )
@@ -156,7 +151,7 @@ type savedState struct {
 func (s *Switch) saveState() (state savedState, err error) {
 	state = savedState{ref: s.repo.currentRef(), files: map[string]fs.FileInfo{}}
 	for _, path := range s.Paths {
-		state.files[path], _ = workspace.LstatReal(path)
+		state.files[path], _ = sys.LstatReal(path)
 	}
 	if len(s.Paths) > 0 {
 		state.index, err = s.repo.copyIndex()
@@ -185,7 +180,7 @@ func (s *Switch) fail(before savedState, cause error) error {
 func (s *Switch) touchedSince(before savedState) []Change {
 	return slices.DeleteFunc(slices.Clone(s.changes), func(c Change) bool {
 		old := before.files[c.Path]
-		now, _ := workspace.LstatReal(c.Path)
+		now, _ := sys.LstatReal(c.Path)
 		if old == nil || now == nil {
 			return old == nil && now == nil
 		}
@@ -252,7 +247,7 @@ func (s *Switch) removeWritten(touched []Change) error {
 	r := s.repo
 	var written []indexEntry
 	for _, c := range touched {
-		if info, err := workspace.LstatReal(c.Path); err == nil && !info.IsDir() && c.status != 'D' {
+		if info, err := sys.LstatReal(c.Path); err == nil && !info.IsDir() && c.status != 'D' {
 			written = append(written, indexEntry{r.name(c.Path), c.after})
 		}
 	}
@@ -284,7 +279,7 @@ func (s *Switch) removeWritten(touched []Change) error {
 }
 
 func (r *Repo) removeWithEmptyParents(path string) error {
-	if _, err := workspace.LstatReal(path); workspace.IsMissing(err) || errors.Is(err, workspace.ErrSwapped) {
+	if _, err := sys.LstatReal(path); workspace.IsMissing(err) || errors.Is(err, workspace.ErrSwapped) {
 		return nil
 	}
 	if err := os.Remove(path); err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // ErrIncomplete is wrapped by the error of a commit that failed and could not
-// be rolled back at once. The next write, or [Journal.Recover], recovers it. Any
+// be rolled back at once. The next write, or [Journal.Recover], deals with it. Any
 // other error from a commit means that nothing was changed.
 var ErrIncomplete = errors.New("some files may be changed until the next write, or a restart, recovers them")
 

@@ -9,7 +9,6 @@ import (
 
 	"fsu/edit"
 	"fsu/internal/sys"
-	"fsu/internal/workspace"
 )
 
 // A Version identifies a file's bytes: by their hash or, where that would cost a
@@ -67,7 +66,7 @@ func OnDisk(path string, start time.Time) Version {
 	if !JustChanged(info) || info.Size() > maxHashed {
 		return Stamp(info)
 	}
-	file, _, err := workspace.OpenReal(path)
+	file, _, err := sys.OpenReal(path)
 	if err != nil {
 		return unknown
 	}

@@ -96,3 +96,21 @@ func (i fileInfo) ModTime() time.Time { return i.time }
 func (i fileInfo) IsDir() bool { return i.mode.IsDir() }
 
 func (i fileInfo) Sys() any { return nil }
+
+// OpenRootReal opens the directory dir. It returns nil if that fails, or if any part of dir is a symlink.
+func OpenRootReal(dir string) *os.Root {
+	want, err := LstatReal(dir)
+	if err != nil || !want.IsDir() {
+		return nil
+	}
+	// With the dot, a pipe that takes the directory's place is not opened.
+	root, err := os.OpenRoot(dir + string(filepath.Separator) + ".")
+	if err != nil {
+		return nil
+	}
+	if got, err := root.Stat("."); err != nil || !os.SameFile(got, want) {
+		root.Close()
+		return nil
+	}
+	return root
+}

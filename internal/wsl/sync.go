@@ -134,7 +134,7 @@ func (s *Sync) update(f *file) error {
 func (s *Sync) isNewer(dest fs.FileInfo, from string, source fs.FileInfo) bool {
 	if s.mirroring {
 		var err error
-		if source, err = workspace.LstatReal(from); err != nil {
+		if source, err = sys.LstatReal(from); err != nil {
 			return true
 		}
 	}

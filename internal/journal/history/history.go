@@ -28,7 +28,6 @@ type Config struct {
 type History struct {
 	*journal.Journal
 	config     Config
-	records    recordCache
 	lastSearch atomic.Pointer[undoSearch]
 	unswept    atomic.Int64 // bytes of backup made since the last sweep
 	sweeper    background

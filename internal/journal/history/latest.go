@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fsu/internal/journal/internal/disk"
 	"fsu/internal/journal/internal/store"
 	"fsu/internal/workspace"
 )
@@ -25,7 +24,7 @@ type NeedsIDError struct {
 func (e *NeedsIDError) Error() string { return e.reason }
 func (e *NeedsIDError) Unwrap() error { return ErrNothingToUndo }
 
-// A undoSearch looks for the change that an undo without an id takes back.
+// An undoSearch looks for the change that an undo without an id takes back.
 //
 // After the undo it is saved, and the next undo goes on from where it stopped.
 // Starting from the newest record each time would make a chain of undos quadratic.
@@ -84,8 +83,8 @@ func (s *undoSearch) saveAfter(v visit, undoID string) {
 func (s *undoSearch) next() (visit, []int, error) {
 	var refusal error
 	for v := range s.all {
-		if s.savedAfter != "" && disk.Absent(v.Dir) {
-			return visit{}, nil, ErrNoEntry // It has expired since the store was listed.
+		if s.savedAfter != "" && v.Plan == nil {
+			return visit{}, nil, ErrNoEntry // It may have expired since the store was listed.
 		}
 		picked := s.pass(v)
 		switch {

@@ -40,7 +40,7 @@ func (h *History) Trash(ws *workspace.Workspace) ([]TrashItem, error) {
 	}
 	var items []TrashItem
 	for _, dir := range dirs {
-		r, err := h.records.load(dir)
+		r, err := store.LoadEntry(dir)
 		if err != nil {
 			continue
 		}

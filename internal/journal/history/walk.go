@@ -2,14 +2,12 @@ package history
 
 import (
 	"slices"
-	"sync"
 
 	"fsu/internal/journal/internal/store"
 )
 
 // A walker goes back through the records of a store, newest first.
 type walker struct {
-	records    *recordCache
 	dirs       []string                     // those yet to visit, oldest first
 	reversions map[string][]store.Reversion // those seen so far, by the id of what they revert
 }
@@ -17,7 +15,7 @@ type walker struct {
 func (h *History) walk(areas ...string) (*walker, error) {
 	dirs, err := h.Store().List(areas...)
 	slices.Reverse(dirs)
-	return &walker{&h.records, dirs, map[string][]store.Reversion{}}, err
+	return &walker{dirs, map[string][]store.Reversion{}}, err
 }
 
 // all yields the records that are left. One that cannot be read has no plan.
@@ -26,7 +24,7 @@ func (w *walker) all(yield func(visit) bool) {
 		dir := w.dirs[len(w.dirs)-1]
 		w.dirs = w.dirs[:len(w.dirs)-1]
 		v := visit{Record: &store.Record{Dir: dir}}
-		if r, err := w.records.load(dir); err == nil {
+		if r, err := store.LoadEntry(dir); err == nil {
 			if rev := r.Plan.Reverts; rev.ID != "" && r.Commit.Salvaged == nil {
 				w.reversions[rev.ID] = append(w.reversions[rev.ID], rev)
 			}
@@ -64,33 +62,4 @@ func newVisit(r *store.Record, reversions []store.Reversion) visit {
 	}
 	v.allUndone = len(reversions) > 0 && !slices.Contains(v.undone, false)
 	return v
-}
-
-// A full cache takes about 5 MB.
-const maxCachedRecords, maxCachedSize = 4096, 4096
-
-// A recordCache saves listings from reading small records again. The record of
-// an entry never changes, and no id is given out twice.
-type recordCache struct {
-	mu    sync.Mutex
-	byDir map[string]*store.Record
-}
-
-func (c *recordCache) load(dir string) (r *store.Record, err error) {
-	c.mu.Lock()
-	r = c.byDir[dir]
-	c.mu.Unlock()
-	if r != nil {
-		return r, nil
-	}
-	r, err = store.LoadEntry(dir)
-	if err == nil && r.Size <= maxCachedSize {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if c.byDir == nil || len(c.byDir) == maxCachedRecords {
-			c.byDir = map[string]*store.Record{}
-		}
-		c.byDir[dir] = r
-	}
-	return r, err
 }

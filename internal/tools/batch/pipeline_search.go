@@ -13,6 +13,7 @@ import (
 	"fsu/internal/core"
 	"fsu/internal/journal"
 	"fsu/internal/pipeline"
+	"fsu/internal/sys"
 	"fsu/internal/text"
 	"fsu/internal/tools/tool"
 	"fsu/internal/workspace"
@@ -163,7 +164,7 @@ func (s *stagedSearch) searchDisk(scope core.Scope) error {
 	req.Pattern, req.Options = s.pattern, scan.Options{Detail: scan.Presence, NamedBinary: scan.BinaryAsText}
 	paths, summary, err := s.ListFiles(req)
 	for _, path := range paths {
-		file, _, err := workspace.OpenReal(path)
+		file, _, err := sys.OpenReal(path)
 		if err != nil {
 			return s.WS.Explain(path, err)
 		}

@@ -10,6 +10,7 @@ import (
 	"fsu/internal/git"
 	"fsu/internal/journal"
 	"fsu/internal/phrase"
+	"fsu/internal/sys"
 	"fsu/internal/tools/tool"
 	"fsu/internal/workspace"
 )
@@ -18,7 +19,7 @@ func initRepo(c *tool.ChangeCall, dir, file string, dryRun bool) (string, error)
 	if file != "" {
 		return "", c.WS.Explain(file, workspace.ErrNotDir)
 	}
-	if _, err := workspace.LstatReal(filepath.Join(dir, ".git")); err == nil {
+	if _, err := sys.LstatReal(filepath.Join(dir, ".git")); err == nil {
 		return c.WS.Display(dir) + " is a git repository already.", nil
 	}
 	var err error

@@ -44,7 +44,7 @@ func RemoveTree(path string) error {
 	})
 	// RemoveAll holds each level open, so it is given the deepest first.
 	for _, dir := range slices.Backward(dirs) {
-		if root := workspace.OpenRootReal(Parent(dir)); root != nil {
+		if root := sys.OpenRootReal(Parent(dir)); root != nil {
 			_ = root.RemoveAll(filepath.Base(dir))
 			root.Close()
 		}
@@ -55,7 +55,7 @@ func RemoveTree(path string) error {
 // emptyInParallel deletes most of what lies below top, and gives up at the
 // first failure. It goes down a few levels to find enough to share out.
 func emptyInParallel(top string) {
-	root := workspace.OpenRootReal(top)
+	root := sys.OpenRootReal(top)
 	if root == nil {
 		return
 	}
