@@ -94,7 +94,7 @@ func (j *job) setSearch() (err error) {
 	}
 	j.Binary, j.NamedBinary = binaryPolicies(s)
 	if j.Binary != scan.BinaryAsText && slices.ContainsFunc(j.patterns, maySpellNUL) && needsNUL(j.Pattern.Required()) {
-		return errors.New(`the pattern holds "\0", which can match only where binary files are searched as text (-a)`)
+		return errors.New(`pattern contains "\0", which can match only where binary files are searched as text (-a)`)
 	}
 	if s.SearchZip {
 		j.Convert = convert.Decompress

@@ -44,7 +44,7 @@ Safety:
   --risk-occurrences-high N    and HIGH (100)
 
 Size and speed:
-  --max-response-size SIZE     the most text in a reply (40KiB)
+  --max-response-size SIZE     the most text in a reply (32KiB)
   --max-search-results N       the most results on a page of a search (1000)
   --max-list-items N           the most entries in a listing (500)
   --parallel-ops N             the most workers for a call (one per processor)

@@ -38,6 +38,9 @@ type Settings struct {
 	Audit io.Writer
 }
 
+// DefaultResponseSize is below the 40,000 characters at which Codex and Gemini CLI cut a reply.
+const DefaultResponseSize = 32 << 10
+
 // MinResponseSize leaves room for a footer and a few of the longest lines.
 const MinResponseSize = 4 << 10
 
@@ -51,7 +54,7 @@ func DefaultSettings() Settings {
 		RiskPercentHigh:       75,
 		RiskOccurrencesMedium: 50,
 		RiskOccurrencesHigh:   100,
-		MaxResponseSize:       40 << 10,
+		MaxResponseSize:       DefaultResponseSize,
 		MaxSearchResults:      1000,
 		MaxListItems:          500,
 		Log:                   slog.New(slog.DiscardHandler),
