@@ -45,10 +45,14 @@ type SearchRequest struct {
 	// Charset, if set, is the encoding of the files that have no byte order mark
 	// and are not plainly UTF-8.
 	Charset encoding.Encoding
-	// Context is how many lines EachLine keeps on each side of a hit.
-	Context int64
+	// Before and After are how many lines EachLine keeps around a hit.
+	Before, After int64
+	// MaxPerFile, if positive, ends each file after so many matching lines.
+	MaxPerFile int64
 	// From is the Next of the page before, if there was one.
 	From Position
+	// Offset, if positive, is the least number of items that lie before the page.
+	Offset int64
 	// Limit and Room are the most items, and bytes of text, that the page can use.
 	Limit, Room int
 }
@@ -66,8 +70,8 @@ type SearchResult struct {
 	// Query is nil in a search of names.
 	Query *CompiledQuery
 	// ByFile says that each item is a file, and not a line.
-	ByFile  bool
-	Context int64
+	ByFile        bool
+	Before, After int64
 
 	Items []Item
 	// Earlier counts the items before the page, and Next is the first one after it.
@@ -95,6 +99,9 @@ const (
 	// MaxCountedFiles is as far as the files that pass a filter are counted. To
 	// test every name in a large tree takes ten times as long as the search.
 	MaxCountedFiles = 1000
+	// PageLines is the most lines on a page. It leaves room for a footer below the
+	// 2,000 at which opencode cuts a reply.
+	PageLines = 1980
 	// maxListedLines is how many line numbers are kept for each file of a directory.
 	maxListedLines = 25
 	// maxLineMatches is how many of a line's matches the scanner hands over. A
@@ -109,7 +116,7 @@ func (c *Reader) Search(req SearchRequest) (*SearchResult, error) {
 		return nil, err
 	}
 	defer scope.Close()
-	k := &collector{Scope: scope, reader: c, from: req.From, limit: req.Limit, room: req.Room}
+	k := &collector{Scope: scope, reader: c, from: req.From, offset: req.Offset, limit: req.Limit, room: req.Room}
 	if req.Subject == Names || req.Subject == NamesUnlessFile && scope.Root.Info.IsDir() {
 		return &k.SearchResult, k.searchNames(req.Query)
 	}
@@ -140,12 +147,13 @@ func (k *collector) searchContents(req SearchRequest) (err error) {
 	if k.Query.exact != nil {
 		k.exact, k.regex = k.Query.exact.Matcher(), k.Query.regex.Matcher()
 	}
-	search := scan.Request{Pattern: k.Query.Pattern, LineNumbers: true, Matches: true, MaxMatches: maxLineMatches}
+	search := scan.Request{Pattern: k.Query.Pattern, LineNumbers: true, Matches: true, MaxMatches: maxLineMatches, MaxCount: req.MaxPerFile}
 	search.Charset, search.KeepUTF8 = req.Charset, true
 	k.ByFile = req.Detail != EachLine
 	switch {
 	case req.Detail == EachLine:
-		k.Context, search.Before, search.After = req.Context, int(req.Context), int(req.Context)
+		k.Before, k.After = req.Before, req.After
+		search.Before, search.After = int(req.Before), int(req.After)
 	case req.Detail == EachFileWithLines && k.Scope.Root.Info.IsDir():
 		k.listedLines = maxListedLines
 	case req.Detail == EachFileWithLines:
@@ -183,18 +191,24 @@ func (r *SearchResult) Total() int64 {
 // moves on, the first item always goes in: if need be alone, and with less context.
 func (c *Reader) ShowPage(r *SearchResult, room int, format func(i int, context int64) string) string {
 	var page strings.Builder
-	context := r.Context
+	lines := 0
+	fits := func(text string) bool {
+		return page.Len()+len(text) <= room && lines+strings.Count(text, "\n") <= PageLines
+	}
+	wanted := max(r.Before, r.After)
+	context := wanted
 	for i, it := range r.Items {
 		text := format(i, context)
-		if i > 0 && (context < r.Context || page.Len()+len(text) > room) {
+		if i > 0 && (context < wanted || !fits(text)) {
 			r.Items, r.Next = r.Items[:i], new(it.Position())
 			break
 		}
-		for len(text) > room && context > 0 {
+		for !fits(text) && context > 0 {
 			context /= 2
 			text = format(i, context)
 		}
 		page.WriteString(text)
+		lines += strings.Count(text, "\n")
 		if (i == 0 || it.File != r.Items[i-1].File) && len(it.File.rows)+len(it.File.Lines) > 0 {
 			c.ShowedLines(it.File.Path)
 		}

@@ -14,6 +14,8 @@ type Item struct {
 	File *FoundFile
 	// row is the line's place in File.rows.
 	row int
+	// before and after are the lines of context that were asked for.
+	before, after int64
 }
 
 // A FoundFile is a file on the page.
@@ -42,10 +44,10 @@ func (it Item) Row() Row { return it.File.rows[it.row] }
 func (it Item) Around(context int64) (rows []Row, hit int) {
 	rows = it.File.rows
 	number, from, to := rows[it.row].Number, it.row, it.row+1
-	for from > 0 && rows[from-1].Number >= number-context {
+	for from > 0 && rows[from-1].Number >= number-min(context, it.before) {
 		from--
 	}
-	for to < len(rows) && rows[to].Number <= number+context {
+	for to < len(rows) && rows[to].Number <= number+min(context, it.after) {
 		to++
 	}
 	return rows[from:to], it.row - from

@@ -15,8 +15,9 @@ import (
 type collector struct {
 	SearchResult
 	problemSink
-	// from, limit and room are as in the request. Each row takes from room.
+	// from, offset, limit and room are as in the request. Each row takes from room.
 	from        Position
+	offset      int64
 	limit, room int
 	// listedLines is the most line numbers to keep for each file.
 	listedLines int
@@ -47,12 +48,12 @@ func (k *collector) enter(path string) {
 func (k *collector) admit(line int64) bool {
 	switch {
 	case k.Next != nil:
-	case k.firstLine < 0 || !k.ByFile && line < k.firstLine:
+	case k.firstLine < 0 || !k.ByFile && line < k.firstLine || k.Earlier < k.offset:
 		k.Earlier++
 	case len(k.Items) == k.limit || len(k.Items) > 0 && k.room < 0:
 		k.Next = &Position{k.file.Path, line}
 	default:
-		k.Items = append(k.Items, Item{k.file, len(k.file.rows)})
+		k.Items = append(k.Items, Item{k.file, len(k.file.rows), k.Before, k.After})
 		return true
 	}
 	return false
@@ -86,9 +87,8 @@ func (k *collector) Line(file *scan.File, line *scan.Line) error {
 		if k.pastPage(number) {
 			break
 		}
-		if hit || k.firstLine >= 0 && number >= k.firstLine-k.Context {
-			r := newRow(number, one, first, hit)
-			k.file.rows, k.room = append(k.file.rows, r), k.room-len(r.Text)
+		if hit || k.firstLine >= 0 && number >= k.firstLine-k.Before {
+			k.keep(newRow(number, one, first, hit))
 		}
 		number, offset = number+1, offset+len(one)
 	}
@@ -103,6 +103,18 @@ func (k *collector) checkDepth() error {
 	return nil
 }
 
+// keep adds a row to the current file. Ahead of the page, only those that can be
+// context for its first hit stay.
+func (k *collector) keep(r Row) {
+	k.file.rows = append(k.file.rows, r)
+	switch {
+	case len(k.Items) > 0:
+		k.room -= len(r.Text)
+	case int64(len(k.file.rows)) > k.Before:
+		k.file.rows = k.file.rows[1:]
+	}
+}
+
 // pastPage reports whether the page is full, and a line of the current file is
 // not even context for its last hit.
 func (k *collector) pastPage(line int64) bool {
@@ -110,7 +122,7 @@ func (k *collector) pastPage(line int64) bool {
 		return false
 	}
 	last := k.Items[len(k.Items)-1]
-	return k.ByFile || last.File != k.file || line > last.Row().Number+k.Context
+	return k.ByFile || last.File != k.file || line > last.Row().Number+k.After
 }
 
 // noteLines lists each line on which a match starts.

@@ -30,6 +30,7 @@ var habits = map[string]habit{
 	"new_string":         {name: "new_text"},
 	"allow_multiple":     {name: "replace_all"},
 	"respect_git_ignore": {name: "include_ignored", convert: negate},
+	"glob":               {name: "include", convert: splitGlobs},
 	"no_ignore":          {name: "include_ignored"},
 
 	"output_mode":       {name: formatKey, grep: true},
@@ -61,6 +62,16 @@ func negate(value any) any {
 	}
 	return value
 }
+
+// splitGlobs reads "*.js *.ts" as two globs, as Claude Code does, but "My Docs/*" as one.
+func splitGlobs(value any) any {
+	if text, ok := value.(string); ok && strings.Contains(strings.SplitN(text, " ", 2)[0], "*") && !looksLikeList(text, true) {
+		return spacedGlobs.Replace(text)
+	}
+	return value
+}
+
+var spacedGlobs = strings.NewReplacer(" *.", ",*.", " **/", ",**/", " !", ",!")
 
 func formatForNamesOnly(value any) any {
 	switch namesOnly, ok := toBool(value); {

@@ -50,12 +50,12 @@ A failed call says what was written, which is nearly always nothing.`
 )
 
 // Instructions returns what a client should tell its model about the server.
+// Codex shows only the first 250 characters.
 func (s *Session) Instructions() string {
 	var out strings.Builder
-	out.WriteString("File tools for large codebases. Searches are fast and always current; changes are atomic and backed up.")
+	out.WriteString("File tools: fast, current searches, and changes that are atomic and can be undone.")
 	if s.find("help") != nil {
-		out.WriteString(" Use search_files, read_file and edit_file in place of grep, cat and sed: search first, then read only the lines you need." +
-			" project_replace renames across a tree, batch_operations changes several files at once, and backup undoes a call. help has every parameter.")
+		out.WriteString(" Prefer search_files, read_file and edit_file to grep, cat and sed. Across files, use project_replace or batch_operations. help has the rest.")
 	}
 	if !s.WantsRoots() {
 		out.WriteString("\n" + describeRoots(s.workspace.Load()))

@@ -103,7 +103,11 @@ func (h *harness) call(tool string, args any) tool.Reply {
 		text = string(encoded)
 	}
 	reply := h.Call(h.t.Context(), Request{Tool: tool, Args: text})
-	if t := h.find(tool); t != nil && !reply.IsError {
+	t := h.find(tool)
+	if t != nil {
+		h.checkAdvice(t, text, reply.Text)
+	}
+	if t != nil && !reply.IsError {
 		if got, want := fmt.Sprintf("%T", reply.Structured), fmt.Sprintf("%T", t.Output); strings.TrimPrefix(got, "*") != strings.TrimPrefix(want, "*") {
 			h.t.Errorf("%s: structured content is %s, want %s", tool, got, want)
 		}

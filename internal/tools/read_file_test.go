@@ -36,11 +36,11 @@ func TestReadSelects(t *testing.T) {
 	whole := numberedLines(1, 2500)
 	h := newHarness(t, files{"f": whole, "g:2": "odd name\n"})
 	for _, c := range []struct{ args, content, note string }{
-		{``, numberedLines(1, 2000), "continue with start_line:2001]"},
+		{``, numberedLines(1, 1980), "continue with start_line:1981]"},
 		{`start_line:880`, numberedLines(880, 2500), "lines 880-2500 of 2500"},
 		{`end_line:2`, numberedLines(1, 2), "!continue"},
 		{`start_line:2499,end_line:9999`, numberedLines(2499, 2500), "!continue"},
-		{`start_line:2,end_line:2400`, numberedLines(2, 2001), "start_line:2002, end_line:2400"},
+		{`start_line:2,end_line:2400`, numberedLines(2, 1981), "start_line:1982, end_line:2400"},
 		{`start_line:2501`, "", "only 2500 lines"},
 		{`head:3`, numberedLines(1, 3), "!continue"},
 		{`tail:3`, numberedLines(2498, 2500), "lines 2498-2500 of 2500"},
@@ -168,11 +168,11 @@ func TestAHugeFileIsReadInPart(t *testing.T) {
 	h.writeOld("wide", wide)
 	for _, c := range []struct{ args, content, note string }{
 		{`path:'f',head:2`, numberedLines(1, 2), "lines 1-2 of a file of 16 MiB]"},
-		{`path:'f',head:500`, numberedLines(1, 353), "continue with start_line:354, end_line:500"},
+		{`path:'f',head:500`, numberedLines(1, 265), "continue with start_line:266, end_line:500"},
 		{`path:'f',start_line:618,end_line:619`, numberedLines(1, 2), "lines 618-619 of"},
 		{`path:'f',start_line:1218,end_line:2000`, "世界\n", "lines 1218-1218 of 1218; CRLF]"},
 		{`path:'f',tail:2`, "line 600\n世界\n", "the last 2 lines of a file of 16 MiB; mixed CRLF and LF]"},
-		{`path:'f',tail:500`, numberedLines(261, 600) + "世界\n", "continue with line_numbers:true"},
+		{`path:'f',tail:500`, numberedLines(346, 600) + "世界\n", "continue with line_numbers:true"},
 		{`path:'f',encoding:'base64',skip_bytes:` + fmt.Sprint(len(whole)-2), "DQo=", "!continue"},
 		{`path:'wide',head:1`, "line 1\n", "UTF-16BE"},
 		{`path:'wide',tail:2`, "line 600\n世界\n", "the last 2 lines"},

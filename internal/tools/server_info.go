@@ -13,9 +13,9 @@ import (
 type serverInfoParams struct {
 	Action    string  `param:"action" enum:"help,stats,artifact"`
 	Topic     string  `param:"topic" enum:"overview,workflow,tools,read,write,edit,search,batch,errors,examples,tips,recovery,all"`
-	SubAction string  `param:"sub_action,rare" enum:"capture,write,info" default:"info" help:"What to do with the artifact"`
-	Content   *string `param:"content,rare" help:"The text to capture"`
-	Path      string  `param:"path,rare" help:"Where to write the artifact"`
+	SubAction string  `param:"sub_action" enum:"capture,write,info" default:"info" help:"What to do with the artifact"`
+	Content   *string `param:"content" help:"The text to capture"`
+	Path      string  `param:"path" help:"Where to write the artifact"`
 	DryRun    bool    `param:"dry_run,rare"`
 }
 

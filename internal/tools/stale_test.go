@@ -173,9 +173,10 @@ func TestBatchNumbersLinesAsBeforeTheCall(t *testing.T) {
 }
 
 func TestWriteAfterACutRead(t *testing.T) {
-	whole, start := numberedLines(1, 2003), numberedLines(1, 2000)
-	for _, tools := range [][2]string{{"read_file", "write_file"}, {"ubi_read_file", "ubi_write_file"}} {
-		h := newHarness(t, files{"f": whole})
+	whole := numberedLines(1, 2003)
+	for tools, shown := range map[[2]string]int{{"read_file", "write_file"}: tool.DefaultReadLines, {"ubi_read_file", "ubi_write_file"}: 2000} {
+		h := newHarness(t, files{"f": whole}, func(s *tool.Settings) { s.MaxResponseSize = 64 << 10 })
+		start := numberedLines(1, shown)
 		write := func(content string) arguments { return arguments{"path": "f", "content": content, "dry_run": true} }
 		h.ok(tools[0], `{path:'f',limit:5}`)
 		h.ok(tools[1], write(start))
@@ -184,7 +185,7 @@ func TestWriteAfterACutRead(t *testing.T) {
 		h.ok(tools[1], write("new\n"+whole))
 		h.ok(tools[1], arguments{"path": "f", "content": start, "dry_run": true, "allow_rewrite": true})
 		h.ok("edit_file", arguments{"path": "f", "old_text": "line 1\n", "new_text": "line 1\n" + numberedLines(3001, 3010)})
-		h.fails(tools[1], write(strings.TrimSuffix(h.read("f"), numberedLines(2001, 2003))), "accidental rewrite blocked")
+		h.fails(tools[1], write(strings.TrimSuffix(h.read("f"), numberedLines(shown+1, 2003))), "accidental rewrite blocked")
 		h.ok("read_file", `{path:'f',start_line:1000}`)
 		h.ok(tools[1], write(start))
 	}

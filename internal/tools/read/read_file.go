@@ -14,6 +14,7 @@ import (
 
 	"fsu/edit"
 	"fsu/internal/core"
+	"fsu/internal/phrase"
 	"fsu/internal/text/charset"
 	"fsu/internal/tools/tool"
 )
@@ -31,8 +32,8 @@ type readFileParams struct {
 	LineNumbers bool     `param:"line_numbers" help:"Start each line with its number and a bar, which are not part of the text"`
 	Encoding    string   `param:"encoding" doc:"base64 or a charset" help:"A byte order mark decides over a charset"`
 	Mode        string   `param:"mode,rare" enum:"all,head,tail" default:"all" help:"head and tail show max_lines lines, or 100"`
-	MaxLines    int      `param:"max_lines,rare" alias:"limit" min:"1" help:"The most lines to show, in place of 2,000"`
-	SkipBytes   int64    `param:"skip_bytes,rare" min:"0" help:"Continues a line, or base64, that did not fit. The reply gives the value"`
+	MaxLines    int      `param:"max_lines,rare" alias:"limit" min:"1" help:"The most lines to show, in place of 1,980"`
+	SkipBytes   int64    `param:"skip_bytes" min:"0" help:"Continues a line, or base64, that did not fit. The reply gives the value"`
 }
 
 // A Result is the structured reply of read_file.
@@ -73,7 +74,7 @@ func readFile(c *tool.Call, p *readFileParams) (tool.Reply, error) {
 	case p.Path == "":
 		return tool.Reply{}, errors.New("give path, or paths for several files")
 	}
-	result, err := readOne(c, withRange(c, *p, p.Path), c.Budget()-tool.FooterRoom)
+	result, err := readOne(c, withRange(c, *p, p.Path), c.Budget()-tool.FooterRoom, tool.DefaultReadLines)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w. search_files finds files by name", err)
 	}
@@ -90,8 +91,9 @@ func readMany(c *tool.Call, p *readFileParams) (tool.Reply, error) {
 	var out strings.Builder
 	truncated := false
 	for i, entry := range entries {
-		room := c.Budget() - 2*tool.FooterRoom - out.Len()
-		if room < tool.MinExcerptRoom {
+		room := c.Budget() - 2*tool.FooterRoom - phrase.JSONLength(out.String())
+		lines := tool.DefaultReadLines - strings.Count(out.String(), "\n")
+		if room < tool.MinExcerptRoom || lines <= 0 {
 			rest, _ := json.Marshal(entries[i:]) // strings always marshal
 			if len(rest) > tool.FooterRoom/2 {
 				rest = fmt.Appendf(nil, "the entries from %.200q on", entry)
@@ -100,7 +102,7 @@ func readMany(c *tool.Call, p *readFileParams) (tool.Reply, error) {
 			truncated = true
 			break
 		}
-		result, err := readOne(c, withRange(c, *p, entry), room)
+		result, err := readOne(c, withRange(c, *p, entry), room, lines)
 		if c.Ctx.Err() != nil {
 			return tool.Reply{}, c.Ctx.Err()
 		}
@@ -137,11 +139,12 @@ func withRange(c *tool.Call, p readFileParams, entry string) *readFileParams {
 	return &p
 }
 
-func readOne(c *tool.Call, p *readFileParams, room int) (Result, error) {
+// readOne reads as much as fits in room bytes and, unless p names a count, in so many lines.
+func readOne(c *tool.Call, p *readFileParams, room, lines int) (Result, error) {
 	if tool.IsBase64(p.Encoding) {
 		return readBase64(c, p, room)
 	}
-	s, err := p.selection(room)
+	s, err := p.selection(room, lines)
 	if err != nil {
 		return Result{}, err
 	}
@@ -173,8 +176,9 @@ func newReadResult(content, note string, hash edit.Hash, next string) Result {
 	return result
 }
 
-func (p *readFileParams) selection(room int) (s core.Selection, err error) {
-	s = core.Selection{First: max(1, p.StartLine), Skip: p.SkipBytes, Numbered: p.LineNumbers, Room: room}
+func (p *readFileParams) selection(room, lines int) (s core.Selection, err error) {
+	// Some clients show the structured content, and cut it by its size as JSON.
+	s = core.Selection{First: max(1, p.StartLine), Skip: p.SkipBytes, Numbered: p.LineNumbers, Room: room, AsJSON: true}
 	ranged := p.StartLine > 0 || p.EndLine > 0
 	switch {
 	case p.Tail > 0 && (p.Head > 0 || ranged):
@@ -186,9 +190,9 @@ func (p *readFileParams) selection(room int) (s core.Selection, err error) {
 	case p.Mode != "all" && !ranged:
 		s.Count, s.FromEnd = cmp.Or(p.MaxLines, defaultEndLines), p.Mode == "tail"
 	default:
-		s.Count = cmp.Or(p.MaxLines, tool.DefaultReadLines)
+		s.Count = cmp.Or(p.MaxLines, lines)
 	}
-	if p.MaxLines == 0 && p.Head == 0 && s.Count == tool.DefaultReadLines {
+	if p.MaxLines == 0 && p.Head == 0 && s.Count == lines {
 		s.Asked = cmp.Or(p.EndLine, core.Uncounted) - s.First + 1
 	}
 	if p.EndLine > 0 {

@@ -21,7 +21,7 @@ type searchParams struct {
 	Literal        *bool  `param:"literal" help:"true for exact text, false for a regex. Left out, a hit is either"`
 	CaseSensitive  bool   `param:"case_sensitive" default:"true"`
 	WholeWord      bool   `param:"whole_word" help:"A match may not start or end inside a word"`
-	Multiline      bool   `param:"multiline,rare" help:"Let \\s and [^x] match line breaks. Implied by a line break in the pattern"`
+	Multiline      bool   `param:"multiline" help:"Let \\s and [^x] match line breaks. Implied by a line break in the pattern"`
 	Encoding       string `param:"encoding" help:"The charset, such as latin1, of the files that are not UTF-8 and have no byte order mark. Every file is then read, without the index"`
 	tool.ScopeParams
 	ContextLines   *int   `param:"context_lines" min:"0" max:"1000" help:"Lines to show on each side of a hit"`
@@ -31,6 +31,7 @@ type searchParams struct {
 	OutputFormat   string `param:"output_format" alias:"output" enum:"text,json,files_with_matches,content,count"`
 	MaxResults     int    `param:"max_results" min:"1" help:"Lines, or files, on a page. Default 100"`
 	Cursor         string `param:"cursor" help:"Where to go on, as the last reply gave it. Pages reach the first 10,000 results"`
+	grepParams
 }
 
 // FilesTool returns search_files.
@@ -40,7 +41,7 @@ func FilesTool() *tool.Tool {
 		Summary: "Find files by name or, with include_content:true, lines by content. Skips gitignored and binary files. Paged, with true totals.",
 		Effect:  tool.Reads,
 		Help: `
-Contents are also searched when path is a file, or with count_only, output_format, context_lines, whole_word, multiline or encoding, unless include_content is false.
+Contents are also searched when path is a file, or with count_only, output_format, context_lines, before, after, type, whole_word, multiline or encoding, unless include_content is false.
 
 - Hidden files are searched. .git, .svn and the like, linked worktrees, symlinks, binary files and ignored files are not, but whatever is given as path always is. No file is too large.
 - Without literal, code can be pasted as it is: a[i] finds both that text and what the regex matches, and foo( or a || b are exact text. Regexes have ripgrep's syntax, with no look-around or back-references.
@@ -75,8 +76,15 @@ func searchFiles(c *tool.Call, p *searchParams) (tool.Reply, error) {
 	if err != nil {
 		return tool.Reply{}, err
 	}
+	types, err := p.typeGlobs()
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	filter := p.Filter()
+	filter.Lists = append(filter.Lists, types)
 	r, err := c.Search(core.SearchRequest{
-		Path: p.Path, Filter: p.Filter(), Subject: p.subject(), Detail: p.detail(), Context: p.context(), Charset: encoding,
+		Path: p.Path, Filter: filter, Subject: p.subject(), Detail: p.detail(),
+		Before: p.context(p.Before), After: p.context(p.After), MaxPerFile: p.MaxPerFile, Offset: p.Offset, Charset: encoding,
 		Query: core.Query{Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord, Multiline: p.Multiline},
 		From:  from, Limit: min(cmp.Or(p.MaxResults, defaultPageSize), c.Settings.MaxSearchResults), Room: c.Budget(),
 	})
@@ -97,7 +105,7 @@ func (p *searchParams) subject() core.Subject {
 	case p.IncludeContent != nil && !*p.IncludeContent:
 		return core.Names
 	case p.IncludeContent != nil || p.CountOnly || p.OutputFormat != "" || p.ContextLines != nil ||
-		p.IncludeContext || p.WholeWord || p.Multiline || p.Encoding != "" || strings.Contains(p.Pattern, "\n"):
+		p.IncludeContext || p.needContents() || p.WholeWord || p.Multiline || p.Encoding != "" || strings.Contains(p.Pattern, "\n"):
 		return core.Contents
 	}
 	return core.NamesUnlessFile
@@ -113,8 +121,11 @@ func (p *searchParams) detail() core.Detail {
 	return core.EachLine
 }
 
-func (p *searchParams) context() int64 {
+// context returns the lines to show on one side of a hit, given that side's own parameter.
+func (p *searchParams) context(side *int) int64 {
 	switch {
+	case side != nil:
+		return int64(*side)
 	case p.ContextLines != nil:
 		return int64(*p.ContextLines)
 	case p.IncludeContext:

@@ -60,7 +60,7 @@ func (r reply) pageNote() string {
 		unit = "files"
 	}
 	if len(r.Items) == 0 && r.Next == nil {
-		return fmt.Sprintf("All %d %s lie before this cursor.", r.Total(), unit)
+		return fmt.Sprintf("All %d %s lie before this page.", r.Total(), unit)
 	}
 	note := fmt.Sprintf("Showing %s %d-%d of %d.", unit, r.Earlier+1, r.Earlier+int64(len(r.Items)), r.Total())
 	switch {
@@ -148,7 +148,7 @@ func (r reply) hitLines(i int, context int64) (_ string, altered bool) {
 	var out []byte
 	var last int64 // the last line of this file that is shown already
 	if i > 0 && r.Items[i-1].File == it.File {
-		last = min(r.Items[i-1].Row().Number+context, it.Row().Number-1)
+		last = min(r.Items[i-1].Row().Number+min(context, r.After), it.Row().Number-1)
 	} else {
 		out = []byte("\n" + r.call.WS.Display(it.File.Path) + "\n")
 	}

@@ -11,7 +11,7 @@ import (
 
 const (
 	// DefaultReadLines bounds a read that names no count of its own.
-	DefaultReadLines = 2000
+	DefaultReadLines = core.PageLines
 	// MinExcerptRoom is the least room in which another file is worth starting.
 	MinExcerptRoom = 512
 )

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"fsu/internal/core"
 	"fsu/internal/phrase"
 )
 
@@ -83,16 +84,13 @@ type Page struct {
 // FooterRoom is what a page leaves of the budget for totals and the next call.
 const FooterRoom = 1 << 10
 
-// PageLines is the most lines on a page. It leaves room for a footer below the 2,000 at which opencode cuts a reply.
-const PageLines = 1980
-
 // NewPage returns a page that leaves room for a footer within the reply budget.
 func (c *Call) NewPage() *Page { return &Page{Limit: c.Budget() - FooterRoom} }
 
 // Add appends text if it fits and everything before it did.
 func (p *Page) Add(text string) bool {
 	p.lines += strings.Count(text, "\n")
-	p.full = p.full || p.Len()+len(text) > p.Limit || p.lines > PageLines
+	p.full = p.full || p.Len()+len(text) > p.Limit || p.lines > core.PageLines
 	if !p.full {
 		p.WriteString(text)
 	}

@@ -13,7 +13,7 @@ import (
 // ScopeParams are the parameters that narrow a search or a replacement.
 type ScopeParams struct {
 	FileTypes      []string `param:"file_types,comma" doc:"Extensions or globs: .go,*.test.ts" help:"Case is ignored, and a leading ! leaves files out"`
-	Include        []string `param:"include,comma,rare" alias:"glob" help:"Like file_types; a file must pass both"`
+	Include        []string `param:"include,comma,rare" help:"Like file_types; a file must pass both. Also spelled glob"`
 	IncludePaths   []string `param:"include_paths,comma,rare" help:"Only these directories, files or globs, such as src/**. A name with no slash matches at any depth"`
 	ExcludePaths   []string `param:"exclude_paths,comma" alias:"exclude" help:"Directories, files or globs to leave out"`
 	IncludeIgnored bool     `param:"include_ignored" help:"Also take what .gitignore, .ignore and git's excludes leave out"`
@@ -76,6 +76,8 @@ func LikelyMistakes(r *core.SearchResult) (notes []string) {
 		notes = append(notes, `\| matches a bar; for either of two patterns, write a|b.`)
 	case !q.Pattern.Options().Multiline && slices.ContainsFunc(acrossLines, holds):
 		notes = append(notes, `Matches were kept within one line; (?:.|\n)*? crosses lines.`)
+	case q.Multiline && (holds(".*") || holds(".+")) && !holds("(?s"):
+		notes = append(notes, `A dot matches no line break unless the pattern starts with (?s).`)
 	}
 	return notes
 }

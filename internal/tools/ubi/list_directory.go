@@ -9,7 +9,7 @@ type ubiListParams struct {
 	Path      string `param:"path,required" alias:"dir_path" doc:"Directory to list"`
 	Recursive bool   `param:"recursive" doc:"Show the tree below it"`
 	MaxDepth  int    `param:"max_depth" default:"3" min:"1" doc:"Levels of the tree"`
-	Offset    int    `param:"offset,rare" min:"0" help:"Entries to skip. A reply that was cut gives the value"`
+	Offset    int    `param:"offset" min:"0" help:"Entries to skip. A reply that was cut gives the value"`
 }
 
 // ListDirectoryTool returns ubi_list_directory.

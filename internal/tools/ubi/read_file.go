@@ -36,9 +36,12 @@ func ReadFileTool() *tool.Tool {
 	}, ubiReadFile)
 }
 
+// defaultLimit is that of the limit parameter. The reply is one line of JSON, so it may exceed a page's lines.
+const defaultLimit = 2000
+
 func ubiReadFile(c *tool.Call, p *ubiReadParams) (tool.Reply, error) {
 	s := core.Selection{First: p.Offset + 1, Count: p.Limit, Numbered: true, Room: c.Budget() - tool.FooterRoom, AsJSON: true, NeedsTotal: true}
-	if p.Limit == tool.DefaultReadLines {
+	if p.Limit == defaultLimit {
 		s.Asked = core.Uncounted
 	}
 	e, err := c.ReadExcerpt(p.Path, s)

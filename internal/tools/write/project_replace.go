@@ -30,7 +30,7 @@ type projectReplaceParams struct {
 	PlanHash      string `param:"plan_hash" doc:"From a preview: apply exactly that"`
 	ExpectedCount int64  `param:"expected_count" min:"1" help:"Refuse unless there are exactly so many replacements"`
 	MaxFiles      int64  `param:"max_files,rare" min:"1" help:"Refuse if more files would change. There is no limit otherwise"`
-	Encoding      string `param:"encoding,rare" help:"The charset of the files that have no byte order mark, if it is not UTF-8"`
+	Encoding      string `param:"encoding" help:"The charset of the files that have no byte order mark, if it is not UTF-8"`
 	Parallel      bool   `param:"parallel,rare" default:"true" help:"false searches on one thread"`
 }
 
