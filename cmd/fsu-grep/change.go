@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"fsu/edit"
+	"fsu/internal/core"
 	"fsu/internal/grepflags"
 	"fsu/internal/journal"
 	"fsu/internal/journal/history"
+	"fsu/internal/phrase"
 	"fsu/internal/sys"
 	"fsu/internal/workspace"
 	"fsu/replace"
@@ -74,7 +76,7 @@ func (r recaser) Line(f *scan.File, l *scan.Line) error {
 
 // A replacer runs --diff or --write.
 type replacer struct {
-	replace.Request
+	core.ReplaceRequest
 	ws     *workspace.Workspace
 	report *reporter
 	quiet  bool
@@ -102,38 +104,39 @@ func newReplacer(ws *workspace.Workspace, s *grepflags.Settings) (*replacer, err
 	if r.Rule, err = job.useRule(); err != nil {
 		return nil, err
 	}
-	r.Search, r.Charset, r.Open = job.indexes.ForChange(job.Request), job.Charset, r.open
+	r.Search, r.Charset = job.indexes.ForChange(job.Request), job.Charset
+	r.Operation, r.Resolve = "fsu-grep --write", r.resolve
 	if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() {
 		r.output = info
 	}
 	return r, nil
 }
 
-func (r *replacer) open(name string) (*os.File, error) {
-	real, err := r.ws.Resolve(name, workspace.Write)
+// resolve leaves out the files of git and of fsu, and the one that output goes to.
+func (r *replacer) resolve(name string) (string, error) {
+	path, err := r.ws.Resolve(name, workspace.Write)
 	if errors.Is(err, workspace.ErrGit) || errors.Is(err, workspace.ErrPrivate) {
 		r.protected++
-		return nil, replace.ErrLeaveOut
-	} else if err != nil {
-		return nil, err
+		return "", replace.ErrLeaveOut
 	}
-	file, info, err := sys.OpenReal(real)
-	if err == nil && os.SameFile(info, r.output) {
-		return nil, errors.Join(replace.ErrLeaveOut, file.Close())
+	if err == nil && r.output != nil {
+		if info, err := os.Lstat(path); err == nil && os.SameFile(info, r.output) {
+			return "", replace.ErrLeaveOut
+		}
 	}
-	return file, err
+	return path, err
 }
 
-// openJournal opens the journal of a command that works at places, or else in the
+// openCore opens the core for a command that works at places, or else in the
 // working directory. What it recovers it reports even under --quiet, since nobody
 // asked for that change.
-func openJournal(ws *workspace.Workspace, places []string) (*history.History, error) {
+func openCore(ws *workspace.Workspace, places []string) (*core.Core, error) {
 	if places == nil {
 		places = []string{ws.Base()}
 	}
-	return history.Open(history.Config{Shell: places, Recovered: func(r journal.Recovery) {
+	return core.Open(core.Config{Shell: places, NoIndex: true}, func(r journal.Recovery) {
 		warn(errors.New(r.Describe("fsu-grep --undo " + r.ID)))
-	}})
+	})
 }
 
 func (r *replacer) write(ctx context.Context) (status int, err error) {
@@ -143,18 +146,22 @@ func (r *replacer) write(ctx context.Context) (status int, err error) {
 			places = append(places, place)
 		}
 	}
-	j, err := openJournal(r.ws, places)
+	c, err := openCore(r.ws, places)
 	if err != nil {
 		return exitError, err
 	}
-	defer j.Close()
-	// Other writers go on during the search. If one of them gets in between, the
-	// second attempt keeps them out.
-	result, done, err := r.attempt(ctx, j, false)
-	if errors.Is(err, journal.ErrChanged) || errors.Is(err, replace.ErrChanged) {
-		result, done, err = r.attempt(ctx, j, true)
+	defer c.Close()
+	bar := startProgress(r.quiet, "searching")
+	bar.follow(&r.Request)
+	r.Staged = func() { bar.setPhase("saving") }
+	r.Restart = func() {
+		r.protected = 0
+		bar.restart("searching")
 	}
-	if status, err = r.conclude(result, err); err != nil || r.quiet {
+	result, done, err := c.NewWriter(c.NewReader(ctx, r.ws)).Replace(r.ReplaceRequest)
+	bar.stop()
+	status, err = r.conclude(result, err)
+	if err != nil || r.quiet {
 		return status, unchanged(err)
 	}
 	if status == exitNotFound {
@@ -166,22 +173,8 @@ func (r *replacer) write(ctx context.Context) (status int, err error) {
 		return status, nil
 	}
 	announce(r.ws, done, fmt.Sprintf("Made %s in %s. To revert: fsu-grep --undo %s\n",
-		count(result.Replacements, "replacement"), count(result.Files, "file"), done.ID))
+		phrase.Count(result.Replacements, "replacement"), phrase.Count(result.Files, "file"), done.ID))
 	return exitFound, nil
-}
-
-func (r *replacer) attempt(ctx context.Context, j *history.History, lock bool) (result replace.Result, done journal.Result, err error) {
-	req, bar := r.Request, startProgress(r.quiet, "searching")
-	defer bar.stop()
-	bar.follow(&req)
-	r.protected = 0
-	done, err = j.Do(ctx, r.ws, journal.Options{Operation: "fsu-grep --write", Lock: lock}, func(tx *journal.Tx) (err error) {
-		if result, err = replace.Stage(ctx, req, tx); err == nil {
-			bar.setPhase("saving")
-		}
-		return err
-	})
-	return result, done, err
 }
 
 // conclude tells what a replace left out, and returns its status.
@@ -202,10 +195,10 @@ func (r *replacer) conclude(result replace.Result, err error) (int, error) {
 	}
 	var left []string
 	if n := result.Search.Binary; n > 0 {
-		left = append(left, count(n, "binary file"))
+		left = append(left, phrase.Count(n, "binary file"))
 	}
 	if r.protected > 0 {
-		left = append(left, count(r.protected, "file")+" of git's or fsu's own")
+		left = append(left, phrase.Count(r.protected, "file")+" of git's or fsu's own")
 	}
 	left = append(left, result.Spared.Phrases()...)
 	if left != nil && !r.quiet && !r.report.settings.NoMessages {
@@ -218,19 +211,20 @@ func (r *replacer) conclude(result replace.Result, err error) (int, error) {
 }
 
 func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (status int, err error) {
-	j, err := openJournal(ws, nil)
+	c, err := openCore(ws, nil)
 	if err != nil {
 		return exitError, err
 	}
-	defer j.Close()
+	defer c.Close()
 	req := history.UndoRequest{Under: ws.Base(), Force: s.Change.Force}
 	if len(s.Args) > 0 {
-		if req.ID, req.Under = s.Args[0], ""; req.ID == "" {
+		req.ID, req.Under = s.Args[0], ""
+		if req.ID == "" {
 			return exitError, errors.New("--undo was given an empty id")
 		}
 	}
 	bar := startProgress(s.Print.Quiet, "undoing")
-	undone, err := j.Undo(ctx, ws, req)
+	undone, err := c.NewWriter(c.NewReader(ctx, ws)).Undo(req)
 	bar.stop()
 	if _, ok := errors.AsType[*journal.ConflictError](err); ok {
 		err = fmt.Errorf("%w\n--force goes ahead, and backs up those later changes", err)
@@ -260,7 +254,7 @@ func undo(ctx context.Context, ws *workspace.Workspace, s *grepflags.Settings) (
 	if undone.Entry.Outcome == journal.RolledBack {
 		what = "the rollback of " + what
 	}
-	text := fmt.Sprintf("Reverted %s (%s): %s.", what, undone.Entry.Operation, count(int64(len(undone.Changes)), "path"))
+	text := fmt.Sprintf("Reverted %s (%s): %s.", what, undone.Entry.Operation, phrase.Count(len(undone.Changes), "path"))
 	if undone.ID != "" {
 		text += " To redo: fsu-grep --undo " + undone.ID
 	}
@@ -290,11 +284,4 @@ func unchanged(err error) error {
 		return errors.New("interrupted: nothing was changed")
 	}
 	return fmt.Errorf("%w\nNothing was changed", err)
-}
-
-func count(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

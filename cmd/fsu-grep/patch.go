@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fsu/internal/core"
 	"fsu/internal/workspace"
 	"fsu/replace"
 )
@@ -37,7 +38,7 @@ func (r *replacer) diff(ctx context.Context) (status int, err error) {
 	}
 	bar := startProgress(r.quiet || terminal, "searching")
 	bar.follow(&r.Request)
-	result, err := replace.Preview(ctx, r.Request)
+	result, err := core.PreviewReplace(ctx, r.ws, r.ReplaceRequest)
 	bar.stop()
 	if flushErr := out.Flush(); err == nil {
 		err = flushErr

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/term"
 
+	"fsu/internal/phrase"
 	"fsu/replace"
 )
 
@@ -53,10 +54,20 @@ func (p *progress) follow(req *replace.Request) {
 		return skip(rel, isDir)
 	}
 	req.Visit = func(c *replace.Change) error {
-		if p.changed.Add(1); visit == nil {
+		p.changed.Add(1)
+		if visit == nil {
 			return nil
 		}
 		return visit(c)
+	}
+}
+
+// restart counts from zero again.
+func (p *progress) restart(phase string) {
+	if p != nil {
+		p.seen.Store(0)
+		p.changed.Store(0)
+		p.setPhase(phase)
 	}
 }
 
@@ -102,7 +113,7 @@ func (p *progress) line(frame int) string {
 	at = min(at, 2*room-at)
 	line := fmt.Sprintf("[%s%s%s] %s", strings.Repeat(" ", at), barRunner, strings.Repeat(" ", room-at), *p.phase.Load())
 	if seen, changed := p.seen.Load(), p.changed.Load(); seen+changed > 0 {
-		line += fmt.Sprintf(": %d of %s to change", changed, count(max(seen, changed), "file"))
+		line += fmt.Sprintf(": %d of %s to change", changed, phrase.Count(max(seen, changed), "file"))
 	}
 	return line
 }

@@ -107,7 +107,7 @@ func (s *Session) useArtifact(c *tool.ChangeCall, p *serverInfoParams) (tool.Rep
 	case p.Path == "":
 		return tool.Reply{}, errors.New("write needs path")
 	}
-	written, err := write.WriteFile(c, &write.WriteFileParams{Path: p.Path, Content: held, DryRun: p.DryRun})
+	written, err := write.File(c, &write.FileParams{Path: p.Path, Content: held, DryRun: p.DryRun})
 	return tool.Reply{Text: written.Text}, err
 }
 

@@ -10,7 +10,7 @@ import (
 	"fsu/internal/tools/write"
 )
 
-type writeOperation struct{ write.WriteFileParams }
+type writeOperation struct{ write.FileParams }
 
 func (o *writeOperation) wantsDryRun() bool { return o.DryRun }
 

@@ -42,7 +42,7 @@ func analyze(c *tool.ChangeCall, p *analyzeParams) (tool.Reply, error) {
 	var err error
 	switch p.Operation {
 	case "write":
-		reply, err = WriteFile(c, &WriteFileParams{Path: p.Path, Content: p.Content, DryRun: true})
+		reply, err = File(c, &FileParams{Path: p.Path, Content: p.Content, DryRun: true})
 	case "edit":
 		reply, err = editFile(c, &EditParams{
 			Path: p.Path, DryRun: true,

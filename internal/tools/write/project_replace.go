@@ -62,33 +62,18 @@ func projectReplace(c *tool.ChangeCall, p *projectReplaceParams) (tool.Reply, er
 		return tool.Reply{}, err
 	}
 	defer scope.Close()
-	if req.Search, req.Open = c.SearchToChange(scope), c.Writer.OpenToReplace; !p.Parallel {
+	req.Search = c.SearchToChange(scope)
+	if !p.Parallel {
 		req.Search.Workers = 1
 	}
-	// Other writers go on during the search. If one of them gets in between, the
-	// second attempt keeps them out.
-	reply, err := p.attempt(c, req, scope, false)
-	if errors.Is(err, journal.ErrChanged) || errors.Is(err, replace.ErrChanged) {
-		reply, err = p.attempt(c, req, scope, true)
-	}
-	return reply, adviseReplace(c, err)
-}
-
-func (p *projectReplaceParams) attempt(c *tool.ChangeCall, req replace.Request, scope *core.Scope, lock bool) (_ tool.Reply, err error) {
 	report := newReplaceReport(c, p, scope)
 	req.Visit = report.add
-	var result replace.Result
-	var done journal.Result
-	if p.Preview {
-		result, err = replace.Preview(c.Ctx, req)
-	} else {
-		done, err = c.Writer.Transact(journal.Options{Operation: "project_replace", Lock: lock}, func(tx *journal.Tx) (err error) {
-			result, err = replace.Stage(c.Ctx, req, tx)
-			return err
-		})
-	}
+	result, done, err := c.Writer.Replace(core.ReplaceRequest{
+		Request: req, Operation: "project_replace", Preview: p.Preview,
+		Restart: func() { *report = *newReplaceReport(c, p, scope) },
+	})
 	if err != nil {
-		return tool.Reply{}, err
+		return tool.Reply{}, adviseReplace(c, err)
 	}
 	text := report.text(result, done.ID)
 	if result.Files+result.Unchanged == 0 && req.Rule.ConfinedToLines() {
@@ -98,7 +83,8 @@ func (p *projectReplaceParams) attempt(c *tool.ChangeCall, req replace.Request, 
 }
 
 func (p *projectReplaceParams) request() (req replace.Request, err error) {
-	if req.MaxFiles = p.MaxFiles; p.ExpectedCount > 0 {
+	req.MaxFiles = p.MaxFiles
+	if p.ExpectedCount > 0 {
 		req.Count = &p.ExpectedCount
 	}
 	if p.PlanHash != "" {

@@ -43,7 +43,6 @@ func newReplaceReport(c *tool.ChangeCall, p *projectReplaceParams, scope *core.S
 }
 
 func (r *replaceReport) add(change *replace.Change) error {
-	r.Writer.NoteReplace(change)
 	r.seen++
 	r.Progress(r.seen, 0, "files to change")
 	if r.seen <= r.toList && r.files.Add(fmt.Sprintf("%s: %d\n", r.WS.Display(change.Name), change.Replacements)) {

@@ -14,8 +14,8 @@ import (
 	"fsu/internal/tools/tool"
 )
 
-// WriteFileParams are those of write_file.
-type WriteFileParams struct {
+// FileParams are those of write_file.
+type FileParams struct {
 	Path          string  `param:"path,required" alias:"file_path"`
 	Content       *string `param:"content" help:"The whole text, which may be empty"`
 	ContentBase64 string  `param:"content_base64,rare" help:"Bytes to write as they are, in place of content"`
@@ -55,11 +55,11 @@ It is refused if someone else has changed the file since you last read all of it
 			{Does: "Create a file", Args: `{"path":"docs/plan.md","content":"# Plan\n"}`, Want: "Created"},
 			{Does: "Preview an overwrite", Args: `{"path":"notes.txt","content":"one\nthree\nfive\n","dry_run":true}`, Want: "-two"},
 		},
-	}, WriteFile)
+	}, File)
 }
 
-// WriteFile runs write_file.
-func WriteFile(c *tool.ChangeCall, p *WriteFileParams) (tool.Reply, error) {
+// File runs write_file.
+func File(c *tool.ChangeCall, p *FileParams) (tool.Reply, error) {
 	request, err := p.Request()
 	if err != nil {
 		return tool.Reply{}, err
@@ -73,7 +73,7 @@ func WriteFile(c *tool.ChangeCall, p *WriteFileParams) (tool.Reply, error) {
 }
 
 // Request checks p and returns the write that it stands for.
-func (p *WriteFileParams) Request() (r core.WriteRequest, err error) {
+func (p *FileParams) Request() (r core.WriteRequest, err error) {
 	r = core.WriteRequest{Path: p.Path, Exact: p.Exact, AllowView: p.AllowRewrite}
 	if r.Expected, err = ParseExpectedHash(p.ExpectedHash); err != nil {
 		return r, err
