@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"fsu/internal/seen"
 )
@@ -41,7 +42,9 @@ func (w *Writer) checkNotAView(t *TextChange, r WriteRequest) error {
 }
 
 // readNote matches the bracketed line that a read adds.
-var readNote = regexp.MustCompile(`^\[.+: (lines \d+-\d+ of|part of|the last|empty).*(; content_hash [0-9a-f]{16}| a file of ).*\]$`)
+var readNote = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\[.+: (lines \d+-\d+ of|part of|the last|empty).*(; content_hash [0-9a-f]{16}| a file of ).*\]$`)
+})
 
 // readNoteIn returns the line of content that a read added, if any. Between
 // the first line and the last it must be about t, since a document may quote one.
@@ -55,7 +58,7 @@ func readNoteIn(content []byte, t *TextChange) []byte {
 			continue
 		}
 		line = bytes.TrimSpace(line)
-		if readNote.Match(line) {
+		if readNote().Match(line) {
 			return line
 		}
 	}
@@ -85,11 +88,13 @@ func mostlyNumbered(content []byte) bool {
 	return numbered > 0 && 2*numbered >= lines
 }
 
-var lineNumber = regexp.MustCompile(`^(  \d| \d\d|\d{3,18})\|( |\r?\n|$)`)
+var lineNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(  \d| \d\d|\d{3,18})\|( |\r?\n|$)`)
+})
 
 // cutLineNumber removes the number that a read puts before a line, even if trailing blanks have been trimmed.
 func cutLineNumber(line []byte) (number int, rest []byte, ok bool) {
-	m := lineNumber.FindSubmatch(line)
+	m := lineNumber().FindSubmatch(line)
 	if m == nil {
 		return 0, line, false
 	}
