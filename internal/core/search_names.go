@@ -38,13 +38,11 @@ func newNameTest(ws *workspace.Workspace, q Query, scope *Scope) (*nameTest, err
 	mayBePath := q.Literal == nil || *q.Literal
 	var globs []string
 	if q.Literal == nil && strings.ContainsAny(q.Text, "*?[{") {
-		// A glob that does not compile leaves the other readings.
-		if _, err := ignore.CompileGlobs(scope.anchored(q.Text), false); err == nil {
-			globs = scope.anchored(q.Text)
-		}
-		// As a regex, test* would find every name that holds "tes".
-		if globs != nil && !strings.ContainsAny(q.Text, `\^$+(|`) && !strings.Contains(strings.TrimSuffix(q.Text, ".*"), ".*") {
-			q.Literal = new(true)
+		globs = scope.anchored(q.Text)
+		if _, err := ignore.CompileGlobs(globs, false); err != nil {
+			globs = nil // The other readings are left.
+		} else if !looksLikeRegex(q.Text) {
+			q.Literal = new(true) // As a regex, test* would find every name that holds "tes".
 		}
 	}
 	if mayBePath && strings.ContainsAny(q.Text, `/\`) {
@@ -65,6 +63,11 @@ func newNameTest(ws *workspace.Workspace, q Query, scope *Scope) (*nameTest, err
 	t.matchers.New = func() any { return &nameMatcher{Matcher: compiled.Pattern.Matcher()} }
 	t.hints = asHints(append(textsOf(compiled.Pattern.Required()), t.globs.Literals()...))
 	return t, nil
+}
+
+// looksLikeRegex reports whether a valid glob has signs that it was meant as a regex.
+func looksLikeRegex(glob string) bool {
+	return strings.ContainsAny(glob, `\^$+(|`) || strings.Contains(strings.TrimSuffix(glob, ".*"), ".*")
 }
 
 // textsOf returns texts, perhaps empty, one of which is in whatever meets need.

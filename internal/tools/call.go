@@ -37,8 +37,8 @@ func (s *Session) Call(ctx context.Context, request Request) tool.Reply {
 	if t == nil {
 		return tool.Reply{Text: tool.Clip(s.notFound(request.Tool).Error(), s.settings.MaxResponseSize), IsError: true}
 	}
-	meter := startMeter(request.Progress)
-	defer meter.stop()
+	progress := startProgress(request.Progress)
+	defer progress.stop()
 	defer s.core.Indexes.Yield()()
 
 	// No call may see the half of a change that a killed process left.
@@ -48,9 +48,9 @@ func (s *Session) Call(ctx context.Context, request Request) tool.Reply {
 	}
 	recovered := s.recoveries.take()
 
-	reader := s.core.NewReader(s.withWaitNotice(ctx, request, meter), s.workspace.Load())
+	reader := s.core.NewReader(s.withWaitNotice(ctx, request, progress), s.workspace.Load())
 	c := &tool.ChangeCall{
-		Call:   &tool.Call{Reader: reader, Settings: &s.settings, Tools: s.tools, Progress: meter.tick, Reserved: s.noteRoom(recovered)},
+		Call:   &tool.Call{Reader: reader, Settings: &s.settings, Tools: s.tools, Progress: progress.advance, Reserved: s.noteRoom(recovered)},
 		Writer: s.core.NewWriter(reader),
 	}
 	if s.settings.WSLAutoSync {

@@ -55,18 +55,18 @@ func TestProgressIsPacedAndRises(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var got []string
 		began := time.Now()
-		m := startMeter(func(done, total float64, _ string) {
+		m := startProgress(func(done, total float64, _ string) {
 			got = append(got, fmt.Sprintf("%v %.5f/%v", time.Since(began), done, total))
 		})
 		time.Sleep(1100 * time.Millisecond)
 		for done := range int64(6) {
 			time.Sleep(100 * time.Millisecond)
-			m.tick(done+1, 6, "")
+			m.advance(done+1, 6, "")
 		}
 		time.Sleep(time.Second)
 		m.stop()
 		time.Sleep(time.Minute)
-		m.tick(7, 8, "")
+		m.advance(7, 8, "")
 		if want := []string{"1s 0.00002/0", "1.3s 2.00000/6", "1.6s 5.00000/6", "2.6s 5.00002/6"}; !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -15,10 +15,10 @@ const overtakeNote = "Note: a change that you sent earlier was still waiting for
 
 // withWaitNotice returns a context under which a wait for the write lock is
 // told to the client and the log.
-func (s *Session) withWaitNotice(ctx context.Context, request Request, meter *meter) context.Context {
+func (s *Session) withWaitNotice(ctx context.Context, request Request, progress *progressReporter) context.Context {
 	return journal.WithWaitNotice(ctx, func(notice string) {
 		s.settings.Log.Warn(notice, "tool", request.Tool)
-		meter.announce(notice)
+		progress.announce(notice)
 		if request.Waiting != nil {
 			request.Waiting()
 		}

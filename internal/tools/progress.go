@@ -16,8 +16,8 @@ const (
 	heartbeatStep = 1.0 / (1 << 16)
 )
 
-// A meter paces the progress reports of one call.
-type meter struct {
+// A progressReporter paces the progress reports of one call.
+type progressReporter struct {
 	mu          sync.Mutex
 	report      func(done, total float64, message string)
 	heartbeat   *time.Timer
@@ -26,54 +26,54 @@ type meter struct {
 	message     string
 }
 
-// startMeter returns a meter that must be stopped. Report may be nil.
-func startMeter(report func(done, total float64, message string)) *meter {
-	m := &meter{report: report, last: time.Now()}
+// startProgress returns a reporter that must be stopped. Report may be nil.
+func startProgress(report func(done, total float64, message string)) *progressReporter {
+	p := &progressReporter{report: report, last: time.Now()}
 	if report != nil {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		m.heartbeat = time.AfterFunc(heartbeatInterval, m.beat)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.heartbeat = time.AfterFunc(heartbeatInterval, p.sendHeartbeat)
 	}
-	return m
+	return p
 }
 
-func (m *meter) tick(done, total int64, message string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.report != nil && float64(done) > m.done && done != total && time.Since(m.last) >= progressInterval {
-		m.done, m.total, m.message = float64(done), float64(total), message
-		m.send()
-	}
-}
-
-// announce reports message at once, and with each heartbeat until the next tick.
-func (m *meter) announce(message string) {
-	m.mu.Lock()
-	m.message = message
-	m.mu.Unlock()
-	m.beat()
-}
-
-func (m *meter) beat() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.report != nil {
-		m.done += heartbeatStep
-		m.send()
+func (p *progressReporter) advance(done, total int64, message string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.report != nil && float64(done) > p.done && done != total && time.Since(p.last) >= progressInterval {
+		p.done, p.total, p.message = float64(done), float64(total), message
+		p.send()
 	}
 }
 
-func (m *meter) send() {
-	m.report(m.done, m.total, cmp.Or(m.message, "working"))
-	m.last = time.Now()
-	m.heartbeat.Reset(heartbeatInterval)
+// announce reports message at once, and with each heartbeat until the next advance.
+func (p *progressReporter) announce(message string) {
+	p.mu.Lock()
+	p.message = message
+	p.mu.Unlock()
+	p.sendHeartbeat()
 }
 
-func (m *meter) stop() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.report != nil {
-		m.report = nil
-		m.heartbeat.Stop()
+func (p *progressReporter) sendHeartbeat() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.report != nil {
+		p.done += heartbeatStep
+		p.send()
+	}
+}
+
+func (p *progressReporter) send() {
+	p.report(p.done, p.total, cmp.Or(p.message, "working"))
+	p.last = time.Now()
+	p.heartbeat.Reset(heartbeatInterval)
+}
+
+func (p *progressReporter) stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.report != nil {
+		p.report = nil
+		p.heartbeat.Stop()
 	}
 }

@@ -64,7 +64,8 @@ const maxAuditPaths = 64 << 10
 func (e *auditEntry) trim() {
 	room := maxAuditPaths
 	for i, path := range e.Paths {
-		if room -= phrase.JSONLength(path); room < 0 {
+		room -= phrase.JSONLength(path)
+		if room < 0 {
 			e.Paths, e.MorePaths = e.Paths[:i], len(e.Paths)-i
 			return
 		}

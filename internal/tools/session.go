@@ -98,7 +98,8 @@ func (s *Session) confine(clientRoots []string) error {
 		}
 	}
 	if s.WantsRoots() {
-		if config.ReadOnly = clientRoots; len(clientRoots) == 0 {
+		config.ReadOnly = clientRoots
+		if len(clientRoots) == 0 {
 			config.ReadOnly = workingProject()
 		}
 	}

@@ -44,7 +44,8 @@ func backupStats(c *tool.ChangeCall) string {
 		if err != nil {
 			return "backups: cannot be listed: " + err.Error()
 		}
-		if entries, size = entries+1, size+entry.Size; entries == 1 {
+		entries, size = entries+1, size+entry.Size
+		if entries == 1 {
 			latest = fmt.Sprintf("%s (%s, %s)", entry.ID, entry.Operation, tool.Ago(entry.Time))
 		}
 	}

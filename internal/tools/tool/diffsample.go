@@ -18,7 +18,7 @@ const (
 // earlier copy to it takes back what was added since.
 type DiffSample struct {
 	Text string
-	// Room is the most bytes in all, and fileRoom the most for one diff.
+	// Room is the most bytes in all, and FileRoom the most for one diff.
 	Room, FileRoom int
 	Format         diff.Format
 	files          int
@@ -30,8 +30,8 @@ func (c *Call) NewDiffSample() DiffSample {
 }
 
 func (s *DiffSample) Add(name string, d *diff.Diff) {
-	if s.Full = s.Full || s.files == ListedFiles; s.Full {
-		s.Cut = true
+	if s.Full || s.files == ListedFiles {
+		s.Full, s.Cut = true, true
 		return
 	}
 	shown := d.Format(s.Format, s.Room)
