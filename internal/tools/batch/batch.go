@@ -17,6 +17,7 @@ type batchParams struct {
 	DryRun   bool            `param:"dry_run" help:"Write nothing, and show what would happen. It has the same effect at any depth of the JSON"`
 }
 
+// OperationsTool defines batch_operations.
 func OperationsTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "batch_operations",

@@ -36,8 +36,8 @@ type syntaxCheck struct {
 	warning string
 }
 
-// clone returns a copy that later changes leave as it is.
-func (f findings) clone() findings {
+// copyFindings returns a copy that later changes leave as it is.
+func (f findings) copyFindings() findings {
 	f.checks = slices.Clone(f.checks)
 	return f
 }

@@ -30,6 +30,7 @@ type action interface {
 	run(b *batch, inputs []*pipeline.Outcome, out *pipeline.Output) error
 }
 
+// ActionKinds lists what a step of a pipeline can do.
 func ActionKinds() []kind[action] {
 	return []kind[action]{
 		newKind[action, searchAction]("search"),
@@ -60,7 +61,7 @@ func (b *batch) Run(step *pipeline.Step, args params.Object, inputs []*pipeline.
 	if a.wantsDryRun() && !b.dryRun {
 		return out, errors.New("dry_run cannot come from a template")
 	}
-	before := b.findings.clone()
+	before := b.copyFindings()
 	err = b.tx.Try(func() error { return a.run(b, inputs, &out) })
 	if err != nil {
 		b.findings = before

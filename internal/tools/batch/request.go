@@ -27,6 +27,7 @@ type operation interface {
 	stage(b *batch) (string, error)
 }
 
+// OperationKinds lists the types of operation in a request.
 func OperationKinds() []kind[operation] {
 	return []kind[operation]{
 		newKind[operation, writeOperation]("write"),

@@ -36,6 +36,7 @@ type ambiguityReply struct {
 	Lines       []int  `json:"lines"`
 }
 
+// EditFileTool defines ubi_edit_file.
 func EditFileTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:     "ubi_edit_file",

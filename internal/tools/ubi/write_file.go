@@ -42,6 +42,7 @@ func newExtras(c *tool.ChangeCall, change *core.TextChange, dryRun bool) changeE
 	return extras
 }
 
+// WriteFileTool defines ubi_write_file.
 func WriteFileTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:     "ubi_write_file",

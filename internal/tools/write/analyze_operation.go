@@ -23,6 +23,7 @@ type analyzeParams struct {
 	DryRun     bool `param:"dry_run,rare" help:"It always is one"`
 }
 
+// AnalyzeTool defines analyze_operation.
 func AnalyzeTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "analyze_operation",

@@ -11,6 +11,7 @@ type createDirectoryParams struct {
 	DryRun bool   `param:"dry_run,rare"`
 }
 
+// CreateDirectoryTool defines create_directory.
 func CreateDirectoryTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:       "create_directory",

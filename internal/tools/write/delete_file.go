@@ -18,6 +18,7 @@ type deleteFileParams struct {
 	DryRun    bool `param:"dry_run"`
 }
 
+// DeleteFileTool defines delete_file.
 func DeleteFileTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "delete_file",

@@ -50,6 +50,7 @@ type EditReply struct {
 	Message string `json:"message"`
 }
 
+// EditFileTool defines edit_file.
 func EditFileTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "edit_file",

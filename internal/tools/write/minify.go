@@ -35,6 +35,7 @@ type minifyParams struct {
 	CollapseWhitespace *bool  `param:"collapse_whitespace,rare" help:"Only true can be honoured"`
 }
 
+// MinifyTool defines minify_js.
 func MinifyTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "minify_js",

@@ -26,6 +26,7 @@ type multiEditReply struct {
 	EditReply
 }
 
+// MultiEditTool defines multi_edit.
 func MultiEditTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "multi_edit",

@@ -34,6 +34,7 @@ type projectReplaceParams struct {
 	Parallel      bool   `param:"parallel,rare" default:"true" help:"false searches on one thread"`
 }
 
+// ProjectReplaceTool defines project_replace.
 func ProjectReplaceTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "project_replace",

@@ -16,6 +16,7 @@ type transferParams struct {
 	DryRun    bool   `param:"dry_run,rare"`
 }
 
+// MoveFileTool defines move_file.
 func MoveFileTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "move_file",
@@ -27,6 +28,7 @@ func MoveFileTool() *tool.Tool {
 	}, moveFile)
 }
 
+// CopyFileTool defines copy_file.
 func CopyFileTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:       "copy_file",

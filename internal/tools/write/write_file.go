@@ -42,6 +42,7 @@ type FileReply struct {
 	Message string `json:"message"`
 }
 
+// FileTool defines write_file.
 func FileTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "write_file",

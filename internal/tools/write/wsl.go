@@ -26,6 +26,7 @@ type wslParams struct {
 	DryRun        bool   `param:"dry_run"`
 }
 
+// WSLTool defines wsl.
 func WSLTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "wsl",
