@@ -130,40 +130,55 @@ func TestUndoStopsAtAStepLongForgotten(t *testing.T) {
 	heir.wantNeedsID(history.UndoRequest{}, first, "expired")
 }
 
-// An undo goes on from where the last one stopped, but only if nothing has happened since.
+// An undo goes on from where the last one stopped, but only if that gives the same answer.
 func TestChainOfUndosSeesWhatHappensBetweenThem(t *testing.T) {
-	begin := func() (r *rig, ids []string) {
-		r = newRig(t, "a=1", "b=1", "c=1").command(".")
-		ok(t, errors.Join(r.Prepare(), os.WriteFile(r.Store().Path("swept"), nil, disk.PrivateRW)))
-		ids = []string{r.do("write a 2").ID, r.do("write b 2").ID, r.do("write c 2").ID}
-		r.undo(history.UndoRequest{})
-		return r, ids
-	}
-	r, _ := begin()
-	r.command(".").do("write c 3")
-	r.undo(history.UndoRequest{})
-	r.want("a=2", "b=2", "c=1")
-
-	r, ids := begin()
-	_, err := r.Cleanup(t.Context(), r.ws, func(e history.Entry) bool { return e.ID == ids[1] }, false)
-	ok(t, err)
-	r.wantNeedsID(history.UndoRequest{}, ids[0], ids[1])
-
-	r, _ = begin()
-	r.undo(history.UndoRequest{Path: r.path("a")})
-	r.undo(history.UndoRequest{})
-	r.want("a=1", "b=1", "c=1")
-
-	r, _ = begin()
-	swapTrees := func() {
-		ok(t, errors.Join(os.Rename(r.dir, r.dir+".0"), os.Rename(r.dir+".other", r.dir), os.Rename(r.dir+".0", r.dir+".other")))
-	}
-	ok(t, os.Mkdir(r.dir+".other", 0o755))
-	swapTrees()
-	r.do("write x 1")
-	swapTrees()
-	r.undo(history.UndoRequest{})
-	swapTrees()
-	r.undo(history.UndoRequest{})
-	r.want()
+	var latest history.UndoRequest
+	t.Run("a commit", func(t *testing.T) {
+		r := newRig(t, "a=1", "b=1").command(".")
+		r.do("write a 2")
+		r.do("write b 2")
+		r.undo(latest)
+		r.command(".").do("write b 3")
+		r.undo(latest)
+		r.want("a=2", "b=1")
+	})
+	t.Run("another request", func(t *testing.T) {
+		r := newRig(t, "a=1", "b=1")
+		r.do("write a 2")
+		r.do("write b 2")
+		r.do("write b 3")
+		r.undo(latest)
+		r.undo(history.UndoRequest{Path: r.path("a")})
+		r.want("a=1", "b=2")
+	})
+	t.Run("a cleanup", func(t *testing.T) {
+		r := newRig(t, "a=1", "b=1")
+		r.do("write a 2")
+		r.do("write b 2")
+		firstUndo := r.undo(latest).ID
+		r.do("write b 3")
+		r.undo(latest)
+		_, err := r.Cleanup(t.Context(), r.ws, func(e history.Entry) bool { return e.ID == firstUndo }, false)
+		ok(t, err)
+		r.undo(latest)
+		r.want("a=1", "b=1")
+	})
+	t.Run("another tree", func(t *testing.T) {
+		r := newRig(t, "a=1", "b=1")
+		other := r.dir + ".other"
+		swapTrees := func() {
+			ok(t, errors.Join(os.Rename(r.dir, r.dir+".0"), os.Rename(other, r.dir), os.Rename(r.dir+".0", other)))
+		}
+		ok(t, os.Mkdir(other, 0o755))
+		r.do("write a 2")
+		swapTrees()
+		r.do("write x 1")
+		swapTrees()
+		r.do("write b 2")
+		swapTrees()
+		r.undo(latest)
+		swapTrees()
+		r.undo(latest)
+		r.want("a=2", "b=1")
+	})
 }
