@@ -57,6 +57,11 @@ linters:
           list-mode: lax
           deny: [{pkg: fsu/, desc: see docs/architecture.md}]
           allow: [fsu/edit, fsu/scan/ignore, fsu/internal/workspace, fsu/internal/sys, fsu/internal/parallel, fsu/internal/journal$, fsu/internal/journal/internal]
+        journal-parts:
+          files: ["${config-path}/internal/journal/internal/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/, desc: see docs/architecture.md}]
+          allow: [fsu/edit, fsu/internal/workspace, fsu/internal/sys, fsu/internal/parallel, fsu/internal/journal/internal]
         core:
           files: ["${config-path}/internal/core/**", "!$test"]
           list-mode: lax

@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"fsu/internal/sys"
 	"fsu/internal/text/lookalike"
 )
 
@@ -131,7 +132,7 @@ func (w *Workspace) findSimilar(path string) string {
 	if parent == "" || !w.Allows(parent, Read) {
 		return ""
 	}
-	dir, _, err := OpenReal(parent)
+	dir, _, err := sys.OpenReal(parent)
 	if err != nil {
 		return ""
 	}

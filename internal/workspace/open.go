@@ -21,7 +21,7 @@ func (w *Workspace) Open(name string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, info, err := OpenReal(path)
+	f, info, err := sys.OpenReal(path)
 	if err != nil {
 		return nil, w.Explain(path, err)
 	}
@@ -43,12 +43,6 @@ func (w *Workspace) Lstat(path string) (fs.FileInfo, error) {
 	if err := w.Check(path, Read); err != nil {
 		return nil, err
 	}
-	info, err := LstatReal(path)
+	info, err := sys.LstatReal(path)
 	return info, w.Explain(path, err)
 }
-
-// OpenReal is [sys.OpenReal].
-func OpenReal(path string) (*os.File, fs.FileInfo, error) { return sys.OpenReal(path) }
-
-// LstatReal is [sys.LstatReal].
-func LstatReal(path string) (fs.FileInfo, error) { return sys.LstatReal(path) }

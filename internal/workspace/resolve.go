@@ -134,7 +134,7 @@ func resolveWith(readLink func(string) (string, error), abs string, follow bool)
 	if readLink == nil {
 		// Most paths exist and hold no symlink, which a single lookup can confirm.
 		if filepath.Clean(abs) == abs && follow {
-			if info, err := LstatReal(abs); err == nil && (info.Mode().IsRegular() || info.IsDir()) {
+			if info, err := sys.LstatReal(abs); err == nil && (info.Mode().IsRegular() || info.IsDir()) {
 				return onDisk(abs), nil
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"fsu/internal/sys"
 	"fsu/internal/testenv"
 )
 
@@ -172,10 +173,10 @@ func TestOpenRefusesALinkSwappedIn(t *testing.T) {
 	if err := testenv.Symlink(t, filepath.Join(dir, "secret"), filepath.Dir(path)); err != nil {
 		t.Fatal(err)
 	}
-	if _, _, err := OpenReal(path); !errors.Is(err, ErrSwapped) {
+	if _, _, err := sys.OpenReal(path); !errors.Is(err, ErrSwapped) {
 		t.Errorf("OpenReal gives %v", err)
 	}
-	if _, err := LstatReal(path); !errors.Is(err, ErrSwapped) {
+	if _, err := sys.LstatReal(path); !errors.Is(err, ErrSwapped) {
 		t.Errorf("LstatReal gives %v", err)
 	}
 }
