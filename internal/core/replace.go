@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"fsu/internal/journal"
+	"fsu/internal/sys"
 	"fsu/internal/workspace"
 	"fsu/replace"
 )
@@ -78,7 +79,7 @@ func (r ReplaceRequest) confinedTo(ws *workspace.Workspace) replace.Request {
 		if err := ws.Check(path, workspace.Write); err != nil {
 			return nil, err
 		}
-		file, _, err := workspace.OpenReal(path)
+		file, _, err := sys.OpenReal(path)
 		return file, err
 	}
 	return r.Request

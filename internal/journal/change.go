@@ -13,8 +13,14 @@ type Kind = store.Kind
 
 // The kinds of change; see [store.Kind].
 const (
-	Written, Created, MadeDir, Moved    = store.Written, store.Created, store.MadeDir, store.Moved
-	Trashed, Removed, Deleted, Restored = store.Trashed, store.Removed, store.Deleted, store.Restored
+	Written  = store.Written
+	Created  = store.Created
+	MadeDir  = store.MadeDir
+	Moved    = store.Moved
+	Trashed  = store.Trashed
+	Removed  = store.Removed
+	Deleted  = store.Deleted
+	Restored = store.Restored
 )
 
 // A Change is what happened to one path. Changes are listed in the order in

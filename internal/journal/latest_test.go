@@ -26,7 +26,7 @@ func (r *rig) wantNeedsID(req history.UndoRequest, id, words string) {
 func TestUndoTakesBackOnlyOwnWork(t *testing.T) {
 	r := newRig(t, "a=1", "b=1", "c=1")
 	early, shell := r.another(), r.command(".")
-	byShell := shell.do("write c 2").ID
+	shell.do("write c 2")
 	byServer := r.do("write a 2").ID
 	during := r.another()
 	for _, req := range []history.UndoRequest{{}, {Path: r.path("a")}} {
@@ -44,7 +44,7 @@ func TestUndoTakesBackOnlyOwnWork(t *testing.T) {
 	r.want("a=2", "b=1", "c=1")
 	shell.wantNeedsID(history.UndoRequest{Under: r.dir}, byServer, "another session")
 
-	byShell = shell.do("write c 3").ID
+	byShell := shell.do("write c 3").ID
 	heir := r.another()
 	heir.undo(history.UndoRequest{})
 	r.want("a=1", "b=1", "c=3")

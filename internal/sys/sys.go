@@ -23,7 +23,7 @@ type Volume struct{ device, mount uint64 }
 // Each may hold four, and as many are left to the rest of the process.
 func Workers(wanted int) int { return max(1, min(wanted, MaxOpen()/8)) }
 
-// InjectFault, which only tests set, is asked before each change to the disk.
+// InjectFault is asked before each change to the disk. Only tests set it.
 var InjectFault func() error
 
 // FaultPoint returns the error, if any, that a test wants the next change to fail with.

@@ -30,7 +30,8 @@ const (
 	// WriterPatience outlasts an editor's save. It also outlasts a child of ours
 	// that has yet to exec, and until then shares the descriptors of staged files.
 	WriterPatience = 200 * time.Millisecond
-	WriterRetry    = 5 * time.Millisecond
+	// WriterRetry is the pause between two tests for a writer.
+	WriterRetry = 5 * time.Millisecond
 )
 
 // RequireRegular fails unless mode is that of a regular file.
