@@ -250,6 +250,8 @@ type Traits struct {
 	BOM text.BOM
 	// MixedEndings says that there are LF endings beside the CRLF ones.
 	CRLF, MixedEndings, NoFinalNewline, HasNUL bool
+	// OnlyCRs says that there is a CR and no LF, as old Macs saved text.
+	OnlyCRs bool
 	// InvalidUTF8 says that U+FFFD stands for some bytes. MaybeInvalid says that
 	// it may, in a text that was decoded from another encoding.
 	InvalidUTF8, MaybeInvalid bool
@@ -259,6 +261,7 @@ func (e *Excerpt) traits(shown []byte, bom text.BOM, charset encoding.Encoding) 
 	return Traits{
 		BOM: bom, CRLF: bytes.Contains(shown, []byte(text.CRLF)), MixedEndings: text.Mixed(shown),
 		NoFinalNewline: len(shown) > 0 && e.CutAt == 0 && shown[len(shown)-1] != '\n',
+		OnlyCRs:        e.Total == 1 && bytes.IndexByte(shown, '\r') >= 0 && bytes.IndexByte(shown, '\n') < 0 && e.CutAt == 0,
 		HasNUL:         text.BinaryAt(shown) >= 0,
 		InvalidUTF8:    !utf8.Valid(shown),
 		MaybeInvalid:   !text.NewCodec(bom, charset).IsUTF8() && text.HasReplacement(shown),
