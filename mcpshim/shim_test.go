@@ -15,12 +15,14 @@ import (
 	"testing/synctest"
 	"time"
 
+	"fsu/internal/testenv"
 	"fsu/internal/tools"
 	"fsu/internal/tools/tool"
 )
 
 func newSession(t testing.TB, dirs ...string) *tools.Session {
 	t.Helper()
+	testenv.OwnHome(t)
 	t.Setenv("FSU_STATE_DIR", t.TempDir())
 	t.Setenv("FSU_CACHE_DIR", t.TempDir())
 	settings := tool.DefaultSettings()

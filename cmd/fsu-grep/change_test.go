@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"fsu/internal/testenv"
 )
 
 // tally returns how many files below dir have each content.
@@ -35,6 +37,7 @@ func tally(t *testing.T, dir string) map[string]int {
 func TestKilledWriteIsWholeOrAbsent(t *testing.T) {
 	const files = 600
 	dir := t.TempDir()
+	testenv.OwnHome(t)
 	t.Setenv("FSU_STATE_DIR", t.TempDir())
 	name := func(i int) string { return filepath.Join(dir, strconv.Itoa(1000+i)) }
 	for i := range files {

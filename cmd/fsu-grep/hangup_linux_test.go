@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"fsu/internal/testenv"
 )
 
 // startOnTerminal runs cmd with a terminal of its own. Closing the returned end
@@ -45,6 +47,7 @@ func TestClosedTerminalLeavesAllOrNone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, state := t.TempDir(), t.TempDir()
+			testenv.OwnHome(t)
 			t.Setenv("FSU_STATE_DIR", state)
 			for i := range files {
 				if err := os.WriteFile(filepath.Join(dir, strconv.Itoa(1000+i)), []byte("old"), 0o644); err != nil {

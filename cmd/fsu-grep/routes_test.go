@@ -12,6 +12,7 @@ import (
 	"unicode/utf16"
 
 	"fsu/edit"
+	"fsu/internal/testenv"
 	"fsu/internal/tools"
 	"fsu/internal/tools/tool"
 	"fsu/match"
@@ -112,6 +113,7 @@ func TestEveryRouteGivesTheSameBytes(t *testing.T) {
 	root := t.TempDir()
 	settings := tool.DefaultSettings()
 	settings.Dirs, settings.StateDir, settings.CacheDir, settings.AutoOCC = []string{root}, t.TempDir(), t.TempDir(), "off"
+	testenv.OwnHome(t)
 	t.Setenv("FSU_STATE_DIR", t.TempDir())
 	t.Setenv("FSU_CACHE_DIR", settings.CacheDir)
 	session, err := tools.NewSession(settings)

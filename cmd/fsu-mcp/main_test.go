@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"fsu/internal/testenv"
 )
 
 func TestUsageNamesEveryFlag(t *testing.T) {
@@ -53,6 +55,7 @@ func TestAuditLogRotates(t *testing.T) {
 // BenchmarkInitialize measures from starting the process to the answer to initialize.
 func BenchmarkInitialize(b *testing.B) {
 	dir := b.TempDir()
+	testenv.OwnHome(b)
 	b.Setenv("FSU_STATE_DIR", b.TempDir())
 	b.Setenv("FSU_CACHE_DIR", b.TempDir())
 	for b.Loop() {

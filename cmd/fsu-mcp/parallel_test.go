@@ -13,7 +13,7 @@ import (
 
 func TestParallelEditsFromTwoServersAllLand(t *testing.T) {
 	const edits = 20
-	dir, state := t.TempDir(), t.TempDir()
+	dir, home := t.TempDir(), t.TempDir()
 	path := filepath.Join(dir, "f.txt")
 	var before, want string
 	for i := range edits {
@@ -23,9 +23,12 @@ func TestParallelEditsFromTwoServersAllLand(t *testing.T) {
 		t.Fatal(err)
 	}
 	servers := []*client{{protocol: mcp.LATEST_LEGACY_PROTOCOL_VERSION}, {protocol: mcp.LATEST_LEGACY_PROTOCOL_VERSION}}
-	for _, c := range servers {
+	// The second is started as Codex would, without the variables.
+	moved := []string{filepath.Join(home, "moved"), ""}
+	for i, c := range servers {
 		cmd := exec.CommandContext(t.Context(), "fsu-mcp", dir)
-		cmd.Env = append(os.Environ(), "FSU_STATE_DIR="+state, "FSU_CACHE_DIR="+filepath.Join(state, "cache"))
+		cmd.Env = append(os.Environ(), "HOME="+home, "USERPROFILE="+home, "LocalAppData="+home,
+			"FSU_STATE_DIR="+moved[i], "XDG_STATE_HOME=", "FSU_CACHE_DIR="+filepath.Join(home, "cache"))
 		if err := c.start(cmd); err != nil {
 			t.Fatal(err)
 		}

@@ -58,7 +58,7 @@ func (s *soakServer) process() *process {
 	}
 	p := &process{server: s, client: client{protocol: mcp.LATEST_LEGACY_PROTOCOL_VERSION}, gone: make(chan struct{})}
 	cmd := exec.Command("fsu-mcp", "--backup-max-count", fmt.Sprint(keptBackups), "--parallel-ops", "4", s.soak.tree)
-	cmd.Env = append(os.Environ(), "FSU_STATE_DIR="+s.soak.state, "FSU_CACHE_DIR="+s.soak.cache)
+	cmd.Env = append(os.Environ(), "HOME="+s.soak.cache, "FSU_STATE_DIR="+s.soak.state, "FSU_CACHE_DIR="+s.soak.cache)
 	cmd.Stderr = &p.stderr
 	if p.exit = p.client.start(cmd); p.exit == nil {
 		go p.listen()

@@ -21,12 +21,12 @@ func (tx *Tx) LinkTarget(path string) (string, error) { return tx.linkTarget(pat
 
 // Holder returns the name that a waiter for the lock would be given.
 func (j *Journal) Holder() (string, error) {
-	f, err := os.Open(j.lockPath())
+	f, err := os.Open(lockPath(j.config.StateDir))
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	return (&commitLock{f}).holder(), nil
+	return (&commitLock{file: f}).holder(), nil
 }
 
 // ApplyWrites begins the commit, and stops after its first n writes.

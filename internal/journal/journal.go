@@ -36,7 +36,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"fsu/edit"
 	"fsu/internal/journal/internal/disk"
 	"fsu/internal/journal/internal/store"
 	"fsu/internal/sys"
@@ -48,7 +47,8 @@ const DefaultMaxAge = 7 * 24 * time.Hour
 
 // Config says where a journal keeps its data, and for how long.
 type Config struct {
-	// StateDir holds the lock. The default is [workspace.StateDir].
+	// StateDir holds the lock. The default is [workspace.StateDir], and
+	// only then is the home state directory used too (see stores.go).
 	StateDir string
 	// BackupDir holds backups and trash. The default is StateDir. List it in
 	// [workspace.Config.Private] too.
@@ -70,6 +70,7 @@ type Journal struct {
 	store   store.Store
 	session *session
 	program string
+	home    string // the home state directory, if it is used and is not StateDir
 
 	prepared atomic.Bool // the directories have been made
 
@@ -80,7 +81,9 @@ type Journal struct {
 // Open returns a journal. It creates nothing until something is changed.
 func Open(c Config) (*Journal, error) {
 	var err error
+	var home string
 	if c.StateDir == "" {
+		home = homeStateDir()
 		if c.StateDir, err = workspace.StateDir(); err != nil {
 			return nil, err
 		}
@@ -91,10 +94,14 @@ func Open(c Config) (*Journal, error) {
 	if c.BackupDir, err = workspace.RealPrivate(cmp.Or(c.BackupDir, c.StateDir)); err != nil {
 		return nil, err
 	}
+	if home == c.StateDir {
+		home = ""
+	}
 	c.MaxAge = cmp.Or(c.MaxAge, DefaultMaxAge)
 	return &Journal{
 		config:  c,
 		store:   store.In(c.BackupDir),
+		home:    home,
 		session: startSession(c),
 		program: filepath.Base(os.Args[0]),
 	}, nil
@@ -120,6 +127,7 @@ func (j *Journal) inStore(use func() error) error {
 	if err := j.prepare(); err != nil {
 		return fmt.Errorf("cannot keep backups (FSU_STATE_DIR says where): %w", err)
 	}
+	j.registerAtHome()
 	j.prepared.Store(true)
 	return use()
 }
@@ -127,13 +135,12 @@ func (j *Journal) inStore(use func() error) error {
 // prepare makes the store, and registers it so that a process with another
 // store can still recover this one's transactions.
 func (j *Journal) prepare() error {
-	entry := filepath.Join(j.registry(), edit.Sum([]byte(j.store)).String())
-	dirs := []string{j.registry()}
+	registry := registryIn(j.config.StateDir)
+	dirs := []string{string(registry)}
 	for _, area := range []string{store.AreaActive, store.AreaEntries, store.AreaTrash, store.AreaErased, store.AreaExpired} {
 		dirs = append(dirs, j.store.Path(area))
 	}
-	known, _ := os.ReadFile(entry)
-	if string(known) == string(j.store) && !slices.ContainsFunc(dirs, disk.Absent) {
+	if registry.has(j.store) && !slices.ContainsFunc(dirs, disk.Absent) {
 		return nil
 	}
 	var grown disk.PathSet // the directories that gain an entry
@@ -149,27 +156,10 @@ func (j *Journal) prepare() error {
 	if err := os.WriteFile(j.store.Path(".gitignore"), []byte("*\n"), disk.PrivateRW); err != nil {
 		return err
 	}
-	if err := os.WriteFile(entry, []byte(j.store), disk.PrivateRW); err != nil {
+	if err := registry.add(j.store); err != nil {
 		return err
 	}
-	return disk.SyncPaths(append(grown.List, entry, j.registry(), string(j.store)), 0)
-}
-
-func (j *Journal) registry() string { return filepath.Join(j.config.StateDir, "stores") }
-
-// stores returns every store that shares this journal's lock.
-func (j *Journal) stores() []store.Store {
-	all := []store.Store{j.store}
-	names, _ := disk.ReadNames(j.registry()) // Without the registry there is still our own.
-	for _, name := range names {
-		if name == edit.Sum([]byte(j.store)).String() {
-			continue
-		}
-		if dir, err := os.ReadFile(filepath.Join(j.registry(), name)); err == nil && filepath.IsAbs(string(dir)) {
-			all = append(all, store.Store(dir))
-		}
-	}
-	return all
+	return disk.SyncPaths(append(grown.List, string(j.store)), 0)
 }
 
 // newRecord makes the directory of a transaction and locks its record, which

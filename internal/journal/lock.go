@@ -40,9 +40,16 @@ func WithWaitNotice(ctx context.Context, notify func(notice string)) context.Con
 // A commitLock excludes every other writer with the same state directory. The
 // system drops it when its holder dies. The file holds the last id given out,
 // and then the name of the holder.
-type commitLock struct{ file *os.File }
+type commitLock struct {
+	file *os.File
+	home *commitLock // the lock of the home state directory, if it is held with this one
+}
 
-func (j *Journal) lockPath() string { return filepath.Join(j.config.StateDir, "lock") }
+func lockPath(stateDir string) string { return filepath.Join(stateDir, "lock") }
+
+func openLock(stateDir string) (*os.File, error) {
+	return os.OpenFile(lockPath(stateDir), os.O_RDWR|os.O_CREATE, disk.PrivateRW)
+}
 
 // Lock keeps out every writer until unlock is called.
 func (j *Journal) Lock(ctx context.Context) (unlock func(), err error) {
@@ -56,20 +63,33 @@ func (j *Journal) LastID() string {
 	if len(j.active()) > 0 {
 		return ""
 	}
-	data, _ := os.ReadFile(j.lockPath())
+	data, _ := os.ReadFile(lockPath(j.config.StateDir))
 	return string(data[:min(store.IdLength, len(data))])
 }
 
 func (j *Journal) acquire(ctx context.Context) (*commitLock, error) {
 	var f *os.File
 	err := j.inStore(func() (err error) {
-		f, err = os.OpenFile(j.lockPath(), os.O_RDWR|os.O_CREATE, disk.PrivateRW)
+		f, err = openLock(j.config.StateDir)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	l := &commitLock{f}
+	l, err := j.take(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.lockHome(ctx, l); err != nil {
+		l.release()
+		return nil, err
+	}
+	return l, nil
+}
+
+// take locks f, or else closes it.
+func (j *Journal) take(ctx context.Context, f *os.File) (*commitLock, error) {
+	l := &commitLock{file: f}
 	if sys.LockFile(f, false) != nil {
 		if err := l.wait(ctx); err != nil {
 			return nil, err
@@ -132,6 +152,9 @@ func (l *commitLock) holder() string {
 }
 
 func (l *commitLock) release() {
+	if l.home != nil {
+		l.home.release()
+	}
 	l.setHolder("")
 	_ = sys.UnlockAndClose(l.file)
 }

@@ -68,7 +68,7 @@ func (j *Journal) lock(ctx context.Context, ws *workspace.Workspace) (*commitLoc
 // active lists the directories of the transactions that have not been filed.
 func (j *Journal) active() []string {
 	var dirs []string
-	for _, s := range j.stores() {
+	for _, s := range j.Stores() {
 		names, _ := disk.ReadNames(s.Path(store.AreaActive)) // An unreachable store has to wait.
 		for _, name := range names {
 			dirs = append(dirs, s.Path(store.AreaActive, name))

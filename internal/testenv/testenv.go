@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"testing"
 )
 
 // FoldsCase says that the usual file system of this platform takes "A" and "a" for one name.
@@ -50,4 +51,14 @@ func NeedFaultAddresses(t Skipper) {
 	if os.Getenv("FSU_TEST_QEMU") != "" {
 		t.Skip("QEMU gives no address with a bus error")
 	}
+}
+
+// OwnHome gives the test an empty home directory, and returns it. Even with its
+// own state directory, a writer takes the lock in the home one.
+func OwnHome(t testing.TB) string {
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "USERPROFILE", "LocalAppData"} {
+		t.Setenv(name, home)
+	}
+	return home
 }

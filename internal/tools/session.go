@@ -91,7 +91,7 @@ func (s *Session) SetRoots(urls []string) {
 
 // confine sets the workspace from the settings and the client's roots.
 func (s *Session) confine(clientRoots []string) error {
-	config := workspace.Config{Dirs: s.settings.Dirs, ReadOnly: s.settings.ReadOnly, Deny: s.settings.Deny}
+	config := workspace.Config{Dirs: s.settings.Dirs, ReadOnly: s.settings.ReadOnly, Deny: s.settings.Deny, Private: s.core.StorePaths()}
 	for _, dir := range []string{s.settings.StateDir, s.settings.CacheDir, s.settings.BackupDir, s.settings.LogDir} {
 		if dir != "" {
 			config.Private = append(config.Private, dir)

@@ -13,6 +13,13 @@ func StateDir() (string, error) {
 	return locate("FSU_STATE_DIR", userStateDir, "fsu")
 }
 
+// HomeStateDir is where [StateDir] is for a process that has neither
+// $FSU_STATE_DIR nor $XDG_STATE_HOME.
+func HomeStateDir() (string, error) {
+	dir, err := platformStateDir()
+	return filepath.Join(dir, "fsu"), err
+}
+
 // CacheDir locates the directory for indexes: $FSU_CACHE_DIR, or "fsu" in the
 // user's cache directory. It does not create it.
 func CacheDir() (string, error) {
@@ -48,6 +55,10 @@ func userStateDir() (string, error) {
 	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
 		return dir, nil
 	}
+	return platformStateDir()
+}
+
+func platformStateDir() (string, error) {
 	switch runtime.GOOS {
 	case "darwin":
 		return os.UserConfigDir()

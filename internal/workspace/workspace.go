@@ -117,7 +117,7 @@ func (w *Workspace) addRoot(name string, readOnly bool) error {
 // protect records the real locations of fsu's own directories and of git's files.
 func (w *Workspace) protect(private []string) {
 	private = slices.Clone(private)
-	for _, locate := range []func() (string, error){StateDir, CacheDir} {
+	for _, locate := range []func() (string, error){StateDir, HomeStateDir, CacheDir} {
 		// A directory that cannot be located holds nothing to protect.
 		if dir, err := locate(); err == nil {
 			private = append(private, dir)

@@ -112,7 +112,7 @@ func noEntry(id string) error { return fmt.Errorf("backup %.80q: %w", id, ErrNoE
 
 // load reads the record of an entry of which ws may see some part.
 func (h *History) load(ws *workspace.Workspace, id string) (*store.Record, error) {
-	dir := h.Store().Find(id)
+	dir := h.Find(id)
 	if dir == "" {
 		return nil, noEntry(id)
 	}
