@@ -14,8 +14,10 @@ import (
 
 // The outcomes of a recovery; see [store.Outcome].
 const (
-	Finished, RolledBack  = store.Finished, store.RolledBack
-	LeftPartial, NotBegun = store.LeftPartial, store.NotBegun
+	Finished    = store.Finished
+	RolledBack  = store.RolledBack
+	LeftPartial = store.LeftPartial
+	NotBegun    = store.NotBegun
 )
 
 // A Recovery tells of a commit whose process died.
