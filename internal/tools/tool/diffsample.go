@@ -25,10 +25,12 @@ type DiffSample struct {
 	Full, Cut      bool
 }
 
+// NewDiffSample returns an empty sample that takes a small part of the reply.
 func (c *Call) NewDiffSample() DiffSample {
 	return DiffSample{Room: min(sampleRoom, c.Budget()/4), FileRoom: fileSampleRoom, Format: diff.Summary}
 }
 
+// Add appends the start of the named file's diff, if there is room.
 func (s *DiffSample) Add(name string, d *diff.Diff) {
 	if s.Full || s.files == ListedFiles {
 		s.Full, s.Cut = true, true
@@ -55,11 +57,15 @@ func (s *DiffSample) Show(note string) string {
 }
 
 const (
-	// A reply lists this many files, and a preview more.
-	ListedFiles, PreviewedFiles = 20, 200
+	// ListedFiles is how many files the reply to a change lists.
+	ListedFiles = 20
+	// PreviewedFiles is how many a preview does.
+	PreviewedFiles = 200
 	// PreviewSpans is more replacements than the diff of a file has room for.
 	PreviewSpans = 5000
-	// A diff reads its file a second time, and whole. These are the largest files
-	// for which that is done, in a preview and in the change itself.
-	MaxPreviewedSize, MaxShownSize = 32 << 20, 1 << 20
+	// MaxPreviewedSize is the largest file whose diff a preview shows. A diff
+	// reads its file a second time, and whole.
+	MaxPreviewedSize = 32 << 20
+	// MaxShownSize is the same for the change itself.
+	MaxShownSize = 1 << 20
 )

@@ -16,6 +16,7 @@ func (t *Tool) Manual() string {
 	return out.String()
 }
 
+// ExampleList returns a line for each of t's examples.
 func (t *Tool) ExampleList() string {
 	var out strings.Builder
 	for _, example := range t.Examples {

@@ -23,4 +23,5 @@ func (p PathList) Names() ([]string, error) {
 	return p.Paths, nil
 }
 
+// IsBase64 reports whether an encoding parameter asks for base64 and not a charset.
 func IsBase64(name string) bool { return strings.EqualFold(name, "base64") }

@@ -17,6 +17,7 @@ import (
 	"fsu/internal/phrase"
 )
 
+// RestoreCall returns the call that restores a backup.
 func RestoreCall(id string) string {
 	return fmt.Sprintf(`backup({action:"restore", backup_id:%q})`, id)
 }
@@ -150,6 +151,7 @@ func SpreadRisk(files, replacements int64) edit.Risk {
 	return edit.RiskLow
 }
 
+// SpreadWarning words the risk of a change to many files.
 func SpreadWarning(files, replacements int64, dryRun bool) string {
 	return WordRisk(SpreadRisk(files, replacements), phrase.Count(replacements, "replacement")+" in "+phrase.Count(files, "file"), dryRun)
 }
