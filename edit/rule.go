@@ -2,6 +2,7 @@ package edit
 
 import (
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -128,6 +129,26 @@ var maxAdded, maxMatches = MaxSize, MaxMatches
 // AppendSpans appends a span for each match in old, which has no byte order mark.
 // Bytes that are not UTF-8 match only patterns for bytes.
 func (r *Rule) AppendSpans(spans []Span, old []byte) ([]Span, error) {
+	return r.AppendPicked(spans, old, everyMatch)
+}
+
+// A Picker yields some of the matches of m in a text, in order and with no overlap.
+// With each it gives the text, or the start of it, in which m found that match.
+type Picker func(m *match.Matcher, text []byte) iter.Seq2[[]byte, match.Span]
+
+func everyMatch(m *match.Matcher, text []byte) iter.Seq2[[]byte, match.Span] {
+	return func(yield func([]byte, match.Span) bool) {
+		for found := range m.All(text) {
+			if !yield(text, found) {
+				return
+			}
+		}
+	}
+}
+
+// AppendPicked is AppendSpans for the matches that pick yields. The text that pick
+// is given may have LF in place of old's line endings.
+func (r *Rule) AppendPicked(spans []Span, old []byte, pick Picker) ([]Span, error) {
 	m, ok := r.matchers.Get().(*match.Matcher)
 	if !ok {
 		m = r.pattern.Matcher()
@@ -136,14 +157,14 @@ func (r *Rule) AppendSpans(spans []Span, old []byte) ([]Span, error) {
 	v := r.view(old)
 	first, added := len(spans), 0
 	var buffer []byte
-	for found := range m.All(v.Text) {
+	for hay, found := range pick(m, v.Text) {
 		if found.Start == found.End && !r.takesEmptyMatch(v.Text, found.Start) {
 			continue
 		}
 		if cap(buffer) < usualText {
 			buffer = make([]byte, 0, min(added, maxBuffer)+2*usualText)
 		}
-		buffer = r.template.Append(buffer, m, v.Text, found)
+		buffer = r.template.Append(buffer, m, hay, found)
 		s := Span{New: slices.Clip(buffer)}
 		s.Start, s.End = v.Range(found.Start, found.End)
 		buffer = buffer[len(buffer):]

@@ -15,6 +15,7 @@ import (
 
 	"fsu/edit"
 	"fsu/internal/text"
+	"fsu/match/code"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 	// read twice, to measure the change and then to write it.
 	blockSize = 1 << 20
 	// MaxBlock is the most text that is held at once: one line or, for a pattern
-	// that spans lines and a file that is not UTF-8, the whole file.
+	// that spans lines, a filter and a file that is not UTF-8, the whole file.
 	MaxBlock = 1 << 30
 )
 
@@ -72,7 +73,7 @@ func (r *rewriter) measure(c *Change) (err error) {
 	r.plan.Reset()
 	valid, blocks := true, 0
 	var head [2 * binary.MaxVarintLen64]byte
-	c.Old, err = r.read(r.rule.Pattern().SpansLines(), func(b *block) error {
+	c.Old, err = r.read(r.rule.needsWhole(), func(b *block) error {
 		blocks++
 		if blocks == 1 && b.last {
 			r.onlyBlock = b
@@ -96,7 +97,7 @@ func (r *rewriter) measure(c *Change) (err error) {
 
 // write writes the new contents of the file that measure found to have the hash old.
 func (r *rewriter) write(w io.Writer, old edit.Hash) error {
-	return r.replay(old, r.rule.Pattern().SpansLines(), func(b *block) error {
+	return r.replay(old, r.rule.needsWhole(), func(b *block) error {
 		return edit.SpliceTo(w, b.raw, slices.Values(b.spans))
 	})
 }
@@ -219,6 +220,6 @@ func (r *rewriter) release() {
 	_ = r.file.Close() // it was only read
 	r.file, r.onlyBlock = nil, nil
 	if cap(r.buf) > 4*blockSize {
-		r.buf, r.spans = nil, nil
+		r.buf, r.spans, r.source = nil, nil, code.Source{}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"fsu/match/code"
 	"fsu/scan/ignore"
 )
 
@@ -21,6 +22,8 @@ type Spared struct {
 	Foreign int64
 	// Worktrees counts the linked work trees that were not searched.
 	Worktrees int64
+	// UnknownLanguage counts the files that may match, and that a rule with a filter cannot read.
+	UnknownLanguage int64
 }
 
 // Phrases words each count that is not zero.
@@ -36,6 +39,9 @@ func (s Spared) Phrases() []string {
 	add(s.Binary, "PDF or file with git's binary attribute (name it to change it)", "PDFs or files with git's binary attribute (name one to change it)")
 	add(s.Foreign, "file of a version control store or another worktree", "files of a version control store or another worktree")
 	add(s.Worktrees, "linked worktree (name it to change it)", "linked worktrees (name one to change it)")
+	if s.UnknownLanguage > 0 {
+		phrases = append(phrases, code.UnknownFiles(s.UnknownLanguage))
+	}
 	return phrases
 }
 

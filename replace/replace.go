@@ -85,7 +85,7 @@ type Change struct {
 // whole lines.
 func (c *Change) WritePatch(w io.Writer, name string) error {
 	return diff.WritePatch(w, name, func(visit func([]byte, []edit.Span) error) error {
-		return c.source.replay(c.Old, c.source.rule.Pattern().SpansLines(), func(b *block) error { return visit(b.raw, b.spans) })
+		return c.source.replay(c.Old, c.source.rule.needsWhole(), func(b *block) error { return visit(b.raw, b.spans) })
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"fsu/edit"
 	"fsu/internal/sys"
+	"fsu/match/code"
 	"fsu/scan"
 	"fsu/scan/ignore"
 	"fsu/scan/walk"
@@ -50,6 +51,7 @@ type job struct {
 	path    string
 	file    *os.File
 	size    int64
+	lang    *code.Language
 	problem error
 	// turn is closed when the job before is done.
 	turn, done chan struct{}
@@ -145,6 +147,10 @@ func (r *runner) File(found *scan.File) error {
 	if found.Lines == 0 {
 		return nil
 	}
+	lang, readable := r.language(found)
+	if !readable {
+		return nil
+	}
 	open := r.req.Open
 	if open == nil {
 		open = os.Open
@@ -168,8 +174,24 @@ func (r *runner) File(found *scan.File) error {
 		return nil
 	}
 	r.seen[id] = struct{}{}
-	r.queue(job{path: found.Path, file: file, size: size})
+	r.queue(job{path: found.Path, file: file, size: size, lang: lang})
 	return nil
+}
+
+// language returns that of a file, if the rule needs it. If it is not known, the
+// file is accounted for, and is not to be read.
+func (r *runner) language(found *scan.File) (lang *code.Language, readable bool) {
+	filter := &r.req.Rule.filter
+	if !filter.IsSet() {
+		return nil, true
+	}
+	lang = filter.LanguageOf(found.Path, found.Named)
+	if lang == nil && found.Named {
+		r.queue(job{problem: &fs.PathError{Op: "parse", Path: found.Path, Err: code.ErrUnknownLanguage}})
+	} else if lang == nil {
+		r.guard.UnknownLanguage++
+	}
+	return lang, lang != nil
 }
 
 func (r *runner) queue(j job) {
@@ -195,7 +217,7 @@ func (r *runner) work() {
 }
 
 func (r *runner) process(w *rewriter, j job) {
-	w.file, w.size = j.file, j.size
+	w.file, w.size, w.lang = j.file, j.size, j.lang
 	defer func() {
 		// On this goroutine, a panic would end the caller's whole process.
 		if cause := recover(); cause != nil {

@@ -29,7 +29,8 @@ type Structure struct {
 	// Define, if set, is a symbol whose definitions go in File.Definitions. It
 	// does not change which lines are selected.
 	Define string
-	// Outline fills in File.Outline, and File.Definitions with all of them.
+	// Outline fills in File.Outline, and File.Definitions with all of them. Use it
+	// with Presence and the empty pattern. A file with no definition selects nothing.
 	Outline bool
 }
 
@@ -128,10 +129,10 @@ func (w *worker) searchSource(name fileName, text []byte, search func()) {
 		return
 	}
 	if opts.Filter.IsSet() {
-		w.pick()
-		if src.err != nil {
-			return
-		}
+		w.pick(text)
+	}
+	if src.err != nil {
+		return
 	}
 	search()
 	if w.hits > 0 && (opts.Outline || opts.Define != "") {
@@ -150,11 +151,14 @@ func (w *worker) passOver(name fileName, text []byte) {
 }
 
 // pick lists the matches that the filter keeps, with their replacements.
-func (s *lineScanner) pick() {
+func (s *lineScanner) pick(text []byte) {
 	src, opts := s.source, s.opts
 	src.filtered, src.picked = true, src.picked[:0]
+	if _, ok := s.matcher.Find(text, 0); !ok {
+		return
+	}
 	if opts.Rewrite != nil {
-		src.picked = src.Rewrite(opts.Rewrite, s.matcher)
+		src.picked = src.Rewrite(opts.Rewrite)
 		src.err = src.Err()
 		return
 	}
@@ -247,6 +251,9 @@ func (w *worker) recordDefinitions(name fileName) {
 		src.err = src.Err()
 	}
 	if len(defs) == 0 {
+		if w.opts.Outline {
+			w.hits, w.tally = 0, tally{bytes: w.tally.bytes}
+		}
 		return
 	}
 	rel := path.Join(name.dir, filepath.ToSlash(name.base))

@@ -53,10 +53,11 @@ var suites = []suite{
 	{"start", "Starting the server", (*bench).handshake},
 }
 
-// largeSuites need 20 GB of disk, and run only when named.
+// largeSuites need 20 GB of disk or many minutes, and run only when named.
 var largeSuites = []suite{
 	{"scale", "Ten copies of the Linux tree", (*bench).scale},
 	{"bigreplace", "A replace across ten copies", (*bench).largeReplace},
+	{"structural", "Structural search beside ast-grep", (*bench).structural},
 }
 
 // A bench is the setting of one suite.

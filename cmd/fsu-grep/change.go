@@ -55,7 +55,7 @@ func change(s *grepflags.Settings) (status int, err error) {
 
 // useRule makes the job find and show what a change would replace.
 func (j *job) useRule() (*replace.Rule, error) {
-	opts := replace.Options{Options: j.Pattern.Options(), PreserveCase: j.settings.Change.PreserveCase}
+	opts := replace.Options{Options: j.Pattern.Options(), PreserveCase: j.settings.Change.PreserveCase, Filter: j.Filter}
 	rule, err := replace.Compile(j.patterns, *j.settings.Replace, opts)
 	if err == nil {
 		j.Pattern, j.Replace = rule.Pattern(), rule.Template()

@@ -41,6 +41,9 @@ func newJob(s *grepflags.Settings) (*job, error) {
 	paths := s.Args
 	var err error
 	if s.Action == grepflags.Search {
+		if err := s.CheckCode(); err != nil {
+			return nil, err
+		}
 		if j.patterns, paths, err = readPatterns(s); err != nil {
 			return nil, err
 		}
@@ -56,6 +59,9 @@ func newJob(s *grepflags.Settings) (*job, error) {
 
 // readPatterns returns the patterns, and the arguments that are paths.
 func readPatterns(s *grepflags.Settings) (patterns, paths []string, err error) {
+	if s.Code.Outline || s.Code.Def != "" {
+		return []string{s.Code.Def}, s.Args, nil
+	}
 	if len(s.Patterns) == 0 {
 		if len(s.Args) == 0 {
 			return nil, nil, errors.New("no pattern was given; try fsu-grep PATTERN [PATH...], or -h for help")
@@ -81,6 +87,9 @@ func (j *job) setSearch() (err error) {
 	if j.hopeless {
 		return nil
 	}
+	if err := j.setStructure(); err != nil {
+		return err
+	}
 	if j.Pattern, err = compile(j.patterns, s); err != nil {
 		return err
 	}
@@ -90,7 +99,9 @@ func (j *job) setSearch() (err error) {
 		j.MaxCount = int64(*s.MaxCount)
 	}
 	if s.Replace != nil {
-		j.Replace = j.Pattern.Template(*s.Replace)
+		if err := j.setReplacement(*s.Replace); err != nil {
+			return err
+		}
 	}
 	j.Binary, j.NamedBinary = binaryPolicies(s)
 	if j.Binary != scan.BinaryAsText && slices.ContainsFunc(j.patterns, maySpellNUL) && needsNUL(j.Pattern.Required()) {

@@ -17,7 +17,7 @@ func printConfig(s *grepflags.Settings, j *job) print.Config {
 	cfg.Column = s.Column.Or(vimgrep)
 	cfg.Heading = s.Heading.Or(terminal) && !vimgrep
 	cfg.WithPath = s.WithPath.Or(vimgrep || !j.oneFile())
-	cfg.LineNumber = s.LineNumber.Or(cfg.Format == print.JSON || terminal && !j.onlyStdin() || cfg.Column || vimgrep)
+	cfg.LineNumber = s.LineNumber.Or(cfg.Format == print.JSON || terminal && !j.onlyStdin() || cfg.Column || vimgrep || s.Code.Def != "")
 	cfg.EscapePaths = terminal
 	cfg.Multiline = j.Pattern != nil && j.Pattern.SpansLines()
 	if s.Match.CRLF {

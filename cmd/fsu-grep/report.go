@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"fsu/internal/grepflags"
+	"fsu/match/code"
 	"fsu/scan/ignore"
 	"fsu/scan/print"
 )
@@ -39,6 +40,9 @@ type reporter struct {
 }
 
 func (r *reporter) problem(err error) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, code.ErrUnknownLanguage) && code.ForFile(pathErr.Path) == nil {
+		err = fmt.Errorf("%s: %w; -t names one, as in -t go", pathErr.Path, pathErr.Err)
+	}
 	inRules := r.concernsRules(err)
 	r.failed = r.failed || !inRules
 	if hidden := r.settings.NoMessages || inRules && r.settings.NoIgnoreMessages; !hidden {

@@ -60,6 +60,7 @@ func search(s *grepflags.Settings) (status int, err error) {
 	}
 	report.debugf("%d files in scope, %d of them binary; %d files and directories left out by ignore rules",
 		sum.Files, sum.Binary, sum.Ignored)
+	report.unknownLanguages(sum)
 	if sum.Files == 0 && job.implicitRoot && s.Action == grepflags.Search && !printer.Found() {
 		report.problem(errNothingSearched)
 	}
@@ -69,10 +70,14 @@ func search(s *grepflags.Settings) (status int, err error) {
 // run searches the files in the order that the user asked for.
 func (j *job) run(ctx context.Context, sink scan.Sink) (scan.Summary, error) {
 	s := j.settings
-	if s.Sort == "" || s.Sort == "path" && !s.Reverse {
+	key := s.Sort
+	if key == "" && j.Define != "" {
+		key = byRank
+	}
+	if key == "" || key == "path" && !s.Reverse {
 		return j.indexes.Search(ctx, j.Request, sink)
 	}
-	return j.searchSorted(ctx, sink)
+	return j.searchSorted(ctx, sink, key)
 }
 
 // describe tells what the search will do, and has it tell what it leaves out.

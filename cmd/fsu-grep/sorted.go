@@ -18,10 +18,13 @@ import (
 	"fsu/scan/walk"
 )
 
-// searchSorted lists the files that will be reported, sorts them as the user
-// asked, and then reports them in that order.
-func (j *job) searchSorted(ctx context.Context, sink scan.Sink) (scan.Summary, error) {
-	req, key := j.Request, j.settings.Sort
+// byRank is the key that sorts files by their likeliest definition.
+const byRank = "rank"
+
+// searchSorted lists the files that will be reported, sorts them by key, and
+// then reports them in that order.
+func (j *job) searchSorted(ctx context.Context, sink scan.Sink, key string) (scan.Summary, error) {
+	req := j.Request
 	list := &lister{Sink: sink}
 	sum, err := j.indexes.Search(ctx, listing(req, key), list)
 	if err == nil {
@@ -42,6 +45,7 @@ func (j *job) searchSorted(ctx context.Context, sink scan.Sink) (scan.Summary, e
 	}
 	again, err := j.indexes.Search(ctx, req, sink)
 	sum.Bytes += again.Bytes - list.bytes
+	sum.UnknownLanguage += again.UnknownLanguage
 	return sum, err
 }
 
@@ -52,7 +56,7 @@ func listing(req scan.Request, key string) scan.Request {
 	if key == "accessed" || req.EveryFile || req.Convert != nil || slices.ContainsFunc(req.Scope.Roots, readsOnce) {
 		req.Pattern = nil
 	}
-	req.Detail, req.Matches, req.Replace = scan.Presence, false, nil
+	req.Detail, req.Matches, req.Replace, req.Rewrite = scan.Presence, false, nil, nil
 	return req
 }
 
@@ -82,7 +86,11 @@ type lister struct {
 }
 
 func (l *lister) File(f *scan.File) error {
-	l.files = append(l.files, &sortedFile{path: strings.Clone(f.Path), named: f.Named, place: len(l.files)})
+	file := &sortedFile{path: strings.Clone(f.Path), named: f.Named, rank: math.MaxInt, place: len(l.files)}
+	for _, d := range f.Definitions {
+		file.rank = min(file.rank, d.Rank)
+	}
+	l.files = append(l.files, file)
 	l.bytes += f.Bytes
 	return nil
 }
@@ -90,8 +98,9 @@ func (l *lister) File(f *scan.File) error {
 type sortedFile struct {
 	path  string
 	named bool
+	rank  int // of its likeliest definition
 	// The keys, in order of weight. The place in the listing settles ties.
-	time    int64
+	number  int64 // a time, or the rank
 	pathKey string
 	place   int
 }
@@ -99,7 +108,7 @@ type sortedFile struct {
 func sortFiles(files []*sortedFile, key string, reverse bool) error {
 	err := parallel.For(context.Background(), len(files), runtime.GOMAXPROCS(0), func(i int) error { return files[i].setKey(key) })
 	slices.SortFunc(files, func(a, b *sortedFile) int {
-		order := cmp.Or(cmp.Compare(a.time, b.time), strings.Compare(a.pathKey, b.pathKey))
+		order := cmp.Or(cmp.Compare(a.number, b.number), strings.Compare(a.pathKey, b.pathKey))
 		if reverse {
 			order = -order
 		}
@@ -117,18 +126,22 @@ func (f *sortedFile) setKey(key string) error {
 		f.pathKey = strings.ReplaceAll(filepath.ToSlash(f.path), "/", "\x00")
 		return nil
 	}
+	if key == byRank {
+		f.number = int64(f.rank)
+		return nil
+	}
 	t, err := fileTimes(f.path)
 	switch {
 	case err != nil:
-		f.time = math.MaxInt64 // what has no time, such as standard input, goes last
+		f.number = math.MaxInt64 // what has no time, such as standard input, goes last
 	case key == "modified":
-		f.time = t.modified.UnixNano()
+		f.number = t.modified.UnixNano()
 	case key == "accessed":
-		f.time = t.accessed.UnixNano()
+		f.number = t.accessed.UnixNano()
 	case t.created.IsZero():
 		return fmt.Errorf("cannot sort by creation time: the file system of %s does not record it", f.path)
 	default:
-		f.time = t.created.UnixNano()
+		f.number = t.created.UnixNano()
 	}
 	return nil
 }

@@ -22,6 +22,8 @@ var usages = []string{
 	"[FLAGS] PATTERN [PATH...]",
 	"[FLAGS] -e PATTERN... [PATH...]",
 	"[FLAGS] --files [PATH...]",
+	"[FLAGS] --def NAME [PATH...]",
+	"[FLAGS] --outline [PATH...]",
 }
 
 // topics close the long help and the manual page.
@@ -29,6 +31,10 @@ var topics = []struct{ title, text string }{
 	{"Configuration", "If " + ConfigEnv + " names a file, each of its lines is one argument, placed " +
 		"before those of the command line. Nothing is quoted or split, so write --glob=!*.min.js " +
 		"or put the value on the next line. Blank lines and lines that start with # are skipped."},
+	{"Languages", "The flags for source code read C, C++, C#, Go, Java, JavaScript, Python, Rust and TypeScript, and " +
+		"the headings of Markdown. A file's name tells its language; for standard input, or a named file whose name " +
+		"does not, give one -t. Where the language is needed and not known, a named file is an error, and other " +
+		"files that may match are counted on standard error."},
 	{"Exit status", "0 if something was found, 1 if nothing was, and 2 after any error, even if " +
 		"the search went on. With -q, a match gives 0 in spite of errors."},
 }

@@ -143,6 +143,7 @@ type Settings struct {
 	Sort    string
 	Reverse bool
 
+	Code   Code
 	Change Change
 
 	// Print holds the output settings that need no further resolving.

@@ -44,6 +44,7 @@ func sections() []section {
 		{"Choosing files", filterFlags},
 		{"Output", outputFlags},
 		{"Output modes", modeFlags},
+		{"Source code", codeFlags},
 		{"Changing files", changeFlags},
 		{"Other", otherFlags},
 	}

@@ -29,7 +29,7 @@ const MaxSize = 64 << 20
 // Reasons for which [File.Parse] refuses a text.
 var (
 	ErrTooLarge        = errors.New("the file is over 64 MiB, the limit for reading its structure")
-	ErrUnknownLanguage = errors.New("the file's language is not known")
+	ErrUnknownLanguage = errors.New("the file is not code in a known language")
 )
 
 // A File is a parsed text. The zero value is ready for Parse, and keeps its

@@ -1,7 +1,6 @@
 package code
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,7 +43,7 @@ type Filter struct {
 	// Symbol, if set, narrows InDefinitions to those that it names.
 	// Search for its [SymbolRegex].
 	Symbol string
-	// Pattern, if set, gives the matches itself. Search for its [Pattern.Prefilter].
+	// Pattern, if set, gives the matches itself. Search for its [Pattern.Regex].
 	Pattern *Pattern
 	// Language, if set, is that of a file which the user named, and whose name does not tell.
 	Language *Language
@@ -59,7 +58,7 @@ func (q *Filter) Check() error {
 		return fmt.Errorf("a structural pattern matches code, so it cannot be confined to %s", q.In)
 	}
 	if q.Symbol != "" && SymbolName(q.Symbol) == "" {
-		return errors.New("a symbol must end in a name")
+		return fmt.Errorf("%q does not end in a name", q.Symbol)
 	}
 	return nil
 }
@@ -75,6 +74,14 @@ func (q *Filter) LanguageOf(name string, named bool) *Language {
 		return nil
 	}
 	return lang
+}
+
+// UnknownFiles words a count of the files for which LanguageOf is nil, and that may match.
+func UnknownFiles(n int64) string {
+	if n == 1 {
+		return "1 file that may match but is not code in a known language"
+	}
+	return fmt.Sprintf("%d files that may match but are not code in a known language", n)
 }
 
 // SymbolRegex returns a pattern of package match that finds the name in each
@@ -99,9 +106,9 @@ func tokenRegex(text string) string {
 // maxPrefilterLiterals is as many as tell files apart. More would only add states.
 const maxPrefilterLiterals = 6
 
-// Prefilter returns a pattern that matches in every text in which p does. It is
-// p's longest literals, in order, with anything between them, and it spans lines.
-func (p *Pattern) Prefilter() (*match.Pattern, error) {
+// Regex returns a pattern of package match, for its option Multiline, that matches
+// in every text in which p does: p's longest literals, in order, with anything between.
+func (p *Pattern) Regex() string {
 	const anything = `(?s-u:.)*?`
 	literals := p.Literals()
 	literals = literals[:min(len(literals), maxPrefilterLiterals)]
@@ -125,7 +132,7 @@ func (p *Pattern) Prefilter() (*match.Pattern, error) {
 	if order == nil {
 		regex.WriteString(anything)
 	}
-	return match.Compile([]string{regex.String()}, match.Options{Multiline: true})
+	return regex.String()
 }
 
 // inOrder returns literals in the order in which m first has them.

@@ -70,12 +70,10 @@ func (s *Source) mayDefine(name string) bool {
 
 // Matches yields in order the matches of m that q keeps, which do not overlap. With
 // each comes the text in which m found it, for its groups. Of q.Pattern's matches it
-// yields the outermost. The text is parsed only if m matches in it.
+// yields the outermost. With a Symbol, the text is parsed only if it may define that.
 func (s *Source) Matches(q *Filter, m *match.Matcher) iter.Seq2[[]byte, match.Span] {
 	return func(yield func([]byte, match.Span) bool) {
-		_, ok := m.Find(s.text, 0)
 		switch {
-		case !ok:
 		case q.Pattern != nil:
 			s.yieldPattern(q.Pattern, yield)
 		case q.In == InDefinitions:
@@ -86,9 +84,9 @@ func (s *Source) Matches(q *Filter, m *match.Matcher) iter.Seq2[[]byte, match.Sp
 	}
 }
 
-// Rewrite returns the spans of [Template.Rewrite], if prefilter matches in the text.
-func (s *Source) Rewrite(t *Template, prefilter *match.Matcher) (spans []Span) {
-	if _, ok := prefilter.Find(s.text, 0); ok && s.File() != nil {
+// Rewrite returns the spans of [Template.Rewrite].
+func (s *Source) Rewrite(t *Template) (spans []Span) {
+	if s.File() != nil {
 		spans, _, s.err = t.Rewrite(&s.file)
 	}
 	return spans

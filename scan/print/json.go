@@ -20,7 +20,9 @@ type jsonLines struct {
 
 func newJSON(b base, opts *scan.Options) *jsonLines {
 	opts.Detail = scan.Lines
-	if b.cfg.Quiet {
+	if opts.Outline {
+		opts.Detail = scan.Presence
+	} else if b.cfg.Quiet {
 		opts.Detail = scan.Counts
 	}
 	opts.LineNumbers = b.cfg.LineNumber
@@ -74,6 +76,11 @@ func (p *jsonLines) Line(f *scan.File, l *scan.Line) error {
 		p.midLine()
 	}
 	p.byte(']')
+	if l.Enclosing != nil {
+		p.str(`,"enclosing":{`)
+		p.entry(l.Enclosing)
+		p.byte('}')
+	}
 	p.close()
 	return p.err
 }
@@ -91,6 +98,7 @@ func (p *jsonLines) File(f *scan.File) error {
 	if !p.started {
 		p.begin(f.Path)
 	}
+	p.definitions(f.Definitions)
 	p.started = false
 	printed := p.count() - p.startByte
 	p.totals.printed += printed

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"fsu/match"
+	"fsu/match/code"
 	"fsu/scan"
 )
 
@@ -20,6 +21,8 @@ type lines struct {
 	started bool
 	path    []byte // as printed before each line
 	target  string // of its hyperlinks, if any
+	// enclosing is the definition that holds the last line printed.
+	enclosing *code.Entry
 
 	// The line being printed.
 	line    *scan.Line
@@ -49,6 +52,9 @@ func (p *lines) Line(f *scan.File, l *scan.Line) error {
 		p.startFile(f.Path)
 	} else if l.Gap && p.hasContext {
 		p.gap()
+	}
+	if l.Enclosing != p.enclosing {
+		p.enterDefinition(l)
 	}
 	p.line, p.text, p.matches = l, l.Text, l.Matches
 	if p.replacing && len(l.Matches) > 0 {
@@ -80,7 +86,7 @@ func (p *lines) Finish(sum scan.Summary, elapsed time.Duration) error {
 }
 
 func (p *lines) startFile(path string) {
-	p.started = true
+	p.started, p.enclosing = true, nil
 	p.separateFile()
 	if !p.cfg.WithPath {
 		return
@@ -139,14 +145,7 @@ func (p *lines) fields(row, column, offset int) {
 	if p.target != "" {
 		p.openLink(number, column)
 	}
-	next := "" // the separator owed to the last field
-	if len(p.path) > 0 {
-		p.buf = append(p.buf, p.path...)
-		next = sep
-		if p.cfg.NullAfterPath {
-			next = "\x00"
-		}
-	}
+	next := p.pathField(sep) // the separator owed to the last field
 	if p.cfg.LineNumber {
 		p.number(next, p.ink.line, number)
 		next = sep
@@ -163,6 +162,18 @@ func (p *lines) fields(row, column, offset int) {
 		p.str(closeLink)
 	}
 	p.separator(next)
+}
+
+// pathField prints the path, if each line has it, and returns what must follow that.
+func (p *lines) pathField(sep string) string {
+	if len(p.path) == 0 {
+		return ""
+	}
+	p.buf = append(p.buf, p.path...)
+	if p.cfg.NullAfterPath {
+		return "\x00"
+	}
+	return sep
 }
 
 func (p *lines) openLink(number int64, column int) {

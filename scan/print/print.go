@@ -137,7 +137,7 @@ type Printer interface {
 func New(w io.Writer, cfg Config, opts *scan.Options) Printer {
 	b := base{cfg: cfg, output: newOutput(w, cfg.Buffering), term: cfg.Terminator.String()}
 	b.binary, b.namedBinary = opts.Binary, opts.NamedBinary
-	b.replacing = opts.Replace != nil
+	b.replacing = opts.Replaces()
 	b.hasContext = !opts.Passthru && (opts.Before > 0 || opts.After > 0)
 	if cfg.Colors != nil {
 		b.ink = cfg.Colors.ink()
@@ -160,6 +160,8 @@ func (b base) printer(opts *scan.Options) printer {
 	switch {
 	case b.cfg.Format == JSON:
 		return newJSON(b, opts)
+	case b.cfg.Format == Lines && opts.Outline:
+		return newOutlines(b, opts)
 	case b.cfg.Format == Lines && !b.cfg.Quiet:
 		return newLines(b, opts)
 	default:

@@ -26,7 +26,7 @@ func newSummary(b base, opts *scan.Options) *summary {
 	opts.Matches = cfg.Stats || counting && p.countMatches
 	opts.EveryFile = cfg.Format == FilesWithoutMatch || counting && cfg.IncludeZero
 	opts.Before, opts.After, opts.Passthru = 0, 0, false
-	opts.LineNumbers, opts.Replace = false, nil
+	opts.LineNumbers, opts.Replace, opts.Rewrite = false, nil, nil
 	return p
 }
 
