@@ -34,6 +34,7 @@ func (c *Reader) OpenScope(name string, filter Filter) (*Scope, error) {
 	s.Roots = []walk.Root{{File: root.File, Abs: root.Path, Path: root.Path}}
 	s.Rules = scopeRules(root.Root, filter.IncludeIgnored)
 	s.Deny = deniedBelow(c.WS, root.Path)
+	s.Omissions = new(walk.Omissions)
 	if err := s.applyFilter(c.WS); err != nil {
 		s.Close()
 		return nil, err
@@ -44,7 +45,7 @@ func (c *Reader) OpenScope(name string, filter Filter) (*Scope, error) {
 // scopeRules returns the rules of every search in the allowed directory root.
 func scopeRules(root string, withIgnored bool) ignore.Config {
 	return ignore.Config{
-		Hidden: true, SkipGit: true, SkipWorktrees: true, GitCase: true, NoRgignore: true,
+		Hidden: true, SkipGit: true, SkipWorktrees: true, GitCase: true, NoRgignore: true, Tracked: true,
 		Ceiling: root, NoDot: withIgnored, NoVCS: withIgnored,
 	}
 }
@@ -99,12 +100,9 @@ func CountIn(s *scan.Searcher, content []byte) (n int64, err error) {
 	return n, err
 }
 
-// Skipped counts what a search of a scope did not look into.
+// Skipped counts what a search of a scope could not read.
 type Skipped struct {
-	Binary     int64 `json:"binary"`
-	Ignored    int64 `json:"ignored"`
 	Unreadable int64 `json:"unreadable"`
-	Worktrees  int64 `json:"worktrees,omitempty"`
 	// Errors holds the first few reasons for Unreadable.
 	Errors []string `json:"errors,omitempty"`
 }

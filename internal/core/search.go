@@ -85,6 +85,8 @@ type SearchResult struct {
 	// not before MaxCountedFiles.
 	Searched int64
 	Skipped  Skipped
+	// Unsearched is set only if nothing was found.
+	Unsearched Unsearched
 }
 
 // MaxPagedItems is how far into a search's results a page may start. Each page
@@ -171,8 +173,14 @@ func (k *collector) run(search scan.Request) error {
 	search.Binary, search.NamedBinary = scan.BinarySkip, scan.BinaryAsText
 	summary, err := k.reader.core.Indexes.Search(k.reader.Ctx, search, k)
 	k.Searched, k.Skipped = summary.Files, k.skipped
-	k.Skipped.Binary, k.Skipped.Ignored, k.Skipped.Worktrees = summary.Binary, summary.Ignored, summary.Worktrees
-	return err
+	if err != nil || k.Files > 0 {
+		return err
+	}
+	k.Unsearched.Add(k.reader.WS, k.Scope, summary)
+	if !k.OfNames() && search.Charset == nil {
+		k.Unsearched.CheckCharset(k.reader, k.Scope, summary, k.Query.Text)
+	}
+	return nil
 }
 
 // OfNames reports whether it was names that were searched.

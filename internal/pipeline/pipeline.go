@@ -53,6 +53,8 @@ type Output struct {
 	Text string
 	// Notes are lines for whoever reads the outcome.
 	Notes []string
+	// Unsearched are lines that say what a search passed over.
+	Unsearched []string
 }
 
 // Count returns the sum of the counts of the files or, without them, their number.

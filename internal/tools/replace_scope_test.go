@@ -23,18 +23,18 @@ func TestChangesToManyFilesKeepToSourceText(t *testing.T) {
 		h := newHarness(t, foreignTree)
 		want := h.snapshot()
 		want["a.txt"] = "new\n"
-		h.ok(tool, args, "2 PDFs or files with git's binary attribute", "3 files of a version control store", "1 linked worktree")
+		h.ok(tool, args, "2 PDFs or files with git's binary attribute", "3 files of a version control store", "linked worktree")
 		h.wantTree(want)
 	}
 
 	h := newHarness(t, foreignTree)
 	want := h.snapshot()
-	h.ok("batch_operations", map[string]any{"rename_json": `{"path":".","mode":"find_replace","find":"a.txt","replace":"b.txt","recursive":true}`}, "1 linked worktree")
+	h.ok("batch_operations", map[string]any{"rename_json": `{"path":".","mode":"find_replace","find":"a.txt","replace":"b.txt","recursive":true}`}, "linked worktree")
 	delete(want, "a.txt")
 	want["b.txt"] = "old\n"
 	h.wantTree(want)
 
-	h.ok("search_files", `{pattern:"old"}`, "1 linked worktree", "!trees/x", "!.svn")
+	h.ok("search_files", `{pattern:"old"}`, "linked worktree", "!trees/x/", "!.svn")
 	h.ok("project_replace", `{path:".svn",find:"old",replace:"new"}`, "0 replacements")
 	for _, path := range []string{"doc", "data.bin", "trees/x"} {
 		h.ok("project_replace", `{path:"`+path+`",find:"old",replace:"new"}`, "Applied 1 replacement")

@@ -173,7 +173,7 @@ func TestFiltersGiveTheSameRepliesWithTheIndex(t *testing.T) {
 			}
 		}
 	}
-	indexed.ok("search_files", `{pattern:"absent",include_content:true,file_types:"go"}`, "in all of over 1000 files", "Skipped 1 binary file")
+	indexed.ok("search_files", `{pattern:"absent",include_content:true,file_types:"go"}`, "in all of over 1000 files", "Not searched: 1 binary file")
 }
 
 func TestSearchNames(t *testing.T) {
@@ -199,7 +199,7 @@ func TestSearchLayouts(t *testing.T) {
 		`output:"count",return_lines:false`:  "5 matches in 2 files\na: found 4 matches\nb: found 1 match",
 		`output_format:"files_with_matches"`: "5 matches in 2 files\na\nb",
 		`output:"json",count_only:true`: `{"total_matches":4,"total_occurrences":5,"total_files":2,"returned_matches":2,"truncated":false,"next_cursor":"",` +
-			`"skipped":{"binary":0,"ignored":0,"unreadable":0},"files":[{"file":"a","count":4,"lines":[2,7,8]},{"file":"b","count":1,"lines":[1]}]}`,
+			`"skipped":{"unreadable":0},"files":[{"file":"a","count":4,"lines":[2,7,8]},{"file":"b","count":1,"lines":[1]}]}`,
 	} {
 		if got := h.ok("search_files", `{pattern:"x",`+args+`}`).Text; got != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", args, got, want)

@@ -13,6 +13,7 @@ import (
 	"fsu/scan"
 	"fsu/scan/ignore"
 	"fsu/scan/index"
+	"fsu/scan/internal/stamp"
 	"fsu/scan/walk"
 )
 
@@ -73,7 +74,9 @@ func (f *fixture) watchOrSkip() *index.Live {
 	f.Helper()
 	live := f.watch(0)
 	if live.Status().Sweeps != nil {
-		live.Update() // The ignore rules may have been too new to trust.
+		// The ignore rules may have been too new to trust.
+		time.Sleep(stamp.FineMargin)
+		live.Update()
 	}
 	if err := live.Status().Sweeps; err != nil {
 		f.Skip("events cannot be trusted here: ", err)

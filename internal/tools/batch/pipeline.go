@@ -135,9 +135,14 @@ func (p *pipelineParams) run(b *batch) (tool.Reply, error) {
 // No text takes more than room.
 func (p *pipelineParams) describe(outcomes []pipeline.Outcome, room int) []string {
 	var lines, details []string
+	edits := slices.ContainsFunc(outcomes, func(o pipeline.Outcome) bool { return o.Edits > 0 })
 	for i := range outcomes {
 		o := &outcomes[i]
 		lines = append(lines, fmt.Sprintf("%s (%s): %s", o.Step.ID, o.Step.Action, p.summary(o)))
+		// What a search passed over matters if it found nothing, or if edits may rest on it.
+		if len(o.Unsearched) > 0 && (len(o.Files) == 0 || edits) {
+			lines = append(lines, "  "+strings.Join(o.Unsearched, "\n  "))
+		}
 		if o.Text != "" {
 			details = append(details, fmt.Sprintf("== %s\n%s", o.Step.ID, tool.Clip(strings.TrimSuffix(o.Text, "\n"), room)))
 			continue

@@ -17,7 +17,6 @@ import (
 	"fsu/internal/text"
 	"fsu/internal/tools/tool"
 	"fsu/internal/workspace"
-	"fsu/match"
 	"fsu/replace"
 	"fsu/scan"
 )
@@ -38,7 +37,7 @@ func (a *searchAction) run(b *batch, inputs []*pipeline.Outcome, out *pipeline.O
 	if err != nil {
 		return err
 	}
-	s := b.newStagedSearch(reading.Pattern, a.Filter())
+	s := b.newStagedSearch(reading, a.Filter())
 	roots, err := (&stepFiles{Path: cmp.Or(a.Path, ".")}).paths(inputs, b.tx.Workspace().Resolve, workspace.Read)
 	for i := 0; err == nil && i < len(roots); i++ {
 		err = s.search(roots[i])
@@ -53,20 +52,20 @@ func (a *searchAction) run(b *batch, inputs []*pipeline.Outcome, out *pipeline.O
 type stagedSearch struct {
 	*batch
 	filter   core.Filter
-	pattern  *match.Pattern
+	query    *core.CompiledQuery
 	searcher *scan.Searcher
 	// touched holds the paths that earlier steps changed, and above the
 	// directories on the way to them.
 	touched, above map[string]bool
 
-	found   []string // real paths
-	skipped core.Skipped
-	guard   replace.Guard
+	found      []string // real paths
+	unsearched core.Unsearched
+	guard      replace.Guard
 }
 
-func (b *batch) newStagedSearch(pattern *match.Pattern, filter core.Filter) *stagedSearch {
+func (b *batch) newStagedSearch(query *core.CompiledQuery, filter core.Filter) *stagedSearch {
 	s := &stagedSearch{
-		batch: b, filter: filter, pattern: pattern, searcher: scan.NewSearcher(pattern, scan.Options{Detail: scan.Presence}),
+		batch: b, filter: filter, query: query, searcher: scan.NewSearcher(query.Pattern, scan.Options{Detail: scan.Presence}),
 		touched: map[string]bool{}, above: map[string]bool{},
 	}
 	for _, change := range b.tx.Changes() {
@@ -92,10 +91,15 @@ func (s *stagedSearch) output(withContent bool) (out pipeline.Output, err error)
 		}
 		out.Files = append(out.Files, file)
 	}
-	out.Notes = tool.SkippedNotes(s.skipped, true)
 	if spared := s.guard.Phrases(); spared != nil {
-		out.Notes = append(out.Notes, "Skipped "+strings.Join(spared, ", ")+".")
+		out.Notes = append(out.Notes, "Left out, though matching: "+strings.Join(spared, ", ")+".")
 	}
+	reach := tool.SearchReach
+	reach.Charset = "use search_files or project_replace with encoding"
+	if len(out.Files) == 0 && !s.query.IgnoreCase {
+		out.Unsearched = reach.CaseNote(s.query.Text)
+	}
+	out.Unsearched = append(out.Unsearched, reach.Notes(s.WS, "Not searched", s.unsearched)...)
 	return out, nil
 }
 
@@ -161,7 +165,7 @@ func (s *stagedSearch) searchDisk(scope core.Scope) error {
 		scope.AlsoSkip(func(rel string, _ bool) bool { return s.touched[filepath.Join(scope.Root.Path, rel)] })
 	}
 	req := s.SearchToChange(&scope)
-	req.Pattern, req.Options = s.pattern, scan.Options{Detail: scan.Presence, NamedBinary: scan.BinaryAsText}
+	req.Pattern, req.Options = s.query.Pattern, scan.Options{Detail: scan.Presence, NamedBinary: scan.BinaryAsText}
 	paths, summary, err := s.ListFiles(req)
 	for _, path := range paths {
 		file, _, err := sys.OpenReal(path)
@@ -171,9 +175,8 @@ func (s *stagedSearch) searchDisk(scope core.Scope) error {
 		s.add(path, path == scope.Root.Path, file)
 		_ = file.Close() // It was only read.
 	}
-	s.skipped.Worktrees += summary.Worktrees
-	s.skipped.Binary += summary.Binary
-	s.skipped.Ignored += summary.Ignored
+	s.unsearched.Add(s.WS, &scope, summary)
+	s.unsearched.CheckCharset(s.Reader, &scope, summary, s.query.Text)
 	return err
 }
 
@@ -195,7 +198,7 @@ func (s *stagedSearch) searchStaged(path string, named bool) error {
 	if bom.IsUTF16() {
 		content, err = text.NewCodec(bom, nil).Decode(content)
 	} else if !named && text.BinaryAt(content) >= 0 {
-		s.skipped.Binary++
+		s.unsearched.Binary++
 		return nil
 	}
 	n, searchErr := core.CountIn(s.searcher, content)

@@ -10,17 +10,25 @@ import (
 
 // A totalsReport is a reply in JSON, less its list of matches or files.
 type totalsReport struct {
-	TotalMatches     int64        `json:"total_matches"`
-	TotalOccurrences int64        `json:"total_occurrences"`
-	TotalFiles       int64        `json:"total_files"`
-	ReturnedMatches  int64        `json:"returned_matches"`
-	Truncated        bool         `json:"truncated"`
-	NextCursor       string       `json:"next_cursor"`
-	Skipped          core.Skipped `json:"skipped"`
+	TotalMatches     int64         `json:"total_matches"`
+	TotalOccurrences int64         `json:"total_occurrences"`
+	TotalFiles       int64         `json:"total_files"`
+	ReturnedMatches  int64         `json:"returned_matches"`
+	Truncated        bool          `json:"truncated"`
+	NextCursor       string        `json:"next_cursor"`
+	Skipped          skippedReport `json:"skipped"`
 	// These two are given when the readings of the pattern differ.
 	ExactOccurrences *int64 `json:"exact_occurrences,omitempty"`
 	RegexOccurrences *int64 `json:"regex_occurrences,omitempty"`
 	Note             string `json:"note,omitempty"`
+}
+
+// A skippedReport has only what could not be read, unless nothing was found.
+type skippedReport struct {
+	Binary    int64 `json:"binary,omitempty"`
+	Ignored   int64 `json:"ignored,omitempty"`
+	Worktrees int   `json:"worktrees,omitempty"`
+	core.Skipped
 }
 
 type lineReport struct {
@@ -44,7 +52,8 @@ type fileReport struct {
 }
 
 func (r reply) json() tool.Reply {
-	report := totalsReport{TotalMatches: r.Lines, TotalOccurrences: r.Occurrences, TotalFiles: r.Files, Skipped: r.Skipped}
+	skipped := skippedReport{r.Unsearched.Binary, r.Unsearched.Ignored, len(r.Unsearched.Worktrees), r.Skipped}
+	report := totalsReport{TotalMatches: r.Lines, TotalOccurrences: r.Occurrences, TotalFiles: r.Files, Skipped: skipped}
 	if r.OfNames() {
 		report.TotalMatches, report.TotalOccurrences = r.Files, r.Files
 	}

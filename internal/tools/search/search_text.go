@@ -2,7 +2,6 @@ package search
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,7 +15,7 @@ func (r reply) text() string {
 	if r.Total() == 0 {
 		return strings.Join(r.explainNone(), "\n")
 	}
-	notes := append(r.readingNotes(), tool.SkippedNotes(r.Skipped, false)...)
+	notes := append(r.readingNotes(), tool.IncompleteNote(r.Skipped)...)
 	if r.OfNames() && r.params.CountOnly {
 		return tool.JoinLines("found "+phrase.Count(r.Files, "file"), notes...)
 	}
@@ -112,14 +111,14 @@ func (r reply) explainNone() []string {
 	if len(filters) > 0 {
 		lines = append(lines, "In force: "+strings.Join(filters, "; ")+".")
 	}
-	if p.CaseSensitive && strings.ToLower(p.Pattern) != strings.ToUpper(p.Pattern) {
-		lines = append(lines, "Case matters; case_sensitive:false ignores it.")
+	if p.CaseSensitive && (r.OfNames() || r.Searched > 0) {
+		lines = append(lines, tool.SearchReach.CaseNote(p.Pattern)...)
 	}
-	return slices.Concat(lines, tool.LikelyMistakes(r.SearchResult), tool.SkippedNotes(r.Skipped, true))
+	return append(lines, tool.SearchReach.NoneNotes(r.call.WS, r.SearchResult)...)
 }
 
 func (r reply) filesSearched() string {
-	files := r.Searched - r.Skipped.Binary
+	files := r.Searched - r.Unsearched.Binary
 	if r.Scope.Skip != nil && files > core.MaxCountedFiles {
 		return "all of over " + phrase.Count(core.MaxCountedFiles, "file")
 	}

@@ -34,7 +34,7 @@ type ListingTotals struct {
 
 // TotalsOf sums up l.
 func TotalsOf(l *core.Listing) ListingTotals {
-	notes := SkippedNotes(l.Skipped, false)
+	notes := IncompleteNote(l.Skipped)
 	if l.Ignored > 0 {
 		notes = append(notes, fmt.Sprintf("Did not enter %s (.git, .gitignore and the like); give one as path to list it.", phrase.Count(l.Ignored, "ignored directory")))
 	}

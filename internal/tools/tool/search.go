@@ -18,7 +18,7 @@ type ScopeParams struct {
 	Include        []string `param:"include,comma,rare" help:"Like file_types; a file must pass both. Also spelled glob"`
 	IncludePaths   []string `param:"include_paths,comma,rare" help:"Only these directories, files or globs, such as src/**. A name with no slash matches at any depth"`
 	ExcludePaths   []string `param:"exclude_paths,comma" alias:"exclude" help:"Directories, files or globs to leave out"`
-	IncludeIgnored bool     `param:"include_ignored" help:"Also take what .gitignore, .ignore and git's excludes leave out"`
+	IncludeIgnored bool     `param:"include_ignored" help:"Also take what .ignore hides, and untracked files that git ignores"`
 }
 
 // Filter returns the parameters as the core takes them.
@@ -39,29 +39,19 @@ func AdviseQuery(err error) error {
 	return err
 }
 
-// SkippedNotes returns the lines that say what a search skipped. Ignored files
-// are expected, so they are named only if withIgnored is set.
-func SkippedNotes(k core.Skipped, withIgnored bool) (notes []string) {
-	if k.Unreadable > 0 {
-		notes = append(notes, fmt.Sprintf("Incomplete: %s could not be read (%s).", phrase.Count(k.Unreadable, "path"), strings.Join(k.Errors, "; ")))
+// IncompleteNote returns the line that says what could not be read, if anything.
+func IncompleteNote(k core.Skipped) []string {
+	if k.Unreadable == 0 {
+		return nil
 	}
-	if k.Binary > 0 {
-		notes = append(notes, fmt.Sprintf("Skipped %s; one given as path is searched.", phrase.Count(k.Binary, "binary file")))
-	}
-	if k.Worktrees > 0 {
-		notes = append(notes, fmt.Sprintf("Skipped %s; one given as path is searched.", phrase.Count(k.Worktrees, "linked worktree")))
-	}
-	if k.Ignored > 0 && withIgnored {
-		notes = append(notes, fmt.Sprintf("Skipped %s (.gitignore and the like); include_ignored:true adds them.", phrase.Count(k.Ignored, "ignored path")))
-	}
-	return notes
+	return []string{fmt.Sprintf("Incomplete: %s could not be read (%s).", phrase.Count(k.Unreadable, "path"), strings.Join(k.Errors, "; "))}
 }
 
 // acrossLines are the ways to write "anything, line breaks too" that hold no line break.
 var acrossLines = []string{`[\s\S]`, `[\S\s]`, `[\w\W]`, `[\d\D]`, `(?s`, `\n]`}
 
-// LikelyMistakes names what may have kept a search of contents from meaning what its caller did.
-func LikelyMistakes(r *core.SearchResult) (notes []string) {
+// likelyMistakes names what may have kept a search of contents from meaning what its caller did.
+func likelyMistakes(r *core.SearchResult) (notes []string) {
 	q := r.Query
 	if q == nil {
 		return nil

@@ -20,13 +20,20 @@ type ubiSearchParams struct {
 func SearchCodeTool() *tool.Tool {
 	return tool.Define(tool.Tool{
 		Name:    "ubi_search_code",
-		Summary: "Search the contents of files. Skips gitignored and binary files.",
+		Summary: "Search the contents of files. Skips ignored and binary files.",
 		Help:    "The reply is JSON: matches, each with file, line and content, and total_matches, which counts every matching line. A note says if anything was left out.",
 		Effect:  tool.Reads,
 		Examples: []tool.Example{
 			{Does: "Find a name in Go files", Args: `{"pattern":"taxRate","file_glob":"*.go"}`, Want: `"total_matches":2`},
 		},
 	}, ubiSearchCode)
+}
+
+var ubiReach = tool.Reach{
+	Ignored: "give one as path",
+	Binary:  "give one as path",
+	Case:    "(?i) before a regex",
+	Charset: `spell their bytes in a regex, as in (?-u:\xe9)`,
 }
 
 type ubiMatch struct {
@@ -43,19 +50,16 @@ func ubiSearchCode(c *tool.Call, p *ubiSearchParams) (tool.Reply, error) {
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	notes := tool.SkippedNotes(r.Skipped, false)
+	notes := tool.IncompleteNote(r.Skipped)
+	if r.Lines == 0 {
+		notes = append(ubiReach.CaseNote(p.Pattern), ubiReach.NoneNotes(c.WS, r)...)
+	}
 	matches := c.ShowPage(r, c.Budget()-tool.FooterRoom-len(phrase.JSON(notes)), func(i int, _ int64) string {
 		it := r.Items[i]
 		return phrase.JSON(ubiMatch{File: absolute(c, it.File.Path), Line: it.Row().Number, Content: it.Row().Text}) + ","
 	})
 	if r.Next != nil {
 		notes = append(notes, fmt.Sprintf("Showing the first %d. Narrow path or file_glob, or raise max_results.", len(r.Items)))
-	}
-	if r.Lines == 0 {
-		notes = append(notes, tool.LikelyMistakes(r)...)
-	}
-	if r.Lines == 0 && r.Skipped.Ignored > 0 {
-		notes = append(notes, fmt.Sprintf("Skipped %s (.gitignore and the like); one given as path is searched.", phrase.Count(r.Skipped.Ignored, "ignored path")))
 	}
 	totals := struct {
 		TotalMatches int64  `json:"total_matches"`

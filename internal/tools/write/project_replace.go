@@ -38,7 +38,7 @@ type projectReplaceParams struct {
 func ProjectReplaceTool() *tool.Tool {
 	return tool.DefineChange(tool.Tool{
 		Name:    "project_replace",
-		Summary: "Replace text in every file of a tree: all or none, undone in one step. Literal by default. Skips gitignored and binary files.",
+		Summary: "Replace text in every file of a tree: all or none, undone in one step. Literal by default. Skips ignored and binary files.",
 		Help: `The scope is that of search_files, less version control stores, PDFs and files with git's binary attribute. A PDF or such a file is changed if it is the path. Line endings, encodings and all other bytes are kept, and a line break in find matches LF and CRLF alike.
 
 If any file in scope cannot be read, or one that matches cannot be changed, the call names it and changes nothing: leave it out with exclude_paths. A match that already reads as its replacement is not counted. A preview shows the first changed lines of up to 20 files; with one file as path, it shows as much of its diff as fits.

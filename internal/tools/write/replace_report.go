@@ -106,7 +106,7 @@ func (r *replaceReport) nothing(result replace.Result) string {
 		text += " find was taken as exact text; for a regex, pass literal:false."
 	}
 	if r.params.CaseSensitive && !r.params.PreserveCase && result.Search.Files > 0 {
-		text += " Case matters, unless case_sensitive:false."
+		text = tool.JoinLines(text, tool.SearchReach.CaseNote(r.params.Find)...)
 	}
 	return text
 }
@@ -115,16 +115,17 @@ func (r *replaceReport) nothing(result replace.Result) string {
 const maxWarnings = 3
 
 func (r *replaceReport) leftOut(result replace.Result) string {
-	text := fmt.Sprintf("Left out: %s, %s", phrase.Count(result.Search.Binary, "binary file"), phrase.Count(result.Search.Ignored, "ignored path"))
-	if result.Search.Ignored > 0 {
-		text += " (include_ignored:true adds them)"
+	var left core.Unsearched
+	left.Add(r.WS, r.scope, result.Search)
+	if r.params.Encoding == "" {
+		left.CheckCharset(r.Reader, r.scope, result.Search, r.params.Find)
 	}
-	for _, phrase := range result.Spared.Phrases() {
-		text += ", " + phrase
-	}
-	text += "."
+	reach := tool.SearchReach
+	reach.Binary = ""           // A replace leaves one alone even if it is named.
+	result.Spared.Worktrees = 0 // left has their names.
+	notes := reach.Notes(r.WS, "Left out", left, result.Spared.Phrases()...)
 	for _, warning := range result.Warnings[:min(len(result.Warnings), maxWarnings)] {
-		text += "\nPassed over: " + tool.Clip(warning.Error(), core.MaxRowBytes)
+		notes = append(notes, "Passed over: "+tool.Clip(warning.Error(), core.MaxRowBytes))
 	}
-	return text
+	return strings.Join(notes, "\n")
 }
