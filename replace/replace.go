@@ -40,6 +40,9 @@ type Request struct {
 	// Open opens a regular file that the search reported, and defaults to
 	// [os.Open]. The name of the result is the name that a Transaction is given.
 	Open func(path string) (*os.File, error)
+	// Detaches, if set, reports whether a change to the named hard link will give it
+	// a copy of its own. The file's other links then need changes of their own.
+	Detaches func(name string) bool
 	// Visit, if set, is called for each changed file, one at a time and in path order.
 	// An error from it ends the replace.
 	Visit func(*Change) error

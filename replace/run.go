@@ -33,7 +33,8 @@ type runner struct {
 	cannotCommit atomic.Bool
 
 	// Only the sink uses these.
-	seen     map[sys.FileID]struct{}
+	seen     map[sys.FileID]string // the last name under which each file was taken
+	detached map[string]bool       // earlier names, which got a copy of their own
 	previous chan struct{}
 	warnings []error
 	guard    Guard
@@ -65,7 +66,7 @@ func run(ctx context.Context, req *Request, tx Transaction) (Result, error) {
 	workers := sys.Workers(runtime.GOMAXPROCS(0))
 	r := &runner{
 		req: req, tx: tx, jobs: make(chan job, workers),
-		seen: map[sys.FileID]struct{}{}, previous: make(chan struct{}), plan: edit.NewHasher(),
+		seen: map[sys.FileID]string{}, detached: map[string]bool{}, previous: make(chan struct{}), plan: edit.NewHasher(),
 	}
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	defer r.stop(nil)
@@ -167,13 +168,12 @@ func (r *runner) File(found *scan.File) error {
 		return nil
 	}
 	id, size, err := sys.IdentifyOpen(file)
-	if _, again := r.seen[id]; again || err != nil {
+	if err != nil || !r.take(id, file.Name()) {
 		if err := errors.Join(err, file.Close()); err != nil {
 			return r.Problem(err)
 		}
 		return nil
 	}
-	r.seen[id] = struct{}{}
 	r.queue(job{path: found.Path, file: file, size: size, lang: lang})
 	return nil
 }
@@ -192,6 +192,19 @@ func (r *runner) language(found *scan.File) (lang *code.Language, readable bool)
 		r.guard.UnknownLanguage++
 	}
 	return lang, lang != nil
+}
+
+// take reports whether a file has yet to be changed under this name. A change
+// reaches all of a file's hard links, unless its name gets a copy of its own.
+func (r *runner) take(id sys.FileID, name string) bool {
+	if last, again := r.seen[id]; again {
+		if name == last || r.detached[name] || r.req.Detaches == nil || !r.req.Detaches(last) {
+			return false
+		}
+		r.detached[last] = true
+	}
+	r.seen[id] = name
+	return true
 }
 
 func (r *runner) queue(j job) {

@@ -82,5 +82,6 @@ func (r ReplaceRequest) confinedTo(ws *workspace.Workspace) replace.Request {
 		file, _, err := sys.OpenReal(path)
 		return file, err
 	}
+	r.Detaches = func(path string) bool { return journal.Detaches(ws, path) }
 	return r.Request
 }

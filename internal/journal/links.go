@@ -21,13 +21,14 @@ func (tx *Tx) keyForWrite(it overlay.Item, keepLinks bool) (key overlay.FileKey,
 		return own, false
 	case tx.hasWritten(own):
 		return own, true
-	case keepLinks || tx.hasWritten(shared) || !isIgnored(tx.ws, it.Origin):
+	case keepLinks || tx.hasWritten(shared) || !Detaches(tx.ws, it.Origin):
 		return shared, false
 	}
 	return own, true
 }
 
-func isIgnored(ws *workspace.Workspace, path string) bool {
+// Detaches reports whether a write to the hard link at path gives it a copy of its own.
+func Detaches(ws *workspace.Workspace, path string) bool {
 	// pnpm and Bun link to their stores in a project with no ignore file too.
 	if strings.Contains(path, disk.Separator+"node_modules"+disk.Separator) {
 		return true
