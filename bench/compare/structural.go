@@ -10,7 +10,7 @@ import (
 )
 
 // structuralCalls are patterns that ast-grep can narrow to the files with a name, as fsu does.
-var structuralCalls = []string{"copy_from_user($A, $B, $C)", "kmalloc(sizeof($T), $F)", "spin_lock_irqsave(&$A->lock, $F)", "kfree($A)"}
+var structuralCalls = []string{"copy_from_user($A, $B, $C)", "kmalloc($N, GFP_KERNEL)", "spin_lock_irqsave(&$A->lock, $F)", "kfree($A)"}
 
 const (
 	// leastFound is the share of ast-grep's hits that fsu must have, to the byte.

@@ -7,6 +7,7 @@ import (
 
 	"fsu/edit"
 	"fsu/match"
+	"fsu/match/code"
 )
 
 // A Query is a search pattern, and how it is to be read.
@@ -15,6 +16,7 @@ type Query struct {
 	// Literal is nil if the caller did not say whether Text is a regex.
 	Literal                          *bool
 	IgnoreCase, WholeWord, Multiline bool
+	Structure
 }
 
 // A CompiledQuery is a query that is ready to search with.
@@ -22,6 +24,8 @@ type CompiledQuery struct {
 	Query
 	// Pattern finds every hit, in one pass.
 	Pattern *match.Pattern
+	// Filter picks among those hits or, for a structural query, takes their place.
+	Filter code.Filter
 	// WhyExact is set if the text had to be taken as exact, and says why.
 	WhyExact string
 	// exact and regex are set if a hit may be either, and tell the two apart.
@@ -37,6 +41,14 @@ func (e RegexError) Error() string { return string(e) }
 // makes sense, so that a wrong guess can never give a false "no matches".
 func (q Query) Compile() (c *CompiledQuery, err error) {
 	c = &CompiledQuery{Query: q}
+	c.Filter, err = q.Structure.Filter(q.Text, q.IgnoreCase)
+	if err != nil {
+		return nil, err
+	}
+	if q.Structural {
+		c.Pattern, err = match.Compile([]string{c.Filter.Pattern.Regex()}, match.Options{Multiline: true})
+		return c, err
+	}
 	if q.Literal != nil && !*q.Literal {
 		c.Pattern, err = q.compile(q.Text, q.Multiline)
 		if err != nil {

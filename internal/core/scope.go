@@ -105,6 +105,8 @@ type Skipped struct {
 	Unreadable int64 `json:"unreadable"`
 	// Errors holds the first few reasons for Unreadable.
 	Errors []string `json:"errors,omitempty"`
+	// UnknownLanguage is [scan.Summary.UnknownLanguage].
+	UnknownLanguage int64 `json:"unknown_language,omitempty"`
 }
 
 // A problemSink is the part of a scan.Sink that counts what could not be read.

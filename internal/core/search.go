@@ -1,12 +1,14 @@
 package core
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding"
 
+	"fsu/match/code"
 	"fsu/scan"
 )
 
@@ -120,6 +122,9 @@ func (c *Reader) Search(req SearchRequest) (*SearchResult, error) {
 	defer scope.Close()
 	k := &collector{Scope: scope, reader: c, from: req.From, offset: req.Offset, limit: req.Limit, room: req.Room}
 	if req.Subject == Names || req.Subject == NamesUnlessFile && scope.Root.Info.IsDir() {
+		if req.Query.Structure != (Structure{}) {
+			return nil, errors.New("in and structural search contents, not names")
+		}
 		return &k.SearchResult, k.searchNames(req.Query)
 	}
 	return &k.SearchResult, k.searchContents(req)
@@ -150,7 +155,10 @@ func (k *collector) searchContents(req SearchRequest) (err error) {
 		k.exact, k.regex = k.Query.exact.Matcher(), k.Query.regex.Matcher()
 	}
 	search := scan.Request{Pattern: k.Query.Pattern, LineNumbers: true, Matches: true, MaxMatches: maxLineMatches, MaxCount: req.MaxPerFile}
-	search.Charset, search.KeepUTF8 = req.Charset, true
+	search.Charset, search.KeepUTF8, search.Filter = req.Charset, true, k.Query.Filter
+	if root := k.Scope.Root; search.Filter.IsSet() && !root.Info.IsDir() && search.Filter.LanguageOf(root.Path, true) == nil {
+		return k.reader.WS.Explain(root.Path, code.ErrUnknownLanguage)
+	}
 	k.ByFile = req.Detail != EachLine
 	switch {
 	case req.Detail == EachLine:
@@ -173,6 +181,7 @@ func (k *collector) run(search scan.Request) error {
 	search.Binary, search.NamedBinary = scan.BinarySkip, scan.BinaryAsText
 	summary, err := k.reader.core.Indexes.Search(k.reader.Ctx, search, k)
 	k.Searched, k.Skipped = summary.Files, k.skipped
+	k.Skipped.UnknownLanguage = summary.UnknownLanguage
 	if err != nil || k.Files > 0 {
 		return err
 	}

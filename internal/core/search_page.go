@@ -143,6 +143,12 @@ func (k *collector) noteLines(line *scan.Line) {
 
 // compareReadings counts the matches in line of each reading alone.
 func (k *collector) compareReadings(line *scan.Line) {
+	if k.Query.Filter.IsSet() {
+		// The line may hold other matches, which the filter has left out.
+		k.ExactOccurrences += countSame(k.exact, line)
+		k.RegexOccurrences += countSame(k.regex, line)
+		return
+	}
 	exact := countMatches(k.exact, line.Text)
 	k.ExactOccurrences += exact
 	if exact == 0 && len(line.Matches) < maxLineMatches {
@@ -154,6 +160,16 @@ func (k *collector) compareReadings(line *scan.Line) {
 		body, _ = text.CutEnding(body)
 	}
 	k.RegexOccurrences += countMatches(k.regex, body)
+}
+
+// countSame counts the matches of line at whose start m matches too.
+func countSame(m *match.Matcher, line *scan.Line) (n int64) {
+	for _, span := range line.Matches {
+		if found, ok := m.Find(line.Text, span.Start); ok && found.Start == span.Start {
+			n++
+		}
+	}
+	return n
 }
 
 func countMatches(m *match.Matcher, hay []byte) (n int64) {

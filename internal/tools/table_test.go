@@ -12,11 +12,11 @@ const listingLimit = 14_000
 
 // listingBudgets shares out listingLimit. The script tests check the real total.
 var listingBudgets = map[string]int{
-	"search_files": 1150, "read_file": 900, "list_directory": 520, "get_file_info": 380,
-	"write_file": 720, "edit_file": 1450, "multi_edit": 950, "project_replace": 1010, "batch_operations": 900,
+	"search_files": 1260, "read_file": 900, "list_directory": 520, "get_file_info": 330,
+	"write_file": 720, "edit_file": 1450, "multi_edit": 950, "project_replace": 1160, "batch_operations": 900,
 	"create_directory": 310, "move_file": 420, "copy_file": 420, "delete_file": 470,
-	"backup": 790, "analyze_operation": 540, "git": 950, "minify_js": 450, "wsl": 600,
-	"server_info": 650, "help": 330,
+	"backup": 790, "analyze_operation": 470, "git": 950, "minify_js": 450, "wsl": 550,
+	"server_info": 650, "help": 290,
 }
 
 // listingSize is the size of a tool's entry in the list.

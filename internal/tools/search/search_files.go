@@ -22,6 +22,8 @@ type searchParams struct {
 	CaseSensitive  bool   `param:"case_sensitive" default:"true"`
 	WholeWord      bool   `param:"whole_word" help:"A match may not start or end inside a word"`
 	Multiline      bool   `param:"multiline" help:"Let \\s and [^x] match line breaks. Implied by a line break in the pattern"`
+	In             string `param:"in" enum:"definitions,code,comments,strings" help:"Keep only the matches there. For definitions, those in a definition's name"`
+	Structural     bool   `param:"structural" doc:"Code with holes: f($A, $$$B)" help:"$A is one expression, and $$$B any number of arguments or statements"`
 	Encoding       string `param:"encoding" help:"The charset, such as latin1, of the files that are not UTF-8 and have no byte order mark. Every file is then read, without the index"`
 	tool.ScopeParams
 	ContextLines   *int   `param:"context_lines" min:"0" max:"1000" help:"Lines to show on each side of a hit"`
@@ -41,11 +43,12 @@ func FilesTool() *tool.Tool {
 		Summary: "Find files by name or, with include_content:true, lines by content. Skips ignored and binary files. Paged, with true totals.",
 		Effect:  tool.Reads,
 		Help: `
-Contents are also searched when path is a file, or with count_only, output_format, context_lines, before, after, type, whole_word, multiline or encoding, unless include_content is false.
+Contents are also searched when path is a file, or with count_only, output_format, context_lines, before, after, type, whole_word, multiline, in, structural or encoding, unless include_content is false.
 
 - Hidden files are searched, and so is whatever git tracks, unless .ignore hides it. .git, .svn and the like, linked worktrees, symlinks, binary files and other ignored files are not, but whatever is given as path always is. A reply with no hit names what could have hidden one. No file is too large.
 - Without literal, code can be pasted as it is: a[i] finds both that text and what the regex matches, and foo( or a || b are exact text. Regexes have ripgrep's syntax, with no look-around or back-references.
 - A pattern with a line break matches across lines, in LF and CRLF files alike.
+- in and structural read C, C++, C#, Go, Java, JavaScript, Python, Rust and TypeScript, and count the other files that may match. In a structural pattern, spacing, line breaks, comments and a trailing comma do not matter, and a hole used twice must match the same tokens.
 - A name search tests the base name, or the path if the pattern holds a slash.
 - Hits come in path order as number:text under each file's path, and context as number-text. A long line shows a window round its first match.
 - JSON has total_matches (lines; files in a name search), total_occurrences, total_files, returned_matches, truncated, next_cursor, skipped and matches, each with file, line, match_start, match_end (byte offsets in line_content), line_content and context (the lines before and after, from line context_start on). A window adds line_offset and line_length. With count_only, files (file, count, lines) replaces matches.`,
@@ -53,6 +56,7 @@ Contents are also searched when path is a file, or with count_only, output_forma
 			{Does: "Find files by name", Args: `{"pattern":"*.go"}`, Want: "cart/tax.go"},
 			{Does: "Find code", Args: `{"pattern":"prices[i]","include_content":true,"file_types":".go"}`, Want: "7:\t\tsum += prices[i]"},
 			{Does: "Find a definition with its surroundings", Args: `{"path":"cart","pattern":"func \\w+Tax","context_lines":2}`, Want: "3-const taxRate"},
+			{Does: "Find code by its shape", Args: `{"pattern":"$A += $B[$I]","structural":true}`, Want: "7:\t\tsum += prices[i]"},
 			{Does: "Locate the lines to read", Args: `{"path":"cart/cart.go","pattern":"sum","count_only":true}`, Want: "found 3 matches at lines 5, 7, 9"},
 			{Does: "Search ignored files too, as JSON", Args: `{"pattern":"Total","include_ignored":true,"output_format":"json"}`, Want: `"file":"build/shop.log"`},
 		},
@@ -85,8 +89,11 @@ func searchFiles(c *tool.Call, p *searchParams) (tool.Reply, error) {
 	r, err := c.Search(core.SearchRequest{
 		Path: p.Path, Filter: filter, Subject: p.subject(), Detail: p.detail(),
 		Before: p.context(p.Before), After: p.context(p.After), MaxPerFile: p.MaxPerFile, Offset: p.Offset, Charset: encoding,
-		Query: core.Query{Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord, Multiline: p.Multiline},
-		From:  from, Limit: min(cmp.Or(p.MaxResults, defaultPageSize), c.Settings.MaxSearchResults), Room: c.Budget(),
+		Query: core.Query{
+			Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord, Multiline: p.Multiline,
+			In: p.In, Structural: p.Structural,
+		},
+		From: from, Limit: min(cmp.Or(p.MaxResults, defaultPageSize), c.Settings.MaxSearchResults), Room: c.Budget(),
 	})
 	if errors.Is(err, core.ErrPastLastPage) {
 		return tool.Reply{}, fmt.Errorf("%w. %s", err, narrowAdvice)
@@ -105,7 +112,8 @@ func (p *searchParams) subject() core.Subject {
 	case p.IncludeContent != nil && !*p.IncludeContent:
 		return core.Names
 	case p.IncludeContent != nil || p.CountOnly || p.OutputFormat != "" || p.ContextLines != nil ||
-		p.IncludeContext || p.needContents() || p.WholeWord || p.Multiline || p.Encoding != "" || strings.Contains(p.Pattern, "\n"):
+		p.IncludeContext || p.needContents() || p.WholeWord || p.Multiline || p.Encoding != "" || p.In != "" || p.Structural ||
+		strings.Contains(p.Pattern, "\n"):
 		return core.Contents
 	}
 	return core.NamesUnlessFile

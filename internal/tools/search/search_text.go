@@ -108,10 +108,13 @@ func (r reply) explainNone() []string {
 	if p.WholeWord {
 		filters = append(filters, "whole_word")
 	}
+	if p.In != "" {
+		filters = append(filters, "in "+p.In)
+	}
 	if len(filters) > 0 {
 		lines = append(lines, "In force: "+strings.Join(filters, "; ")+".")
 	}
-	if p.CaseSensitive && (r.OfNames() || r.Searched > 0) {
+	if p.CaseSensitive && !p.Structural && (r.OfNames() || r.Searched > 0) {
 		lines = append(lines, tool.SearchReach.CaseNote(p.Pattern)...)
 	}
 	return append(lines, tool.SearchReach.NoneNotes(r.call.WS, r.SearchResult)...)

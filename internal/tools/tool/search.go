@@ -10,6 +10,7 @@ import (
 
 	"fsu/internal/core"
 	"fsu/internal/phrase"
+	"fsu/match/code"
 )
 
 // ScopeParams are the parameters that narrow a search or a replacement.
@@ -39,12 +40,15 @@ func AdviseQuery(err error) error {
 	return err
 }
 
-// IncompleteNote returns the line that says what could not be read, if anything.
-func IncompleteNote(k core.Skipped) []string {
-	if k.Unreadable == 0 {
-		return nil
+// IncompleteNote returns the lines that say what could not be read, if anything.
+func IncompleteNote(k core.Skipped) (notes []string) {
+	if k.Unreadable > 0 {
+		notes = append(notes, fmt.Sprintf("Incomplete: %s could not be read (%s).", phrase.Count(k.Unreadable, "path"), strings.Join(k.Errors, "; ")))
 	}
-	return []string{fmt.Sprintf("Incomplete: %s could not be read (%s).", phrase.Count(k.Unreadable, "path"), strings.Join(k.Errors, "; "))}
+	if k.UnknownLanguage > 0 {
+		notes = append(notes, fmt.Sprintf("Passed over %s; a plain search reads any file.", code.UnknownFiles(k.UnknownLanguage)))
+	}
+	return notes
 }
 
 // acrossLines are the ways to write "anything, line breaks too" that hold no line break.
@@ -66,6 +70,8 @@ func likelyMistakes(r *core.SearchResult) (notes []string) {
 	}
 	holds := func(part string) bool { return strings.Contains(q.Text, part) }
 	switch {
+	case q.Structural:
+		notes = append(notes, "$A is exactly one expression, and $$$A any number of arguments or statements. A method call needs its receiver, as in $X.f($$$A).")
 	case q.WhyExact != "":
 		notes = append(notes, "The pattern was read as exact text, since "+q.WhyExact+".")
 	case q.Literal != nil && *q.Literal:

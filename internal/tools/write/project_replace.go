@@ -12,6 +12,7 @@ import (
 	"fsu/internal/text/charset"
 	"fsu/internal/tools/tool"
 	"fsu/match"
+	"fsu/match/code"
 	"fsu/replace"
 )
 
@@ -25,6 +26,8 @@ type projectReplaceParams struct {
 	WholeWord     bool    `param:"whole_word" help:"A match may not start or end inside a word"`
 	PreserveCase  bool    `param:"preserve_case" doc:"fooBar, FooBar, FOO_BAR, foo_bar keep their form" help:"So does foo-bar. It finds them all, whatever case_sensitive says"`
 	Multiline     bool    `param:"multiline" help:"Let \\s and [^x] match line breaks. Implied by a line break in find"`
+	In            string  `param:"in" enum:"code,comments,strings" help:"Replace only the matches there, so that a rename can spare prose"`
+	Structural    bool    `param:"structural" doc:"Code with holes: f($A, $$$B)" help:"As in search_files. replace may use the holes, and gets parentheses where an operator would regroup one"`
 	tool.ScopeParams
 	Preview       bool   `param:"preview" help:"Show the totals, the files, a diff and a plan_hash, and write nothing"`
 	PlanHash      string `param:"plan_hash" doc:"From a preview: apply exactly that"`
@@ -47,13 +50,14 @@ Risk is MEDIUM from 30 files or 100 replacements, HIGH from 50 or 500, and CRITI
 		Examples: []tool.Example{
 			{Does: "Preview a rename", Args: `{"path":".","find":"Total","replace":"Sum","whole_word":true,"preview":true}`, Want: "3 replacements in 2 files"},
 			{Does: "Rename in every case form", Args: `{"find":"user_name","replace":"login_id","preserve_case":true,"file_types":".js"}`, Want: "web/app.js: 2"},
+			{Does: "Rewrite code by its shape", Args: `{"find":"$A += $B[$I]","replace":"$A = add($A, $B[$I])","structural":true}`, Want: "sum = add(sum, prices[i])"},
 			{Does: "Use groups", Args: `{"path":"cart","find":"(\\w+) \\+= (.+)","replace":"$1 = $1 + $2","literal":false,"expected_count":1}`, Want: "1 replacement in 1 file"},
 		},
 	}, projectReplace)
 }
 
 func projectReplace(c *tool.ChangeCall, p *projectReplaceParams) (tool.Reply, error) {
-	p.Literal = p.Literal && !p.Regex
+	p.Literal = p.Literal && !p.Regex && !p.Structural
 	req, err := p.request()
 	if err != nil {
 		return tool.Reply{}, err
@@ -105,8 +109,13 @@ func (p *projectReplaceParams) rule() (*replace.Rule, error) {
 	if !p.CaseSensitive {
 		opts.Case = match.CaseInsensitive
 	}
+	var err error
+	opts.Filter, err = core.Structure{In: p.In, Structural: p.Structural}.Filter(p.Find, !p.CaseSensitive)
+	if err != nil {
+		return nil, err
+	}
 	rule, err := replace.Compile([]string{p.Find}, *p.Replace, opts)
-	if err != nil && !p.Literal {
+	if err != nil && !p.Literal && !p.Structural {
 		return nil, fmt.Errorf("%w\nFor exact text, leave out literal:false", err)
 	}
 	return rule, err
@@ -116,6 +125,9 @@ func (p *projectReplaceParams) rule() (*replace.Rule, error) {
 func adviseReplace(c *tool.ChangeCall, err error) error {
 	if incomplete, ok := errors.AsType[*replace.IncompleteError](err); ok {
 		next := "Mend that, or narrow path, or pass exclude_paths"
+		if errors.Is(err, code.ErrUnknownLanguage) {
+			next = "Leave out in and structural to change it as text"
+		}
 		if errors.Is(err, edit.ErrMixesEncodings) || errors.Is(err, edit.ErrSplitsCharacter) {
 			next += `. Such files can be changed in a call of their own that names their charset, as in encoding:"latin1"`
 		}

@@ -102,10 +102,13 @@ func (r *replaceReport) nothing(result replace.Result) string {
 	if filters := r.scope.InForce(); filters != nil {
 		text += " Filters: " + strings.Join(filters, "; ") + "."
 	}
+	if r.params.In != "" {
+		text += " Only matches in " + r.params.In + " count."
+	}
 	if r.params.Literal && strings.ContainsAny(r.params.Find, `\*+?|[^$`) {
 		text += " find was taken as exact text; for a regex, pass literal:false."
 	}
-	if r.params.CaseSensitive && !r.params.PreserveCase && result.Search.Files > 0 {
+	if r.params.CaseSensitive && !r.params.PreserveCase && !r.params.Structural && result.Search.Files > 0 {
 		text = tool.JoinLines(text, tool.SearchReach.CaseNote(r.params.Find)...)
 	}
 	return text
