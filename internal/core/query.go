@@ -41,7 +41,7 @@ func (e RegexError) Error() string { return string(e) }
 // makes sense, so that a wrong guess can never give a false "no matches".
 func (q Query) Compile() (c *CompiledQuery, err error) {
 	c = &CompiledQuery{Query: q}
-	c.Filter, err = q.Structure.Filter(q.Text, q.IgnoreCase)
+	c.Filter, err = q.CodeFilter(q.Text, q.IgnoreCase)
 	if err != nil {
 		return nil, err
 	}

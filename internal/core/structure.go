@@ -14,8 +14,8 @@ type Structure struct {
 	Structural bool
 }
 
-// Filter returns the filter for a pattern.
-func (s Structure) Filter(pattern string, ignoreCase bool) (filter code.Filter, err error) {
+// CodeFilter returns the filter for a pattern.
+func (s Structure) CodeFilter(pattern string, ignoreCase bool) (filter code.Filter, err error) {
 	filter.In, err = code.ParsePlace(s.In)
 	if err != nil || !s.Structural {
 		return filter, err

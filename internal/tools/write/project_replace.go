@@ -110,7 +110,7 @@ func (p *projectReplaceParams) rule() (*replace.Rule, error) {
 		opts.Case = match.CaseInsensitive
 	}
 	var err error
-	opts.Filter, err = core.Structure{In: p.In, Structural: p.Structural}.Filter(p.Find, !p.CaseSensitive)
+	opts.Filter, err = core.Structure{In: p.In, Structural: p.Structural}.CodeFilter(p.Find, !p.CaseSensitive)
 	if err != nil {
 		return nil, err
 	}
