@@ -10,7 +10,7 @@ import (
 // Draft applies edits one after another, and keeps their sum as spans of the
 // original text.
 type Draft struct {
-	// AllowRewrite turns off the guard described at [RewriteError].
+	// AllowRewrite turns off the guards described at [RewriteError] and [ErrNoDefinition].
 	AllowRewrite bool
 
 	original []byte
@@ -57,15 +57,28 @@ func (d *Draft) Apply(e Edit) error {
 	if err != nil || len(spans) == 0 {
 		return err
 	}
-	if _, exempt := e.(Insert); !exempt && !d.AllowRewrite {
-		if err := checkRewrite(len(d.Text()), spans); err != nil {
-			return err
-		}
+	if err := d.guard(e, spans); err != nil {
+		return err
 	}
 	d.impact.Add(spans)
 	d.changes = compose(d.changes, spans, d.Text())
 	d.pending = spans
 	return nil
+}
+
+// guard refuses the spans of an edit that was probably not meant.
+func (d *Draft) guard(e Edit, spans []Span) error {
+	_, inserts := e.(Insert)
+	whole, isDefinition := e.(Definition)
+	if d.AllowRewrite || inserts || whole.Place != Instead {
+		return nil
+	}
+	if isDefinition {
+		if err := whole.checkDefines(d.Text(), spans[0]); err != nil {
+			return err
+		}
+	}
+	return checkRewrite(len(d.Text()), spans)
 }
 
 // Superseded reports whether e failed with err only because earlier edits have

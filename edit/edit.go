@@ -10,7 +10,7 @@ import (
 	"fsu/internal/text"
 )
 
-// Edit is one way to change text: [Replace], [Regex], [Lines] or [Insert].
+// Edit is one way to change text: [Replace], [Regex], [Lines], [Insert] or [Definition].
 type Edit interface {
 	// Spans returns the spans that make the change in old, which is UTF-8
 	// with no byte order mark, as in [Document.Text]. The caller owns the list.
@@ -67,6 +67,8 @@ var ErrTooManyMatches = errors.New("over 10 million matches would have to be hel
 type NotFoundError struct {
 	// AcrossLines says that a [Regex] would have matched with Multiline.
 	AcrossLines bool
+	// Within names the definition that a [Scope] confined the edit to, and its lines.
+	Within string
 
 	near func() *NearMiss // nil for a regex
 }

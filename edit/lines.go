@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fsu/edit/internal/lines"
@@ -44,6 +45,7 @@ type Insert struct {
 	// Before puts New above the anchor's first line instead of below its last.
 	Before bool
 	Which  Which
+	Scope  Scope
 	// These mean what they do in [Replace].
 	WholeWord, IgnoreCase, TolerantWhitespace bool
 }
@@ -53,7 +55,7 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 	if in.New == "" {
 		return nil, errors.New("the text to insert is empty")
 	}
-	if view.EndsLinesWithCR(old) {
+	if in.Scope.Symbol == "" && view.EndsLinesWithCR(old) {
 		// With LF in place of each CR, the offsets are the same.
 		in.Anchor = strings.ReplaceAll(string(text.CR.Apply([]byte(in.Anchor))), "\r", "\n")
 		in.New = strings.ReplaceAll(string(text.CR.Apply([]byte(in.New))), "\r", "\n")
@@ -64,7 +66,7 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 		return spans, err
 	}
 	anchor := text.LF.Apply([]byte(in.Anchor))
-	search := Replace{Which: in.Which, WholeWord: in.WholeWord, IgnoreCase: in.IgnoreCase, TolerantWhitespace: in.TolerantWhitespace}
+	search := Replace{Which: in.Which, Scope: in.Scope, WholeWord: in.WholeWord, IgnoreCase: in.IgnoreCase, TolerantWhitespace: in.TolerantWhitespace}
 	matches, err := search.find(old, anchor, fitEndings)
 	if err != nil {
 		return nil, err
@@ -72,10 +74,30 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 	if len(in.New) > MaxSize/len(matches) {
 		return nil, ErrTooLarge
 	}
-	inserted := append(bytes.TrimSuffix(text.LF.Apply([]byte(in.New)), []byte("\n")), '\n')
-	spans, lineEnd := matches[:0], 0
+	// The new lines stand between two line breaks, as if they followed the anchor's last.
+	inserted := slices.Concat([]byte("\n"), bytes.TrimSuffix(text.LF.Apply([]byte(in.New)), []byte("\n")), []byte("\n"))
+	matches, spans, neighbours := in.place(old, anchor, matches, inserted)
+	if in.TolerantWhitespace {
+		for i, inString := range stringLines(in.Scope.Language, old, matches, spans) {
+			spans[i].New = reindent(old, Span{matches[i].Start, matches[i].End, inserted}, anchor, inString).New
+		}
+	}
+	for i, s := range spans {
+		_, added, _ := bytes.Cut(s.New, []byte("\n"))
+		if !lines.Complete(old[:s.Start]) { // the file goes on lacking a final newline
+			added = append([]byte("\n"), added[:len(added)-1]...)
+		}
+		spans[i].New = text.EndingAt(old, neighbours[i]).Apply(text.KeepCRs(added))
+	}
+	return spans, nil
+}
+
+// place keeps one match for a line. For each it returns the span that adds inserted,
+// and an offset in the line next to that.
+func (in Insert) place(old, anchor []byte, matches []Span, inserted []byte) (kept, spans []Span, neighbours []int) {
+	kept, lineEnd := matches[:0], 0
 	for _, m := range matches {
-		if m.End <= lineEnd { // one insertion for a line, however often it matches
+		if m.End <= lineEnd {
 			continue
 		}
 		lineEnd = text.LineEnd(old, m.End-1)
@@ -87,21 +109,9 @@ func (in Insert) Spans(old []byte) ([]Span, error) {
 			}
 			at = text.LineStart(old, neighbour)
 		}
-		added := inserted
-		if in.TolerantWhitespace {
-			added = indentLike(old, m, anchor, inserted)
-		}
-		if !lines.Complete(old[:at]) { // the file goes on lacking a final newline
-			added = append([]byte("\n"), added[:len(added)-1]...)
-		}
-		spans = append(spans, Span{at, at, text.EndingAt(old, neighbour).Apply(text.KeepCRs(added))})
+		kept = append(kept, m)
+		spans = append(spans, Span{at, at, inserted})
+		neighbours = append(neighbours, neighbour)
 	}
-	return spans, nil
-}
-
-// indentLike returns inserted, which is indented like anchor, indented like its match.
-func indentLike(old []byte, m Span, anchor, inserted []byte) []byte {
-	m.New = append([]byte("\n"), inserted...)
-	_, added, _ := bytes.Cut(reindent(old, m, anchor).New, []byte("\n"))
-	return added
+	return kept, spans, neighbours
 }

@@ -3,7 +3,6 @@ package edit
 import (
 	"bytes"
 	"slices"
-	"sync"
 
 	"fsu/edit/internal/lines"
 	"fsu/edit/internal/view"
@@ -17,13 +16,14 @@ import (
 type Replace struct {
 	Old, New string
 	Which    Which
+	Scope    Scope
 	// WholeWord skips matches that start or end inside a word.
 	WholeWord bool
 	// IgnoreCase matches letters of either case.
 	IgnoreCase bool
 	// TolerantWhitespace overlooks differences in indentation, in trailing
 	// blanks and in the length of a run of blanks. New is then indented as the
-	// file is.
+	// file is, except within a string of the Scope's language.
 	TolerantWhitespace bool
 	// KeepLineBreak keeps the newline that ends Old when New lacks one and
 	// more text follows, so that two lines are not joined by an oversight.
@@ -41,15 +41,16 @@ func (r Replace) Spans(old []byte) ([]Span, error) {
 		return nil, ErrTooLarge
 	}
 	for i := range spans {
+		spans[i].New = now
+	}
+	if policy == fitEndings && r.TolerantWhitespace {
+		for i, inString := range stringLines(r.Scope.Language, old, spans, spans) {
+			spans[i] = reindent(old, spans[i], want, inString)
+		}
+	}
+	for i := range spans {
 		s := &spans[i]
-		s.New = now
-		if policy != fitEndings {
-			continue
-		}
-		if r.TolerantWhitespace {
-			*s = reindent(old, *s, want)
-		}
-		if r.KeepLineBreak && s.End < len(old) && dropsLineBreak(want, now) {
+		if policy == fitEndings && r.KeepLineBreak && s.End < len(old) && dropsLineBreak(want, now) {
 			s.New = append(bytes.Clone(s.New), '\n')
 		}
 	}
@@ -69,20 +70,24 @@ func (r Replace) find(old, want []byte, policy endingPolicy) ([]Span, error) {
 	if len(want) == 0 {
 		return nil, ErrEmptyText
 	}
+	within, err := r.Scope.extent(old)
+	if err != nil {
+		return nil, err
+	}
 	v := &view.View{Text: old}
 	if policy != exactEndings && bytes.IndexByte(want, '\n') >= 0 {
 		from, to := r.region(old, want)
 		v = view.LFPart(old, from, to)
 	}
-	matches, err := r.matches(v, want)
+	matches, err := r.matches(v, want, within)
 	if err == nil && r.TolerantWhitespace && policy == fitEndings {
-		matches, err = r.looseMatches(old, want, matches)
+		matches, err = r.looseMatches(old, want, within, matches)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if len(matches) == 0 {
-		return nil, &NotFoundError{near: sync.OnceValue(func() *NearMiss { return findNearMiss(old, want) })}
+		return nil, r.Scope.notFound(old, within, want)
 	}
 	return r.Which.pick(old, matches)
 }
@@ -107,9 +112,9 @@ func (r Replace) region(old, want []byte) (from, to int) {
 	return lines.Back(old, text.LineStart(old, first), breaks), lines.Skip(old, end, breaks)
 }
 
-// matches returns each place of want in v. When there must be only one, it
-// includes a second that overlaps the first, since that makes want ambiguous too.
-func (r Replace) matches(v *view.View, want []byte) ([]Span, error) {
+// matches returns each place of want in v, within an extent. When there must be only
+// one, it includes a second that overlaps the first, which makes want ambiguous too.
+func (r Replace) matches(v *view.View, want []byte, within extent) ([]Span, error) {
 	next, err := r.finder(v.Text, want)
 	if err != nil {
 		return nil, err
@@ -120,6 +125,13 @@ func (r Replace) matches(v *view.View, want []byte) ([]Span, error) {
 			return nil, ErrTooManyMatches
 		}
 		start, end := v.Range(m.Start, m.End)
+		if end > within.end {
+			break
+		}
+		if start < within.start {
+			m, ok = next(m.Start + 1)
+			continue
+		}
 		found = append(found, Span{Start: start, End: end})
 		first := m
 		m, ok = next(m.End)

@@ -206,6 +206,7 @@ type Regex struct {
 	// Replacement may name groups as $1 or ${name}. A missing group is an error.
 	Replacement string
 	Which       Which
+	Scope       Scope
 	WholeWord   bool
 	IgnoreCase  bool
 	// Multiline lets classes such as \s and [^x] match line breaks.
@@ -241,16 +242,21 @@ func (r Regex) Spans(old []byte) ([]Span, error) {
 	if err != nil {
 		return nil, err
 	}
+	within, err := r.Scope.extent(old)
+	if err != nil {
+		return nil, err
+	}
 	spans, err := rule.AppendSpans(nil, old)
 	if err != nil {
 		return nil, err
 	}
+	spans = within.confine(spans)
 	if len(spans) > 0 {
 		return r.Which.pick(old, spans)
 	}
-	miss := new(NotFoundError)
+	miss := r.Scope.notFound(old, within, nil)
 	if rule.ConfinedToLines() {
-		_, miss.AcrossLines = rule.multiline().Matcher().Find(rule.view(old).Text, 0)
+		_, miss.AcrossLines = rule.multiline().Matcher().Find(rule.view(old[within.start:within.end]).Text, 0)
 	}
 	return nil, miss
 }

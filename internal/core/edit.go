@@ -12,6 +12,7 @@ import (
 	"fsu/internal/journal"
 	"fsu/internal/seen"
 	"fsu/internal/text"
+	"fsu/match/code"
 )
 
 // An EditRequest is a list of edits to one file. Each sees the result of those before
@@ -112,6 +113,7 @@ func (w *Writer) edit(tx *journal.Tx, t *TextChange, r EditRequest) (*EditResult
 	for _, step := range r.Steps {
 		doc.PrepareFor(step.Edit)
 	}
+	t.OldText = doc.Text
 	draft := edit.NewDraft(doc.Text)
 	draft.AllowRewrite = r.AllowRewrite
 	skipped, failures := w.applySteps(t, draft, r)
@@ -121,7 +123,7 @@ func (w *Writer) edit(tx *journal.Tx, t *TextChange, r EditRequest) (*EditResult
 		}
 		return nil, &EditError{Name: name, Causes: failures, Original: doc.Text, OutsideChange: t.OutsideChange, InvalidText: doc.Invalid()}
 	}
-	t.OldText, t.Spans = doc.Text, draft.Spans()
+	t.Spans = draft.Spans()
 	raw := t.Spans
 	if !doc.Verbatim() {
 		if raw, err = doc.Encode(t.Spans); err != nil {
@@ -151,11 +153,13 @@ func (t *TextChange) stageEdits(tx *journal.Tx, raw []edit.Span) error {
 	return err
 }
 
-// lineRanges returns the steps that go by line numbers.
+// lineRanges returns the lines that the steps name by number.
 func (r EditRequest) lineRanges() (ranges []edit.Lines) {
 	for _, step := range r.Steps {
 		if lines, ok := step.Edit.(edit.Lines); ok {
 			ranges = append(ranges, lines)
+		} else if _, line := code.SplitSymbol(edit.ScopeOf(step.Edit).Symbol); line > 0 {
+			ranges = append(ranges, edit.Lines{First: line, Last: line})
 		}
 	}
 	return ranges
@@ -171,8 +175,8 @@ func (w *Writer) applySteps(t *TextChange, draft *edit.Draft, r EditRequest) (sk
 	}
 	for i, step := range r.Steps {
 		err := w.Ctx.Err()
-		if lines, ok := step.Edit.(edit.Lines); ok && err == nil {
-			step.Edit, err = t.before.lineMaps[t.OldHash].Find(lines)
+		if err == nil {
+			step.Edit, err = t.locate(step.Edit, draft.Spans())
 		}
 		if err != nil {
 			return nil, []error{err}
@@ -185,6 +189,7 @@ func (w *Writer) applySteps(t *TextChange, draft *edit.Draft, r EditRequest) (sk
 		case i > 0 && draft.Superseded(step.Edit, err):
 			skipped = append(skipped, SkippedStep{Index: i, Superseded: true})
 		default:
+			err = t.explainSymbol(err, draft.Spans())
 			failures = append(failures, &StepError{Index: i, Total: len(r.Steps), Edit: step.Edit, Text: draft.Text(), Err: err})
 		}
 		if len(failures) == maxFailures {
@@ -197,8 +202,9 @@ func (w *Writer) applySteps(t *TextChange, draft *edit.Draft, r EditRequest) (sk
 // givesLineNumbers reports whether err tells the client line numbers of the file.
 func givesLineNumbers(err error) bool {
 	if miss, ok := errors.AsType[*edit.NotFoundError](err); ok {
-		return miss.Near() != nil
+		return miss.Within != "" || miss.Near() != nil
 	}
 	_, miscounted := errors.AsType[*edit.CountError](err)
-	return miscounted
+	unclear, isUnclear := errors.AsType[*SymbolError](err)
+	return miscounted || isUnclear && unclear.Found > 0
 }

@@ -83,3 +83,21 @@ func (m *LineMap) carry(first, last int) (_, _ int, ok bool) {
 	}
 	return first + growth, last + growth, true
 }
+
+// Before returns the number that a line had before the edits, unless one of them wrote it.
+func (m *LineMap) Before(line int) (_ int, ok bool) {
+	if m == nil {
+		return line, true
+	}
+	growth := 0
+	for _, change := range m.changes {
+		if change.first+growth > line {
+			break
+		}
+		growth += change.growth
+		if change.last+growth >= line {
+			return 0, false
+		}
+	}
+	return m.earlier.Before(line - growth)
+}

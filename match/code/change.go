@@ -80,7 +80,7 @@ func (d *Definition) Delete() (Span, error) {
 	if err := d.Certain(); err != nil {
 		return Span{}, err
 	}
-	end := d.outerEnd()
+	end := d.OuterEnd()
 	switch {
 	case d.lendsValue():
 		return Span{}, &DoubtError{d.QualifiedName(), d.StartLine, d.EndLine, doubtLent, d.Signature()}
@@ -145,7 +145,7 @@ func (d *Definition) Text() ([]byte, error) {
 		keyword = d.keyword + " "
 	}
 	indent := f.indentAt(d.Start)
-	text := slices.Concat(indent, src[d.DocStart:d.Start], []byte(keyword), src[d.Start:d.outerEnd()], []byte(f.newline()))
+	text := slices.Concat(indent, src[d.DocStart:d.Start], []byte(keyword), src[d.Start:d.OuterEnd()], []byte(f.newline()))
 	return f.main.lang.Reindent(text, string(indent), ""), nil
 }
 
@@ -169,7 +169,7 @@ func (d *Definition) InsertAfter(text []byte) (Span, error) {
 		return Span{}, err
 	}
 	f, src := d.file, d.file.main.Src
-	end := d.outerEnd()
+	end := d.OuterEnd()
 	span := Span{Start: end, End: end}
 	if d.listed && d.commaEnd() == d.End {
 		span.Start, span.New = d.End, slices.Concat([]byte(","), src[d.End:end])
@@ -304,10 +304,10 @@ func (d *Definition) commaEnd() int {
 	return d.End
 }
 
-// outerEnd returns End, moved past what trails the definition and is about it:
+// OuterEnd returns End, moved past what trails the definition and is about it:
 // a comma, a comment that ends its last line, and in Python the comments that
 // end its block.
-func (d *Definition) outerEnd() int {
+func (d *Definition) OuterEnd() int {
 	f, src := d.file, d.file.main.Src
 	end := d.commaEnd()
 	for _, comment := range f.tokens.Comments[f.commentAfter(end):] {

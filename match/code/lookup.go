@@ -175,11 +175,12 @@ func isTestName(name string) bool {
 // SymbolName returns the plain name in a symbol, which is what to search for:
 // "f" for "T.f@12".
 func SymbolName(symbol string) string {
-	symbol, _ = splitSymbol(symbol)
+	symbol, _ = SplitSymbol(symbol)
 	return symbol[strings.LastIndexAny(symbol, ".:")+1:]
 }
 
-func splitSymbol(symbol string) (name string, line int) {
+// SplitSymbol returns "T.f" and 12 for "T.f@12". The line is 0 if the symbol has none.
+func SplitSymbol(symbol string) (name string, line int) {
 	if name, digits, ok := strings.CutLast(symbol, "@"); ok {
 		if line, err := strconv.Atoi(digits); err == nil && line > 0 {
 			return name, line
@@ -192,7 +193,7 @@ func splitSymbol(symbol string) (name string, line int) {
 // name, or the end of a qualified name such as "Type.method" or "Type::method".
 // "@" and a line number after it pick the definition that holds that line.
 func (f *File) Lookup(symbol string) []*Definition {
-	name, line := splitSymbol(symbol)
+	name, line := SplitSymbol(symbol)
 	dotted := "." + strings.ReplaceAll(name, "::", ".")
 	var found, onLine []*Definition
 	defs := f.Definitions()

@@ -21,9 +21,16 @@ const (
 // Of returns the blanks that line starts with.
 func Of(line []byte) []byte { return line[:len(line)-len(bytes.TrimLeft(line, " \t"))] }
 
+// Strings tells which lines of a match and of its new text start inside a string.
+// Lines past the end of a list do not.
+type Strings struct{ Old, New []bool }
+
+func marked(marks []bool, line int) bool { return line < len(marks) && marks[line] }
+
 // Like returns now, which is indented like want, indented like old[start:end], which
-// want matched. Lines that the edit leaves alone keep the file's blanks.
-func Like(old []byte, start, end int, want, now []byte) []byte {
+// want matched. Lines that the edit leaves alone keep the file's blanks. The lines
+// of a string do not shift, unless want shows that the caller has shifted the file's too.
+func Like(old []byte, start, end int, want, now []byte, inString Strings) []byte {
 	had := text.LF.Apply(old[start:end])
 	if bytes.Equal(had, want) {
 		return now
@@ -34,12 +41,20 @@ func Like(old []byte, start, end int, want, now []byte) []byte {
 		return now
 	}
 	in := newIndenter(old, start, wantLines, hadLines, newLines)
+	isString := func(p indentPair) bool { return marked(inString.Old, p.line) }
+	shiftsStrings := slices.ContainsFunc(in.known, func(p indentPair) bool { return isString(p) && !bytes.Equal(p.file, Of(wantLines[p.line])) })
+	if !shiftsStrings {
+		// These lines say nothing of how the code is indented.
+		in.known = slices.DeleteFunc(in.known, isString)
+	}
 	for i, partner := range lines.Align(wantLines, newLines) {
 		line := newLines[i]
+		spared := !shiftsStrings && marked(inString.New, i)
 		switch indent := Of(line); {
+		case spared && !marked(inString.Old, partner):
 		case bytes.Equal(line, wantLines[partner]) && (i == 0) == (partner == 0):
 			newLines[i] = hadLines[partner]
-		case len(line) == 0:
+		case spared, len(line) == 0:
 		case i == 0:
 			newLines[i] = append(bytes.TrimPrefix(in.translate(indent, 0), in.lead), line[len(indent):]...)
 		default:

@@ -27,7 +27,7 @@ func OperationsTool() *tool.Tool {
 request_json runs operations in order. Each has a type, and takes:
 
 ` + describeKinds(OperationKinds()) + `
-edit is edit_file, so its old_text must match once; search_and_replace changes every match. extract moves code without retyping it: it cuts lines out of source and writes them to destination, or with append adds them to its end.
+edit is edit_file, so its old_text must match once; search_and_replace changes every match. extract moves code without retyping it: it cuts lines out of source, or the definition that symbol names with its doc comment and decorators, and writes them to destination, or with append adds them to its end.
 
 pipeline_json passes lists of files from step to step. A step works on the files of input_from, else on params.files or params.path. Each action's params are:
 
@@ -42,7 +42,7 @@ rename_json renames the files of a directory in place. The new names may form ch
 				`{"type":"edit","path":"config.json","old_text":"8080","new_text":"80"},{"type":"move","source":"cart/tax.go","destination":"tax/tax.go"}]}}`},
 			{Does: "Move a function to a new file", Want: "1 extract 1 line", Args: `{"request_json":{"operations":[` +
 				`{"type":"write","path":"cart/new.go","content":"package cart\n\n"},` +
-				`{"type":"extract","source":"cart/tax.go","start_line":5,"end_line":5,"destination":"cart/new.go","append":true}]}}`},
+				`{"type":"extract","source":"cart/tax.go","symbol":"withTax","destination":"cart/new.go","append":true}]}}`},
 			{Does: "Edit the files that a search finds", Want: "fix (edit): 2 files, 3 edits", Args: `{"pipeline_json":{"name":"rename","steps":[` +
 				`{"id":"find","action":"search","params":{"pattern":"Total","file_types":".go"}},` +
 				`{"id":"fix","action":"edit","input_from":"find","condition":{"type":"has_matches","step_ref":"find"},"params":{"old_text":"Total","new_text":"Sum"}}]}}`},

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"fsu/internal/core"
@@ -87,14 +88,24 @@ func (o *moveOperation) stage(b *batch) (string, error) {
 
 type extractOperation struct {
 	transferEnds
-	StartLine    int    `param:"start_line,required" min:"1"`
-	EndLine      int    `param:"end_line,required" min:"1"`
+	Symbol       string `param:"symbol"`
+	StartLine    int    `param:"start_line" min:"1"`
+	EndLine      int    `param:"end_line" min:"1"`
 	Append       bool   `param:"append"`
 	ExpectedHash string `param:"expected_hash,rare"`
 }
 
 func (o *extractOperation) stage(b *batch) (_ string, err error) {
-	request := core.ExtractRequest{Source: o.Source, Destination: o.Destination, First: o.StartLine, Last: o.EndLine, Append: o.Append, Overwrite: o.Overwrite}
+	switch {
+	case o.Symbol != "" && (o.StartLine > 0 || o.EndLine > 0):
+		return "", errors.New("extract takes symbol or line numbers, but not both")
+	case o.Symbol == "" && (o.StartLine == 0 || o.EndLine == 0):
+		return "", errors.New("extract needs symbol, or both start_line and end_line")
+	}
+	request := core.ExtractRequest{
+		Source: o.Source, Destination: o.Destination, Append: o.Append, Overwrite: o.Overwrite,
+		First: o.StartLine, Last: o.EndLine, Symbol: o.Symbol,
+	}
 	if request.Expected, err = write.ParseExpectedHash(o.ExpectedHash); err != nil {
 		return "", err
 	}

@@ -13,6 +13,7 @@ import (
 	"fsu/internal/tools/tool"
 	"fsu/internal/workspace"
 	"fsu/match"
+	"fsu/match/code"
 )
 
 const confinedToLines = `\s and [^x] match a line break only with multiline:true.`
@@ -61,7 +62,13 @@ func adviseStep(c *tool.ChangeCall, step *core.StepError, original []byte, subje
 		if miss.AcrossLines {
 			return subject + " not found within a line, though it matches across lines. " + confinedToLines
 		}
+		if miss.Within != "" {
+			return fmt.Sprintf("%s not found in %s. %s", subject, miss.Within, adviseConfinedMiss(c, step, original, miss.Near()))
+		}
 		return subject + " not found. " + adviseMiss(c, step.Edit, original, step.Text, miss.Near())
+	}
+	if next := symbolAdvice(c, step, original); next != "" {
+		return fmt.Sprintf("%v. %s", step, next)
 	}
 	if wrong, ok := errors.AsType[*edit.CountError](step); ok {
 		next := "Check the count against the file."
@@ -76,6 +83,34 @@ func adviseStep(c *tool.ChangeCall, step *core.StepError, original []byte, subje
 	return step.Error()
 }
 
+// symbolAdvice returns what to do about a failure that has to do with a symbol, or "".
+func symbolAdvice(c *tool.ChangeCall, step *core.StepError, original []byte) string {
+	unclear, isUnclear := errors.AsType[*core.SymbolError](step)
+	switch {
+	case errors.Is(step, code.ErrUnknownLanguage):
+		return fmt.Sprintf("symbol works in these: %s. Leave it out, and give old_text or line numbers", languageNames())
+	case errors.Is(step, edit.ErrNoDefinition):
+		return "It replaces all of the old one, so give the signature too, or give old_text to change a part. If this edit is meant, pass allow_rewrite:true"
+	case !isUnclear || unclear.Found > 0:
+		return ""
+	}
+	if _, err := edit.ScopeOf(step.Edit).Text(original); err == nil {
+		return earlierEdit
+	}
+	return "Give a name such as parse or File.parse, or look for it with " + c.Served("search_files", "ubi_search_code")
+}
+
+// adviseConfinedMiss is adviseMiss for a step that a symbol confines.
+func adviseConfinedMiss(c *tool.ChangeCall, step *core.StepError, original []byte, near *edit.NearMiss) string {
+	advice := adviseMiss(c, step.Edit, original, step.Text, near)
+	if _, err := edit.WithScope(step.Edit, edit.Scope{}).Spans(step.Text); !core.IsMiss(err) && advice != earlierEdit {
+		return "The file has it outside that definition: check symbol, or leave it out."
+	}
+	return advice
+}
+
+const earlierEdit = "An earlier edit of this call changed it: each edit sees the result of those before it."
+
 var slipAdvice = map[edit.Cause]string{
 	edit.CauseWhitespace:  "Only whitespace differs. Copy the file's tabs and spaces, or pass tolerant_whitespace:true.",
 	edit.CauseEscapes:     "Your text has a backslash and a letter where the file has a real newline or tab. Escape it only once.",
@@ -86,7 +121,7 @@ var slipAdvice = map[edit.Cause]string{
 func adviseMiss(c *tool.ChangeCall, e edit.Edit, original, now []byte, near *edit.NearMiss) string {
 	if !bytes.Equal(original, now) {
 		if _, err := e.Spans(original); !core.IsMiss(err) {
-			return "An earlier edit of this call changed it: each edit sees the result of those before it."
+			return earlierEdit
 		}
 	}
 	if near != nil && slipAdvice[near.Cause] != "" {
@@ -146,9 +181,17 @@ func lineOfNewText(r edit.Replace, content []byte) int {
 	if len(strings.TrimSpace(r.New)) < minTellingText || strings.Contains(r.Old, r.New) {
 		return 0
 	}
-	spans, err := edit.Replace{Old: r.New, TolerantWhitespace: r.TolerantWhitespace}.Spans(content)
+	spans, err := edit.Replace{Old: r.New, Scope: r.Scope, TolerantWhitespace: r.TolerantWhitespace}.Spans(content)
 	if err != nil {
 		return 0
 	}
 	return text.LineAt(content, spans[0].Start)
+}
+
+func languageNames() string {
+	var names []string
+	for _, language := range code.Languages() {
+		names = append(names, language.String())
+	}
+	return strings.Join(names, ", ")
 }

@@ -63,6 +63,14 @@ func EditFileTool() *tool.Tool {
 - delete_range and replace_range: start_line and end_line, and new_text for the latter. They are refused if the file has changed since a read or search last showed you its lines, other than by your own edits of it. The refusal shows those lines as they are now, and gives the expected_hash that goes ahead.
 - insert: anchor, position and new_text, which goes on its own lines next to the anchor's.
 
+symbol names a definition, as in parse or File.parse, in C, C++, C#, Go, Java, JavaScript, TypeScript, Python or Rust, or a Markdown heading:
+
+- With new_text alone, it replaces the whole definition, and empty text deletes it. The doc comment and decorators stay unless new_text brings its own, and go with a deletion.
+- With position, new_text goes before or after the definition. Either way it takes the file's indentation.
+- With old_text, pattern or anchor, only matches within the definition count.
+
+A name with several definitions is refused with a list such as parse@12, which picks one by a line, under the rules for ranges. A definition whose extent is in doubt is refused too.
+
 LF and CRLF match each other, and new lines take the ending next to them. To convert endings, give old and new text that differ in nothing else. Text that is not found is an error, which shows the nearest passage; nothing approximate is ever applied.
 
 Risk is MEDIUM above 20% of the file's bytes or from 50 replacements, HIGH above 75% or from 100, and CRITICAL from 90%. It warns and never blocks. The reply also warns if the edit broke Go or JSON that parsed before, or if someone else changed the file since you last saw it.`,
@@ -71,6 +79,7 @@ Risk is MEDIUM above 20% of the file's bytes or from 50 replacements, HIGH above
 			{Does: "Replace text", Args: `{"path":"config.json","old_text":"8080","new_text":"9090"}`, Want: "1 replacement"},
 			{Does: "Preview a regex", Args: `{"path":"cart/cart.go","mode":"regex","pattern":"\\bsum\\b","replacement":"total","dry_run":true}`, Want: "+\treturn total"},
 			{Does: "Delete lines", Args: `{"path":"notes.txt","mode":"delete_range","start_line":2,"end_line":3}`, Want: "+0 -2"},
+			{Does: "Change one function", Args: `{"path":"cart/cart.go","symbol":"Total","old_text":"return sum","new_text":"return max(sum, 0)"}`, Want: "+\treturn max(sum, 0)"},
 			{Does: "Add a line", Args: `{"path":"notes.txt","mode":"insert","anchor":"five","new_text":"six"}`, Want: "+six"},
 		},
 	}, editFile)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"fsu/edit"
 	"fsu/internal/core"
@@ -14,6 +15,7 @@ import (
 type EditSpec struct {
 	OldText            string  `param:"old_text" alias:"old_str,old_string,find,search" help:"The text to find, without line numbers"`
 	NewText            *string `param:"new_text" alias:"new_str,new_string,replace" help:"Empty text deletes"`
+	Symbol             string  `param:"symbol" doc:"Definition (f, T.m) to replace, add next to, or confine old_text to" help:"f@12 is the f that holds line 12"`
 	Mode               string  `param:"mode" enum:"replace,search_replace,regex,delete_range,replace_range,insert" help:"Left out, it is replace, or insert with anchor, or replace_range with start_line"`
 	ReplaceAll         bool    `param:"replace_all" help:"Change every match"`
 	Occurrence         int     `param:"occurrence" help:"Change only the nth match; -1 is the last"`
@@ -27,7 +29,7 @@ type EditSpec struct {
 	StartLine          int     `param:"start_line" min:"1" help:"The first line of a range, from 1"`
 	EndLine            int     `param:"end_line" min:"1" help:"The last line of a range"`
 	Anchor             string  `param:"anchor" doc:"insert: text on the line to add next to"`
-	Position           string  `param:"position" enum:"after,before" default:"after"`
+	Position           string  `param:"position" enum:"after,before" help:"Where to insert. Left out, it is after the anchor"`
 
 	Patterns []RegexSpec `param:"patterns_json,json,rare" alias:"patterns" help:"regex: several patterns, applied in order. It is an error only if none matches"`
 }
@@ -42,6 +44,54 @@ type RegexSpec struct {
 
 // Steps checks s and returns the edits that it stands for.
 func (s *EditSpec) Steps() ([]core.EditStep, error) {
+	if s.Symbol == "" {
+		return s.textSteps()
+	}
+	sought := cmp.Or(s.Anchor, s.Pattern, s.OldText) != "" || len(s.Patterns) > 0
+	switch {
+	case s.StartLine > 0 || s.EndLine > 0 || s.Mode == "delete_range" || s.Mode == "replace_range":
+		return nil, errors.New(`symbol goes by name, so it takes no range of lines. To delete the definition, pass only symbol and new_text:""`)
+	case s.Position != "" && s.Mode == "" && s.Anchor == "" && sought:
+		return nil, errors.New("with position, this could mean two changes. To replace old_text, leave out position; to add lines next to it, give it as anchor")
+	case !sought && s.Mode != "regex" && s.Mode != "search_replace":
+		whole, err := s.definition()
+		return []core.EditStep{{Edit: whole}}, err
+	}
+	steps, err := s.textSteps()
+	for i := range steps {
+		steps[i].Edit = edit.WithScope(steps[i].Edit, edit.Scope{Symbol: s.Symbol})
+	}
+	return steps, err
+}
+
+// definition returns the edit of the whole definition that Symbol names.
+func (s *EditSpec) definition() (edit.Definition, error) {
+	whole := edit.Definition{Scope: edit.Scope{Symbol: s.Symbol}}
+	for _, now := range []*string{s.NewText, s.Replacement} {
+		if now != nil && *now != "" {
+			whole.New = *now
+		}
+	}
+	if s.Position == "before" {
+		whole.Place = edit.Before
+	} else if s.Position == "after" || s.Mode == "insert" {
+		whole.Place = edit.After
+	}
+	switch {
+	case s.Position != "" && s.Mode == "replace":
+		return whole, errors.New(`with position, this could mean two changes. To replace the definition, leave out position; to add text next to it, pass mode:"insert"`)
+	case s.ReplaceAll || s.Occurrence > 1 || s.Occurrence < 0 || s.ExpectedCount > 1:
+		return whole, errors.New("old_text is missing, and replace_all, occurrence and expected_count count its matches. To change the whole definition, leave them out")
+	case whole.Place != edit.Instead && strings.TrimSpace(whole.New) == "":
+		return whole, errors.New("there is no new_text to insert. To delete the definition, leave out position and mode")
+	case whole.New == "" && s.NewText == nil, whole.New != "" && strings.TrimSpace(whole.New) == "":
+		return whole, errors.New(`new_text is missing or only blanks. To delete the definition, pass new_text:""`)
+	}
+	return whole, nil
+}
+
+// textSteps returns the edits that find their place by text or by line numbers.
+func (s *EditSpec) textSteps() ([]core.EditStep, error) {
 	mode, err := s.mode()
 	if err != nil {
 		return nil, err
