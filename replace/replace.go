@@ -12,6 +12,7 @@
 package replace
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -100,6 +101,16 @@ func (c *Change) Diff(limit int) (d *diff.Diff, err error) {
 		return nil
 	})
 	return d, err
+}
+
+// Texts returns the whole file before and after the change, as UTF-8 if it is in
+// another encoding. The caller owns both.
+func (c *Change) Texts() (old, now []byte, err error) {
+	err = c.source.replay(c.Old, true, func(b *block) error {
+		old, now = bytes.Clone(b.text), edit.Splice(b.text, b.textSpans)
+		return nil
+	})
+	return old, now, err
 }
 
 // A Result holds the totals of a replace.

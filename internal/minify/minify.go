@@ -1,4 +1,5 @@
-// Package minify shrinks JavaScript without changing what it does.
+// Package minify shrinks JavaScript without changing what it does, and lends its
+// parser to check JavaScript and TypeScript.
 package minify
 
 import (
@@ -31,6 +32,8 @@ type Options struct {
 	Mangle bool
 	// Wrap breaks the output into short lines.
 	Wrap bool
+	// CheckAs is set by [Check], whose problem is then the only output.
+	CheckAs Dialect
 }
 
 // JS minifies a script or module in UTF-8. A shebang and licence comments stay.
@@ -60,6 +63,9 @@ func hasMoreTokens(source []byte, limit int) bool {
 }
 
 func inProcess(source []byte, o Options) ([]byte, error) {
+	if o.CheckAs != api.LoaderNone {
+		return firstProblem(source, o.CheckAs), nil
+	}
 	options := api.TransformOptions{
 		Loader: api.LoaderJS, Charset: api.CharsetUTF8, LegalComments: api.LegalCommentsInline,
 		MinifyWhitespace: true, MinifyIdentifiers: o.Mangle, MinifySyntax: o.Mangle, KeepNames: o.Mangle,

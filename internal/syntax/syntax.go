@@ -1,7 +1,10 @@
-// Package syntax notices when a change breaks a Go or JSON file.
+// Package syntax notices when a change breaks a file: by a parser for Go, JavaScript,
+// TypeScript and JSON, and by brackets and strings for the other languages of match/code.
 package syntax
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,39 +14,101 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fsu/edit"
+	"fsu/internal/minify"
 	"fsu/internal/text"
+	"fsu/match/code"
 )
 
-// maxSize is the largest file that is checked. Parsing one takes most of a
-// second, and larger ones are generated rather than edited.
+// maxSize is the largest file that is checked. Parsing one takes a second or
+// more, and larger ones are generated rather than edited.
 const maxSize = 32 << 20
 
-// checkers holds the check of each language, by the extension of its files.
-var checkers = map[string]func([]byte) error{".go": checkGo, ".json": checkJSON}
+// A checker finds the first fault in a text of one language.
+type checker struct {
+	check func(context.Context, []byte) error
+	// weight is the time that it takes for a byte, where pairing brackets takes 1.
+	weight int
+}
 
-func checkerFor(name string) func([]byte) error { return checkers[strings.ToLower(filepath.Ext(name))] }
+// errNoVerdict is a checker's result when it could not run.
+var errNoVerdict = errors.New("the syntax could not be checked")
 
-// Checks reports whether [Broke] looks at a file of this name and size.
-func Checks(name string, size int) bool { return checkerFor(name) != nil && size <= maxSize }
-
-// Broke returns the first syntax error that the spans leave in old, if that had none.
-func Broke(name string, old []byte, spans []edit.Span) error {
-	size := len(old)
-	for _, s := range spans {
-		size += len(s.New) - (s.End - s.Start)
+// checkerFor returns the checker of a file, which is zero if it has none.
+func checkerFor(name string, size int) checker {
+	name = strings.ToLower(name)
+	extension, language := filepath.Ext(name), code.ForFile(name)
+	switch {
+	case size > maxSize, language == code.ForType("markdown"):
+		return checker{}
+	case extension == ".json", extension == ".ipynb":
+		return checker{checkJSON, 1}
+	case language == nil:
+		return checker{}
+	case language == code.ForType("go"):
+		return checker{checkGo, 5}
+	case language == code.ForType("js"):
+		return scriptChecker(minify.JavaScript)
+	case language == code.ForType("tsx"):
+		return scriptChecker(minify.TSX)
+	// Esbuild refuses some of what a file of declarations may hold.
+	case language == code.ForType("ts") && !strings.HasSuffix(name, ".d"+extension):
+		return scriptChecker(minify.TypeScript)
 	}
-	if len(spans) == 0 || !Checks(name, max(len(old), size)) {
-		return nil
-	}
-	check := checkerFor(name)
-	if err := check(edit.Splice(old, spans)); err != nil && check(old) == nil {
+	return bracketChecker(language)
+}
+
+// Checks reports whether a file of this name and size is checked.
+func Checks(name string, size int) bool { return checkerFor(name, size).check != nil }
+
+// Check returns the first syntax error in src, which is the text of the named file.
+func Check(ctx context.Context, name string, src []byte) error {
+	if err := check(ctx, name, src); !errors.Is(err, errNoVerdict) {
 		return err
 	}
 	return nil
 }
 
-func checkGo(src []byte) error {
+// Broke returns the first syntax error in now, if old had none. It reads old only
+// if now has one.
+func Broke(ctx context.Context, name string, old, now []byte) error {
+	if err := Check(ctx, name, now); err != nil && check(ctx, name, old) == nil {
+		return err
+	}
+	return nil
+}
+
+func check(ctx context.Context, name string, src []byte) error {
+	c := checkerFor(name, len(src))
+	if c.check == nil {
+		return errNoVerdict
+	}
+	return c.check(ctx, bytes.TrimPrefix(src, []byte("\uFEFF")))
+}
+
+func bracketChecker(language *code.Language) checker {
+	return checker{weight: 1, check: func(_ context.Context, src []byte) error {
+		var file code.File
+		if file.Parse(language, src) != nil {
+			return errNoVerdict
+		}
+		return file.Check()
+	}}
+}
+
+func scriptChecker(dialect minify.Dialect) checker {
+	return checker{weight: 15, check: func(ctx context.Context, src []byte) error {
+		problem, err := minify.Check(ctx, src, dialect)
+		switch {
+		case err != nil:
+			return errNoVerdict
+		case problem != "":
+			return errors.New(problem)
+		}
+		return nil
+	}}
+}
+
+func checkGo(_ context.Context, src []byte) error {
 	_, err := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		return fmt.Errorf("line %d: %.200s", text.LineAt(src, list[0].Pos.Offset), list[0].Msg)
@@ -51,7 +116,7 @@ func checkGo(src []byte) error {
 	return err
 }
 
-func checkJSON(src []byte) error {
+func checkJSON(_ context.Context, src []byte) error {
 	if json.Valid(src) {
 		return nil
 	}

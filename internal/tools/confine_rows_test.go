@@ -155,7 +155,7 @@ func batchRows() (rows []pathRow) {
 var notPaths = strings.Fields(`
 	anchor backup_id content content_base64 encoding expected_hash extension file_pattern filter_operation filter_pattern
 	find id input_from input_from_all message name new_string new_text old_string old_text pattern plan_hash
-	prefix replace replacement rev sd_id separator step_ref suffix tool type`)
+	prefix replace replacement rev sd_id separator step_ref suffix symbol tool type`)
 
 func TestEveryPathParameterHasARow(t *testing.T) {
 	covered := map[string]bool{}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fsu/internal/params"
+	"fsu/internal/syntax"
 	"fsu/internal/tools/tool"
 )
 
@@ -52,7 +53,7 @@ rename_json renames the files of a directory in place. The new names may form ch
 }
 
 func batchOperations(c *tool.ChangeCall, p *batchParams) (tool.Reply, error) {
-	b := &batch{ChangeCall: c, dryRun: p.DryRun, findings: findings{diffs: c.NewDiffSample()}}
+	b := &batch{ChangeCall: c, dryRun: p.DryRun, findings: findings{diffs: c.NewDiffSample(), budget: syntax.Budget{Limit: syntax.ListLimit}}}
 	switch request, pipeline, rename := p.Request != nil, p.Pipeline != nil, p.Rename != nil; {
 	case request && !pipeline && !rename:
 		return p.Request.run(b)

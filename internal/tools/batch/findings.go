@@ -2,6 +2,7 @@ package batch
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -22,6 +23,7 @@ type findings struct {
 	outside []string
 	// checks holds the files that are broken, and those whose syntax is yet to be checked.
 	checks []syntaxCheck
+	budget syntax.Budget
 	// unchecked says that more files may be broken than checks has room for.
 	unchecked bool
 }
@@ -31,9 +33,24 @@ type findings struct {
 type syntaxCheck struct {
 	path     string
 	original []byte
+	// created says that there was no original.
+	created bool
 	// latest is the last change, until it has been checked.
 	latest  *core.TextChange
 	warning string
+}
+
+func (c *syntaxCheck) run(ctx context.Context) {
+	if c.latest == nil {
+		return
+	}
+	now := edit.Splice(c.latest.OldText, c.latest.Spans)
+	c.latest, c.warning = nil, ""
+	if !c.created {
+		c.warning = write.StructureWarning(syntax.Broke(ctx, c.path, c.original, now))
+	} else if err := syntax.Check(ctx, c.path, now); err != nil {
+		c.warning = fmt.Sprintf("Warning: the new file does not parse: %v.", err)
+	}
 }
 
 // copyFindings returns a copy that later changes leave as it is.
@@ -56,7 +73,7 @@ func (b *batch) note(change *core.TextChange) {
 	known := slices.IndexFunc(b.checks, func(c syntaxCheck) bool { return c.path == change.Path })
 	if known >= 0 {
 		b.checks[known].latest = change
-	} else if !b.unchecked && syntax.Checks(change.Path, len(change.OldText)) {
+	} else if !b.unchecked && b.budget.Admit(change.Path, len(change.OldText)) {
 		b.checks = append(b.checks, syntaxCheck{path: change.Path, original: change.OldText, latest: change})
 	}
 	// Each check holds the text of its file, so they may not pile up.
@@ -65,13 +82,19 @@ func (b *batch) note(change *core.TextChange) {
 	}
 }
 
+// noteDefinition is note for a file that has got a definition. If that is all it
+// holds, it may lack what a file needs, such as Go's package clause.
+func (b *batch) noteDefinition(change *core.TextChange) {
+	b.note(change)
+	if !change.Existed && b.budget.Admit(change.Path, len(change.Spans[0].New)) {
+		b.checks = append(b.checks, syntaxCheck{path: change.Path, created: true, latest: change})
+	}
+}
+
 // checkSyntax does the checks that are due, and keeps only those of broken files.
 func (b *batch) checkSyntax() {
 	_ = parallel.For(b.Ctx, len(b.checks), cmp.Or(b.Settings.ParallelOps, runtime.GOMAXPROCS(0)), func(i int) error { // It fails only if nobody waits for the reply.
-		if c := &b.checks[i]; c.latest != nil {
-			whole := edit.Span{End: len(c.original), New: edit.Splice(c.latest.OldText, c.latest.Spans)}
-			c.latest, c.warning = nil, write.StructureWarning(syntax.Broke(c.path, c.original, []edit.Span{whole}))
-		}
+		b.checks[i].run(b.Ctx)
 		return nil
 	})
 	b.checks = slices.DeleteFunc(b.checks, func(c syntaxCheck) bool { return c.warning == "" })
@@ -93,6 +116,8 @@ func (b *batch) warnings() (lines []string) {
 	}
 	if b.unchecked {
 		lines = append(lines, fmt.Sprintf("[Syntax is not checked once %d files have broken, so others may not parse.]", tool.ListedFiles))
+	} else if note := write.UncheckedNote(b.ChangeCall, b.budget); note != "" {
+		lines = append(lines, note)
 	}
 	return lines
 }

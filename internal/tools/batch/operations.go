@@ -118,7 +118,11 @@ func (o *extractOperation) stage(b *batch) (_ string, err error) {
 		return "", b.adviseEdit(err)
 	}
 	b.note(moved.Source)
-	b.note(moved.Destination)
+	if o.Symbol != "" {
+		b.noteDefinition(moved.Destination)
+	} else {
+		b.note(moved.Destination)
+	}
 	description := fmt.Sprintf("%s of %s -> %s", phrase.Count(moved.Lines, "line"), b.WS.Display(moved.Source.Path), b.WS.Display(moved.Destination.Path))
 	if len(moved.Destination.Old) > 0 && !o.Append {
 		description += ", in place of what it held"

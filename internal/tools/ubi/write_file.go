@@ -34,7 +34,7 @@ type changeExtras struct {
 }
 
 func newExtras(c *tool.ChangeCall, change *core.TextChange, dryRun bool) changeExtras {
-	extras := changeExtras{DryRun: dryRun, Warnings: write.WarningsFor(change)}
+	extras := changeExtras{DryRun: dryRun, Warnings: write.WarningsFor(c, change)}
 	if dryRun {
 		const worstEscape = len(`\u0000`)
 		extras.Diff = change.Diff().Format(diff.Auto, (c.Budget()-tool.FooterRoom)/worstEscape)

@@ -73,7 +73,7 @@ A name with several definitions is refused with a list such as parse@12, which p
 
 LF and CRLF match each other, and new lines take the ending next to them. To convert endings, give old and new text that differ in nothing else. Text that is not found is an error, which shows the nearest passage; nothing approximate is ever applied.
 
-Risk is MEDIUM above 20% of the file's bytes or from 50 replacements, HIGH above 75% or from 100, and CRITICAL from 90%. It warns and never blocks. The reply also warns if the edit broke Go or JSON that parsed before, or if someone else changed the file since you last saw it.`,
+Risk is MEDIUM above 20% of the file's bytes or from 50 replacements, HIGH above 75% or from 100, and CRITICAL from 90%. It warns and never blocks. The reply also warns if the edit broke a file that was sound, or if someone else changed the file since you last saw it. Go, JavaScript, TypeScript, JSON and notebooks are parsed; in the other languages above, brackets and strings must pair up.`,
 		Output: EditReply{},
 		Examples: []tool.Example{
 			{Does: "Replace text", Args: `{"path":"config.json","old_text":"8080","new_text":"9090"}`, Want: "1 replacement"},
@@ -141,7 +141,7 @@ func reportEdit(c *tool.ChangeCall, edited *core.EditResult, id string, o EditOp
 	r := EditReply{
 		Path: edited.Path, Replacements: edited.Impact.Occurrences, ContentHash: onDisk.String(),
 		LinesAdded: diff.Added, LinesRemoved: diff.Removed, TotalLines: text.CountLines(edited.OldText) + diff.Added - diff.Removed,
-		BackupID: id, DryRun: o.DryRun, RiskWarning: RiskWarning(c, edited.Impact, o.DryRun), Warnings: WarningsFor(edited.TextChange),
+		BackupID: id, DryRun: o.DryRun, RiskWarning: RiskWarning(c, edited.Impact, o.DryRun), Warnings: WarningsFor(c, edited.TextChange),
 	}
 	name := c.WS.Display(edited.Path)
 	counts := fmt.Sprintf("%s, +%d -%d, %s in all", phrase.Count(r.Replacements, "replacement"), r.LinesAdded, r.LinesRemoved, phrase.Count(r.TotalLines, "line"))

@@ -46,7 +46,7 @@ func ProjectReplaceTool() *tool.Tool {
 
 If any file in scope cannot be read, or one that matches cannot be changed, the call names it and changes nothing: leave it out with exclude_paths. A match that already reads as its replacement is not counted. A preview shows the first changed lines of up to 20 files; with one file as path, it shows as much of its diff as fits.
 
-Risk is MEDIUM from 30 files or 100 replacements, HIGH from 50 or 500, and CRITICAL from 80 or 1000. It warns and never blocks.`,
+Risk is MEDIUM from 30 files or 100 replacements, HIGH from 50 or 500, and CRITICAL from 80 or 1000. It warns and never blocks. The reply also names the files that the change breaks, as edit_file does. In a large change it checks those that fit a bound, and says how many it left.`,
 		Examples: []tool.Example{
 			{Does: "Preview a rename", Args: `{"path":".","find":"Total","replace":"Sum","whole_word":true,"preview":true}`, Want: "3 replacements in 2 files"},
 			{Does: "Rename in every case form", Args: `{"find":"user_name","replace":"login_id","preserve_case":true,"file_types":".js"}`, Want: "web/app.js: 2"},
@@ -76,6 +76,7 @@ func projectReplace(c *tool.ChangeCall, p *projectReplaceParams) (tool.Reply, er
 	result, done, err := c.Writer.Replace(core.ReplaceRequest{
 		Request: req, Operation: "project_replace", Preview: p.Preview,
 		Restart: func() { *report = *newReplaceReport(c, p, scope) },
+		Staged:  func() { report.checks.start() },
 	})
 	if err != nil {
 		return tool.Reply{}, adviseReplace(c, err)

@@ -19,6 +19,7 @@ type replaceReport struct {
 	scope  *core.Scope
 	files  tool.Page
 	diffs  tool.DiffSample
+	checks *replaceChecks
 	// These count the files that change: those seen and listed so far, and the
 	// most to list and to show a diff of.
 	seen, listed, toList, toShow int64
@@ -27,6 +28,7 @@ type replaceReport struct {
 func newReplaceReport(c *tool.ChangeCall, p *projectReplaceParams, scope *core.Scope) *replaceReport {
 	room := (c.Budget() - 2*tool.FooterRoom) / 2
 	r := &replaceReport{ChangeCall: c, params: p, scope: scope, files: tool.Page{Limit: room}, diffs: c.NewDiffSample()}
+	r.checks = newReplaceChecks(c, scope.Root.Info.IsDir())
 	switch {
 	case p.Preview:
 		r.toList, r.toShow = tool.PreviewedFiles, tool.PreviewedFiles
@@ -45,6 +47,9 @@ func newReplaceReport(c *tool.ChangeCall, p *projectReplaceParams, scope *core.S
 func (r *replaceReport) add(change *replace.Change) error {
 	r.seen++
 	r.Progress(r.seen, 0, "files to change")
+	if err := r.checks.add(change); err != nil {
+		return err
+	}
 	if r.seen <= r.toList && r.files.Add(fmt.Sprintf("%s: %d\n", r.WS.Display(change.Name), change.Replacements)) {
 		r.listed++
 	}
@@ -83,7 +88,7 @@ func (r *replaceReport) text(result replace.Result, id string) string {
 	if r.listed < result.Files && r.toList > 0 {
 		more = fmt.Sprintf("[%d of %d files listed. %s.]", r.listed, result.Files, listAll)
 	}
-	return tool.JoinLines(headline, r.leftOut(result), unchanged, tool.SpreadWarning(result.Files, result.Replacements, r.params.Preview),
+	return tool.JoinLines(headline, r.checks.warnings(), r.leftOut(result), unchanged, tool.SpreadWarning(result.Files, result.Replacements, r.params.Preview),
 		strings.TrimSuffix(r.files.String(), "\n"), more, diffs)
 }
 

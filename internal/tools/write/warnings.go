@@ -2,9 +2,13 @@ package write
 
 import (
 	"fmt"
+	"slices"
 
+	"fsu/edit"
 	"fsu/internal/core"
+	"fsu/internal/phrase"
 	"fsu/internal/syntax"
+	"fsu/internal/tools/tool"
 )
 
 const (
@@ -20,12 +24,12 @@ type Warnings struct {
 }
 
 // WarningsFor checks a change.
-func WarningsFor(t *core.TextChange) (w Warnings) {
+func WarningsFor(c *tool.ChangeCall, t *core.TextChange) (w Warnings) {
 	if t.OutsideChange {
 		w.ExternalChange = ChangedOutside
 	}
-	if t.Existed {
-		w.StructureWarning = StructureWarning(syntax.Broke(t.Path, t.OldText, t.Spans))
+	if t.Existed && t.Changed() && syntax.Checks(t.Path, len(t.OldText)) {
+		w.StructureWarning = StructureWarning(syntax.Broke(c.Ctx, t.Path, t.OldText, edit.Splice(t.OldText, t.Spans)))
 	}
 	return w
 }
@@ -36,4 +40,13 @@ func StructureWarning(err error) string {
 		return ""
 	}
 	return fmt.Sprintf("Warning: with this change the file no longer parses: %v.", err)
+}
+
+// UncheckedNote tells of the files that a budget had no room for, if there are any.
+func UncheckedNote(c *tool.ChangeCall, budget syntax.Budget) string {
+	if len(budget.Skipped) == 0 {
+		return ""
+	}
+	paths := slices.Compact(slices.Sorted(slices.Values(budget.Skipped)))
+	return fmt.Sprintf("[The change is too large to check all its syntax. Not checked: %s, starting with %s.]", phrase.Count(len(paths), "file"), c.WS.Display(paths[0]))
 }

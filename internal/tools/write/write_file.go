@@ -100,7 +100,7 @@ func (p *FileParams) Request() (r core.WriteRequest, err error) {
 
 // reportWrite words a write. id is its transaction's, unless nothing was written.
 func reportWrite(c *tool.ChangeCall, w *core.WriteResult, id string, dryRun bool) FileReply {
-	r := FileReply{Path: w.Path, BackupID: id, DryRun: dryRun, Feedback: Feedback(w), Warnings: WarningsFor(w.TextChange)}
+	r := FileReply{Path: w.Path, BackupID: id, DryRun: dryRun, Feedback: Feedback(w), Warnings: WarningsFor(c, w.TextChange)}
 	name, newText := c.WS.Display(w.Path), w.Spans[0].New
 	size := phrase.Count(w.Size, "byte") + ", " + phrase.Count(text.CountLines(newText), "line")
 	var headline string
