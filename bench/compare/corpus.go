@@ -65,6 +65,7 @@ func (b *bench) cached(name string, create func(path string) error) (string, err
 		return path, err
 	}
 	fmt.Fprintln(os.Stderr, "preparing", path)
+	defer useHome(userHome)()
 	partial := path + ".partial"
 	return path, inOrder(
 		func() error { return os.RemoveAll(partial) },
@@ -92,6 +93,7 @@ func (b *bench) linuxTree() (string, error) {
 }
 
 func goSourceTree() (string, error) {
+	defer useHome(userHome)()
 	goroot, err := program("", "go", "env", "GOROOT").output()
 	return filepath.Join(strings.TrimSpace(goroot), "src"), err
 }

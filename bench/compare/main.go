@@ -172,6 +172,14 @@ func (b *bench) runSuite(s suite) (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
+	// A writer takes a lock in the home directory too. That is not in the scratch
+	// one, since the server does not index a directory that holds it.
+	home, err := os.MkdirTemp(b.data, "home-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(home)
+	defer useHome(home)()
 	err = errors.Join(
 		os.Setenv("FSU_STATE_DIR", filepath.Join(b.scratch, "state")),
 		os.Setenv("FSU_CACHE_DIR", b.indexDirectory()),
@@ -182,6 +190,16 @@ func (b *bench) runSuite(s suite) (err error) {
 	}
 	printHeading(s.title)
 	return s.run(b)
+}
+
+// userHome has the settings and caches with which go and npm fetch things.
+var userHome = os.Getenv("HOME")
+
+// useHome gives the programs that are started a home directory, until restore is called.
+func useHome(dir string) (restore func()) {
+	old := os.Getenv("HOME")
+	_ = os.Setenv("HOME", dir) // It fails only for a NUL, which no path has.
+	return func() { _ = os.Setenv("HOME", old) }
 }
 
 func (b *bench) indexDirectory() string { return filepath.Join(b.scratch, "cache") }
