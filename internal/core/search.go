@@ -187,6 +187,7 @@ func (k *collector) run(search scan.Request) error {
 	}
 	k.Unsearched.Add(k.reader.WS, k.Scope, summary)
 	if !k.OfNames() && search.Charset == nil {
+		k.Unsearched.CheckEndings(k.reader, k.Scope, k.Query)
 		k.Unsearched.CheckCharset(k.reader, k.Scope, summary, k.Query.Text)
 	}
 	return nil

@@ -27,6 +27,8 @@ type Unsearched struct {
 	// Charset says that the pattern could be in a file that is not UTF-8, and NotUTF8 is such a file, if one is known.
 	Charset bool
 	NotUTF8 string
+	// OtherForm has the pattern's letters in another Unicode normal form, and OnlyCRs its lines with a CR between them.
+	OtherForm, OnlyCRs Respelling
 }
 
 // Add adds what a finished search of scope passed over.
@@ -97,8 +99,9 @@ const (
 	maxCharsetCheck = 32 << 20
 )
 
-// CheckCharset sets Charset and NotUTF8 for a search that named no charset. Its scope must still be open.
+// CheckCharset sets Charset, NotUTF8 and OtherForm for a search that named no charset. Its scope must still be open.
 func (u *Unsearched) CheckCharset(c *Reader, scope *Scope, summary scan.Summary, pattern string) {
+	u.checkForms(c, scope, pattern)
 	if u.Charset || !strings.ContainsFunc(pattern, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return
 	}

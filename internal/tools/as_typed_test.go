@@ -99,12 +99,20 @@ func TestAMissNamesTheLookalike(t *testing.T) {
 }
 
 func TestRepliesNameAnOddWayOfSaving(t *testing.T) {
-	h := newHarness(t, files{"mac": "cafe\u0301\n", "cr": "a\rb\r"})
+	h := newHarness(t, files{"mac": "cafe\u0301\n", "cr": "a\rb\r", "code": `x\ry`, "lf": "one\ntwo\n"})
 	for _, name := range []string{"search_files", "ubi_search_code"} {
 		h.ok(name, `{path:"mac",pattern:"café"}`, "another Unicode form", `\u0301`)
 		h.ok(name, `{path:"mac",pattern:"cafe\u0301"}`, "!another Unicode form", "cafe\u0301")
 		h.ok(name, `{path:"mac",pattern:"tea"}`, "!another Unicode form")
 	}
+	h.missEveryWay("café", "mac has such letters in another Unicode form", `cafe\`, `u0301`)
+	h.missEveryWay("thü", "!another Unicode form")
+	h.searchEveryWay(`a\nb`, "cr has lines that end in CR alone")
+	h.searchEveryWay(`a\\nb`, "cr has lines that end in CR alone")
+	h.searchEveryWay(`a\rb`, "cr", "!CR alone")
+	h.searchEveryWay(`b\na`, "!CR alone")
+	h.searchEveryWay(`x\\ny`, "!CR alone")
+	h.searchEveryWay(`one[^\\n]*two`, "!CR alone")
 	h.ok("read_file", `{path:"cr"}`, "end in CR alone")
 	h.ok("read_file", `{path:"mac"}`, "!CR")
 }

@@ -16,6 +16,7 @@ func TestSearchTakesWhatBuiltInToolsSend(t *testing.T) {
 		`output_mode:'files_with_matches','-i':true,'-n':true`:   "\na.rs\nb.py\nc.js",
 		`outputMode:'count',glob:'*.js *.py','-i':true`:          "\nb.py: found 1 match at lines 1\nc.js: found 1 match at lines 1",
 		`'-i':true,include_pattern:'*.py'`:                       "b.py\n1:HIT",
+		`glob:'*.js'`:                                            "c.js\n1:hit",
 		`type:'rust','-A':1`:                                     "a.rs\n3:hit\n4-4\n--\n7:hit\n8-8",
 		`type:'rust','-B':2`:                                     "a.rs\n1-1\n2-2\n3:hit\n--\n5-5\n6-6\n7:hit",
 		`type:'rust','-C':1,'-B':0,context_lines:null`:           "a.rs\n3:hit\n4-4\n--\n7:hit\n8-8",
@@ -33,6 +34,15 @@ func TestSearchTakesWhatBuiltInToolsSend(t *testing.T) {
 	h.ok("search_files", `{pattern:'1.*9',multiline:true}`, "(?s)")
 	h.fails("search_files", `{pattern:'hit',type:'rs2'}`, `no type "rs2"`)
 	h.fails("search_files", `{pattern:'hit','-i':true,case_sensitive:true}`, `"-i" stands for case_sensitive`)
+}
+
+func TestUbiSearchTakesWhatBuiltInToolsSend(t *testing.T) {
+	h := newHarness(t, files{".ignore": "out\n", "out": "kept\n", "b.py": "HIT\n", "c.js": "hit\n", "latin": "gr\xf6\xdfe\n"})
+	h.ok("ubi_search_code", `{pattern:'hit',output_mode:'content','-i':true,'-n':true,glob:'*.py',head_limit:5}`, "b.py", "!c.js")
+	h.ok("ubi_search_code", `{pattern:'kept'}`, "include_ignored:true", "case_sensitive:false")
+	h.ok("ubi_search_code", `{pattern:'kept',respect_git_ignore:false}`, `"total_matches":1`)
+	h.ok("ubi_search_code", `{pattern:'größe'}`, "name the charset")
+	h.ok("ubi_search_code", `{pattern:'größe',encoding:'latin1'}`, `"content":"größe"`)
 }
 
 func TestChangesTakeWhatBuiltInToolsSend(t *testing.T) {

@@ -338,5 +338,8 @@ func TestPagesEndAtTheirLimit(t *testing.T) {
 	h := newHarness(t, files{"a": strings.Repeat("x\n", core.MaxPagedItems+50)})
 	h.ok("search_files", `{path:"a",pattern:"x",cursor:"a:9998",max_results:2}`, "Showing lines 9998-9999 of 10050.", `cursor:"a:10000"`)
 	h.ok("search_files", `{path:"a",pattern:"x",cursor:"a:10000",max_results:1}`, "Showing lines 10000-10000 of 10050. Pages end here.", "!cursor")
+	h.ok("search_files", `{path:"a",pattern:"x",cursor:"a:10000",max_results:1,output_format:"json"}`, `"truncated":true,"next_cursor":""`, "read_file with start_line:10001")
+	h.ok("write_file", `{path:"b",content:"x"}`)
+	h.ok("search_files", `{pattern:"x",include_content:true,cursor:"a:10000",max_results:1}`, "Pages end here, before a:10001.", "narrow path")
 	h.fails("search_files", `{path:"a",pattern:"x",cursor:"a:10001"}`, "only the first 10000 results", "narrow path")
 }

@@ -177,6 +177,9 @@ func (s *stagedSearch) searchDisk(scope core.Scope) error {
 	}
 	s.unsearched.Add(s.WS, &scope, summary)
 	s.unsearched.CheckCharset(s.Reader, &scope, summary, s.query.Text)
+	if len(paths) == 0 {
+		s.unsearched.CheckEndings(s.Reader, &scope, s.query)
+	}
 	return err
 }
 

@@ -43,7 +43,7 @@ func FilesTool() *tool.Tool {
 		Summary: "Find files by name or, with include_content:true, lines by content. Skips ignored and binary files. Paged, with true totals.",
 		Effect:  tool.Reads,
 		Help: `
-Contents are also searched when path is a file, or with count_only, output_format, context_lines, before, after, type, whole_word, multiline, in, structural or encoding, unless include_content is false.
+Contents are also searched when path is a file, or with count_only, output_format, context_lines, before, after, type, glob, whole_word, multiline, in, structural or encoding, unless include_content is false.
 
 - Hidden files are searched, and so is whatever git tracks, unless .ignore hides it. .git, .svn and the like, linked worktrees, symlinks, binary files and other ignored files are not, but whatever is given as path always is. A reply with no hit names what could have hidden one. No file is too large.
 - Without literal, code can be pasted as it is: a[i] finds both that text and what the regex matches, and foo( or a || b are exact text. Regexes have ripgrep's syntax, with no look-around or back-references.

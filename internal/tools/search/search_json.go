@@ -67,8 +67,11 @@ func (r reply) json() tool.Reply {
 		return phrase.JSON(r.itemReport(r.Items[i], context)) + ","
 	})
 	report.ReturnedMatches = int64(len(r.Items))
-	if r.Next != nil {
-		report.Truncated, report.NextCursor = true, r.cursor(*r.Next)
+	report.Truncated = r.Next != nil
+	if report.Truncated && r.isLastPage() {
+		report.Note = r.lastPageNote()
+	} else if report.Truncated {
+		report.NextCursor = r.cursor(*r.Next)
 	}
 	if r.params.CountOnly {
 		return tool.WithList(report, "files", items)

@@ -65,10 +65,21 @@ func (r reply) pageNote() string {
 	switch {
 	case r.Next == nil:
 		return note
-	case r.Earlier+int64(len(r.Items)) >= core.MaxPagedItems:
-		return note + " Pages end here. " + narrowAdvice
+	case r.isLastPage():
+		return note + " " + r.lastPageNote()
 	}
 	return note + fmt.Sprintf(" Narrow the search, or repeat it with cursor:%s for more.", phrase.JSON(r.cursor(*r.Next)))
+}
+
+// isLastPage reports whether a cursor for the next page would be refused.
+func (r reply) isLastPage() bool { return r.Earlier+int64(len(r.Items)) >= core.MaxPagedItems }
+
+// lastPageNote says where the results go on, and how to reach them.
+func (r reply) lastPageNote() string {
+	if r.Files == 1 {
+		return fmt.Sprintf("Pages end here. For the rest, narrow pattern, or use read_file with start_line:%d.", r.Next.Line)
+	}
+	return fmt.Sprintf("Pages end here, before %s. %s", r.cursor(*r.Next), narrowAdvice)
 }
 
 // readingsDiffer reports whether it matters if the pattern is exact text or a regex.

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"fsu/internal/core"
 	"fsu/internal/phrase"
 	"fsu/match/code"
@@ -62,11 +60,6 @@ func likelyMistakes(r *core.SearchResult) (notes []string) {
 	}
 	if r.Searched == 0 && len(r.Scope.InForce()) > 0 {
 		notes = append(notes, "No file passed the filters, which take extensions or globs such as .py or src/**.")
-	}
-	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
-		if other := form.String(q.Text); other != q.Text {
-			notes = append(notes, fmt.Sprintf("A file may hold the same letters in another Unicode form; for that, search for %+.200q.", other))
-		}
 	}
 	holds := func(part string) bool { return strings.Contains(q.Text, part) }
 	switch {

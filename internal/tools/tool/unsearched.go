@@ -31,6 +31,13 @@ func (r Reach) Notes(ws *workspace.Workspace, label string, u core.Unsearched, m
 	} else if u.Charset {
 		notes = append(notes, fmt.Sprintf("For any files that are not UTF-8, %s.", r.Charset))
 	}
+	respelled := func(other core.Respelling, how string) {
+		if other.Path != "" {
+			notes = append(notes, fmt.Sprintf("%.200s %s; for such files, look for %+.200q.", ws.Display(other.Path), how, other.Pattern))
+		}
+	}
+	respelled(u.OtherForm, "has such letters in another Unicode form")
+	respelled(u.OnlyCRs, "has lines that end in CR alone")
 	return notes
 }
 

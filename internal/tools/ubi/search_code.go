@@ -6,14 +6,19 @@ import (
 
 	"fsu/internal/core"
 	"fsu/internal/phrase"
+	"fsu/internal/text/charset"
 	"fsu/internal/tools/tool"
 )
 
 type ubiSearchParams struct {
-	Pattern    string   `param:"pattern,required" doc:"A regex; exact text is found too"`
-	Path       string   `param:"path" doc:"Directory or file; by default the first allowed directory"`
-	FileGlob   []string `param:"file_glob,comma" doc:"Such as *.py"`
-	MaxResults int      `param:"max_results" default:"50" min:"1"`
+	Pattern        string   `param:"pattern,required" doc:"A regex; exact text is found too"`
+	Path           string   `param:"path" doc:"Directory or file; by default the first allowed directory"`
+	FileGlob       []string `param:"file_glob,comma" alias:"include" doc:"Such as *.py"`
+	MaxResults     int      `param:"max_results" default:"50" min:"1"`
+	CaseSensitive  bool     `param:"case_sensitive" default:"true"`
+	IncludeIgnored bool     `param:"include_ignored"`
+	Encoding       string   `param:"encoding" help:"As in search_files"`
+	OutputMode     string   `param:"output_mode,rare" enum:"content,files_with_matches,count" help:"Changes nothing: the reply has the files, the lines and the count"`
 }
 
 // SearchCodeTool returns ubi_search_code.
@@ -29,13 +34,6 @@ func SearchCodeTool() *tool.Tool {
 	}, ubiSearchCode)
 }
 
-var ubiReach = tool.Reach{
-	Ignored: "give one as path",
-	Binary:  "give one as path",
-	Case:    "(?i) before a regex",
-	Charset: `spell their bytes in a regex, as in (?-u:\xe9)`,
-}
-
 type ubiMatch struct {
 	File    string `json:"file"`
 	Line    int64  `json:"line"`
@@ -43,8 +41,13 @@ type ubiMatch struct {
 }
 
 func ubiSearchCode(c *tool.Call, p *ubiSearchParams) (tool.Reply, error) {
+	encoding, err := charset.Lookup(p.Encoding)
+	if err != nil {
+		return tool.Reply{}, err
+	}
 	r, err := c.Search(core.SearchRequest{
-		Path: p.Path, Filter: tool.ScopeParams{Include: p.FileGlob}.Filter(), Query: core.Query{Text: p.Pattern},
+		Path: p.Path, Filter: tool.ScopeParams{Include: p.FileGlob, IncludeIgnored: p.IncludeIgnored}.Filter(),
+		Query: core.Query{Text: p.Pattern, IgnoreCase: !p.CaseSensitive}, Charset: encoding,
 		Limit: min(p.MaxResults, c.Settings.MaxSearchResults), Room: c.Budget(),
 	})
 	if err != nil {
@@ -52,7 +55,10 @@ func ubiSearchCode(c *tool.Call, p *ubiSearchParams) (tool.Reply, error) {
 	}
 	notes := tool.IncompleteNote(r.Skipped)
 	if r.Lines == 0 {
-		notes = append(ubiReach.CaseNote(p.Pattern), ubiReach.NoneNotes(c.WS, r)...)
+		notes = tool.SearchReach.NoneNotes(c.WS, r)
+	}
+	if r.Lines == 0 && p.CaseSensitive {
+		notes = append(tool.SearchReach.CaseNote(p.Pattern), notes...)
 	}
 	matches := c.ShowPage(r, c.Budget()-tool.FooterRoom-len(phrase.JSON(notes)), func(i int, _ int64) string {
 		it := r.Items[i]
