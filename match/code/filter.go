@@ -113,8 +113,9 @@ func (p *Pattern) Regex() string {
 	literals := p.Literals()
 	literals = literals[:min(len(literals), maxPrefilterLiterals)]
 	var order []string
-	for _, form := range p.forms {
-		if form.err != nil {
+	for _, lang := range Languages() {
+		form := p.forms[lang]
+		if form == nil || form.err != nil {
 			continue
 		}
 		own := form.inOrder(literals)
