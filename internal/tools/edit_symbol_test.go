@@ -79,6 +79,7 @@ func TestSymbolRefusals(t *testing.T) {
 		`path:'open.c',symbol:'f',old_text:'int',new_text:'long'`:                     "do not balance",
 		`path:'cr.py',symbol:'f',new_text:''`:                                         "bare CR",
 		`path:'a.rb',symbol:'f',new_text:''`:                                          "known language. symbol works in these: C, ",
+		`path:'a.go',symbol:'func (*T) G()',new_text:''`:                              "the file has g.",
 		`path:'a.go',symbol:'h',new_text:''`:                                          `no definition of "h"`,
 		`path:'a.go',symbol:'f',old_text:'g()',new_text:'h()'`:                        "not found in f (lines 3-5). The file has it outside",
 		`path:'a.go',symbol:'g',old_text:'  return 1',new_text:''`:                    "Nearest passage, line 8",
@@ -124,7 +125,7 @@ func TestExtractBySymbol(t *testing.T) {
 			h := newHarness(t, files{"a.py": store("class C:\n    # Doc.\n    @cache\n    def f(é): pass\n\n    n = 1\n"), "b.py": store("import os\nimport re\n")})
 			h.fails("batch_operations", strings.Replace(move, "WHAT", "symbol:''", 1), "needs symbol")
 			h.fails("batch_operations", strings.Replace(move, "WHAT", "symbol:'f',start_line:1", 1), "not both")
-			h.ok("batch_operations", strings.Replace(move, "WHAT", "symbol:'C.f'", 1), "3 lines of a.py")
+			h.ok("batch_operations", strings.Replace(move, "WHAT", "symbol:'C.f'", 1), "C.f, 3 lines of a.py")
 			h.wantFile("a.py", store("class C:\n    n = 1\n"))
 			moved := store("import os\nimport re\n\n# Doc.\n@cache\ndef f(é): pass\n")
 			if form == "no final newline" {

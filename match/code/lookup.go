@@ -3,8 +3,10 @@ package code
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"fsu/match/code/internal/lex"
 )
@@ -230,10 +232,34 @@ func (f *File) Resolve(symbol string) (*Definition, error) {
 			break
 		}
 	}
-	if best == nil {
+	switch {
+	case found == nil:
+		return nil, &SymbolError{Symbol: symbol, Similar: f.similar(symbol)}
+	case best == nil:
 		return nil, &SymbolError{Symbol: symbol, Candidates: found}
 	}
 	return best, nil
+}
+
+// maxSimilar is how many names a miss suggests.
+const maxSimilar = 5
+
+// similar returns the qualified names of definitions whose own name, in any case, is
+// a word of symbol. Later words come first, so "(*T).m()" gives T.m before T.
+func (f *File) similar(symbol string) (names []string) {
+	words := strings.FieldsFunc(symbol, func(r rune) bool { return r < utf8.RuneSelf && !lex.IsWordByte(byte(r)) })
+	defs := f.Definitions()
+	// Each word costs a pass over the definitions.
+	const maxWords = 32
+	for _, word := range slices.Backward(words[:min(len(words), maxWords)]) {
+		for i := range defs {
+			d := &defs[i]
+			if len(names) < maxSimilar && strings.EqualFold(d.Name, word) && !slices.Contains(names, d.QualifiedName()) {
+				names = append(names, d.QualifiedName())
+			}
+		}
+	}
+	return names
 }
 
 // outranks reports whether other only serves d, which has the same name.
@@ -260,12 +286,17 @@ func (d *Definition) parameters() string {
 type SymbolError struct {
 	Symbol     string
 	Candidates []*Definition
+	// Similar holds names that may have been meant, if there is no candidate.
+	Similar []string
 }
 
 // maxListed keeps the message short when a name has very many definitions.
 const maxListed = 20
 
 func (e *SymbolError) Error() string {
+	if len(e.Similar) > 0 {
+		return fmt.Sprintf("no definition of %q was found; the file has %s", e.Symbol, strings.Join(e.Similar, ", "))
+	}
 	if len(e.Candidates) == 0 {
 		return fmt.Sprintf("no definition of %q was found", e.Symbol)
 	}

@@ -41,7 +41,7 @@ rename_json renames the files of a directory in place. The new names may form ch
 		Examples: []tool.Example{
 			{Does: "Edit one file and move another", Want: "1 move cart/tax.go -> tax/tax.go", Args: `{"request_json":{"operations":[` +
 				`{"type":"edit","path":"config.json","old_text":"8080","new_text":"80"},{"type":"move","source":"cart/tax.go","destination":"tax/tax.go"}]}}`},
-			{Does: "Move a function to a new file", Want: "1 extract 1 line", Args: `{"request_json":{"operations":[` +
+			{Does: "Move a function to a new file", Want: "1 extract withTax, 1 line", Args: `{"request_json":{"operations":[` +
 				`{"type":"write","path":"cart/new.go","content":"package cart\n\n"},` +
 				`{"type":"extract","source":"cart/tax.go","symbol":"withTax","destination":"cart/new.go","append":true}]}}`},
 			{Does: "Edit the files that a search finds", Want: "fix (edit): 2 files, 3 edits", Args: `{"pipeline_json":{"name":"rename","steps":[` +

@@ -124,6 +124,9 @@ func (o *extractOperation) stage(b *batch) (_ string, err error) {
 		b.note(moved.Destination)
 	}
 	description := fmt.Sprintf("%s of %s -> %s", phrase.Count(moved.Lines, "line"), b.WS.Display(moved.Source.Path), b.WS.Display(moved.Destination.Path))
+	if o.Symbol != "" {
+		description = o.Symbol + ", " + description
+	}
 	if len(moved.Destination.Old) > 0 && !o.Append {
 		description += ", in place of what it held"
 	}
