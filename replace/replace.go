@@ -12,7 +12,6 @@
 package replace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -103,14 +102,14 @@ func (c *Change) Diff(limit int) (d *diff.Diff, err error) {
 	return d, err
 }
 
-// Texts returns the whole file before and after the change, as UTF-8 if it is in
-// another encoding. The caller owns both.
-func (c *Change) Texts() (old, now []byte, err error) {
+// Text returns the whole file, as UTF-8 if it is in another encoding, and the spans
+// that change it. They are valid until another method of c is called.
+func (c *Change) Text() (old []byte, spans []edit.Span, err error) {
 	err = c.source.replay(c.Old, true, func(b *block) error {
-		old, now = bytes.Clone(b.text), edit.Splice(b.text, b.textSpans)
+		old, spans = b.text, b.textSpans
 		return nil
 	})
-	return old, now, err
+	return old, spans, err
 }
 
 // A Result holds the totals of a replace.

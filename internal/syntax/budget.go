@@ -12,9 +12,9 @@ type Budget struct {
 }
 
 const (
-	// TreeLimit is about 20 ms of one core, which passes while a replace waits for the disk.
-	TreeLimit = 4 << 20
-	// ListLimit is about a second of one core. It is for files that were picked one by one,
+	// TreeLimit is about 10 ms of one core, which pass while a replace waits for the disk.
+	TreeLimit = 1 << 20
+	// ListLimit is about two seconds of one core. It is for files that were picked one by one,
 	// and admits the largest file of Go.
 	ListLimit = 192 << 20
 )
@@ -28,7 +28,7 @@ func (b *Budget) Admit(name string, size int) bool {
 	switch {
 	case c.check == nil:
 		return false
-	case size > maxSize || b.spent+cost > b.Limit:
+	case size > MaxSize || b.spent+cost > b.Limit:
 		b.Skipped = append(b.Skipped, name)
 		return false
 	}

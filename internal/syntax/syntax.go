@@ -13,21 +13,24 @@ import (
 	"go/token"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"fsu/internal/minify"
 	"fsu/internal/text"
 	"fsu/match/code"
 )
 
-// maxSize is the largest file that is checked. Parsing one takes a second or
+// MaxSize is the largest file that is checked. Parsing one takes a second or
 // more, and larger ones are generated rather than edited.
-const maxSize = 32 << 20
+const MaxSize = 32 << 20
 
 // A checker finds the first fault in a text of one language.
 type checker struct {
 	check func(context.Context, []byte) error
 	// weight is the time that it takes for a byte, where pairing brackets takes 1.
 	weight int
+	// ignoresNames says that the verdict is the same whatever things are called.
+	ignoresNames bool
 }
 
 // errNoVerdict is a checker's result when it could not run.
@@ -38,23 +41,29 @@ func checkerFor(name string, size int) checker {
 	name = strings.ToLower(name)
 	extension, language := filepath.Ext(name), code.ForFile(name)
 	switch {
-	case size > maxSize, language == code.ForType("markdown"):
+	case size > MaxSize:
 		return checker{}
 	case extension == ".json", extension == ".ipynb":
-		return checker{checkJSON, 1}
+		return checker{check: checkJSON, weight: 1}
 	case language == nil:
 		return checker{}
-	case language == code.ForType("go"):
-		return checker{checkGo, 5}
-	case language == code.ForType("js"):
+	}
+	switch language.String() {
+	case "Markdown":
+		return checker{}
+	case "Go":
+		return checker{check: checkGo, weight: 5, ignoresNames: true}
+	case "JavaScript":
 		return scriptChecker(minify.JavaScript)
-	case language == code.ForType("tsx"):
+	case "TSX":
 		return scriptChecker(minify.TSX)
-	// Esbuild refuses some of what a file of declarations may hold.
-	case language == code.ForType("ts") && !strings.HasSuffix(name, ".d"+extension):
+	case "TypeScript":
+		if strings.HasSuffix(name, ".d"+extension) { // Esbuild refuses some declarations.
+			return checker{check: bracketCheck(language), weight: 1}
+		}
 		return scriptChecker(minify.TypeScript)
 	}
-	return bracketChecker(language)
+	return checker{check: bracketCheck(language), weight: 1, ignoresNames: true}
 }
 
 // Checks reports whether a file of this name and size is checked.
@@ -85,14 +94,18 @@ func check(ctx context.Context, name string, src []byte) error {
 	return c.check(ctx, bytes.TrimPrefix(src, []byte("\uFEFF")))
 }
 
-func bracketChecker(language *code.Language) checker {
-	return checker{weight: 1, check: func(_ context.Context, src []byte) error {
-		var file code.File
+// files keeps the buffers of tokens, which take longer to allocate than to fill.
+var files = sync.Pool{New: func() any { return new(code.File) }}
+
+func bracketCheck(language *code.Language) func(context.Context, []byte) error {
+	return func(_ context.Context, src []byte) error {
+		file := files.Get().(*code.File)
+		defer files.Put(file)
 		if file.Parse(language, src) != nil {
 			return errNoVerdict
 		}
 		return file.Check()
-	}}
+	}
 }
 
 func scriptChecker(dialect minify.Dialect) checker {

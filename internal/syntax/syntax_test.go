@@ -3,6 +3,8 @@ package syntax
 import (
 	"strings"
 	"testing"
+
+	"fsu/edit"
 )
 
 func TestBroke(t *testing.T) {
@@ -27,6 +29,40 @@ func TestBroke(t *testing.T) {
 		err := Broke(t.Context(), c.name, []byte(c.old), []byte(c.now))
 		if (err == nil) != (c.want == "") || err != nil && !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("%s from %q to %q: %v, want %q", c.name, c.old, c.now, err, c.want)
+		}
+	}
+}
+
+func TestARenameNeverBreaksAFile(t *testing.T) {
+	for name, src := range map[string]string{
+		"a.go":   "package p\nfunc f(a T) { if a.b { g('x', \"\\n\", 1.e5, 0x1f, é) } }\n",
+		"a.cc":   "# if A\nint f() {\n#else\nint g() {\n#endif\nreturn R\"x(\")x\" + 1'000; }\n",
+		"a.py":   "def g(a): return f'{a['k']}' + r'\\'' + '{'\n",
+		"a.rs":   "fn f<'a>(s: &'a str) { g(r#\"\"\"#, 'x', b'\\n') }\n",
+		"a.js":   "let a, b\n",
+		"a.json": "[true]",
+	} {
+		old, renames := []byte(src), 0
+		if err := Check(t.Context(), name, old); err != nil {
+			t.Fatal(name, err)
+		}
+		for start := range old {
+			for end := start; end <= min(start+6, len(old)); end++ {
+				for _, now := range []string{"", "a", "f", "r", "_", "1", "if", "zz", "a(", "é"} {
+					spans := []edit.Span{{Start: start, End: end, New: []byte(now)}}
+					if !OnlyRenames(name, old, spans) {
+						continue
+					}
+					renames++
+					changed := edit.Splice(old, spans)
+					if err := Check(t.Context(), name, changed); err != nil {
+						t.Errorf("%s: %q passes for a rename, but: %v", name, changed, err)
+					}
+				}
+			}
+		}
+		if (renames == 0) != strings.Contains(name, ".js") {
+			t.Errorf("%s: %d changes pass for renames", name, renames)
 		}
 	}
 }

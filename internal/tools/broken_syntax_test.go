@@ -26,7 +26,7 @@ func TestEveryChangeWarnsOfBrokenSyntax(t *testing.T) {
 }
 
 func TestReplaceBoundsItsSyntaxChecks(t *testing.T) {
-	tree := files{"a.js": "f(1))", "b.txt": "f(1)", "large.js": "f(1)//" + strings.Repeat(" ", 400<<10)}
+	tree := files{"a.js": "f(1))", "b.txt": "f(1)", "large.go": "package p\nvar v = w\n" + strings.Repeat(" ", 400<<10), "large.js": "f(1)//" + strings.Repeat(" ", 400<<10)}
 	for i := range 7 {
 		tree[fmt.Sprintf("%d.js", i)] = "f(1)"
 	}
@@ -34,6 +34,7 @@ func TestReplaceBoundsItsSyntaxChecks(t *testing.T) {
 	h.ok("project_replace", `{find:'1)',replace:'1 +)',preview:true}`,
 		"4.js: Warning", "!5.js: Warning", "It breaks 2 other files too", "Not checked: 1 file, starting with large.js")
 	h.ok("project_replace", `{path:'large.js',find:'1)',replace:'1 +)',preview:true}`, "large.js: Warning", "!Not checked")
+	h.ok("project_replace", `{find:'= w',replace:'= other'}`, "!Not checked")
 	h.ok("project_replace", `{find:'1',replace:'2',exclude_paths:['large.js']}`, "!Warning", "!Not checked")
 }
 

@@ -1,11 +1,13 @@
 package write
 
 import (
+	"bytes"
 	"fmt"
 	"runtime"
 	"strings"
 	"sync"
 
+	"fsu/edit"
 	"fsu/internal/parallel"
 	"fsu/internal/phrase"
 	"fsu/internal/syntax"
@@ -48,14 +50,20 @@ func newReplaceChecks(c *tool.ChangeCall, isTree bool) *replaceChecks {
 }
 
 func (r *replaceChecks) add(change *replace.Change) error {
-	if !r.budget.Admit(change.Name, int(change.Size)) {
+	if !syntax.Checks(change.Name, 0) {
 		return nil
 	}
-	old, now, err := change.Texts()
+	if change.Size > min(int64(r.budget.Limit), syntax.MaxSize) { // It is not worth reading again.
+		r.budget.Skipped = append(r.budget.Skipped, change.Name)
+		return nil
+	}
+	old, spans, err := change.Text()
 	if err != nil {
 		return r.WS.Explain(change.Name, err)
 	}
-	r.files = append(r.files, fileCheck{path: change.Name, old: old, now: now})
+	if !syntax.OnlyRenames(change.Name, old, spans) && r.budget.Admit(change.Name, len(old)) {
+		r.files = append(r.files, fileCheck{path: change.Name, old: bytes.Clone(old), now: edit.Splice(old, spans)})
+	}
 	return nil
 }
 
