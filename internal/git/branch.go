@@ -49,12 +49,6 @@ func (r *Repo) Branch(name, start string) (*Branch, error) {
 	return b, cmp.Or(err, r.ctx.Err())
 }
 
-// hashOf returns what a ref points to, or "" if there is no such ref.
-func (r *Repo) hashOf(ref string) string {
-	out, _ := r.output("show-ref", "--verify", "--hash", ref) // It fails for a missing ref.
-	return strings.TrimSpace(out)
-}
-
 func (b *Branch) ref() string { return "refs/heads/" + b.Name }
 
 // Create makes the branch without switching to it.

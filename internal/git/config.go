@@ -109,19 +109,6 @@ func (r *Repo) readSettings() (settings, error) {
 	return list[:end], nil
 }
 
-// expand returns the absolute form of a path in a setting. It is not cleaned,
-// since ".." after a link leads elsewhere.
-func (r *Repo) expand(path, base string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path, base = rest, r.ws.Host().Home
-	}
-	path = filepath.FromSlash(path)
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return base + string(filepath.Separator) + path
-}
-
 // included returns the file that s includes, or "" if it is another kind of
 // setting. The file is not known if its path starts at another user's home
 // directory or at git's own prefix.

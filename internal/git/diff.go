@@ -132,7 +132,7 @@ func (c *Comparison) run(patch io.Writer, base, prefix string, flags ...string) 
 
 // choose returns the selected changes, and the paths that git must exclude:
 // hidden ones, and the other end of a rename that has only one end selected.
-func (r *Repo) choose(changes []Change, selected selection) (wanted []Change, exclude []string) {
+func (w *workTree) choose(changes []Change, selected selection) (wanted []Change, exclude []string) {
 	for _, change := range changes {
 		ends := pathsOf([]Change{change})
 		isWanted := slices.ContainsFunc(ends, selected.holds)
@@ -140,7 +140,7 @@ func (r *Repo) choose(changes []Change, selected selection) (wanted []Change, ex
 			wanted = append(wanted, change)
 		}
 		for _, path := range ends {
-			if !r.readable(path) || isWanted && !selected.holds(path) {
+			if !w.readable(path) || isWanted && !selected.holds(path) {
 				exclude = append(exclude, path)
 			}
 		}

@@ -38,13 +38,11 @@ type Options struct {
 
 // A Repo is a repository opened for one call. The caller must call Close.
 type Repo struct {
-	// Top is the top of the work tree. It may lie above the allowed directories.
-	Top string
 	// Notes say which of the user's settings were switched off, and why.
 	Notes []string
 
 	runner
-	ws      *workspace.Workspace
+	workTree
 	options Options
 	// start is the directory that was opened.
 	start             string

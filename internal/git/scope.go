@@ -9,42 +9,49 @@ import (
 	"fsu/internal/workspace"
 )
 
+// A workTree converts between real paths and git's names for them, and says which are allowed.
+type workTree struct {
+	// Top is the top of the work tree. It may lie above the allowed directories.
+	Top string
+	ws  *workspace.Workspace
+}
+
 // real returns the path for a name that git printed.
-func (r *Repo) real(name string) string { return filepath.Join(r.Top, filepath.FromSlash(name)) }
+func (w *workTree) real(name string) string { return filepath.Join(w.Top, filepath.FromSlash(name)) }
 
 // name returns git's name for a path in the work tree; the top's is empty.
-func (r *Repo) name(path string) string {
-	return strings.TrimPrefix(filepath.ToSlash(path[len(r.Top):]), "/")
+func (w *workTree) name(path string) string {
+	return strings.TrimPrefix(filepath.ToSlash(path[len(w.Top):]), "/")
 }
 
 // nameList formats paths for a command that reads them with -z --stdin.
-func (r *Repo) nameList(paths []string) string {
+func (w *workTree) nameList(paths []string) string {
 	var list strings.Builder
 	for _, path := range paths {
-		list.WriteString(r.name(path) + "\x00")
+		list.WriteString(w.name(path) + "\x00")
 	}
 	return list.String()
 }
 
 // pathspecs returns the last arguments of a command that is to cover paths or,
 // with none, the allowed part of the work tree.
-func (r *Repo) pathspecs(paths []string) []string {
+func (w *workTree) pathspecs(paths []string) []string {
 	if len(paths) == 0 {
-		if r.ws.RootOf(r.Top) != "" {
+		if w.ws.RootOf(w.Top) != "" {
 			return []string{"--"}
 		}
-		for _, root := range r.ws.Roots() {
-			if workspace.Within(root.Path, r.Top) {
+		for _, root := range w.ws.Roots() {
+			if workspace.Within(root.Path, w.Top) {
 				paths = append(paths, root.Path)
 			}
 		}
 	}
 	specs := []string{"--"}
 	for _, path := range paths {
-		if path == r.Top {
+		if path == w.Top {
 			specs = append(specs, ".")
 		} else {
-			specs = append(specs, ":(literal)"+r.name(path))
+			specs = append(specs, ":(literal)"+w.name(path))
 		}
 	}
 	return specs
@@ -52,94 +59,69 @@ func (r *Repo) pathspecs(paths []string) []string {
 
 // exclusions returns pathspecs that leave out paths. All the paths in a denied
 // directory share one pathspec.
-func (r *Repo) exclusions(paths []string) []string {
+func (w *workTree) exclusions(paths []string) []string {
 	specs := make([]string, len(paths))
 	for i, path := range paths {
-		for dir := filepath.Dir(path); dir != r.Top && r.ws.RootOf(dir) != "" && !r.readable(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(path); dir != w.Top && w.ws.RootOf(dir) != "" && !w.readable(dir); dir = filepath.Dir(dir) {
 			path = dir
 		}
-		specs[i] = ":(exclude,literal)" + r.name(path)
+		specs[i] = ":(exclude,literal)" + w.name(path)
 	}
 	slices.Sort(specs)
 	return slices.Compact(specs)
 }
 
-func (r *Repo) readable(path string) bool { return r.ws.Allows(path, workspace.Read) }
-func (r *Repo) writable(path string) bool { return r.ws.Allows(path, workspace.Write) }
+func (w *workTree) readable(path string) bool { return w.ws.Allows(path, workspace.Read) }
+func (w *workTree) writable(path string) bool { return w.ws.Allows(path, workspace.Write) }
 
 // checkWritable refuses an action that would touch a path that may not be
 // changed. It names only what may be seen.
-func (r *Repo) checkWritable(action string, paths []string) error {
+func (w *workTree) checkWritable(action string, paths []string) error {
 	for _, path := range paths {
-		if !r.readable(path) {
+		if !w.readable(path) {
 			return fmt.Errorf("access denied: the %s would touch a path that is denied or outside the allowed directories", action)
 		}
-		if err := r.ws.Check(path, workspace.Write); err != nil {
+		if err := w.ws.Check(path, workspace.Write); err != nil {
 			return fmt.Errorf("the %s would touch %w", action, err)
 		}
 	}
 	return nil
 }
 
-// A revision is one commit or a range, given by hashes, which git cannot mistake for a path or an option.
-type revision struct{ from, dots, to string }
-
-func (v revision) String() string { return v.from + v.dots + v.to }
-
-// resolve accepts a commit or a range of commits. Git would also take a blob
-// or a tree, which shows a file under no name or the wrong one.
-func (r *Repo) resolve(rev string) (revision, error) {
-	bad := fmt.Errorf(`rev %.200q does not name a commit; give a branch, tag or hash, such as "HEAD~1" or "main..topic", and put files in paths`, rev)
-	if strings.HasPrefix(rev, "-") || strings.ContainsAny(rev, "\x00\r\n") {
-		return revision{}, bad
-	}
-	var v revision
-	ends := []string{rev}
-	for _, dots := range []string{"...", ".."} {
-		if strings.Contains(rev, dots) {
-			v.dots, ends = dots, strings.SplitN(rev, dots, 2)
-			break
-		}
-	}
-	var query strings.Builder
-	for _, end := range ends {
-		if end == "" {
-			end = "HEAD"
-		}
-		query.WriteString(end + "^{commit}\n")
-	}
-	out, err := r.reading(query.String()).output("cat-file", "--batch-check=%(objectname) %(objecttype)")
-	if err != nil {
-		return v, err
-	}
-	for i, line := range strings.SplitN(strings.TrimSuffix(out, "\n"), "\n", len(ends)) {
-		hash, isCommit := strings.CutSuffix(line, " commit")
-		if !isCommit {
-			return v, bad
-		}
-		ends[i] = hash
-	}
-	v.from = ends[0]
-	if v.dots != "" {
-		v.to = ends[1]
-	}
-	return v, nil
+// unmatched returns the paths that neither are nor hold any of names.
+func (w *workTree) unmatched(paths, names []string) []string {
+	covered := w.covered(names)
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return covered[path] })
 }
 
-// resolveCommit is resolve for an action that takes no range.
-func (r *Repo) resolveCommit(rev string) (string, error) {
-	v, err := r.resolve(rev)
-	if err == nil && v.dots != "" {
-		err = fmt.Errorf("rev %.200q is a range, which only diff and log take; give one commit", rev)
+// covered returns the set of the paths for names, and of the directories above them.
+func (w *workTree) covered(names []string) map[string]bool {
+	covered := map[string]bool{}
+	for _, name := range names {
+		for path := w.real(name); !covered[path]; path = filepath.Dir(path) {
+			covered[path] = true
+		}
 	}
-	return v.from, err
+	return covered
 }
 
-// head returns the current commit or, before the first, the empty tree.
-func (r *Repo) head() (string, error) {
-	out, err := r.output("rev-parse", "--quiet", "--verify", "HEAD")
-	if err != nil {
-		out, err = r.output("hash-object", "-t", "tree", "--stdin")
+func (w *workTree) namesOf(changes []Change) []string {
+	names := pathsOf(changes)
+	for i, path := range names {
+		names[i] = w.name(path)
 	}
-	return strings.TrimSpace(out), err
+	return names
+}
+
+// expand returns the absolute form of a path in a setting. It is not cleaned,
+// since ".." after a link leads elsewhere.
+func (w *workTree) expand(path, base string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path, base = rest, w.ws.Host().Home
+	}
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return base + string(filepath.Separator) + path
 }

@@ -20,7 +20,7 @@ type selection map[string]bool
 
 // splitSelection splits the work of keeping to paths. If they are few, git gets them.
 // If not, git gets the directory that holds them all, and we select from its output.
-func (r *Repo) splitSelection(paths []string) (forGit []string, selected selection) {
+func (w *workTree) splitSelection(paths []string) (forGit []string, selected selection) {
 	if len(paths) <= maxPathspecs {
 		return paths, nil
 	}
@@ -32,7 +32,7 @@ func (r *Repo) splitSelection(paths []string) (forGit []string, selected selecti
 			common = filepath.Dir(common)
 		}
 	}
-	if !r.readable(common) {
+	if !w.readable(common) {
 		return nil, selected
 	}
 	return []string{common}, selected

@@ -118,23 +118,6 @@ func (r *Repo) checkKnown(paths, names []string) error {
 	return nil
 }
 
-// unmatched returns the paths that neither are nor hold any of names.
-func (r *Repo) unmatched(paths, names []string) []string {
-	covered := r.covered(names)
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return covered[path] })
-}
-
-// covered returns the set of the paths for names, and of the directories above them.
-func (r *Repo) covered(names []string) map[string]bool {
-	covered := map[string]bool{}
-	for _, name := range names {
-		for path := r.real(name); !covered[path]; path = filepath.Dir(path) {
-			covered[path] = true
-		}
-	}
-	return covered
-}
-
 // Unstage plans to reset the index at or below paths to rev, or to HEAD.
 func (r *Repo) Unstage(rev string, paths []string) (*Staging, error) {
 	var source []string // With none, git takes HEAD or, before the first commit, nothing.
@@ -176,14 +159,6 @@ func (r *Repo) restorable(paths []string, args ...string) (changes []Change, ski
 		}
 	}
 	return changes, skipped, r.checkKnown(paths, r.namesOf(all))
-}
-
-func (r *Repo) namesOf(changes []Change) []string {
-	names := pathsOf(changes)
-	for i, path := range names {
-		names[i] = r.name(path)
-	}
-	return names
 }
 
 // A Commit is one that has been checked but not made.

@@ -136,12 +136,6 @@ func (b *Branch) switchCommand() []string {
 	return args
 }
 
-// currentRef returns the full name of the current branch, or "" if there is none.
-func (r runner) currentRef() string {
-	out, _ := r.output("symbolic-ref", "--quiet", "HEAD") // It fails if HEAD is detached.
-	return strings.TrimSuffix(out, "\n")
-}
-
 // A savedState is what a failed switch goes back to.
 type savedState struct {
 	ref, index string
@@ -278,15 +272,15 @@ func (s *Switch) removeWritten(touched []Change) error {
 	return cmp.Or(errs...)
 }
 
-func (r *Repo) removeWithEmptyParents(path string) error {
+func (w *workTree) removeWithEmptyParents(path string) error {
 	if _, err := sys.LstatReal(path); workspace.IsMissing(err) || errors.Is(err, workspace.ErrSwapped) {
 		return nil
 	}
 	if err := os.Remove(path); err != nil {
-		return r.ws.Explain(path, err)
+		return w.ws.Explain(path, err)
 	}
 	dir := filepath.Dir(path)
-	for r.ws.Allows(dir, workspace.Remove) && os.Remove(dir) == nil {
+	for w.ws.Allows(dir, workspace.Remove) && os.Remove(dir) == nil {
 		dir = filepath.Dir(dir)
 	}
 	return nil
