@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"fsu/edit"
@@ -186,7 +187,7 @@ func dirtiedBy(r *store.Record, writes []*store.Op) (dirty []string, size int64)
 	paths.Add(r.Dir)
 	for _, o := range writes {
 		if !o.Write.InPlace {
-			paths.Add(disk.Parent(o.Target()))
+			paths.Add(filepath.Dir(o.Target()))
 			if o.Temp != "" {
 				paths.Add(store.SlotPath(r.Dir, o.Slot))
 				size += o.Size
@@ -219,8 +220,8 @@ func (c *committer) applyRenames() error {
 		} else if err != nil {
 			return c.ws.Explain(shown, err)
 		}
-		dirty.Add(disk.Parent(from))
-		dirty.Add(disk.Parent(to))
+		dirty.Add(filepath.Dir(from))
+		dirty.Add(filepath.Dir(to))
 		if n.Role == store.RoleScrap && !n.Digest.IsZero() {
 			if err := c.checkScrap(n); err != nil {
 				return err
@@ -257,19 +258,19 @@ func (c *committer) scraps() []store.RawPath {
 	for _, o := range store.WritesOf(r.Plan.Ops) {
 		if o.Temp != "" || o.Write.InPlace {
 			scraps = append(scraps, store.RawPath(r.StagedPath(o)))
-			dirs.Add(disk.Parent(r.StagedPath(o)))
+			dirs.Add(filepath.Dir(r.StagedPath(o)))
 		}
 	}
 	for _, n := range r.Renames {
 		for i := 0; n.IsDir && dirs.AnyWithin(string(n.From)) && i < len(scraps); i++ {
 			if workspace.Within(string(scraps[i]), string(n.From)) {
 				scraps[i] = n.To + scraps[i][len(n.From):]
-				dirs.Add(disk.Parent(string(scraps[i])))
+				dirs.Add(filepath.Dir(string(scraps[i])))
 			}
 		}
 		if n.Role == store.RoleScrap {
 			scraps = append(scraps, n.To)
-			dirs.Add(disk.Parent(string(n.To)))
+			dirs.Add(filepath.Dir(string(n.To)))
 		}
 	}
 	return scraps

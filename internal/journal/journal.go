@@ -145,8 +145,8 @@ func (j *Journal) prepare() error {
 	}
 	var grown disk.PathSet // the directories that gain an entry
 	for _, dir := range dirs {
-		for missing := dir; disk.Absent(missing) && missing != disk.Parent(missing); missing = disk.Parent(missing) {
-			grown.Add(disk.Parent(missing))
+		for missing := dir; disk.Absent(missing) && missing != filepath.Dir(missing); missing = filepath.Dir(missing) {
+			grown.Add(filepath.Dir(missing))
 		}
 		if err := os.MkdirAll(dir, disk.PrivateDir); err != nil {
 			return err

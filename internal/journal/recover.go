@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"fsu/internal/journal/internal/disk"
@@ -128,7 +129,7 @@ func (j *Journal) worksIn(ws *workspace.Workspace, r *store.Record) bool {
 	} else {
 		for _, temp := range r.Temps {
 			if !workspace.Within(string(temp), string(r.Store())) {
-				paths = append(paths, disk.Parent(string(temp)))
+				paths = append(paths, filepath.Dir(string(temp)))
 			}
 		}
 	}

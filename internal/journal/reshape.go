@@ -43,9 +43,9 @@ func (tx *Tx) Mkdir(path string) error {
 
 func (p *planner) mkdirAll(path string) error {
 	var missing []string
-	for dir := path; ; dir = disk.Parent(dir) {
+	for dir := path; ; dir = filepath.Dir(dir) {
 		it, err := p.view.Look(dir)
-		if workspace.IsMissing(err) && disk.Parent(dir) != dir {
+		if workspace.IsMissing(err) && filepath.Dir(dir) != dir {
 			missing = append(missing, dir)
 			continue
 		}
@@ -90,10 +90,10 @@ type site struct {
 // checkVacant checks that path can be created, and returns its site without a temp.
 func (p *planner) checkVacant(path string) (site, error) {
 	var names []string
-	for dir := path; ; dir = disk.Parent(dir) {
+	for dir := path; ; dir = filepath.Dir(dir) {
 		it, err := p.view.Look(dir)
 		switch {
-		case workspace.IsMissing(err) && disk.Parent(dir) != dir:
+		case workspace.IsMissing(err) && filepath.Dir(dir) != dir:
 			names = append(names, filepath.Base(dir))
 		case err != nil:
 			return site{}, p.ws.Explain(path, err)
@@ -118,7 +118,7 @@ func (p *planner) checkNewNames(dir overlay.Item, names []string) error {
 			return err
 		}
 		if len(name) > shortName && dir.Origin != "" {
-			if _, err := sys.ByPath.Lstat(disk.Join(dir.Origin, name)); err != nil && !workspace.IsMissing(err) {
+			if _, err := sys.ByPath.Lstat(filepath.Join(dir.Origin, name)); err != nil && !workspace.IsMissing(err) {
 				return err
 			}
 		}
@@ -144,7 +144,7 @@ func (p *planner) place(s site, n *overlay.Node, o *store.Op, digest edit.Hash) 
 
 // attach adds an op that puts n at o.Path.
 func (p *planner) attach(n *overlay.Node, o *store.Op) error {
-	if err := p.mkdirAll(disk.Parent(string(o.Path))); err != nil {
+	if err := p.mkdirAll(filepath.Dir(string(o.Path))); err != nil {
 		return err
 	}
 	p.view.Set(string(o.Path), n)
@@ -231,7 +231,7 @@ func (p *planner) source(path string, access workspace.Access) (*overlay.Tree, e
 		return nil, err
 	}
 	if access == workspace.Remove {
-		dir, err := p.view.Look(disk.Parent(path))
+		dir, err := p.view.Look(filepath.Dir(path))
 		if err == nil {
 			err = p.view.CheckWritable(dir)
 		}
@@ -249,7 +249,7 @@ func (p *planner) source(path string, access workspace.Access) (*overlay.Tree, e
 // checkBelow checks every entry of t as if its top were at path.
 func (p *planner) checkBelow(t *overlay.Tree, path string, access workspace.Access) error {
 	below := t.Items[1:]
-	check := func(i int) error { return p.ws.Check(disk.Join(path, below[i].Rel), access) }
+	check := func(i int) error { return p.ws.Check(filepath.Join(path, below[i].Rel), access) }
 	err := parallel.For(p.ctx, len(below), disk.Workers(), check)
 	if err != nil && p.ctx.Err() == nil {
 		// Of several refusals, report the same one each time.

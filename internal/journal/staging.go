@@ -73,7 +73,7 @@ func (s *staging) newTemp(dir string) (string, error) {
 	}
 	switch {
 	case r.Synced == 0:
-	case dir == disk.Parent(string(r.Temps[0])) || r.Below.Holds(dir):
+	case dir == filepath.Dir(string(r.Temps[0])) || r.Below.Holds(dir):
 		return temp, nil
 	default:
 		if err := r.Append(store.Frame{Below: store.RawPath(s.commonDir(dir, string(r.Temps[len(r.Temps)-2])))}); err != nil {
@@ -86,7 +86,7 @@ func (s *staging) newTemp(dir string) (string, error) {
 // commonDir returns the lowest directory that holds both dir and other, or dir
 // itself if that one is not ours to search.
 func (s *staging) commonDir(dir, other string) string {
-	for common := dir; common != disk.Parent(common) && s.ws.Allows(common, workspace.Read); common = disk.Parent(common) {
+	for common := dir; common != filepath.Dir(common) && s.ws.Allows(common, workspace.Read); common = filepath.Dir(common) {
 		if workspace.Within(other, common) {
 			return common
 		}
@@ -155,8 +155,8 @@ func (s *staging) exchangeIsFalse(o *store.Op, vol sys.Volume) (isFalse bool, er
 	var scratch [2]string
 	for i := range scratch {
 		if o.Temp == "" {
-			scratch[i] = disk.Join(s.record.Dir, s.newName())
-		} else if scratch[i], err = s.newTemp(disk.Parent(string(o.Temp))); err != nil {
+			scratch[i] = filepath.Join(s.record.Dir, s.newName())
+		} else if scratch[i], err = s.newTemp(filepath.Dir(string(o.Temp))); err != nil {
 			return false, err
 		}
 	}
@@ -181,7 +181,7 @@ func (s *staging) noteTree(dir string) error {
 	if root == "" {
 		root = s.ws.Base()
 	}
-	for ; !s.inNotedTree[dir]; dir = disk.Parent(dir) {
+	for ; !s.inNotedTree[dir]; dir = filepath.Dir(dir) {
 		s.inNotedTree[dir] = true
 		if dir != root && !s.isMountPoint(dir) {
 			continue
@@ -203,15 +203,15 @@ func (s *staging) isMountPoint(dir string) bool {
 	if err != nil {
 		return false // The transaction is about to make it.
 	}
-	above, err := s.view.VolumeOf(disk.Parent(dir))
-	return err != nil || own != above || dir == disk.Parent(dir)
+	above, err := s.view.VolumeOf(filepath.Dir(dir))
+	return err != nil || own != above || dir == filepath.Dir(dir)
 }
 
 // noteTrees records the trees that ops change.
 func (s *staging) noteTrees(ops []*store.Op) error {
 	for _, o := range ops {
 		for _, path := range o.Paths() {
-			if err := s.noteTree(disk.Parent(path)); err != nil {
+			if err := s.noteTree(filepath.Dir(path)); err != nil {
 				return err
 			}
 		}

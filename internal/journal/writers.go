@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -68,7 +69,7 @@ func (w *writerCheck) checkPath(path string) error {
 
 // checkTree is checkFile for every file in t.
 func (w *writerCheck) checkTree(ctx context.Context, t *overlay.Tree) error {
-	if top := t.Items[0].Origin; top == "" || !sys.ShowsWriters(disk.Parent(top)) {
+	if top := t.Items[0].Origin; top == "" || !sys.ShowsWriters(filepath.Dir(top)) {
 		return nil
 	}
 	err := t.Each(ctx, func(c *sys.Cursor, m *overlay.Member) error {

@@ -30,7 +30,9 @@ type History struct {
 	config     Config
 	lastSearch atomic.Pointer[undoSearch]
 	unswept    atomic.Int64 // bytes of backup made since the last sweep
-	sweeper    background
+	sweeps     sync.WaitGroup
+	lastSweep  atomic.Int64 // the number of the last sweep that was asked for
+	sweeping   sync.Mutex
 }
 
 // Open returns a History. It creates nothing until something is changed.
@@ -48,37 +50,6 @@ func Open(c Config) (*History, error) {
 // Close closes the journal, and waits for any expiry that is running.
 func (h *History) Close() error {
 	h.Journal.Close()
-	h.sweeper.wg.Wait()
+	h.sweeps.Wait()
 	return nil
-}
-
-// A background runs one job at a time. Of the jobs that arrive meanwhile, it
-// runs only the last.
-type background struct {
-	mu      sync.Mutex
-	next    func()
-	running bool
-	wg      sync.WaitGroup
-}
-
-func (b *background) start(job func()) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.next = job
-	if !b.running {
-		b.running = true
-		b.wg.Go(func() {
-			for job := b.take(); job != nil; job = b.take() {
-				job()
-			}
-		})
-	}
-}
-
-func (b *background) take() func() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	job := b.next
-	b.next, b.running = nil, job != nil
-	return job
 }

@@ -49,7 +49,15 @@ func (h *History) sweepIfDue(ws *workspace.Workspace, size int64) {
 	h.unswept.Store(0)
 	// Failing to expire a backup harms nobody, and the next sweep tries again.
 	_ = os.WriteFile(stamp, []byte("\n"), disk.PrivateRW)
-	h.sweeper.start(func() { _ = h.Sweep(ws, time.Now()) })
+	number := h.lastSweep.Add(1)
+	h.sweeps.Go(func() {
+		h.sweeping.Lock()
+		defer h.sweeping.Unlock()
+		// Of the sweeps that wait for one to end, only the last need run.
+		if number == h.lastSweep.Load() {
+			_ = h.Sweep(ws, time.Now())
+		}
+	})
 }
 
 // Sweep expires the entries that are past their age, the size cap or the count.
@@ -154,7 +162,7 @@ func stripErased(dir string) error {
 		if names[i] == store.RecordName {
 			return nil
 		}
-		return disk.RemoveTree(disk.Join(dir, names[i]))
+		return disk.RemoveTree(filepath.Join(dir, names[i]))
 	}))
 }
 

@@ -14,22 +14,6 @@ import (
 // Separator is [filepath.Separator] as a string.
 const Separator = string(filepath.Separator)
 
-// Join is [filepath.Join] without the cost of cleaning what is clean.
-func Join(dir, rel string) string {
-	if dir == "" || rel == "" || os.IsPathSeparator(dir[len(dir)-1]) {
-		return dir + rel
-	}
-	return dir + Separator + rel
-}
-
-// Parent is [filepath.Dir] for a path that is clean.
-func Parent(path string) string {
-	if i := strings.LastIndexByte(path, filepath.Separator); i > len(filepath.VolumeName(path)) {
-		return path[:i]
-	}
-	return filepath.Dir(path)
-}
-
 // Hidden reports whether name starts with prefix. An empty prefix hides nothing.
 func Hidden(name, prefix string) bool { return prefix != "" && strings.HasPrefix(name, prefix) }
 
@@ -92,7 +76,7 @@ func (s *PathSet) Add(path string) {
 		return
 	}
 	s.known[path], s.List = true, append(s.List, path)
-	for dir := Parent(path); !s.AnyWithin(dir); dir = Parent(dir) {
+	for dir := filepath.Dir(path); !s.AnyWithin(dir); dir = filepath.Dir(dir) {
 		s.known[dir] = false
 	}
 }
@@ -105,7 +89,7 @@ func (s *PathSet) AnyWithin(dir string) bool {
 
 // Holds reports whether path is one of the paths or lies below one.
 func (s *PathSet) Holds(path string) bool {
-	for above := ""; len(s.List) > 0 && path != above; path, above = Parent(path), path {
+	for above := ""; len(s.List) > 0 && path != above; path, above = filepath.Dir(path), path {
 		if s.known[path] {
 			return true
 		}

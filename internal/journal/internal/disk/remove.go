@@ -44,7 +44,7 @@ func RemoveTree(path string) error {
 	})
 	// RemoveAll holds each level open, so it is given the deepest first.
 	for _, dir := range slices.Backward(dirs) {
-		if root := sys.OpenRootReal(Parent(dir)); root != nil {
+		if root := sys.OpenRootReal(filepath.Dir(dir)); root != nil {
 			_ = root.RemoveAll(filepath.Base(dir))
 			root.Close()
 		}
@@ -65,12 +65,12 @@ func emptyInParallel(top string) {
 	for level := 0; level < levels && len(parts) < enough; level++ {
 		var next []string
 		for _, part := range parts {
-			names, err := ListDir(Join(top, part))
+			names, err := ListDir(filepath.Join(top, part))
 			if err != nil {
 				next = append(next, part)
 			}
 			for _, name := range names {
-				next = append(next, Join(part, name))
+				next = append(next, filepath.Join(part, name))
 			}
 		}
 		parts = next

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ func (t *Tree) CopyTo(ctx context.Context, dest string, faithful bool) (unsynced
 	eachDir := func(do func(m *Member, path string) error) {
 		for _, level := range levels {
 			if err == nil {
-				err = parallel.For(ctx, len(level), disk.Workers(), func(i int) error { return level[i].wrapError(do(level[i], disk.Join(dest, level[i].Rel))) })
+				err = parallel.For(ctx, len(level), disk.Workers(), func(i int) error { return level[i].wrapError(do(level[i], filepath.Join(dest, level[i].Rel))) })
 			}
 		}
 	}
@@ -43,7 +44,7 @@ func (t *Tree) CopyTo(ctx context.Context, dest string, faithful bool) (unsynced
 	}
 	for _, m := range t.Items {
 		if !m.IsLink() {
-			unsynced = append(unsynced, disk.Join(dest, m.Rel))
+			unsynced = append(unsynced, filepath.Join(dest, m.Rel))
 		}
 	}
 	return unsynced, nil
@@ -73,16 +74,16 @@ func (t *Tree) copyFiles(ctx context.Context, dest string, faithful bool) error 
 	err := t.Each(ctx, func(c *sys.Cursor, m *Member) (err error) {
 		switch {
 		case m.IsLink():
-			m.Digest, err = copyLink(m.Item, disk.Join(dest, m.Rel), faithful)
+			m.Digest, err = copyLink(m.Item, filepath.Join(dest, m.Rel), faithful)
 		case m.IsFile() && linkedTo[m] == nil:
-			m.Digest, err = copyFile(c, m.Item, disk.Join(dest, m.Rel), faithful)
+			m.Digest, err = copyFile(c, m.Item, filepath.Join(dest, m.Rel), faithful)
 		}
 		return err
 	})
 	for m, first := range linkedTo {
 		m.Digest = first.Digest
-		if err == nil && sys.HardLink(disk.Join(dest, first.Rel), disk.Join(dest, m.Rel)) != nil {
-			m.Digest, err = copyFile(sys.ByPath, m.Item, disk.Join(dest, m.Rel), faithful)
+		if err == nil && sys.HardLink(filepath.Join(dest, first.Rel), filepath.Join(dest, m.Rel)) != nil {
+			m.Digest, err = copyFile(sys.ByPath, m.Item, filepath.Join(dest, m.Rel), faithful)
 			err = m.wrapError(err)
 		}
 	}

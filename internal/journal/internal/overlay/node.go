@@ -46,7 +46,7 @@ func (n *Node) Child(name string) *Node {
 	if n.Origin == "" || n.hidesByCase(name) {
 		return &Node{}
 	}
-	return &Node{Origin: disk.Join(n.Origin, name)}
+	return &Node{Origin: filepath.Join(n.Origin, name)}
 }
 
 // hidesByCase reports whether name is on disk only as another spelling of a

@@ -103,7 +103,7 @@ func (t *Tree) add(ctx context.Context, m Member, hide string) error {
 // walk adds what lies below a directory that the overlay leaves alone.
 func (t *Tree) walk(ctx context.Context, dir Member, hide string) error {
 	rel := func(path string) string {
-		return disk.Join(dir.Rel, strings.TrimLeft(path[len(dir.Origin):], disk.Separator))
+		return filepath.Join(dir.Rel, strings.TrimLeft(path[len(dir.Origin):], disk.Separator))
 	}
 	paths, err := listTree(ctx, dir.Origin, hide)
 	if at, ok := errors.AsType[*treeError](err); ok {

@@ -81,7 +81,7 @@ func (v *View) Find(path string) *Node {
 	n := cmp.Or(v.tops[top], &Node{Origin: top})
 	for rest := path[len(top):]; rest != "" && !n.missing(); {
 		if n.children == nil && n.Origin != "" {
-			return &Node{Origin: disk.Join(n.Origin, rest)}
+			return &Node{Origin: filepath.Join(n.Origin, rest)}
 		}
 		var name string
 		name, rest, _ = strings.Cut(rest, disk.Separator)
@@ -100,7 +100,7 @@ func (v *View) Look(path string) (Item, error) {
 		return Item{Node: n, Info: dir.info}, nil
 	}
 	origin := n.Origin
-	if origin == "" || origin == disk.Parent(origin) {
+	if origin == "" || origin == filepath.Dir(origin) {
 		return n.Item()
 	}
 	// Of two cursors, one tends to stay with the sources and one with the destinations.
@@ -145,7 +145,7 @@ func (v *View) ensureNode(dir string) *Node {
 		return n
 	}
 	n.children = map[string]*Node{}
-	if above := disk.Parent(dir); above != dir {
+	if above := filepath.Dir(dir); above != dir {
 		v.ensureNode(above).children[filepath.Base(dir)] = n
 	} else {
 		v.tops[dir] = n
@@ -155,7 +155,7 @@ func (v *View) ensureNode(dir string) *Node {
 
 // Set puts n at path in the overlay.
 func (v *View) Set(path string, n *Node) {
-	dir, name := v.ensureNode(disk.Parent(path)), filepath.Base(path)
+	dir, name := v.ensureNode(filepath.Dir(path)), filepath.Base(path)
 	v.Put(dir.children, name, n)
 	if n.missing() {
 		if dir.folded == nil {
@@ -197,7 +197,7 @@ func (v *View) Scan(top Item, path string) (*Tree, error) {
 
 // CanRename reports whether a rename can take t to vol.
 func (v *View) CanRename(t *Tree, vol sys.Volume) bool {
-	own, err := v.VolumeOf(disk.Parent(t.Items[0].Origin))
+	own, err := v.VolumeOf(filepath.Dir(t.Items[0].Origin))
 	return err == nil && own == vol && !t.Unrenamable
 }
 

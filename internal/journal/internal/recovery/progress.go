@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -71,7 +72,7 @@ func (p *progress) begun() bool {
 func (p *progress) follow(path string, first, end int) string {
 	for first < end {
 		next := end
-		for dir, below := path, ""; dir != below; dir, below = disk.Parent(dir), dir {
+		for dir, below := path, ""; dir != below; dir, below = filepath.Dir(dir), dir {
 			indexes := p.byFrom[store.RawPath(dir)]
 			if at, _ := slices.BinarySearch(indexes, first); at < len(indexes) {
 				next = min(next, indexes[at])
@@ -112,7 +113,7 @@ func (p *progress) countRenames() {
 	for _, n := range p.Renames[p.renamed:] {
 		from, to := string(n.From), string(n.To)
 		// What was staged can have left its name only by the rename.
-		if n.ToOwnName() || disk.Present(from) || !disk.Present(disk.Parent(from)) || n.Role != store.RolePlace && !disk.Present(to) {
+		if n.ToOwnName() || disk.Present(from) || !disk.Present(filepath.Dir(from)) || n.Role != store.RolePlace && !disk.Present(to) {
 			return
 		}
 		p.renamed++

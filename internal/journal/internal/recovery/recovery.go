@@ -50,13 +50,13 @@ func (r unfinished) findUnnotedTemps() {
 	if len(r.Temps) == 0 {
 		return
 	}
-	first := disk.Parent(string(r.Temps[0]))
+	first := filepath.Dir(string(r.Temps[0]))
 	paths, _ := disk.ListDir(first) // What cannot be listed cannot be deleted.
 	for i, name := range paths {
 		paths[i] = filepath.Join(first, name)
 	}
 	for _, dir := range r.Below.List {
-		if !r.Below.Holds(disk.Parent(dir)) {
+		if !r.Below.Holds(filepath.Dir(dir)) {
 			_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 				if disk.Hidden(filepath.Base(path), r.TempPrefix()) {
 					paths = append(paths, path)
@@ -98,8 +98,8 @@ func (p *progress) keep(outcome store.Outcome) error {
 	}
 	p.renamed = renames
 	for _, n := range p.Renames[:renames] {
-		dirty.Add(p.now(disk.Parent(string(n.From))))
-		dirty.Add(disk.Parent(string(n.To)))
+		dirty.Add(p.now(filepath.Dir(string(n.From))))
+		dirty.Add(filepath.Dir(string(n.To)))
 	}
 	if err := p.secureOriginals(&dirty); err != nil {
 		return err
@@ -117,7 +117,7 @@ func (p *progress) keep(outcome store.Outcome) error {
 		// A temporary entry may have moved with its directory, or taken its place in the tree.
 		if now := p.now(string(scrap)); disk.Hidden(filepath.Base(now), p.TempPrefix()) {
 			c.Scraps = append(c.Scraps, store.RawPath(now))
-		} else if disk.Parent(string(scrap)) == p.Dir {
+		} else if filepath.Dir(string(scrap)) == p.Dir {
 			c.Scraps = append(c.Scraps, scrap)
 		}
 	}
@@ -159,7 +159,7 @@ func (p *progress) secureOriginals(dirty *disk.PathSet) error {
 		if err := disk.ResolveSwap(staged, target); err != nil {
 			return err
 		}
-		dirty.Add(disk.Parent(target))
+		dirty.Add(filepath.Dir(target))
 		if p.written[o.Slot] == notWritten {
 			continue
 		}

@@ -46,7 +46,7 @@ func (r unfinished) rollBack(cause store.RollbackCause) error {
 		if o != nil {
 			salvaged = append(salvaged, o)
 		}
-		dirty.Add(disk.Parent(w.Target()))
+		dirty.Add(filepath.Dir(w.Target()))
 	}
 	dirty.Add(r.Dir)
 	if err := disk.SyncPaths(dirty.List, 0); err != nil {
@@ -89,8 +89,8 @@ func (r unfinished) unrename(n store.Rename, dirty *disk.PathSet) (salvaged *sto
 		}
 	}
 	err = sys.RenameNew(to, from)
-	dirty.Add(disk.Parent(from))
-	dirty.Add(disk.Parent(to))
+	dirty.Add(filepath.Dir(from))
+	dirty.Add(filepath.Dir(to))
 	if !errors.Is(err, fs.ErrExist) && !disk.IsGone(err) {
 		return nil, err
 	}

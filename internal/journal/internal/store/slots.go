@@ -13,7 +13,7 @@ import (
 )
 
 // SlotPath is where the transaction in dir keeps the thing numbered slot.
-func SlotPath(dir string, slot int) string { return disk.Join(dir, strconv.Itoa(slot)) }
+func SlotPath(dir string, slot int) string { return filepath.Join(dir, strconv.Itoa(slot)) }
 
 // KeptPath is where it keeps the old content of a file that it wrote in place.
 func KeptPath(dir string, slot int) string { return SlotPath(dir, slot) + ".kept" }
@@ -25,9 +25,7 @@ func (r *Record) StagedPath(o *Op) string {
 
 // BackupPath holds the old content of a committed write.
 func (r *Record) BackupPath(o *Op) string {
-	// A write in place always leaves a scrap, so a commit without any needs no look.
-	plain := r.Commit != nil && r.Commit.Scraps == nil && r.Commit.Salvaged == nil
-	if kept := KeptPath(r.Dir, o.Slot); !plain && disk.Exists(kept) {
+	if kept := KeptPath(r.Dir, o.Slot); disk.Exists(kept) {
 		return kept
 	}
 	return SlotPath(r.Dir, o.Slot)

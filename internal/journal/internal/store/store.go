@@ -68,7 +68,7 @@ func (s Store) List(areas ...string) ([]string, error) {
 		}
 		for _, name := range names {
 			if ValidID(name) {
-				dirs = append(dirs, disk.Join(dir, name))
+				dirs = append(dirs, filepath.Join(dir, name))
 			}
 		}
 	}
