@@ -158,7 +158,8 @@ func (c *conn) readMessage(reader *bufio.Reader) (line string, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		part, err = reader.ReadSlice('\n')
-		if size += len(part); size <= maxMessage {
+		size += len(part)
+		if size <= maxMessage {
 			parts = append(parts, string(part))
 		} else if parts != nil {
 			parts = nil

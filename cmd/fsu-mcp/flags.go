@@ -176,7 +176,8 @@ func appendTo(list *[]string) func(string) error {
 
 func oneOf(dst *string, choices ...string) func(string) error {
 	return func(value string) error {
-		if *dst = strings.ToLower(value); !slices.Contains(choices, *dst) {
+		*dst = strings.ToLower(value)
+		if !slices.Contains(choices, *dst) {
 			return fmt.Errorf("want one of %s", strings.Join(choices, ", "))
 		}
 		return nil

@@ -147,11 +147,7 @@ func (d *decoder) unknownKeys(list List, object Object, at string) (meant []stri
 // nil if p is unset.
 func (p *Param) pick(object Object) (key string, value any) {
 	_, isDryRun := dryRunSynonyms[p.Name]
-	for i := -1; i < len(p.Aliases); i++ {
-		name := p.Name
-		if i >= 0 {
-			name = p.Aliases[i]
-		}
+	for _, name := range append([]string{p.Name}, p.Aliases...) {
 		candidate := object[name]
 		if p.isUnset(candidate) {
 			continue

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"fsu/internal/phrase"
 )
 
 type change struct {
@@ -165,7 +167,7 @@ func TestOutputSchemaAdmitsItsValue(t *testing.T) {
 	}
 	schema := compiler.MustCompile("result.json")
 	for _, value := range []result{{}, {"a", []int{1}, 0.5}} {
-		if err := schema.Validate(parse(marshal(value))); err != nil {
+		if err := schema.Validate(parse([]byte(phrase.JSON(value)))); err != nil {
 			t.Error(err)
 		}
 	}
@@ -190,7 +192,7 @@ func FuzzParse(f *testing.F) {
 			if err != nil {
 				return
 			}
-			text = string(marshal(got))
+			text = phrase.JSON(got)
 		} else if err != nil {
 			if reason := err.Error(); !strings.Contains(reason, "twice") && !strings.Contains(reason, "surrogate") && !strings.Contains(reason, "nested") {
 				t.Fatal(err)

@@ -33,7 +33,8 @@ func Parse(text string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.skipSpace(); p.pos < len(text) {
+	p.skipSpace()
+	if p.pos < len(text) {
 		return nil, p.errorf("text follows the value")
 	}
 	return value, nil
@@ -74,7 +75,8 @@ func (p *parser) value(depth int) (any, error) {
 	if depth > maxDepth {
 		return nil, p.errorf("nested more than %d deep", maxDepth)
 	}
-	if p.values++; p.values > maxValues {
+	p.values++
+	if p.values > maxValues {
 		return nil, fmt.Errorf("the arguments may hold at most %d values in all; split the call", maxValues)
 	}
 	switch p.skipSpace() {

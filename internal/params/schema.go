@@ -1,10 +1,11 @@
 package params
 
 import (
-	"bytes"
 	"encoding/json"
 	"reflect"
 	"strings"
+
+	"fsu/internal/phrase"
 )
 
 // A schema is the part of JSON Schema that every client takes: one type for
@@ -28,14 +29,11 @@ type property struct {
 }
 
 func (ps properties) MarshalJSON() ([]byte, error) {
-	out := []byte{'{'}
+	members := make([]string, len(ps))
 	for i, p := range ps {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(append(append(out, marshal(p.name)...), ':'), marshal(p.schema)...)
+		members[i] = phrase.JSON(p.name) + ":" + phrase.JSON(p.schema)
 	}
-	return append(out, '}'), nil
+	return []byte("{" + strings.Join(members, ",") + "}"), nil
 }
 
 func (s *schema) add(name string, field *schema, required bool) {
@@ -45,19 +43,9 @@ func (s *schema) add(name string, field *schema, required bool) {
 	}
 }
 
-func marshal(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic("params: " + err.Error())
-	}
-	return bytes.TrimSpace(out.Bytes())
-}
-
 // Schema returns the JSON Schema of the parameters that are not rare. It
 // allows other properties, since aliases and rare parameters are valid too.
-func (l List) Schema() json.RawMessage { return marshal(l.schema()) }
+func (l List) Schema() json.RawMessage { return []byte(phrase.JSON(l.schema())) }
 
 func (l List) schema() *schema {
 	s := &schema{Type: "object", Properties: &properties{}}
@@ -124,7 +112,7 @@ func typeName(t reflect.Type) string {
 // struct result. A field tagged omitempty or omitzero is optional, and one
 // tagged schema:"-" is left out to save room.
 func OutputSchema(result any) json.RawMessage {
-	return marshal(typeSchema(reflect.TypeOf(result), outputSchema))
+	return []byte(phrase.JSON(typeSchema(reflect.TypeOf(result), outputSchema)))
 }
 
 func outputSchema(t reflect.Type) *schema {

@@ -49,7 +49,7 @@ func (f *Files) Wrote(commit journal.Result, effects map[string]Effect) {
 		moved := f.movedWithDirectories(commit.Changes)
 		for path, r := range f.records {
 			if displacedAfter(0, path) {
-				r.vacate(now)
+				r.markGone(now)
 			}
 		}
 		for path, r := range moved {
@@ -61,18 +61,18 @@ func (f *Files) Wrote(commit journal.Result, effects map[string]Effect) {
 		r, after := f.record(change.Path), Content(change.New)
 		switch {
 		case change.Kind.Gone() || displacedAfter(i+1, change.Path):
-			r.vacate(now)
+			r.markGone(now)
 		case change.Kind == journal.Written:
 			r.follow(Content(change.Old), after, effects[change.Path])
 		default:
-			r.vacate(now)
+			r.markGone(now)
 			if from := f.records[change.From]; from != nil {
 				r.shown, r.lines, r.whole, r.pages = from.shown.moved(), from.lines.moved(), from.whole.moved(), from.pages
 			}
 			r.follow(after, after, effects[change.Path])
 		}
 		if change.From != "" {
-			f.record(change.From).vacate(now)
+			f.record(change.From).markGone(now)
 		}
 		r.written, r.backup = now, commit.ID
 		f.noteContent(change.Path, r.text)
@@ -101,9 +101,9 @@ func (f *Files) movedWithDirectories(changes []journal.Change) map[string]record
 	return moved
 }
 
-// vacate notes that the client took the file away. Its line numbers are no good
+// markGone notes that the client took the file away. Its line numbers are no good
 // for another file that comes in its place.
-func (r *record) vacate(now Time) {
+func (r *record) markGone(now Time) {
 	*r = record{shown: r.shown, lines: r.lines, written: now, used: r.used}
 }
 
