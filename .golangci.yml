@@ -65,7 +65,15 @@ linters:
         core:
           files: ["${config-path}/internal/core/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: fsu/internal/tools, desc: see docs/architecture.md}, {pkg: fsu/internal/params, desc: see docs/architecture.md}]
+          deny: [{pkg: fsu/internal/params, desc: see docs/architecture.md}, {pkg: fsu/internal/grepflags, desc: see docs/architecture.md}]
+        below-core:
+          files: ["${config-path}/internal/**", "!${config-path}/internal/tools/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/internal/core, desc: see docs/architecture.md}]
+        below-tools:
+          files: ["${config-path}/internal/**", "${config-path}/cmd/fsu-grep/**", "!${config-path}/internal/tools/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: fsu/internal/tools, desc: see docs/architecture.md}]
         readers:
           files: ["${config-path}/internal/tools/search/**", "${config-path}/internal/tools/read/**", "!$test"]
           list-mode: lax
