@@ -13,12 +13,10 @@ import (
 	"fsu/internal/workspace"
 )
 
-// The outcomes of a recovery; see [store.Outcome].
+// The outcomes of a recovery that a listing points out; see [store.Outcome].
 const (
-	Finished    = store.Finished
 	RolledBack  = store.RolledBack
 	LeftPartial = store.LeftPartial
-	NotBegun    = store.NotBegun
 )
 
 // A Recovery tells of a commit whose process died.

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -56,22 +55,13 @@ func (c *Cursor) IsAt(path string) bool {
 	return dir == c.dir && dir != ""
 }
 
-// enter opens the directory of path. Going down one level needs no walk from the top.
+// enter opens the directory of path.
 func (c *Cursor) enter(path string) (err error) {
-	const flags = searchOnly | unix.O_DIRECTORY
-	dir, _ := filepath.Split(path)
-	fd := -1
-	if name, below := strings.CutPrefix(dir, c.dir); below && c.dir != "" && strings.Count(name, "/") == 1 {
-		fd, err = unix.Openat(c.fd, name[:len(name)-1], flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	}
 	c.Close()
-	if fd < 0 || err != nil {
-		if fd, err = openRealFD(filepath.Dir(path), flags); err != nil {
-			return err
-		}
+	if c.fd, err = openRealFD(filepath.Dir(path), searchOnly|unix.O_DIRECTORY); err == nil {
+		c.dir, _ = filepath.Split(path)
 	}
-	c.dir, c.fd = dir, fd
-	return nil
+	return err
 }
 
 func (c *Cursor) at(action, path string, call func(dir int, name string) error) (err error) {

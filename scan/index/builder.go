@@ -115,15 +115,7 @@ func (b *builder) finish(t *tree.Tree) (*catalog, error) {
 		return nil, b.err
 	}
 	c := compactor{from: &b.all, to: emptyCatalog(), groups: map[uint32]uint32{}, segments: map[uint32]uint32{}}
-	var entries, names int
-	t.Listings(func(_ uint64, listing []tree.Entry) {
-		entries += len(listing)
-		for _, e := range listing {
-			names += len(e.Name)
-		}
-	})
 	c.to.files, c.to.blocks = slices.Grow(c.to.files, len(b.all.files)), make([]blockRecord, 0, len(b.all.blocks))
-	c.to.entries, c.to.names = make([]entryRecord, 0, entries), make([]byte, 0, names)
 	c.files = make([]uint32, len(b.all.files))
 	t.Renumber(c.addFile)
 	t.Listings(c.addDir)

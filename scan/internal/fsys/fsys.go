@@ -6,6 +6,7 @@ package fsys
 import (
 	"io"
 	"slices"
+	"strings"
 
 	"fsu/internal/sys"
 )
@@ -45,9 +46,8 @@ type ID = sys.FileID
 
 // A Lister lists directories through buffers that it reuses.
 type Lister struct {
-	raw            []byte
-	entries, spare []Entry
-	keys           []uint64
+	raw     []byte
+	entries []Entry
 }
 
 // List returns the entries of d in byte order. The slice is valid until the
@@ -55,9 +55,7 @@ type Lister struct {
 func (l *Lister) List(d Dir) ([]Entry, error) {
 	l.entries = l.entries[:0]
 	err := l.read(d)
-	n := len(l.entries)
-	l.spare, l.keys = slices.Grow(l.spare[:0], n), slices.Grow(l.keys[:0], n)
-	sortEntries(l.entries, l.spare[:n], l.keys[:n], 0)
+	slices.SortFunc(l.entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return l.entries, err
 }
 

@@ -1,24 +1,35 @@
 package fsys
 
 import (
+	"maps"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 )
 
-func TestSortAgreesWithComparingStrings(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 1))
-	for _, n := range []int{0, 7, 8, 100, 256, 257, 70_000} {
-		entries := make([]Entry, n)
-		for i := range entries {
-			for range 1 + rng.IntN(6) {
-				entries[i].Name += []string{"a", "\x01", "\xff", "sixsix", "seventh"}[rng.IntN(5)]
-			}
+func TestListingIsInByteOrder(t *testing.T) {
+	path, rng := t.TempDir(), rand.New(rand.NewPCG(1, 1))
+	names := map[string]bool{}
+	for range 100 {
+		name := ""
+		for range 1 + rng.IntN(6) {
+			name += []string{"a", "-", "_", "~", "sixsix"}[rng.IntN(5)]
 		}
-		want := slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
-		if sortEntries(entries, make([]Entry, n), make([]uint64, n), 0); !slices.Equal(entries, want) {
-			t.Errorf("%d entries are out of order", n)
+		if err := os.WriteFile(filepath.Join(path, name), nil, 0o600); err != nil {
+			t.Fatal(err)
 		}
+		names[name] = true
+	}
+	dir, err := WorkingDir().OpenDir(path, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer dir.Close()
+	entries, err := new(Lister).List(dir)
+	want := slices.Sorted(maps.Keys(names))
+	if err != nil || !slices.EqualFunc(entries, want, func(e Entry, name string) bool { return e.Name == name }) {
+		t.Errorf("got %v, %v; want %q", entries, err, want)
 	}
 }
