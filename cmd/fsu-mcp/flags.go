@@ -93,7 +93,7 @@ func parseFlags(args []string) (*options, error) {
 	if slices.Contains(s.Dirs, "") || slices.Contains(s.ReadOnly, "") {
 		return nil, errors.New("a directory's name is empty")
 	}
-	if s.RiskPercentMedium > s.RiskPercentHigh || s.RiskOccurrencesMedium > s.RiskOccurrencesHigh {
+	if s.Risk.MediumPercent > s.Risk.HighPercent || s.Risk.MediumOccurrences > s.Risk.HighOccurrences {
 		opts.warnings = append(opts.warnings, "a medium risk threshold is above the high one, so no edit is rated MEDIUM by it")
 	}
 	return opts, nil
@@ -121,10 +121,10 @@ func (o *options) flagSet() *flag.FlagSet {
 	f.Func("backup-dir", "", directory(&s.BackupDir))
 	f.Func("backup-max-age", "", age(&s.BackupMaxAge))
 	f.Func("backup-max-count", "", atLeast(&s.BackupMaxCount, 0))
-	f.Func("risk-threshold-medium", "", percent(&s.RiskPercentMedium))
-	f.Func("risk-threshold-high", "", percent(&s.RiskPercentHigh))
-	f.Func("risk-occurrences-medium", "", atLeast(&s.RiskOccurrencesMedium, 1))
-	f.Func("risk-occurrences-high", "", atLeast(&s.RiskOccurrencesHigh, 1))
+	f.Func("risk-threshold-medium", "", percent(&s.Risk.MediumPercent))
+	f.Func("risk-threshold-high", "", percent(&s.Risk.HighPercent))
+	f.Func("risk-occurrences-medium", "", atLeast(&s.Risk.MediumOccurrences, 1))
+	f.Func("risk-occurrences-high", "", atLeast(&s.Risk.HighOccurrences, 1))
 
 	f.Func("max-response-size", "", size(&s.MaxResponseSize, tool.MinResponseSize))
 	f.Func("max-search-results", "", atLeast(&s.MaxSearchResults, 1))

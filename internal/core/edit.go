@@ -119,7 +119,7 @@ func (w *Writer) edit(tx *journal.Tx, t *TextChange, r EditRequest) (*EditResult
 	skipped, failures := w.applySteps(t, draft, r)
 	if failures != nil {
 		if !r.AmongMany && slices.ContainsFunc(failures, givesLineNumbers) {
-			w.Seen.Glimpsed(t.Path, t.before.hash)
+			w.Seen.ShowedEdit(t.Path, t.before.hash)
 		}
 		return nil, &EditError{Name: name, Causes: failures, Original: doc.Text, OutsideChange: t.OutsideChange, InvalidText: doc.Invalid()}
 	}

@@ -134,9 +134,9 @@ func (r *record) showLines(v Version) {
 	r.shown, r.lines, r.whole = v, v, cmp.Or(r.whole, v)
 }
 
-// Glimpsed is [Files.ShowedLines] for the reply to an edit, whose few lines do
+// ShowedEdit is [Files.ShowedLines] for the reply to an edit, whose few lines do
 // not correct the numbers that the client has from before.
-func (f *Files) Glimpsed(path string, hash edit.Hash) {
+func (f *Files) ShowedEdit(path string, hash edit.Hash) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if r := f.record(path); r.lines.isZero() {

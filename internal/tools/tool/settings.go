@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"fsu/edit"
 	"fsu/internal/core"
 )
 
@@ -18,10 +19,8 @@ type Settings struct {
 
 	core.Config
 
-	// The risk of an edit rises at these percentages of the file touched and
-	// these numbers of occurrences.
-	RiskPercentMedium, RiskPercentHigh         float64
-	RiskOccurrencesMedium, RiskOccurrencesHigh int
+	// Risk says where the risk of an edit rises.
+	Risk edit.Thresholds
 
 	// MaxResponseSize is the most text in a reply, in bytes.
 	MaxResponseSize int
@@ -47,16 +46,13 @@ const MinResponseSize = 4 << 10
 // DefaultSettings returns the settings of a server started with no flags.
 func DefaultSettings() Settings {
 	return Settings{
-		Toolset:               "ultra",
-		BackupMaxAge:          7 * 24 * time.Hour,
-		AutoOCC:               "warn",
-		RiskPercentMedium:     20,
-		RiskPercentHigh:       75,
-		RiskOccurrencesMedium: 50,
-		RiskOccurrencesHigh:   100,
-		MaxResponseSize:       DefaultResponseSize,
-		MaxSearchResults:      1000,
-		MaxListItems:          500,
-		Log:                   slog.New(slog.DiscardHandler),
+		Toolset:          "ultra",
+		BackupMaxAge:     7 * 24 * time.Hour,
+		AutoOCC:          "warn",
+		Risk:             edit.DefaultThresholds(),
+		MaxResponseSize:  DefaultResponseSize,
+		MaxSearchResults: 1000,
+		MaxListItems:     500,
+		Log:              slog.New(slog.DiscardHandler),
 	}
 }

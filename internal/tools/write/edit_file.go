@@ -136,7 +136,7 @@ func reportEdit(c *tool.ChangeCall, edited *core.EditResult, id string, o EditOp
 		onDisk = edited.OldHash
 	}
 	if o.DiffFormat != "stat" && o.DiffFormat != "none" {
-		c.Seen.Glimpsed(edited.Path, onDisk)
+		c.Seen.ShowedEdit(edited.Path, onDisk)
 	}
 	r := EditReply{
 		Path: edited.Path, Replacements: edited.Impact.Occurrences, ContentHash: onDisk.String(),
@@ -157,7 +157,7 @@ func reportEdit(c *tool.ChangeCall, edited *core.EditResult, id string, o EditOp
 		r.ParentBackupID = edited.PreviousID
 	}
 	switch {
-	case id == "" || risk(c, edited.Impact) < edit.RiskHigh:
+	case id == "" || c.Settings.Risk.Assess(edited.Impact) < edit.RiskHigh:
 	case c.Writer.Verify(edited.TextChange):
 		r.Integrity = "OK"
 	default:
@@ -181,15 +181,8 @@ func skippedNote(steps []core.SkippedStep) string {
 	return "Skipped: " + tool.Clip(strings.Join(notes, "; "), tool.FooterRoom) + "."
 }
 
-func risk(c *tool.ChangeCall, impact edit.Impact) edit.Risk {
-	return edit.Thresholds{
-		MediumPercent: c.Settings.RiskPercentMedium, HighPercent: c.Settings.RiskPercentHigh,
-		MediumOccurrences: c.Settings.RiskOccurrencesMedium, HighOccurrences: c.Settings.RiskOccurrencesHigh,
-	}.Assess(impact)
-}
-
 // RiskWarning words the risk of an edit, unless it is low.
 func RiskWarning(c *tool.ChangeCall, impact edit.Impact, dryRun bool) string {
 	extent := fmt.Sprintf("%.0f%% of the file touched, in %s", impact.Percent(), phrase.Count(impact.Occurrences, "place"))
-	return tool.WordRisk(risk(c, impact), extent, dryRun)
+	return tool.WordRisk(c.Settings.Risk.Assess(impact), extent, dryRun)
 }
