@@ -8,7 +8,7 @@ import (
 const (
 	workflowGuide = `To change code:
 1. Locate: search_files({path, pattern, count_only:true}) gives the line numbers; context_lines shows the code as well.
-2. Read only that part: read_file({path, start_line, end_line}).
+2. Read only that part: read_file({path, start_line, end_line}). read_file({symbol}) finds and shows a definition in one call, and read_file({path, outline:true}) lists those of a file.
 3. Change it: edit_file({path, old_text, new_text}). old_text must match once, so include enough of its surroundings.
 4. The reply shows the diff. To be sure that the old text is gone everywhere, repeat step 1 and expect "0 matches".
 

@@ -17,6 +17,7 @@ import (
 	"fsu/internal/phrase"
 	"fsu/internal/text/charset"
 	"fsu/internal/tools/tool"
+	"fsu/match/code"
 )
 
 // defaultEndLines is the count of a head or tail that names none.
@@ -24,7 +25,9 @@ const defaultEndLines = 100
 
 type readFileParams struct {
 	Path        string   `param:"path" alias:"file_path"`
-	Paths       []string `param:"paths" doc:"Several files; an entry may be a.go:10-40"`
+	Paths       []string `param:"paths" doc:"Several files; an entry may be a.go:10-40 or a.go#name"`
+	Symbol      string   `param:"symbol" help:"A name or Type.method, whose definition is shown. path may be a directory, or left out"`
+	Outline     bool     `param:"outline" help:"Show the file's definitions, with their lines and signatures"`
 	StartLine   int      `param:"start_line" alias:"offset" min:"1" help:"The first line to show, from 1"`
 	EndLine     int      `param:"end_line" min:"1" help:"The last line to show"`
 	Head        int      `param:"head" min:"1" help:"Show the first so many lines"`
@@ -33,7 +36,7 @@ type readFileParams struct {
 	Encoding    string   `param:"encoding" doc:"base64 or a charset" help:"A byte order mark decides over a charset"`
 	Mode        string   `param:"mode,rare" enum:"all,head,tail" default:"all" help:"head and tail show max_lines lines, or 100"`
 	MaxLines    int      `param:"max_lines,rare" alias:"limit" min:"1" help:"The most lines to show, in place of 1,980"`
-	SkipBytes   int64    `param:"skip_bytes" min:"0" help:"Continues a line, or base64, that did not fit. The reply gives the value"`
+	SkipBytes   int64    `param:"skip_bytes" min:"0" help:"Continues a line, an outline or base64 that did not fit. The reply gives the value"`
 }
 
 // A Result is the structured reply of read_file.
@@ -50,8 +53,10 @@ type Result struct {
 func FileTool() *tool.Tool {
 	return tool.Define(tool.Tool{
 		Name:    "read_file",
-		Summary: "Read a file or a range of its lines, at any size. The [bracketed] last line is not file text.",
+		Summary: "Read a file, some lines, its outline, or a symbol's definition (needs no path). The [bracketed] last line is not file text.",
 		Help: `The bracketed line gives the lines shown, the total, the content_hash of the whole file and, if the reply was cut, the call that continues it. With paths, such a line heads each file instead, and a file that fails does not stop the rest.
+
+outline and symbol know C, C++, C#, Go, Java, JavaScript, Python, Rust, TypeScript and Markdown's headings. symbol shows the whole lines of the likeliest definition, with its doc comment, and names any others as entries for paths; name@120 picks the one at that line. With no path it looks in the first directory, as search_files does.
 
 CRLF is shown as LF and a byte order mark is left out; edits and write_file put both back. UTF-16 with a mark is read as text. No other encoding is guessed.
 
@@ -61,6 +66,8 @@ Of a file over 16 MiB, head, tail, a range with an end and base64 read only what
 		Examples: []tool.Example{
 			{Does: "Read a range", Args: `{"path":"cart/cart.go","start_line":4,"end_line":6}`, Want: "lines 4-6 of 10"},
 			{Does: "Read the end", Args: `{"path":"notes.txt","tail":2}`, Want: "four\nfive\n"},
+			{Does: "See what a file defines", Args: `{"path":"cart/cart.go","outline":true}`, Want: "4-10 func Total("},
+			{Does: "Read a definition, wherever it is", Args: `{"symbol":"Total"}`, Want: "cart/cart.go: function Total"},
 			{Does: "Read several files", Args: `{"paths":["main.go","cart/tax.go:3-5"]}`, Want: "const taxRate"},
 		},
 	}, readFile)
@@ -71,10 +78,10 @@ func readFile(c *tool.Call, p *readFileParams) (tool.Reply, error) {
 	switch {
 	case batch:
 		return readMany(c, p)
-	case p.Path == "":
-		return tool.Reply{}, errors.New("give path, or paths for several files")
+	case p.Path == "" && p.Symbol == "":
+		return tool.Reply{}, errors.New("give path, or paths for several files, or symbol")
 	}
-	result, err := readOne(c, withRange(c, *p, p.Path), c.Budget()-tool.FooterRoom, tool.DefaultReadLines)
+	result, err := readOne(c, forEntry(c, *p, p.Path), c.Budget()-tool.FooterRoom, tool.DefaultReadLines)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w. search_files finds files by name", err)
 	}
@@ -102,7 +109,7 @@ func readMany(c *tool.Call, p *readFileParams) (tool.Reply, error) {
 			truncated = true
 			break
 		}
-		result, err := readOne(c, withRange(c, *p, entry), room, lines)
+		result, err := readOne(c, forEntry(c, *p, entry), room, lines)
 		if c.Ctx.Err() != nil {
 			return tool.Reply{}, c.Ctx.Err()
 		}
@@ -118,19 +125,21 @@ func readMany(c *tool.Call, p *readFileParams) (tool.Reply, error) {
 
 var rangeSuffix = regexp.MustCompile(`:([0-9]{1,18})(-([0-9]{0,18}))?$`)
 
-// withRange returns p for the one file that entry names. An ending such as
-// :10-40, :10- or :10 gives its lines, unless a file has that very name.
-func withRange(c *tool.Call, p readFileParams, entry string) *readFileParams {
-	p.Path = entry
+// forEntry returns p for the one file that entry names. An ending such as :10-40,
+// :10-, :10 or #name gives its lines, unless a file has that very name.
+func forEntry(c *tool.Call, p readFileParams, entry string) *readFileParams {
+	part := readFileParams{LineNumbers: p.LineNumbers, Encoding: p.Encoding, Mode: "all", MaxLines: p.MaxLines, SkipBytes: p.SkipBytes}
+	part.Path, part.Symbol = withSymbol(c, entry)
+	if part.Symbol != "" {
+		return &part
+	}
 	m := rangeSuffix.FindStringSubmatch(entry)
-	if m == nil {
+	if m == nil || exists(c, entry) {
+		p.Path = entry
 		return &p
 	}
-	if file, err := c.WS.Open(entry); err == nil {
-		file.Close()
-		return &p
-	}
-	p.Path, p.Head, p.Tail, p.Mode = strings.TrimSuffix(entry, m[0]), 0, 0, "all"
+	p = part
+	p.Path = strings.TrimSuffix(entry, m[0])
 	p.StartLine, _ = strconv.Atoi(m[1])
 	p.EndLine, _ = strconv.Atoi(m[3])
 	if m[2] == "" {
@@ -141,6 +150,9 @@ func withRange(c *tool.Call, p readFileParams, entry string) *readFileParams {
 
 // readOne reads as much as fits in room bytes and, unless p names a count, in so many lines.
 func readOne(c *tool.Call, p *readFileParams, room, lines int) (Result, error) {
+	if p.Outline || p.Symbol != "" {
+		return readCode(c, p, room, lines)
+	}
 	if tool.IsBase64(p.Encoding) {
 		return readBase64(c, p, room)
 	}
@@ -156,7 +168,11 @@ func readOne(c *tool.Call, p *readFileParams, room, lines int) (Result, error) {
 		return Result{}, err
 	}
 	facts := append([]string{c.WS.Display(e.Path) + ": " + tool.LinesShown(e, s.FromEnd)}, tool.TraitNotes(e.Traits)...)
-	result := newReadResult(e.Content, strings.Join(facts, "; "), e.Hash, p.next(e, s))
+	next := p.next(e, s)
+	if next != "" && code.ForFile(e.Path) != nil && e.Size <= code.MaxSize {
+		facts = append(facts, "outline:true lists its definitions")
+	}
+	result := newReadResult(e.Content, strings.Join(facts, "; "), e.Hash, next)
 	if e.Total != core.Uncounted {
 		result.TotalLines = e.Total
 	}
