@@ -131,7 +131,7 @@ func (w *worker) searchParts(name fileName, src source, plan *indexPlan, advice 
 		return false
 	}
 	w.chooseLanguage(name)
-	if w.readsSource() {
+	if w.readsSource() && !w.needsOnlyDefinitions() {
 		return false
 	}
 	if info, err := src.file.Info(); err != nil || plan.stamps.Of(path.Base(name.base), info) != advice.Stamp {
@@ -144,6 +144,12 @@ func (w *worker) searchParts(name fileName, src source, plan *indexPlan, advice 
 	}
 	if size == 0 || size > max(maxPartsSize, advice.Length/int64(w.workers)) {
 		return false
+	}
+	if w.readsSource() && w.partsMayDefine(src) {
+		return false
+	}
+	if w.opts.Filter.IsSet() {
+		w.parts = w.parts[:0] // With no definition, there is no match.
 	}
 	start := w.mark()
 	w.out.open(name)

@@ -26,8 +26,8 @@ type Structure struct {
 	Rewrite *code.Template
 	// Enclosing fills in Line.Enclosing.
 	Enclosing bool
-	// Define, if set, is a symbol whose definitions go in File.Definitions. It
-	// does not change which lines are selected.
+	// Define, if set, is a symbol whose definitions go in File.Definitions. It does
+	// not change which lines are selected, but the pattern must match the name.
 	Define string
 	// Outline fills in File.Outline, and File.Definitions with all of them. Use it
 	// with Presence and the empty pattern. A file with no definition selects nothing.
@@ -119,6 +119,30 @@ func (s *lineScanner) chooseLanguage(name fileName) {
 func (s *lineScanner) readsSource() bool { return s.source != nil && s.source.active }
 
 func (s *lineScanner) isFiltered() bool { return s.source != nil && s.source.filtered }
+
+// needsOnlyDefinitions reports whether the file's structure matters only if it may define Structure.Define.
+func (s *lineScanner) needsOnlyDefinitions() bool {
+	o := s.opts
+	isLookup := o.Filter.In == code.InDefinitions && o.Filter.Symbol == o.Define
+	return s.source.lang != nil && o.Define != "" && !o.Enclosing && !o.Outline && (isLookup || !o.Filter.IsSet())
+}
+
+// partsMayDefine reports whether a line in w.parts may define Structure.Define, or they cannot be read.
+func (w *worker) partsMayDefine(src source) bool {
+	for _, part := range w.parts {
+		w.in.reset(src, part.Start, part.End)
+		for block := w.in.next(); len(block) > 0; block = w.in.next() {
+			w.source.Reset(w.source.lang, block)
+			if w.source.MayDefine(w.opts.Define) {
+				return true
+			}
+		}
+		if w.in.err != nil {
+			return true
+		}
+	}
+	return false
+}
 
 // searchSource has search scan all of a file's text, with what its structure adds.
 func (w *worker) searchSource(name fileName, text []byte, search func()) {
@@ -241,6 +265,9 @@ func (w *worker) recordDefinitions(name fileName) {
 	var note structureNote
 	if !w.opts.Outline {
 		defs = src.Lookup(w.opts.Define)
+		if !w.opts.Filter.IsSet() && !w.opts.Enclosing {
+			src.err = nil // A file that is too large to parse has still been searched.
+		}
 	} else if file := src.File(); file != nil {
 		all := file.Definitions()
 		for i := range all {

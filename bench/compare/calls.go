@@ -53,8 +53,8 @@ func (b *bench) callSites() error {
 	}
 	seed := cmp.Or(b.seed, rand.Uint64N(1e9)+1)
 	random := rand.New(rand.NewPCG(seed, 0))
-	names, namesErr := drawCalledNames(random, sources, func(string) bool { return true })
-	short, shortErr := drawCalledNames(random, sources, func(name string) bool { return len(name) >= 2 && len(name) <= 4 })
+	names, namesErr := drawCalledNames(random, sources, namesDrawn, func(string) bool { return true })
+	short, shortErr := drawCalledNames(random, sources, namesDrawn, func(name string) bool { return len(name) >= 2 && len(name) <= 4 })
 	if err := errors.Join(namesErr, shortErr); err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (b *bench) mainSources() ([]string, error) {
 }
 
 // drawCalledNames draws distinct names, each from a random call in a random file.
-func drawCalledNames(random *rand.Rand, sources []string, wanted func(name string) bool) ([]string, error) {
+func drawCalledNames(random *rand.Rand, sources []string, count int, wanted func(name string) bool) ([]string, error) {
 	var drawn []string
 	for _, i := range random.Perm(len(sources)) {
 		data, err := os.ReadFile(sources[i])
@@ -118,7 +118,7 @@ func drawCalledNames(random *rand.Rand, sources []string, wanted func(name strin
 		if name := called[random.IntN(len(called))]; !slices.Contains(drawn, name) {
 			drawn = append(drawn, name)
 		}
-		if len(drawn) == namesDrawn {
+		if len(drawn) == count {
 			return drawn, nil
 		}
 	}

@@ -42,6 +42,7 @@ var suites = []suite{
 	{"server", "search_files with the index", (*bench).serverQueries},
 	{"calls", "search_files for names from call sites", (*bench).callSites},
 	{"gocalls", "The same on Go's source tree", (*bench).goCallSites},
+	{"definitions", "Definitions of names from call sites", (*bench).definitions},
 	{"fff", "search_files beside fff", (*bench).besideFFF},
 	{"identifiers", "search_files for random identifiers", (*bench).randomIdentifiers},
 	{"broad", "Queries that an index hardly narrows", (*bench).broadQueries},

@@ -63,12 +63,6 @@ func (s *source) readCode(charset encoding.Encoding, buf *bytes.Buffer) (*codeFi
 	return &codeFile{s, lang, bom, buf.Bytes()}, nil
 }
 
-func (f *codeFile) parse() *code.File {
-	var parsed code.File
-	_ = parsed.Parse(f.lang, f.text) // readCode has checked the language and the size.
-	return &parsed
-}
-
 // excerpt takes a selection from body, which is f's text or a description of it.
 // That counts as showing f's lines, and never towards having shown all of f.
 func (f *codeFile) excerpt(body []byte, s Selection) (e *Excerpt, shown []byte) {
@@ -85,7 +79,9 @@ func (c *Reader) ReadOutline(name string, s Selection) (e *Excerpt, next int64, 
 	if err != nil {
 		return nil, 0, err
 	}
-	outline := []byte(f.parse().Outline())
+	var parsed code.File
+	_ = parsed.Parse(f.lang, f.text) // readCode has checked the language and the size.
+	outline := []byte(parsed.Outline())
 	if s.Skip > 0 && s.Skip >= int64(len(outline)) {
 		return nil, 0, fmt.Errorf("the outline of %s has only %d bytes", c.WS.Display(f.Path), len(outline))
 	}
@@ -159,7 +155,9 @@ func (c *Reader) ReadSymbol(name, symbol string, s Selection) (*SymbolExcerpt, e
 
 // definitions returns those of a symbol in f, the likeliest first.
 func (f *codeFile) definitions(symbol string) (found []scan.Definition) {
-	for _, d := range f.parse().Lookup(symbol) {
+	var source code.Source
+	source.Reset(f.lang, f.text)
+	for _, d := range source.Lookup(symbol) {
 		found = append(found, scan.Definition{Entry: d.Entry(), Path: f.Path, Rank: code.Rank(filepath.Base(f.Path), d)})
 	}
 	scan.SortDefinitions(found)

@@ -49,6 +49,8 @@ type SearchRequest struct {
 	Charset encoding.Encoding
 	// Before and After are how many lines EachLine keeps around a hit.
 	Before, After int64
+	// Describe makes EachLine find the definitions of a plain name, and those that hold the hits.
+	Describe bool
 	// MaxPerFile, if positive, ends each file after so many matching lines.
 	MaxPerFile int64
 	// From is the Next of the page before, if there was one.
@@ -74,6 +76,10 @@ type SearchResult struct {
 	// ByFile says that each item is a file, and not a line.
 	ByFile        bool
 	Before, After int64
+
+	// Definitions has the likeliest few of TotalDefinitions, on the first page.
+	Definitions      []scan.Definition
+	TotalDefinitions int
 
 	Items []Item
 	// Earlier counts the items before the page, and Next is the first one after it.
@@ -173,7 +179,15 @@ func (k *collector) searchContents(req SearchRequest) (err error) {
 		search.Detail = scan.Counts
 	}
 	k.Scope.CountTo = MaxCountedFiles
-	return k.run(search)
+	if !req.Describe || k.ByFile {
+		return k.run(search)
+	}
+	search.Define = req.definedName(search.Filter)
+	// The search decides file by file whether a charset applies, and labels would have to guess.
+	if err := k.run(search); err != nil || req.Charset != nil {
+		return err
+	}
+	return k.label()
 }
 
 func (k *collector) run(search scan.Request) error {

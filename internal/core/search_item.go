@@ -7,6 +7,7 @@ import (
 
 	"fsu/internal/text"
 	"fsu/match"
+	"fsu/match/code"
 )
 
 // An Item is one result on a page: a file, or one matching line of it.
@@ -69,6 +70,8 @@ type Row struct {
 	Offset, Length int
 	// Altered says that Text has U+FFFD for bytes that cannot be shown.
 	Altered bool
+	// Enclosing is the innermost definition that holds a hit, if that was asked for.
+	Enclosing *code.Entry
 }
 
 func newRow(number int64, line []byte, first match.Span, hit bool) Row {

@@ -188,6 +188,7 @@ func (k *collector) File(file *scan.File) error {
 			k.admit(1)
 		}
 	}
+	k.addDefinitions(file.Definitions)
 	k.file = nil
 	return k.checkDepth()
 }

@@ -84,6 +84,7 @@ const (
 	doubtCondition = "it starts and ends in different arms of an #if"
 	doubtMacro     = "a macro beside it may or may not be part of it"
 	doubtLent      = "the constant after it takes its value from it"
+	doubtSection   = "only a part of the file was parsed"
 	doubtEnd       = "its end is not clear"
 )
 
@@ -134,13 +135,16 @@ func (f *File) complete(d, previous *Definition) {
 	}
 	d.Line = f.Line(d.NameStart)
 	lineOf := func(offset int) int {
-		if offset <= int(f.newlines[d.Line-1]) && (d.Line == 1 || offset > int(f.newlines[d.Line-2])) {
+		i := d.Line - 1 - f.linesBefore
+		if offset <= int(f.newlines[i]) && (i == 0 || offset > int(f.newlines[i-1])) {
 			return d.Line
 		}
 		return f.Line(offset)
 	}
 	d.DocLine, d.StartLine, d.EndLine = lineOf(d.DocStart), lineOf(d.Start), lineOf(d.End-1)
 	switch {
+	case f.isSection:
+		d.Doubt = doubtSection
 	case f.fault.What != "":
 		d.Doubt = doubtSyntax
 	case d.DocLine != d.EndLine && f.tokens.ArmAt(d.decorators) != f.tokens.ArmAt(d.End-1):

@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"sort"
 
+	"fsu/match"
 	"fsu/match/code/internal/lex"
 )
 
@@ -40,10 +41,13 @@ type File struct {
 	side   stream // preprocessor lines
 	fault  lex.Fault
 
-	newlines []int32
-	defs     []Definition
-	found    bool // defs is filled in
-	parses   int
+	// Only the text from start on is parsed. It has linesBefore it, and newlines in it.
+	start, linesBefore int
+	isSection          bool
+	newlines           []int32
+	defs               []Definition
+	found              bool // defs is filled in
+	parses             int
 }
 
 // A stream is a run of tokens in a known language.
@@ -67,28 +71,35 @@ func (f *File) Parse(lang *Language, src []byte) error {
 	case len(src) > MaxSize:
 		return ErrTooLarge
 	}
+	f.parseFrom(lang, src, 0)
+	return nil
+}
+
+// parseFrom parses src from the start of a line.
+func (f *File) parseFrom(lang *Language, src []byte, start int) {
 	lang.prepare()
 	f.parses++
+	f.isSection = false
+	f.start, f.linesBefore = start, match.Count(src[:start], '\n')
 	f.newlines, f.defs, f.found = f.newlines[:0], f.defs[:0], false
 	f.main.lang, f.side.lang = lang, lang
 	syntax := lex.Syntax{Family: lang.family, Features: lang.features, Words: lang.words}
-	f.main.Stream, f.side.Stream, f.fault = f.tokens.Read(syntax, src)
+	f.main.Stream, f.side.Stream, f.fault = f.tokens.Read(syntax, src, start)
 	if lang.family == lex.FamilyMarkdown {
 		f.addHeadings()
 	}
-	return nil
 }
 
 // Line returns the number of the line that holds an offset.
 func (f *File) Line(offset int) int {
 	if len(f.newlines) == 0 {
 		src := f.main.Src
-		for at := 0; at <= len(src); at++ {
+		for at := f.start; at <= len(src); at++ {
 			at = lex.LineEnd(src, at)
 			f.newlines = append(f.newlines, int32(at))
 		}
 	}
-	return 1 + sort.Search(len(f.newlines), func(i int) bool { return int(f.newlines[i]) >= offset })
+	return f.linesBefore + 1 + sort.Search(len(f.newlines), func(i int) bool { return int(f.newlines[i]) >= offset })
 }
 
 // newline returns the line ending that the text uses.

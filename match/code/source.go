@@ -11,17 +11,19 @@ import (
 // A Source is a text that is parsed only once a question needs that. The zero
 // value is ready for Reset, and keeps its buffers. It is for one goroutine.
 type Source struct {
-	file   File
-	lang   *Language
-	text   []byte
-	parsed bool
-	err    error
-	names  []match.Span
+	file File
+	lang *Language
+	text []byte
+	// parsed says that file holds all of the text, and not the last of so many sections.
+	parsed   bool
+	sections int
+	err      error
+	names    []match.Span
 }
 
 // Reset makes text the subject of s. It must not change while s is in use.
 func (s *Source) Reset(lang *Language, text []byte) {
-	s.lang, s.text, s.parsed, s.err = lang, text, false, nil
+	s.lang, s.text, s.parsed, s.sections, s.err = lang, text, false, 0, nil
 }
 
 // Err returns why a question since Reset had no full answer, or nil. A nil
@@ -39,20 +41,35 @@ func (s *Source) File() *File {
 	return &s.file
 }
 
-// Lookup is [File.Lookup], but parses only if some line may define the symbol.
+// Lookup is [File.Lookup], but parses only round the lines that may define the
+// symbol. The definitions are good until the next question, and may refuse changes.
 func (s *Source) Lookup(symbol string) []*Definition {
-	if !s.mayDefine(SymbolName(symbol)) || s.File() == nil {
+	first, last, found := s.mayDefine(SymbolName(symbol))
+	if !found || s.around(first, last) == nil {
 		return nil
 	}
 	return s.file.Lookup(symbol)
 }
 
-func (s *Source) mayDefine(name string) bool {
-	if s.lang == nil || name == "" {
-		return true
+// Enclosing is [File.Enclosing], but parses only round the offset. The definition
+// is good until the next question.
+func (s *Source) Enclosing(offset int) *Definition {
+	if s.around(offset, offset) == nil {
+		return nil
 	}
-	if lex.WordEnd([]byte(name), 0) < len(name) || s.lang.family == lex.FamilyMarkdown {
-		return true
+	return s.file.Enclosing(offset)
+}
+
+// MayDefine reports whether [Language.MayDefine] holds of any line, for a symbol's name.
+func (s *Source) MayDefine(symbol string) bool {
+	_, _, found := s.mayDefine(SymbolName(symbol))
+	return found
+}
+
+// mayDefine returns the starts of the first and last lines that may define name.
+func (s *Source) mayDefine(name string) (first, last int, found bool) {
+	if s.lang == nil || name == "" || lex.WordEnd([]byte(name), 0) < len(name) || s.lang.family == lex.FamilyMarkdown {
+		return 0, len(s.text), true
 	}
 	for at, needle := 0, []byte(name); at < len(s.text); {
 		n := match.Index(s.text[at:], needle)
@@ -61,11 +78,15 @@ func (s *Source) mayDefine(name string) bool {
 		}
 		start := at + match.LastIndex(s.text[at:at+n], '\n') + 1
 		at = lex.LineEnd(s.text, at+n)
-		if s.lang.MayDefine(s.text[start:at], name) {
-			return true
+		if !s.lang.MayDefine(s.text[start:at], name) {
+			continue
 		}
+		if !found {
+			first = start
+		}
+		last, found = start, true
 	}
-	return false
+	return first, last, found
 }
 
 // Matches yields in order the matches of m that q keeps, which do not overlap. With

@@ -30,6 +30,7 @@ type searchParams struct {
 	IncludeContext bool   `param:"include_context,rare" help:"The same as context_lines:3"`
 	CountOnly      bool   `param:"count_only" doc:"Only counts and line numbers, by file"`
 	ReturnLines    bool   `param:"return_lines,rare" default:"true" help:"false drops the line numbers from count_only"`
+	Definitions    bool   `param:"definitions,rare" default:"true" help:"false leaves out the opening definitions and the labels"`
 	OutputFormat   string `param:"output_format" alias:"output" enum:"text,json,files_with_matches,content,count"`
 	MaxResults     int    `param:"max_results" min:"1" help:"Lines, or files, on a page. Default 100"`
 	Cursor         string `param:"cursor" help:"Where to go on, as the last reply gave it. Pages reach the first 10,000 results"`
@@ -51,7 +52,8 @@ Contents are also searched when path is a file, or with count_only, output_forma
 - in and structural read C, C++, C#, Go, Java, JavaScript, Python, Rust and TypeScript, and count the other files that may match. In a structural pattern, spacing, line breaks, comments and a trailing comma do not matter, and a hole used twice must match the same tokens.
 - A name search tests the base name, or the path if the pattern holds a slash.
 - Hits come in path order as number:text under each file's path, and context as number-text. A long line shows a window round its first match.
-- JSON has total_matches (lines; files in a name search), total_occurrences, total_files, returned_matches, truncated, next_cursor, skipped and matches, each with file, line, match_start, match_end (byte offsets in line_content), line_content and context (the lines before and after, from line context_start on). A window adds line_offset and line_length. With count_only, files (file, count, lines) replaces matches.`,
+- In source code, a search for a plain name opens with its likeliest five definitions, and a line such as [in Cart.Total, 4-10] names the definition that holds the hits below it. read_file with symbol shows either.
+- JSON has total_matches (lines; files in a name search), total_occurrences, total_files, returned_matches, truncated, next_cursor, skipped and matches, each with file, line, match_start, match_end (byte offsets in line_content), line_content and context (the lines before and after, from line context_start on). A window adds line_offset and line_length, and a hit in a definition adds enclosing. A plain name adds total_definitions and definitions (file, line, end_line, kind, name, signature). With count_only, files (file, count, lines) replaces matches.`,
 		Examples: []tool.Example{
 			{Does: "Find files by name", Args: `{"pattern":"*.go"}`, Want: "cart/tax.go"},
 			{Does: "Find code", Args: `{"pattern":"prices[i]","include_content":true,"file_types":".go"}`, Want: "7:\t\tsum += prices[i]"},
@@ -87,7 +89,7 @@ func searchFiles(c *tool.Call, p *searchParams) (tool.Reply, error) {
 	filter := p.Filter()
 	filter.Lists = append(filter.Lists, types)
 	r, err := c.Search(core.SearchRequest{
-		Path: p.Path, Filter: filter, Subject: p.subject(), Detail: p.detail(),
+		Path: p.Path, Filter: filter, Subject: p.subject(), Detail: p.detail(), Describe: p.Definitions,
 		Before: p.context(p.Before), After: p.context(p.After), MaxPerFile: p.MaxPerFile, Offset: p.Offset, Charset: encoding,
 		Query: core.Query{
 			Text: p.Pattern, Literal: p.Literal, IgnoreCase: !p.CaseSensitive, WholeWord: p.WholeWord, Multiline: p.Multiline,

@@ -21,6 +21,9 @@ type totalsReport struct {
 	ExactOccurrences *int64 `json:"exact_occurrences,omitempty"`
 	RegexOccurrences *int64 `json:"regex_occurrences,omitempty"`
 	Note             string `json:"note,omitempty"`
+
+	TotalDefinitions int                `json:"total_definitions,omitempty"`
+	Definitions      []definitionReport `json:"definitions,omitempty"`
 }
 
 // A skippedReport has only what could not be read, unless nothing was found.
@@ -39,6 +42,7 @@ type lineReport struct {
 	LineContent  string   `json:"line_content"`
 	LineOffset   int      `json:"line_offset,omitempty"`
 	LineLength   int      `json:"line_length,omitempty"`
+	Enclosing    string   `json:"enclosing,omitempty"`
 	InvalidUTF8  bool     `json:"invalid_utf8,omitempty"`
 	Context      []string `json:"context,omitzero"`
 	ContextStart int64    `json:"context_start,omitempty"`
@@ -63,7 +67,9 @@ func (r reply) json() tool.Reply {
 	if r.Total() == 0 {
 		report.Note = strings.Join(r.explainNone(), " ")
 	}
-	items := r.call.ShowPage(r.SearchResult, r.room()-len(phrase.JSON(r.Skipped)), func(i int, context int64) string {
+	report.TotalDefinitions, report.Definitions = r.TotalDefinitions, r.showDefinitions()
+	room := r.room() - len(phrase.JSON(r.Skipped)) - len(phrase.JSON(report.Definitions))
+	items := r.call.ShowPage(r.SearchResult, room, func(i int, context int64) string {
 		return phrase.JSON(r.itemReport(r.Items[i], context)) + ","
 	})
 	report.ReturnedMatches = int64(len(r.Items))
@@ -89,6 +95,9 @@ func (r reply) itemReport(it core.Item, context int64) any {
 	report := lineReport{
 		File: name, Line: row.Number, MatchStart: row.Match.Start, MatchEnd: row.Match.End,
 		LineContent: row.Text, LineOffset: row.Offset, LineLength: row.Length, InvalidUTF8: row.Altered, Context: []string{},
+	}
+	if row.Enclosing != nil {
+		report.Enclosing = shortName(row.Enclosing)
 	}
 	for i := range rows {
 		if i != hit {

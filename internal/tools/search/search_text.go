@@ -20,7 +20,7 @@ func (r reply) text() string {
 		return tool.JoinLines("found "+phrase.Count(r.Files, "file"), notes...)
 	}
 	altered := false
-	page := r.headline() + "\n"
+	page := r.headline() + "\n" + r.definitionLines()
 	page += r.call.ShowPage(r.SearchResult, r.room()-len(page)-len(strings.Join(notes, "\n")), func(i int, context int64) string {
 		if r.ByFile {
 			return r.fileLine(r.Items[i].File)
@@ -169,6 +169,7 @@ func (r reply) hitLines(i int, context int64) (_ string, altered bool) {
 	if context > 0 && last > 0 && rows[0].Number > last+1 {
 		out = append(out, "--\n"...)
 	}
+	out = append(out, r.label(i)...)
 	for j, row := range rows {
 		if j > hit && row.Hit {
 			break

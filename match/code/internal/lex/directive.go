@@ -18,12 +18,12 @@ type condition struct {
 // #if has the same id.
 type arm struct{ offset, id int32 }
 
-func (f *File) tokenize() {
+func (f *File) tokenize(from int) {
 	src := f.main.Src
 	var open []condition
 	var id int32
 	aside := 0 // the conditions that are setting code aside
-	for at := f.main.run(TextStart(src), atDirective); at < len(src); {
+	for at := f.main.run(max(from, TextStart(src)), atDirective); at < len(src); {
 		hash := len(f.side.toks)
 		start := at
 		at = f.readAside(at, atLineEnd)

@@ -22,14 +22,14 @@ type Fault struct {
 	What   string // empty if there is none
 }
 
-// Read tokenizes src. It returns the code, and the side stream that holds the
-// preprocessor lines. Both are good until the next Read. Markdown has no tokens.
-func (f *File) Read(syntax Syntax, src []byte) (main, side Stream, fault Fault) {
+// Read tokenizes src from offset start. It returns the code, and the side stream that
+// holds the preprocessor lines. Both are good until the next Read. Markdown has no tokens.
+func (f *File) Read(syntax Syntax, src []byte, start int) (main, side Stream, fault Fault) {
 	f.Comments, f.Defines, f.arms = f.Comments[:0], f.Defines[:0], f.arms[:0]
 	f.main.reset(syntax, src, &f.Comments)
 	f.side.reset(syntax, src, &f.Comments)
 	if syntax.Family != FamilyMarkdown {
-		f.tokenize()
+		f.tokenize(start)
 	}
 	f.main.finish()
 	f.side.finish()
