@@ -1,6 +1,6 @@
 # make build    both programs, in bin/
 # make test     the tests; needs only Go and git
-# make race     the tests under the race detector; needs a C compiler
+# make race     the tests under the race detector, less SKIP; needs a C compiler
 # make lint     gofmt, go vet, golangci-lint and actionlint
 # make cross    compile for every supported platform
 # make test-arm64    the tests under qemu-aarch64; TESTS=./match/... to narrow them
@@ -49,7 +49,7 @@ test:
 
 # The detector otherwise sleeps for a second as each child process exits.
 race:
-	GORACE=atexit_sleep_ms=0 CGO_ENABLED=1 $(GO) test -race ./...
+	GORACE=atexit_sleep_ms=0 CGO_ENABLED=1 $(GO) test -race -skip '$(SKIP)' $(TESTS)
 
 test-arm64:
 	.ci/test-arm64 -timeout 30m $(TESTS)
