@@ -34,7 +34,7 @@ func (b *bench) definitions() error {
 	return b.withIndex(func(s *server) error {
 		return inOrder(
 			func() error { return timeLookups(s, names) },
-			func() error { return timeDescribedSearches(s, names) },
+			func() error { return timeDescribedSearches(s, names[:namesDrawn]) },
 		)
 	})
 }
