@@ -2,7 +2,7 @@
 # make test     the tests; needs only Go and git
 # make race     the tests under the race detector, less SKIP; needs a C compiler
 # make lint     gofmt, go vet, golangci-lint and actionlint
-# make cross    compile for every supported platform
+# make cross    compile for every supported platform; TESTS to narrow the packages
 # make test-arm64    the tests under qemu-aarch64; TESTS=./match/... to narrow them
 # make test-windows  the tests under Wine; .ci/test-windows lists what it needs
 # make soak     servers, clients and kills against a model; SOAKTIME=10m SEED=1
@@ -83,7 +83,7 @@ lint:
 cross:
 	@set -e; for platform in $(PLATFORMS); do \
 		echo "compiling for $$platform"; \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO) build -gcflags 'all=-N -l -dwarf=false' ./...; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO) build -gcflags 'all=-N -l -dwarf=false' $(TESTS); \
 	done
 
 parity:

@@ -162,7 +162,7 @@ func (b *bench) raceEdits(ours *server, ourFile string, peer *server, peerFile s
 		}),
 		editTrial(peerFile, func(old, replacement string) error {
 			return peer.do("edit_file", object{"path": peerFile, "edits": []object{{"oldText": old, "newText": replacement}}})()
-		}), 2}
+		}), noSlower}
 	for _, r := range []race{reads, edits} {
 		if _, err := r.run(quick * b.runs); err != nil {
 			return err

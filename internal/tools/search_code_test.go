@@ -72,7 +72,7 @@ func TestDefinitionsAndLabelsFitThePage(t *testing.T) {
 	h := newHarness(t, files{"a.py": source.String()})
 	for _, format := range []string{"text", "json"} {
 		reply := h.ok("search_files", `{pattern:'run',max_results:1000,output_format:'`+format+`'}`, "C0.run", "cursor", "![Cut")
-		if budget := tool.DefaultSettings().MaxResponseSize; len(reply.Text) > int(budget) {
+		if budget := tool.DefaultSettings().MaxResponseSize; len(reply.Text) > budget {
 			t.Errorf("%s: %d bytes, over %d", format, len(reply.Text), budget)
 		}
 	}
