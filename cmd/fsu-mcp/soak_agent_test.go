@@ -244,7 +244,10 @@ func (a *agent) apply(p *process, c change) error {
 // has succeeded, it must be whole or absent.
 func (a *agent) settle(after files) error {
 	a.changes.Add(1)
-	if _, err := a.anyServer().call("write_file", object{"path": churnDir + "/" + a.name, "content": a.newToken()}); err != nil {
+	// Each server gets its own file, since neither may write over the other's change unseen.
+	server := a.dice.IntN(len(a.servers))
+	path := fmt.Sprintf("%s/%s-%d", churnDir, a.name, server)
+	if _, err := a.servers[server].call("write_file", object{"path": path, "content": a.newToken()}); err != nil {
 		return err
 	}
 	a.undos = nil
