@@ -49,8 +49,8 @@ func (h *History) pickLatest(ws *workspace.Workspace, req UndoRequest) (s *undoS
 	if h.config.Shell == nil && req.Path == "" {
 		own = h.Session().ChangeIDs()
 	}
-	// The caller most likely means the change that recovery has just dealt with.
-	if own == nil && h.Session().TookBack.Swap(false) {
+	// A caller that has changed nothing most likely means the change that recovery has just dealt with.
+	if len(h.Session().ChangeIDs()) == 0 && h.Session().TookBack.Swap(false) {
 		return nil, v, nil, fmt.Errorf("%w: the latest change was interrupted, and has been taken back already. Another undo goes further back", ErrNothingToUndo)
 	}
 	s = h.lastSearch.Swap(nil)
