@@ -71,6 +71,15 @@ func TestRollbackKeepsWhatItReplaces(t *testing.T) {
 	})
 }
 
+func TestRecoveringAnothersChangeLeavesOwnUndoAlone(t *testing.T) {
+	r := newRig(t, "a=old", "b=old", "own=old")
+	r.do("write own new")
+	r.another().dieAfterWrites(1, "write a new", "write b new")
+	r.wantRecovered(store.RolledBack)
+	r.undo(history.UndoRequest{Path: r.path("own")})
+	r.want("a=old", "b=old", "own=old")
+}
+
 func TestAnyTouchKeepsRecoveryFromRollingBack(t *testing.T) {
 	replace := func(name, text string) func(*rig) error {
 		return func(r *rig) error {
